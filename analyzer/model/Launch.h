@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analyzer/smt/Term.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpcheck::model {
+
+/// What the host code says about one launch of a kernel. All terms share their symbols, so the facts are
+/// correlated. A symbol stands for a host value that is not known; it has the trait smt::kArgument, a name fit
+/// for a message, and the non-negative part of its type as its range. Host arithmetic is taken not to overflow.
+struct Launch {
+  /// One integer, truth value or pointer among the arguments. What is not listed is unknown.
+  struct Argument {
+    uint32_t parameter = 0;
+    uint64_t offset = 0; ///< in bytes, within a struct passed by value
+    uint8_t width = 0;
+    /// The host's value before any narrowing to `width`. For a pointer, whether it is not null.
+    smt::Term value;
+    bool isPointer = false;
+  };
+
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::array<smt::Term, 3> grid;
+  std::array<smt::Term, 3> block;
+  std::optional<std::array<uint32_t, 3>> cluster;
+  smt::Term dynamicSharedBytes;
+  std::vector<Argument> arguments;
+  std::vector<smt::Term> conditions; ///< all hold when the launch is reached
+};
+
+} // namespace warpcheck::model

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace warpcheck::report {
+
+/// Lines and byte columns count from 1.
+struct Location {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+
+  auto operator<=>(const Location &) const = default;
+};
+
+struct Note {
+  Location location;
+  std::string message;
+
+  auto operator<=>(const Note &) const = default;
+};
+
+/// Replaces `length` bytes at `location`.
+struct Edit {
+  Location location;
+  uint32_t length = 0;
+  std::string text;
+
+  auto operator<=>(const Edit &) const = default;
+};
+
+struct Fix {
+  std::string description;
+  bool safe = false;
+  std::vector<Edit> edits;
+};
+
+enum class Level : uint8_t { Note, Warning };
+
+struct Finding {
+  std::string rule; ///< without the "warpcheck-" prefix
+  Level level = Level::Warning;
+  Location location;
+  std::string message;
+  std::string kernel;      ///< the definition's name, as in KernelVerdict
+  std::vector<Note> notes; ///< the witness
+  /// For each access that lies in a callee, the calls from the kernel down to it.
+  std::vector<std::vector<Note>> callChains;
+  std::vector<Fix> fixes;
+  unsigned rank = 50; ///< 0 to 100: how soon it deserves a look
+};
+
+enum class Status : uint8_t { Checked, Partial, Skipped };
+
+/// One kernel definition.
+struct KernelVerdict {
+  std::string name;
+  Location location;
+  Status status = Status::Checked;
+  std::string reason;
+  unsigned instantiations = 0;
+  unsigned instantiationsRun = 0;
+  /// The lines of the definition and of each function of the user's that it calls.
+  struct Span {
+    std::string file;
+    uint32_t firstLine = 0;
+    uint32_t lastLine = 0;
+  };
+  std::vector<Span> spans;
+};
+
+/// CPU seconds. `run` leaves out the time in the solver.
+struct Timings {
+  double parse = 0;
+  double lower = 0;
+  double run = 0;
+  double solve = 0;
+};
+
+struct UnitResult {
+  std::vector<Finding> findings;
+  std::vector<KernelVerdict> kernels;
+  std::vector<std::string> errors; ///< why the unit, or a part of it, could not be analysed
+  std::string dump;                ///< what Options::dumpModel asks for
+  Timings timings;
+};
+
+} // namespace warpcheck::report

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "analyzer/smt/Assignment.h"
+
+#include <memory>
+
+namespace warpcheck::smt {
+
+enum class Answer : uint8_t { Sat, Unsat, Unknown };
+
+struct SolverStats {
+  uint64_t queries = 0;
+  uint64_t z3Queries = 0;
+  double seconds = 0;
+};
+
+/// Decides conjunctions of truth values: by a local search first, which finds most solutions at once and
+/// keeps them small, then by Z3 under a resource limit. Answers do not depend on the machine. Every solution
+/// is confirmed by evaluation.
+class Solver {
+public:
+  /// `effort` scales Z3's resource limit for one query.
+  explicit Solver(double effort = 1);
+  ~Solver();
+  Solver(const Solver &) = delete;
+  Solver &operator=(const Solver &) = delete;
+
+  /// Starts from `assignment` and, on Sat alone, changes it into a solution. Constraints that share no
+  /// variable with one that `assignment` breaks cost almost nothing.
+  Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment);
+
+  const SolverStats &stats() const { return totals; }
+
+private:
+  struct Backend;
+  std::unique_ptr<Backend> backend;
+  SolverStats totals;
+};
+
+} // namespace warpcheck::smt

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warpcheck {
+
+using Shape = std::array<uint32_t, 3>;
+
+/// What the analyses may be told, the same through every front door.
+struct Options {
+  std::set<std::string> disabledRules; ///< ids without the "warpcheck-" prefix
+  std::optional<Shape> block;          ///< replaces the block shape of every launch
+  std::map<std::string, std::vector<Shape>> kernelBlocks; ///< the same for one kernel, by its name
+  /// Comparisons over kernel parameters, such as "n_cols <= 4096". Each applies to the kernels that have
+  /// all the parameters it names.
+  std::vector<std::string> assumptions;
+  uint64_t maxTensorBytes = uint64_t{256} << 30;
+  unsigned publicationUnit = 8;   ///< bytes that are stored and loaded indivisibly
+  bool deliberateAsNotes = false; ///< races within a warp, and barriers paired across branches, become notes
+  bool allInstantiations = false;
+  double budget = 1; ///< scales every budget
+  bool dumpModel = false;
+  bool mutateBarriers = false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump
+
+  bool enabled(const std::string &rule) const { return !disabledRules.contains(rule); }
+};
+
+} // namespace warpcheck
