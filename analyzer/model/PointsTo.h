@@ -18,9 +18,17 @@ public:
   bool mayBeGlobal(OpId value) const;
 
 private:
+  void propagate(OpId id);
+  void flow(size_t to, size_t from);
+  void read(size_t to, OpId address);
+  void write(OpId address, size_t from);
+  size_t contentsOf(size_t object) const { return kernel.ops.size() + object; }
+
   const Kernel &kernel;
+  /// For each value, and then for the contents of each object.
   std::vector<llvm::SmallBitVector> targets;
   std::vector<bool> external;
+  bool changed = true;
 };
 
 } // namespace warpcheck::model

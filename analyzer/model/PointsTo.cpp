@@ -1,0 +1,115 @@
+#include "analyzer/model/PointsTo.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warpcheck::model {
+
+PointsTo::PointsTo(const Kernel &kernel)
+    : kernel(kernel),
+      targets(kernel.ops.size() + kernel.objects.size(), llvm::SmallBitVector(kernel.objects.size())),
+      external(targets.size()) {
+  for (size_t object = 0; object < kernel.objects.size(); ++object) {
+    const Space space = kernel.objects[object].space;
+    external[contentsOf(object)] = space != Space::Shared && space != Space::Private;
+  }
+  for (OpId id = 0; id < kernel.ops.size(); ++id) {
+    const Op &op = kernel.ops[id];
+    if (op.kind == OpKind::ObjectAddress)
+      targets[id].set(op.immediate);
+    external[id] = op.kind == OpKind::Argument && op.has(kPointer);
+  }
+  while (std::exchange(changed, false))
+    for (const Block &block : kernel.blocks)
+      for (const OpId id : block.ops)
+        propagate(id);
+}
+
+void PointsTo::flow(size_t to, size_t from) {
+  if (targets[from].test(targets[to])) {
+    targets[to] |= targets[from];
+    changed = true;
+  }
+  if (external[from] && !external[to])
+    external[to] = changed = true;
+}
+
+void PointsTo::read(size_t to, OpId address) {
+  for (const unsigned object : targets[address].set_bits())
+    flow(to, contentsOf(object));
+  if (external[address] && !external[to])
+    external[to] = changed = true;
+}
+
+void PointsTo::write(OpId address, size_t from) {
+  for (const unsigned object : targets[address].set_bits())
+    flow(contentsOf(object), from);
+}
+
+void PointsTo::propagate(OpId id) {
+  const Op &op = kernel.ops[id];
+  const bool holdsAddress = op.width >= 32 && !op.has(kFloat);
+  switch (op.kind) {
+  case OpKind::Load:
+  case OpKind::Atomic:
+    if (holdsAddress && op.width == 64)
+      read(id, op.operands[0]);
+    else if (holdsAddress) // too narrow for a global address
+      for (const unsigned object : targets[op.operands[0]].set_bits()) {
+        changed |= targets[contentsOf(object)].test(targets[id]);
+        targets[id] |= targets[contentsOf(object)];
+      }
+    [[fallthrough]];
+  case OpKind::Store:
+    if (op.operands.size() > 1)
+      write(op.operands[0], op.operands[1]);
+    return;
+  case OpKind::Copy:
+    for (const unsigned object : targets[op.operands[0]].set_bits())
+      read(contentsOf(object), op.operands[1]);
+    return;
+  case OpKind::PointerAdd:
+    flow(id, op.operands[kernel.ops[op.operands[0]].kind == OpKind::Constant ? 1 : 0]);
+    return;
+  case OpKind::Shuffle: flow(id, op.operands[1]); return;
+  case OpKind::Select:
+    flow(id, op.operands[1]);
+    flow(id, op.operands[2]);
+    return;
+  case OpKind::Sub:
+  case OpKind::UDiv:
+  case OpKind::SDiv:
+  case OpKind::Shl:
+  case OpKind::LShr:
+  case OpKind::AShr:
+  case OpKind::MapToRank: flow(id, op.operands[0]); return;
+  case OpKind::Phi:
+  case OpKind::Add:
+  case OpKind::Mul:
+  case OpKind::And:
+  case OpKind::Or:
+  case OpKind::Xor:
+  case OpKind::SMin:
+  case OpKind::SMax:
+  case OpKind::UMin:
+  case OpKind::UMax:
+  case OpKind::ZExt:
+  case OpKind::SExt:
+  case OpKind::Trunc:
+    if (holdsAddress)
+      for (const OpId operand : op.operands)
+        flow(id, operand);
+    return;
+  default: return;
+  }
+}
+
+bool PointsTo::mayBeIn(OpId value, Space space) const {
+  return llvm::any_of(targets[value].set_bits(),
+                      [&](unsigned object) { return kernel.objects[object].space == space; });
+}
+
+bool PointsTo::mayBeGlobal(OpId value) const {
+  return external[value] || targets[value].none() || mayBeIn(value, Space::Global);
+}
+
+} // namespace warpcheck::model
