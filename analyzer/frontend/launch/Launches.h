@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analyzer/model/Launch.h"
+#include "analyzer/smt/Terms.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace clang {
+class ASTContext;
+class FunctionDecl;
+} // namespace clang
+
+namespace warpcheck::frontend {
+
+/// By the canonical declaration of a kernel instantiation. Launches with distinct block shapes come first.
+using LaunchMap = llvm::DenseMap<const clang::FunctionDecl *, std::vector<model::Launch>>;
+
+/// Interprets the unit's host code and returns the launches that it can reach, with terms made in `terms`.
+/// A symbol also has smt::kApproximate if it is no free input: it stands for something that was not computed,
+/// or for a value of the environment, such as a device property cached by another unit.
+LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget = 1);
+
+} // namespace warpcheck::frontend
