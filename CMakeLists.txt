@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/PreferClang.cmake)
 project(warpcheck VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WARPCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPCHECK_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,22 +20,54 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(CLANG_CPP_LIBRARY clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR})
 find_library(Z3_LIBRARY z3 REQUIRED)
+find_library(TREE_SITTER_LIBRARY tree-sitter REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld WARPCHECK_HAS_LLD)
+if(WARPCHECK_HAS_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+# The result cache tells one build of the tool from another by this id.
+add_link_options(LINKER:--build-id=sha1)
+
+include(cmake/Generated.cmake)
+include(cmake/Npm.cmake)
+
+# Later grammars need a newer tree-sitter than Debian has.
+warpcheck_fetch_npm(WARPCHECK_PYTHON_GRAMMAR tree-sitter-python@0.23.6
+                    aab5b860d93dbf84b37fed532f7dacc0468ede5387d0c74911d68f964287662a)
+add_library(python-grammar STATIC ${WARPCHECK_PYTHON_GRAMMAR}/src/parser.c ${WARPCHECK_PYTHON_GRAMMAR}/src/scanner.c)
+target_include_directories(python-grammar PRIVATE ${WARPCHECK_PYTHON_GRAMMAR}/src)
+target_link_libraries(python-grammar PUBLIC ${TREE_SITTER_LIBRARY})
+
 add_library(warpcheck-base INTERFACE)
-target_include_directories(warpcheck-base INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(warpcheck-base INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(warpcheck-base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(warpcheck-base INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-                                                -fno-semantic-interposition)
+                                                -fno-semantic-interposition $<$<BOOL:${WARPCHECK_WERROR}>:-Werror>)
 target_link_libraries(warpcheck-base INTERFACE LLVM)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS analyzer/*.cpp checkers/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/analyzer/frontend/")
 add_library(warpcheck-core STATIC ${core_sources})
-target_link_libraries(warpcheck-core PUBLIC warpcheck-base PRIVATE ${Z3_LIBRARY} nlohmann_json::nlohmann_json)
+target_link_libraries(warpcheck-core PUBLIC warpcheck-base
+                      PRIVATE ${Z3_LIBRARY} python-grammar nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS analyzer/frontend/*.cpp)
 add_library(warpcheck-frontend STATIC ${frontend_sources})
 target_link_libraries(warpcheck-frontend PUBLIC warpcheck-core ${CLANG_CPP_LIBRARY})
 # Clang does the heavy work here, so a higher level would only slow the build.
 target_compile_options(warpcheck-frontend PRIVATE -O1)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_precompile_headers(warpcheck-frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
+    <clang/AST/DeclCXX.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h>
+    <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
+  target_compile_options(warpcheck-frontend PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+endif()
+
+add_subdirectory(tools)
+if(WARPCHECK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

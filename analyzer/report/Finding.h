@@ -40,6 +40,8 @@ struct Fix {
 
 enum class Level : uint8_t { Note, Warning };
 
+enum class Suppression : uint8_t { None, Comment, Baseline };
+
 struct Finding {
   std::string rule; ///< without the "warpcheck-" prefix
   Level level = Level::Warning;
@@ -51,6 +53,7 @@ struct Finding {
   std::vector<std::vector<Note>> callChains;
   std::vector<Fix> fixes;
   unsigned rank = 50; ///< 0 to 100: how soon it deserves a look
+  Suppression suppression = Suppression::None;
 };
 
 enum class Status : uint8_t { Checked, Partial, Skipped };
@@ -83,8 +86,10 @@ struct Timings {
 struct UnitResult {
   std::vector<Finding> findings;
   std::vector<KernelVerdict> kernels;
-  std::vector<std::string> errors; ///< why the unit, or a part of it, could not be analysed
-  std::string dump;                ///< what Options::dumpModel asks for
+  std::vector<std::string> errors;  ///< why the unit, or a part of it, could not be analysed
+  std::vector<std::string> remarks; ///< compiler errors that hide no kernel
+  std::vector<std::string> inputs;  ///< every file that the parser read
+  std::string dump;                 ///< what Options::dumpModel asks for
   Timings timings;
 };
 

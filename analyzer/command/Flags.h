@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analyzer/command/Architecture.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace warpcheck::command {
+
+/// What an nvcc or Clang command line says about how its source is read.
+struct Flags {
+  std::vector<std::string> clang; ///< in Clang's spelling, with absolute folders
+  std::vector<Architecture> architectures;
+  std::string language; ///< the value of -x
+  std::string cudaPath;
+  std::string compiler; ///< the path of nvcc, if the command runs it
+};
+
+/// Keeps the flags that change what the parser sees and drops all others, so that nothing in a command can
+/// load code or write a file. Response files are read from `files`.
+llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments, llvm::StringRef directory,
+                                     llvm::vfs::FileSystem &files = *llvm::vfs::getRealFileSystem());
+
+} // namespace warpcheck::command

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpcheck::command {
+
+/// One source file, and how to read it.
+struct Unit {
+  std::string file;
+  std::vector<std::string> flags; ///< nvcc's or Clang's, as the build gives them
+  std::string architecture;       ///< empty: the newest that the flags name, or else the default
+  std::string directory;          ///< what paths in the flags are relative to; empty: the current one
+  std::string cudaPath;           ///< empty: look for the toolkit
+  std::vector<std::string> instantiations; ///< kernel templates to instantiate, such as "k<128, float>"
+  std::optional<std::string> contents;     ///< read in place of the file
+};
+
+} // namespace warpcheck::command

@@ -1,0 +1,108 @@
+#include "analyzer/report/Merge.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+namespace warpcheck::report {
+namespace {
+
+void keepGraver(Finding &kept, const Finding &other) {
+  if (std::tie(other.level, other.rank) > std::tie(kept.level, kept.rank))
+    kept = other;
+}
+
+/// A gap in any unit is a gap; a unit that never instantiates the kernel says nothing about it.
+int weightOf(Status status) {
+  switch (status) {
+  case Status::Skipped: return 0;
+  case Status::Checked: return 1;
+  case Status::Partial: return 2;
+  }
+  return 0;
+}
+
+void combine(KernelVerdict &kept, const KernelVerdict &other) {
+  if (weightOf(other.status) > weightOf(kept.status)) {
+    kept.status = other.status;
+    kept.reason = other.reason;
+  }
+  kept.instantiations += other.instantiations;
+  kept.instantiationsRun += other.instantiationsRun;
+  for (const KernelVerdict::Span &span : other.spans) {
+    auto same = [&](const KernelVerdict::Span &known) {
+      return known.firstLine == span.firstLine && known.lastLine == span.lastLine && known.file == span.file;
+    };
+    if (llvm::none_of(kept.spans, same))
+      kept.spans.push_back(span);
+  }
+}
+
+void appendNew(std::vector<std::string> &known, llvm::ArrayRef<std::string> messages) {
+  for (const std::string &message : messages)
+    if (!llvm::is_contained(known, message))
+      known.push_back(message);
+}
+
+void add(Timings &total, const Timings &part) {
+  total.parse += part.parse;
+  total.lower += part.lower;
+  total.run += part.run;
+  total.solve += part.solve;
+}
+
+void forEachPath(Finding &finding, llvm::function_ref<void(std::string &)> visit) {
+  visit(finding.location.file);
+  for (Note &note : finding.notes)
+    visit(note.location.file);
+  for (std::vector<Note> &chain : finding.callChains)
+    for (Note &call : chain)
+      visit(call.location.file);
+  for (Fix &fix : finding.fixes)
+    for (Edit &edit : fix.edits)
+      visit(edit.location.file);
+}
+
+} // namespace
+
+UnitResult merge(llvm::ArrayRef<UnitResult> units) {
+  UnitResult merged;
+  std::map<std::pair<Location, std::string>, Finding> findings;
+  std::map<std::pair<Location, std::string>, KernelVerdict> kernels;
+  for (const UnitResult &unit : units) {
+    for (const Finding &finding : unit.findings)
+      if (auto [kept, isNew] = findings.try_emplace({finding.location, finding.rule}, finding); !isNew)
+        keepGraver(kept->second, finding);
+    for (const KernelVerdict &kernel : unit.kernels)
+      if (auto [kept, isNew] = kernels.try_emplace({kernel.location, kernel.name}, kernel); !isNew)
+        combine(kept->second, kernel);
+    appendNew(merged.errors, unit.errors);
+    appendNew(merged.remarks, unit.remarks);
+    merged.dump += unit.dump;
+    add(merged.timings, unit.timings);
+  }
+  llvm::append_range(merged.findings, llvm::make_second_range(findings));
+  llvm::append_range(merged.kernels, llvm::make_second_range(kernels));
+  return merged;
+}
+
+void forEachPath(UnitResult &result, llvm::function_ref<void(std::string &)> visit) {
+  for (Finding &finding : result.findings)
+    forEachPath(finding, visit);
+  for (KernelVerdict &kernel : result.kernels) {
+    visit(kernel.location.file);
+    for (KernelVerdict::Span &span : kernel.spans)
+      visit(span.file);
+  }
+}
+
+const char *nameOf(Status status) {
+  switch (status) {
+  case Status::Checked: return "checked";
+  case Status::Partial: return "partial";
+  case Status::Skipped: return "skipped";
+  }
+  return "";
+}
+
+} // namespace warpcheck::report

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analyzer/report/Finding.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace warpcheck::report {
+
+/// One result for many units, in source order. Findings with the same rule and first location become one,
+/// and so do the verdicts on one definition.
+UnitResult merge(llvm::ArrayRef<UnitResult> units);
+
+/// Visits the path of every location in the result.
+void forEachPath(UnitResult &result, llvm::function_ref<void(std::string &)> visit);
+
+/// Whether the finding should fail a build.
+inline bool isActiveWarning(const Finding &finding) {
+  return finding.level == Level::Warning && finding.suppression == Suppression::None;
+}
+
+const char *nameOf(Status status);
+
+} // namespace warpcheck::report

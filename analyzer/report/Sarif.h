@@ -1,0 +1,14 @@
+#pragma once
+
+#include "analyzer/report/Finding.h"
+#include "analyzer/report/Rule.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace warpcheck::report {
+
+/// A SARIF 2.1.0 log as GitHub code scanning takes it. Paths inside `root` are relative to %SRCROOT%.
+std::string toSarif(const UnitResult &result, llvm::ArrayRef<Rule> rules, llvm::StringRef root);
+
+} // namespace warpcheck::report

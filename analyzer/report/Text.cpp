@@ -1,0 +1,129 @@
+#include "analyzer/report/Text.h"
+
+#include "analyzer/report/Merge.h"
+#include "analyzer/report/Rule.h"
+#include "analyzer/support/Files.h"
+#include "analyzer/support/Sources.h"
+
+#include <llvm/Support/Format.h>
+#include <llvm/Support/Unicode.h>
+
+namespace warpcheck::report {
+namespace {
+
+using Colour = llvm::raw_ostream::Colors;
+
+/// Generated code has lines that would drown the report.
+constexpr size_t kLongestQuotedLine = 400;
+
+std::string counted(size_t count, llvm::StringRef noun) {
+  return std::to_string(count) + " " + noun.str() + (count == 1 ? "" : "s");
+}
+
+std::string shown(llvm::StringRef source) {
+  source.consume_front(support::kByteOrderMark);
+  std::string text;
+  for (char byte : support::printable(source))
+    text += byte == '\t' ? std::string(4, ' ') : std::string(1, byte);
+  return text;
+}
+
+unsigned widthOf(llvm::StringRef source) {
+  return std::max(llvm::sys::unicode::columnWidthUTF8(shown(source)), 0);
+}
+
+class Printer {
+public:
+  Printer(llvm::StringRef directory, llvm::raw_ostream &out) : directory(directory), out(out) {}
+
+  void print(const Finding &finding) {
+    std::string message = finding.message + " [" + std::string(kRulePrefix) + finding.rule + "]";
+    if (finding.level == Level::Warning)
+      headline(finding.location, "warning", Colour::MAGENTA, message);
+    else
+      headline(finding.location, "note", Colour::CYAN, message);
+    quote(finding.location);
+    for (const Note &witness : finding.notes)
+      note(witness.location, witness.message);
+    for (const std::vector<Note> &chain : finding.callChains)
+      for (const Note &call : chain)
+        note(call.location, call.message);
+    for (const Fix &fix : finding.fixes)
+      if (!fix.edits.empty())
+        note(fix.edits.front().location,
+             fix.description + (fix.safe ? " (--fix applies this)" : " (--unsafe-fixes applies this)"));
+  }
+
+  void print(const KernelVerdict &kernel) {
+    headline(kernel.location, "remark", Colour::BLUE, describe(kernel));
+  }
+
+private:
+  void note(const Location &location, llvm::StringRef message) {
+    headline(location, "note", Colour::CYAN, message);
+  }
+
+  void headline(const Location &location, llvm::StringRef level, Colour colour, llvm::StringRef message) {
+    out.changeColor(Colour::SAVEDCOLOR, /*Bold=*/true);
+    if (!location.file.empty())
+      out << support::printable(support::relativeTo(location.file, directory)) << ':' << location.line << ':'
+          << location.column << ": ";
+    out.changeColor(colour, /*Bold=*/true) << level << ": ";
+    out.resetColor() << support::printable(message) << '\n';
+  }
+
+  void quote(const Location &location) {
+    llvm::StringRef line = sources.line(location.file, location.line);
+    if (line.empty() || line.size() > kLongestQuotedLine)
+      return;
+    out << llvm::format("%5u", location.line) << " | " << shown(line) << '\n';
+    if (location.column == 0)
+      return;
+    unsigned width = widthOf(line.substr(location.column - 1, support::tokenLength(line, location.column)));
+    out.indent(std::max<size_t>(5, std::to_string(location.line).size())) << " | ";
+    out.indent(widthOf(line.take_front(location.column - 1))).changeColor(Colour::GREEN, /*Bold=*/true);
+    out << '^' << std::string(std::max(width, 1U) - 1, '~');
+    out.resetColor() << '\n';
+  }
+
+  llvm::StringRef directory;
+  llvm::raw_ostream &out;
+  support::Sources sources;
+};
+
+void printTotals(const UnitResult &result, llvm::raw_ostream &out) {
+  size_t warnings = llvm::count_if(result.findings, isActiveWarning);
+  size_t suppressed = llvm::count_if(
+      result.findings, [](const Finding &finding) { return finding.suppression != Suppression::None; });
+  out << counted(warnings, "warning");
+  if (size_t notes = result.findings.size() - warnings - suppressed)
+    out << ", " << counted(notes, "note");
+  if (suppressed)
+    out << ", " << suppressed << " suppressed";
+  if (!result.errors.empty())
+    out << ", " << counted(result.errors.size(), "error");
+  out << "; " << counted(result.kernels.size(), "kernel") << ": ";
+  for (Status status : {Status::Checked, Status::Partial, Status::Skipped})
+    out << llvm::count_if(result.kernels,
+                          [&](const KernelVerdict &kernel) { return kernel.status == status; })
+        << ' ' << nameOf(status) << (status == Status::Skipped ? "\n" : ", ");
+}
+
+} // namespace
+
+std::string describe(const KernelVerdict &kernel) {
+  return "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " + kernel.reason;
+}
+
+void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out) {
+  Printer printer(directory, out);
+  for (const Finding &finding : result.findings)
+    if (finding.suppression == Suppression::None)
+      printer.print(finding);
+  for (const KernelVerdict &kernel : result.kernels)
+    if (kernel.status != Status::Checked)
+      printer.print(kernel);
+  printTotals(result, out);
+}
+
+} // namespace warpcheck::report

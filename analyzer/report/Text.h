@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analyzer/report/Finding.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace warpcheck::report {
+
+/// Prints findings as a compiler would, then each kernel that was not fully checked, then the totals. Paths
+/// inside `directory` are shown relative to it. Colour follows the stream's setting.
+void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out);
+
+/// What a verdict other than Checked says, such as "kernel 'k' is partial: ...".
+std::string describe(const KernelVerdict &kernel);
+
+} // namespace warpcheck::report

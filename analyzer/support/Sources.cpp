@@ -1,0 +1,58 @@
+#include "analyzer/support/Sources.h"
+
+#include "analyzer/support/Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Unicode.h>
+
+namespace warpcheck::support {
+
+const Sources::File &Sources::load(llvm::StringRef path) {
+  auto [entry, isNew] = files.try_emplace(path);
+  File &file = entry->second;
+  if (!isNew)
+    return file;
+  file.text = llvm::expectedToOptional(readSource(path)).value_or("");
+  for (llvm::StringRef rest = file.text; !rest.empty();) {
+    file.lines.push_back(rest.substr(0, rest.find_first_of("\r\n")));
+    rest = rest.drop_front(file.lines.back().size());
+    rest = rest.substr(rest.starts_with("\r\n") ? 2 : 1);
+  }
+  return file;
+}
+
+llvm::ArrayRef<llvm::StringRef> Sources::lines(llvm::StringRef path) { return load(path).lines; }
+
+llvm::StringRef Sources::line(llvm::StringRef path, uint32_t number) {
+  auto all = lines(path);
+  return number >= 1 && number <= all.size() ? all[number - 1] : llvm::StringRef();
+}
+
+uint32_t tokenLength(llvm::StringRef line, uint32_t column) {
+  llvm::StringRef word = line.substr(column - 1).take_while([](char byte) {
+    return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte);
+  });
+  return std::max<uint32_t>(word.size(), 1);
+}
+
+std::string printable(llvm::StringRef text) {
+  std::string result;
+  while (!text.empty()) {
+    const llvm::UTF8 *next = text.bytes_begin();
+    llvm::UTF32 point = 0;
+    bool valid = llvm::convertUTF8Sequence(&next, text.bytes_end(), &point, llvm::strictConversion) ==
+                 llvm::conversionOK;
+    size_t length = valid ? next - text.bytes_begin() : 1;
+    if (!valid)
+      result += "<" + llvm::toHex(text.take_front()) + ">";
+    else if (point == '\t' || point == '\n' || llvm::sys::unicode::isPrintable(static_cast<int>(point)))
+      result += text.take_front(length);
+    else
+      result += "<U+" + llvm::utohexstr(point, /*LowerCase=*/false, /*Width=*/4) + ">";
+    text = text.drop_front(length);
+  }
+  return result;
+}
+
+} // namespace warpcheck::support

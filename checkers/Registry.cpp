@@ -1,0 +1,70 @@
+#include "checkers/Registry.h"
+
+#include <algorithm>
+
+namespace warpcheck::checkers {
+namespace {
+
+using Analysis = void (*)(const KernelInput &, KernelOutput &);
+
+struct Entry {
+  std::string_view id;
+  Analysis analysis; ///< runs once, however many of its rules are enabled
+  std::string_view summary;
+};
+
+constexpr std::array kEntries{
+    Entry{"shared-race", nullptr, "Two threads touch the same shared memory with nothing to order them"},
+    Entry{"divergent-continue", nullptr, "A continue or break skips the barrier that orders two accesses"},
+    Entry{"barrier-divergence", nullptr, "Only some of the threads that a barrier waits for reach it"},
+    Entry{"scratch-aliasing", nullptr, "Groups that each synchronize only themselves share scratch memory"},
+    Entry{"scratch-reuse", nullptr, "Two collective calls share scratch memory with no barrier between them"},
+    Entry{"shared-bounds", nullptr, "An access lies outside its shared memory object"},
+    Entry{"async-protocol", nullptr, "A rule of an mbarrier, a cluster or a bulk copy is broken"},
+    Entry{"stride-overflow", nullptr, "A 32-bit offset wraps on a large tensor"},
+    Entry{"torn-publication", nullptr, "Another block can see a flag before the data that it announces"},
+};
+
+std::string_view pageOf(std::string_view id) {
+  static const std::map<std::string_view, std::string_view> kPages{
+#include "RulePages.inc"
+  };
+  auto found = kPages.find(id);
+  return found == kPages.end() ? std::string_view() : found->second;
+}
+
+} // namespace
+
+llvm::ArrayRef<report::Rule> rules() {
+  static const std::vector<report::Rule> kRules = [] {
+    std::vector<report::Rule> all;
+    all.reserve(kEntries.size());
+    for (const Entry &entry : kEntries)
+      all.push_back({entry.id, entry.summary, pageOf(entry.id)});
+    return all;
+  }();
+  return kRules;
+}
+
+const report::Rule *findRule(std::string_view id) {
+  if (id.starts_with(report::kRulePrefix))
+    id.remove_prefix(report::kRulePrefix.size());
+  llvm::ArrayRef<report::Rule> all = rules();
+  const auto *found = std::ranges::find(all, id, &report::Rule::id);
+  return found == all.end() ? nullptr : found;
+}
+
+void runChecks(const KernelInput &input, KernelOutput &output) {
+  std::vector<Analysis> done;
+  for (const Entry &entry : kEntries) {
+    if (!entry.analysis || !input.options.enabled(std::string(entry.id)) ||
+        llvm::is_contained(done, entry.analysis))
+      continue;
+    done.push_back(entry.analysis);
+    entry.analysis(input, output);
+  }
+  std::erase_if(output.findings,
+                [&](const report::Finding &finding) { return !input.options.enabled(finding.rule); });
+}
+
+} // namespace warpcheck::checkers

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analyzer/report/Rule.h"
+#include "checkers/Check.h"
+
+namespace warpcheck::checkers {
+
+/// Every rule. This one table feeds the command line, clang-tidy, clangd, SARIF and the tests of the docs.
+llvm::ArrayRef<report::Rule> rules();
+
+/// The rule with this id, with or without its prefix; null if there is none.
+const report::Rule *findRule(std::string_view id);
+
+/// Runs each analysis that has a rule enabled, and keeps the findings of enabled rules.
+void runChecks(const KernelInput &input, KernelOutput &output);
+
+} // namespace warpcheck::checkers

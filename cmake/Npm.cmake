@@ -1,0 +1,26 @@
+# Sets `result` to the unpacked folder of an npm package, fetched once and checked against its hash. To build
+# offline, set the cache variable named by `result` to a folder that already holds the package.
+function(warpcheck_fetch_npm result package sha256)
+  set(${result} "" CACHE PATH "An unpacked copy of ${package}; fetched with npm if empty")
+  if(${result})
+    return()
+  endif()
+  set(folder ${PROJECT_BINARY_DIR}/downloads/${sha256})
+  if(NOT EXISTS ${folder}/unpacked)
+    find_program(NPM_PROGRAM npm)
+    if(NOT NPM_PROGRAM)
+      message(FATAL_ERROR "Install npm to fetch ${package}, or set ${result} to an unpacked copy of it")
+    endif()
+    file(MAKE_DIRECTORY ${folder})
+    execute_process(COMMAND ${NPM_PROGRAM} pack --loglevel=error --ignore-scripts ${package}
+                    WORKING_DIRECTORY ${folder} OUTPUT_VARIABLE archive OUTPUT_STRIP_TRAILING_WHITESPACE
+                    COMMAND_ERROR_IS_FATAL ANY)
+    file(SHA256 ${folder}/${archive} actual)
+    if(NOT actual STREQUAL sha256)
+      message(FATAL_ERROR "${package} has the SHA-256 ${actual}, not the expected ${sha256}")
+    endif()
+    file(ARCHIVE_EXTRACT INPUT ${folder}/${archive} DESTINATION ${folder})
+    file(TOUCH ${folder}/unpacked)
+  endif()
+  set(${result} ${folder}/package PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+# Each folder with C++ files is one GoogleTest program, test-<folder>.
+file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM entries fuzz)
+foreach(folder IN LISTS entries)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test-${folder} ${sources})
+  # These run without Clang, so they need not wait for it to build.
+  if(folder MATCHES "^(smt|model|triton|command|report|support)$")
+    target_link_libraries(test-${folder} PRIVATE warpcheck-core)
+  else()
+    target_link_libraries(test-${folder} PRIVATE warpcheck-frontend)
+  endif()
+  target_link_libraries(test-${folder} PRIVATE GTest::gmock GTest::gtest_main)
+  target_compile_definitions(test-${folder} PRIVATE WARPCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test-${folder} PRIVATE -O0)
+  add_test(NAME ${folder} COMMAND test-${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
