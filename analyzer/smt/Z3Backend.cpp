@@ -1,0 +1,233 @@
+#include "analyzer/smt/Z3Backend.h"
+
+#include "analyzer/smt/Integers.h"
+
+#include <z3++.h>
+
+#include <map>
+#include <unordered_map>
+
+namespace warpcheck::smt {
+namespace {
+
+class Encoder {
+public:
+  Encoder(z3::solver &solver, bool bitVectors)
+      : solver(solver), context(solver.ctx()), bitVectors(bitVectors) {}
+
+  z3::expr truth(Term term) {
+    if (term.base && term.offset == 0 && node(*term.base).is_bool())
+      return node(*term.base);
+    return number(term) != constant(0);
+  }
+
+  void limitVariables(int64_t bound) {
+    for (const Node *variable : variables)
+      if (variable->range.hi > bound && variable->range.lo < bound)
+        solver.add(node(*variable) <= constant(bound) && node(*variable) >= constant(-bound));
+  }
+
+  bool exceeds(const z3::model &model, int64_t bound) {
+    return llvm::any_of(variables, [&](const Node *variable) {
+      return !Range{-bound, bound}.contains(read(model, node(*variable)));
+    });
+  }
+
+  void copyOut(const z3::model &model, Assignment &assignment) {
+    for (const Node *variable : variables) {
+      const int64_t value = read(model, node(*variable));
+      if (variable->kind == Kind::Load)
+        assignment.cells[{variable->value, read(model, number(variable->operands[0]))}] = value;
+      else
+        assignment.variables[variable] = value;
+    }
+  }
+
+private:
+  int64_t read(const z3::model &model, const z3::expr &expression) const {
+    const z3::expr value = model.eval(expression, true);
+    int64_t asSigned = 0;
+    uint64_t asUnsigned = 0;
+    if (bitVectors)
+      return value.is_numeral_u64(asUnsigned) ? static_cast<int64_t>(asUnsigned) : 0;
+    return value.is_numeral_i64(asSigned) ? asSigned : 0;
+  }
+
+  z3::sort sort() { return bitVectors ? context.bv_sort(64) : context.int_sort(); }
+  z3::expr constant(int64_t value) { return bitVectors ? context.bv_val(value, 64) : context.int_val(value); }
+
+  z3::expr number(Term term) {
+    if (term.isConstant())
+      return constant(term.offset);
+    z3::expr base = node(*term.base);
+    if (base.is_bool())
+      base = z3::ite(base, constant(1), constant(0));
+    return term.offset == 0 ? base : base + constant(term.offset);
+  }
+
+  z3::expr node(const Node &term) {
+    if (const auto found = encoded.find(&term); found != encoded.end())
+      return found->second;
+    const z3::expr expression = encode(term);
+    encoded.emplace(&term, expression);
+    return expression;
+  }
+
+  z3::expr bounded(const z3::expr &expression, Range range) {
+    solver.add(expression >= constant(range.lo));
+    solver.add(expression <= constant(range.hi));
+    return expression;
+  }
+
+  z3::expr fresh(const Node &term) {
+    return bounded(context.constant(context.int_symbol(static_cast<int>(term.id)), sort()), term.range);
+  }
+
+  z3::expr encode(const Node &term) {
+    const auto operand = [&](size_t index) { return number(term.operands[index]); };
+    if (term.isVariable())
+      variables.push_back(&term);
+    z3::expr_vector parts(context);
+    switch (term.kind) {
+    case Kind::Symbol:
+    case Kind::Opaque: return fresh(term);
+    case Kind::Load: {
+      const std::string table = "table" + std::to_string(term.value);
+      return bounded(context.function(table.c_str(), sort(), sort())(operand(0)), term.range);
+    }
+    case Kind::Sum: {
+      z3::expr total = constant(0);
+      for (const Term addend : term.operands)
+        total = total + (number({addend.base, 0}) * constant(addend.offset));
+      return total;
+    }
+    case Kind::Mul: return operand(0) * operand(1);
+    case Kind::Div:
+    case Kind::Mod: return divide(term);
+    case Kind::Min: return z3::ite(operand(0) <= operand(1), operand(0), operand(1));
+    case Kind::Max: return z3::ite(operand(0) <= operand(1), operand(1), operand(0));
+    case Kind::Ite: return z3::ite(truth(term.operands[0]), operand(1), operand(2));
+    case Kind::AtMost: return operand(0) <= constant(term.value);
+    case Kind::Equals: return operand(0) == constant(term.value);
+    case Kind::Not: return !truth(term.operands[0]);
+    case Kind::And:
+      for (const Term part : term.operands)
+        parts.push_back(truth(part));
+      return z3::mk_and(parts);
+    default: return bitVectors ? exactBits(term) : boundedBits(term);
+    }
+  }
+
+  z3::expr divide(const Node &term) {
+    const z3::expr a = number(term.operands[0]);
+    const z3::expr b = number(term.operands[1]);
+    const bool quotient = term.kind == Kind::Div;
+    const Range divisor = term.operands[1].range();
+    if (bitVectors) {
+      const z3::expr rest = z3::smod(a, b);
+      return quotient ? z3::ite(b == 0, constant(0), (a - rest) / b) : rest;
+    }
+    if (divisor.lo == divisor.hi && divisor.lo > 0)
+      return quotient ? a / b : z3::mod(a, b);
+    // Z3 knows little about division by a variable, so its definition is spelled out.
+    const Term x = term.operands[0];
+    const Term y = term.operands[1];
+    const auto part = [&](const char *name) {
+      const auto id = [](Term t) {
+        return std::to_string(t.base ? t.base->id + 1 : 0) + "+" + std::to_string(t.offset);
+      };
+      return context.int_const((name + id(x) + "/" + id(y)).c_str());
+    };
+    const z3::expr q = part("q");
+    const z3::expr r = part("r");
+    solver.add(a == (q * b) + r);
+    solver.add(z3::ite(b > 0, r >= 0 && r < b, z3::ite(b < 0, r <= 0 && r > b, q == 0)));
+    solver.add(z3::implies(b > 0 && a >= 0, q >= 0 && q <= a && r <= a && (q == 0) == (a < b)));
+    return quotient ? q : r;
+  }
+
+  z3::expr exactBits(const Node &term) {
+    const z3::expr a = number(term.operands[0]);
+    switch (term.kind) {
+    case Kind::BitAnd: return a & number(term.operands[1]);
+    case Kind::BitOr: return a | number(term.operands[1]);
+    case Kind::BitXor: return a ^ number(term.operands[1]);
+    case Kind::Pow2: return z3::shl(constant(1), a & constant(63));
+    default: break;
+    }
+    const auto bits = static_cast<unsigned>(term.value);
+    z3::expr result = constant(term.kind == Kind::Clz ? bits : 0);
+    for (unsigned i = 0; i < bits; ++i) {
+      const z3::expr bit = z3::zext(a.extract(i, i), 63);
+      if (term.kind == Kind::Clz)
+        result = z3::ite(bit == 1, constant(bits - 1 - i), result);
+      else
+        result = term.kind == Kind::Popcount ? result + bit : result | z3::shl(bit, constant(bits - 1 - i));
+    }
+    return result;
+  }
+
+  z3::expr boundedBits(const Node &term) {
+    const z3::expr result = fresh(term);
+    const z3::expr a = number(term.operands[0]);
+    if (term.operands.size() == 1)
+      return result;
+    const z3::expr b = number(term.operands[1]);
+    const z3::expr natural = a >= 0 && b >= 0;
+    if (term.kind == Kind::BitAnd)
+      solver.add(z3::implies(natural, result >= 0 && result <= a && result <= b));
+    else if (term.kind == Kind::BitOr)
+      solver.add(z3::implies(natural, result >= a && result >= b && result <= a + b));
+    else
+      solver.add((result == 0) == (a == b));
+    return result;
+  }
+
+  z3::solver &solver;
+  z3::context &context;
+  bool bitVectors;
+  std::unordered_map<const Node *, z3::expr> encoded;
+  std::vector<const Node *> variables;
+};
+
+} // namespace
+
+struct Z3Backend::Context {
+  z3::context z3;
+};
+
+Z3Backend::Z3Backend() : context(std::make_unique<Context>()) {}
+Z3Backend::~Z3Backend() = default;
+
+Answer Z3Backend::solve(llvm::ArrayRef<Term> constraints, Encoding encoding, unsigned resourceLimit,
+                        Assignment &assignment) {
+  constexpr int64_t kReadable = 1 << 16;
+  try {
+    z3::solver solver(context->z3, z3::solver::simple());
+    z3::params parameters(context->z3);
+    parameters.set("rlimit", resourceLimit);
+    // The newer arithmetic solver can run for minutes on non-linear terms without counting resources.
+    parameters.set("arith.solver", 2U);
+    parameters.set("arith.nl.rounds", 32U);
+    parameters.set("arith.nl.grobner", false);
+    solver.set(parameters);
+    Encoder encoder(solver, encoding == Encoding::BitVectors);
+    for (const Term constraint : constraints)
+      solver.add(encoder.truth(constraint));
+    const z3::check_result result = solver.check();
+    if (result != z3::sat)
+      return result == z3::unsat ? Answer::Unsat : Answer::Unknown;
+    z3::model model = solver.get_model();
+    if (encoder.exceeds(model, kReadable)) {
+      encoder.limitVariables(kReadable);
+      if (solver.check() == z3::sat)
+        model = solver.get_model();
+    }
+    encoder.copyOut(model, assignment);
+    return Answer::Sat;
+  } catch (const z3::exception &) {
+    return Answer::Unknown;
+  }
+}
+
+} // namespace warpcheck::smt
