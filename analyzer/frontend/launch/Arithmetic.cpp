@@ -1,0 +1,129 @@
+// Operators on integers, pointers and ratios in the host interpreter.
+
+#include "analyzer/frontend/launch/Interpreter.h"
+
+namespace warpcheck::frontend::launch {
+
+using namespace clang;
+
+namespace {
+
+constexpr double kLargestExactFloat = 1 << 24;
+
+/// The upper half of a 64-bit unsigned type is larger than anything else that a term can be.
+Term saturate(Term value, std::optional<Scalar> type) {
+  const bool huge = type && !type->isSigned && value.isConstant() && value.offset < 0;
+  return huge ? Term::constant(smt::kMax) : value;
+}
+
+} // namespace
+
+Term Interpreter::convert(Term value, QualType type) {
+  const auto scalar = scalarOf(type);
+  if (!scalar || scalar->isPointer || (!value.isConstant() && scalar->bits >= 32))
+    return value;
+  return scalar->isSigned ? terms.toSigned(value, scalar->bits) : terms.toUnsigned(value, scalar->bits);
+}
+
+Term Interpreter::compare(BinaryOperatorKind kind, Term a, Term b) {
+  switch (kind) {
+  case BO_LT: return terms.lt(a, b);
+  case BO_GT: return terms.lt(b, a);
+  case BO_LE: return terms.le(a, b);
+  case BO_GE: return terms.le(b, a);
+  case BO_EQ: return terms.eq(a, b);
+  default: return terms.ne(a, b);
+  }
+}
+
+Term Interpreter::pointerArithmetic(const BinaryOperator &op, Term a, Term b) {
+  const QualType left = op.getLHS()->getType();
+  const QualType right = op.getRHS()->getType();
+  if (op.isEqualityOp() && (a.is(0) || b.is(0)))
+    return compare(op.getOpcode(), memory.nonNull(a), memory.nonNull(b));
+  if (op.isComparisonOp())
+    return a.base == b.base ? compare(op.getOpcode(), a, b) : unknown(op);
+  const bool pointerFirst = left->isPointerType();
+  const int64_t size = std::max<int64_t>(1, sizeOf((pointerFirst ? left : right)->getPointeeType()));
+  if (pointerFirst && right->isPointerType()) {
+    const Term bytes = terms.sub(a, b);
+    return bytes.has(smt::kApproximate) ? unknown(op) : terms.div(bytes, Term::constant(size));
+  }
+  const bool subtracts = op.getOpcode() == BO_Sub || op.getOpcode() == BO_SubAssign;
+  return terms.add(pointerFirst ? a : b, terms.scale(pointerFirst ? b : a, subtracts ? -size : size));
+}
+
+Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
+  const auto left = scalarOf(op.getLHS()->getType());
+  const auto right = scalarOf(op.getRHS()->getType());
+  if (!left || !right) {
+    const auto result = scalarOf(op.getType());
+    return result ? memory.fresh(*result, op.isComparisonOp() ? Origin::Input : Origin::Unknown, spell(op))
+                  : Term{};
+  }
+  if (op.getOpcode() == BO_Cmp)
+    return unknown(op);
+  if (left->isPointer || right->isPointer)
+    return pointerArithmetic(op, a, b);
+  if (op.isComparisonOp())
+    return compare(op.getOpcode(), saturate(a, left), saturate(b, right));
+  const auto power = [&] { return terms.bitFunction(smt::Kind::Pow2, b, 64); };
+  const auto result = [&]() -> Term {
+    switch (op.isCompoundAssignmentOp() ? BinaryOperator::getOpForCompoundAssignment(op.getOpcode())
+                                        : op.getOpcode()) {
+    case BO_Add: return terms.add(a, b);
+    case BO_Sub: return terms.sub(a, b);
+    case BO_Mul: return terms.mul(a, b);
+    case BO_Div: return terms.div(saturate(a, left), saturate(b, right));
+    case BO_Rem: return terms.rem(saturate(a, left), saturate(b, right));
+    case BO_Shl: return terms.mul(a, power());
+    case BO_Shr: return terms.floorDiv(saturate(a, left), power());
+    case BO_And: return terms.bitAnd(a, b);
+    case BO_Or: return terms.bitOr(a, b);
+    default: return terms.bitXor(a, b);
+    }
+  };
+  return convert(result(), op.getType());
+}
+
+/// Reads `ceil(n / 256.0f)` and its like as a numerator and a denominator, without rounding error.
+std::optional<std::pair<Term, Term>> Interpreter::fraction(const Expr *expression) {
+  const Term one = Term::constant(1);
+  expression = expression->IgnoreParens();
+  if (expression->HasSideEffects(context, false))
+    return std::nullopt;
+  if (expression->getType()->isIntegralOrEnumerationType() && expression->isPRValue())
+    return std::pair(evaluate(expression), one);
+  if (llvm::APFloat value(0.0); expression->EvaluateAsFloat(value, context)) {
+    bool inexact = false;
+    value.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+    if (!value.isInteger() || std::abs(value.convertToDouble()) > kLargestExactFloat)
+      return std::nullopt;
+    return std::pair(Term::constant(static_cast<int64_t>(value.convertToDouble())), one);
+  }
+  if (const auto *cast = dyn_cast<CastExpr>(expression))
+    return fraction(cast->getSubExpr());
+  if (const auto *op = dyn_cast<BinaryOperator>(expression); op && op->isMultiplicativeOp()) {
+    const auto a = fraction(op->getLHS());
+    auto b = a ? fraction(op->getRHS()) : std::nullopt;
+    if (!a || !b)
+      return std::nullopt;
+    if (op->getOpcode() == BO_Div)
+      std::swap(b->first, b->second);
+    return std::pair(terms.mul(a->first, b->first), terms.mul(a->second, b->second));
+  }
+  const auto *call = dyn_cast<CallExpr>(expression);
+  const FunctionDecl *callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || callee->getIdentifier() == nullptr || call->getNumArgs() != 1)
+    return std::nullopt;
+  const bool up = callee->getName() == "ceil" || callee->getName() == "ceilf";
+  const bool down = callee->getName() == "floor" || callee->getName() == "floorf";
+  const auto inner = up || down ? fraction(call->getArg(0)) : std::nullopt;
+  if (!inner)
+    return std::nullopt;
+  const auto [numerator, denominator] = *inner;
+  return std::pair(terms.floorDiv(up ? terms.add(numerator, denominator).plus(-1) : numerator, denominator),
+                   one);
+}
+
+} // namespace warpcheck::frontend::launch

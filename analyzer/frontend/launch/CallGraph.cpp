@@ -1,0 +1,199 @@
+#include "analyzer/frontend/launch/CallGraph.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace warpcheck::frontend::launch {
+
+using namespace clang;
+
+namespace {
+
+const FunctionDecl *hostDefinition(const FunctionDecl *function) {
+  const FunctionDecl *definition = nullptr;
+  if (function == nullptr || !function->hasBody(definition) || definition->isInvalidDecl() ||
+      definition->isDependentContext() || definition->hasAttr<CUDAGlobalAttr>())
+    return nullptr;
+  return definition->hasAttr<CUDADeviceAttr>() && !definition->hasAttr<CUDAHostAttr>() ? nullptr : definition;
+}
+
+bool isLaunch(const Stmt &statement) {
+  const auto *call = dyn_cast<CallExpr>(&statement);
+  return call != nullptr &&
+         (isa<CUDAKernelCallExpr>(call) ||
+          (call->getDirectCallee() != nullptr && launchApiOf(*call->getDirectCallee()) != LaunchApi::None));
+}
+
+const FunctionDecl *functionNamedBy(const Stmt &statement) {
+  if (const auto *reference = dyn_cast<DeclRefExpr>(&statement))
+    return dyn_cast<FunctionDecl>(reference->getDecl());
+  if (const auto *member = dyn_cast<MemberExpr>(&statement))
+    return dyn_cast<FunctionDecl>(member->getMemberDecl());
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(&statement))
+    return construction->getConstructor();
+  return nullptr;
+}
+
+const VarDecl *staticVariableNamedBy(const Stmt *statement) {
+  const auto *reference = dyn_cast<DeclRefExpr>(statement);
+  const auto *variable = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+  return variable != nullptr && variable->hasGlobalStorage() ? variable->getCanonicalDecl() : nullptr;
+}
+
+/// Visits parents before children. A lambda's body is a function of its own.
+void forEachNode(const Stmt *root, llvm::function_ref<void(const Stmt &)> visit) {
+  llvm::SmallVector<const Stmt *, 32> pending{root};
+  while (!pending.empty()) {
+    const Stmt *statement = pending.pop_back_val();
+    if (statement == nullptr)
+      continue;
+    visit(*statement);
+    if (const auto *lambda = dyn_cast<LambdaExpr>(statement))
+      llvm::append_range(pending, lambda->capture_inits());
+    else
+      llvm::append_range(pending, statement->children());
+  }
+}
+
+} // namespace
+
+LaunchApi launchApiOf(const FunctionDecl &function) {
+  if (function.getIdentifier() == nullptr || !function.getName().starts_with("cudaLaunch") ||
+      !function.getDeclContext()->getRedeclContext()->isTranslationUnit())
+    return LaunchApi::None;
+  llvm::StringRef name = function.getName();
+  name.consume_back("_ptsz");
+  return llvm::StringSwitch<LaunchApi>(name)
+      .Cases({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}, LaunchApi::Plain)
+      .Case("cudaLaunchKernelExC", LaunchApi::Config)
+      .Case("cudaLaunchKernelEx", LaunchApi::ConfigVariadic)
+      .Default(LaunchApi::None);
+}
+
+CallGraph::CallGraph(const ASTContext &context) : context(context) {
+  collect(static_cast<const DeclContext &>(*context.getTranslationUnitDecl()));
+  // Scanning appends the functions that it meets.
+  for (size_t next = 0; next < order.size();) {
+    const FunctionDecl *function = order[next++];
+    scan(function, function->getBody());
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
+      for (const CXXCtorInitializer *initializer : constructor->inits())
+        scan(function, initializer->getInit());
+  }
+  llvm::SmallVector<const FunctionDecl *> pending(launching.begin(), launching.end());
+  while (!pending.empty())
+    for (const FunctionDecl *user : nodes[pending.pop_back_val()].users)
+      if (launching.insert(user).second)
+        pending.push_back(user);
+}
+
+void CallGraph::collect(const DeclContext &scope) {
+  for (const Decl *declaration : scope.decls())
+    if (!context.getSourceManager().isInSystemHeader(declaration->getLocation()))
+      collect(*declaration);
+}
+
+void CallGraph::collect(const Decl &declaration) {
+  if (const auto *function = dyn_cast<FunctionDecl>(&declaration)) {
+    hasMain |= function->isMain();
+    add(hostDefinition(function));
+  } else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(&declaration)) {
+    for (const FunctionDecl *instance : functions->specializations())
+      add(hostDefinition(instance));
+  } else if (const auto *classes = dyn_cast<ClassTemplateDecl>(&declaration)) {
+    if (classes->isCanonicalDecl() && classes->getFriendObjectKind() == Decl::FOK_None)
+      for (const ClassTemplateSpecializationDecl *instance : classes->specializations())
+        collect(static_cast<const DeclContext &>(*instance));
+  } else if (const auto *variable = dyn_cast<VarDecl>(&declaration)) {
+    if (variable->hasInit() && !variable->isTemplated() && !variable->getType()->isArithmeticType())
+      scan(nullptr, variable->getInit());
+  } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
+    const auto *scope = cast<DeclContext>(&declaration);
+    if (!scope->isDependentContext())
+      collect(*scope);
+  }
+}
+
+void CallGraph::add(const FunctionDecl *function) {
+  if (function != nullptr && nodes.try_emplace(function).second)
+    order.push_back(function);
+}
+
+void CallGraph::link(const FunctionDecl *user, const FunctionDecl *named, bool called) {
+  const FunctionDecl *definition = hostDefinition(named);
+  if (definition == nullptr || definition == user || launchApiOf(*named) != LaunchApi::None)
+    return;
+  add(definition);
+  Node &node = nodes[definition];
+  const auto *method = dyn_cast<CXXMethodDecl>(definition);
+  node.escapes |= !called || (method != nullptr && method->isVirtual());
+  if (user != nullptr && (node.users.empty() || node.users.back() != user))
+    node.users.push_back(user);
+  // A lambda that becomes a function pointer is called through a function that has no body of its own.
+  if (const auto *conversion = dyn_cast<CXXConversionDecl>(named);
+      conversion && conversion->getParent()->isLambda())
+    link(user, conversion->getParent()->getLambdaCallOperator(), false);
+}
+
+void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
+  llvm::SmallPtrSet<const Stmt *, 16> callees;
+  unsigned size = 0;
+  forEachNode(body, [&](const Stmt &statement) {
+    ++size;
+    if (user != nullptr && isLaunch(statement))
+      launching.insert(user);
+    if (const auto *call = dyn_cast<CallExpr>(&statement))
+      callees.insert(call->getCallee()->IgnoreParenImpCasts());
+    else if (const FunctionDecl *named = functionNamedBy(statement))
+      link(user, named, isa<CXXConstructExpr>(statement) || callees.contains(&statement));
+    else if (const VarDecl *variable = staticVariableNamedBy(&statement))
+      ++writes[variable];
+    else if (const auto *cast = dyn_cast<ImplicitCastExpr>(&statement);
+             cast && cast->getCastKind() == CK_LValueToRValue)
+      if (const VarDecl *read = staticVariableNamedBy(cast->getSubExpr()->IgnoreParens()))
+        --writes[read];
+  });
+  if (user != nullptr)
+    nodes[user].size += size;
+}
+
+bool CallGraph::leadsToLaunch(const Stmt *statement) const {
+  bool found = false;
+  forEachNode(statement, [&](const Stmt &node) {
+    found = found || isLaunch(node) || launching.contains(hostDefinition(functionNamedBy(node)));
+  });
+  return found;
+}
+
+unsigned CallGraph::sizeOf(const FunctionDecl *function) const {
+  const auto found = nodes.find(function);
+  return found == nodes.end() ? 0 : found->second.size;
+}
+
+bool CallGraph::isNeverWritten(const VarDecl &variable) const {
+  return writes.lookup(variable.getCanonicalDecl()) == 0 &&
+         (hasMain || variable.isStaticLocal() || !variable.isExternallyVisible());
+}
+
+std::vector<const FunctionDecl *> CallGraph::entries() const {
+  std::vector<const FunctionDecl *> result;
+  for (const FunctionDecl *function : order)
+    if (launching.contains(function) && nodes.at(function).users.empty())
+      result.push_back(function);
+  return result;
+}
+
+std::vector<const FunctionDecl *> CallGraph::indirectEntries() const {
+  std::vector<const FunctionDecl *> result;
+  for (const FunctionDecl *function : order)
+    if (launching.contains(function) && nodes.at(function).escapes)
+      result.push_back(function);
+  return result;
+}
+
+} // namespace warpcheck::frontend::launch

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <vector>
+
+namespace clang {
+class ASTContext;
+class Decl;
+class DeclContext;
+class FunctionDecl;
+class Stmt;
+class VarDecl;
+} // namespace clang
+
+namespace warpcheck::frontend::launch {
+
+/// The runtime's functions that start a kernel.
+enum class LaunchApi : uint8_t { None, Plain, Config, ConfigVariadic };
+LaunchApi launchApiOf(const clang::FunctionDecl &function);
+
+/// The user's host functions and all that they name. Functions are given by their definitions.
+class CallGraph {
+public:
+  explicit CallGraph(const clang::ASTContext &context);
+
+  bool leadsToLaunch(const clang::FunctionDecl *function) const { return launching.contains(function); }
+  bool leadsToLaunch(const clang::Stmt *statement) const;
+  /// The number of syntax nodes in the body.
+  unsigned sizeOf(const clang::FunctionDecl *function) const;
+  /// Whether a variable of static storage keeps its initial value, as far as any unit can see.
+  bool isNeverWritten(const clang::VarDecl &variable) const;
+
+  /// Functions that lead to a launch and that nothing in the unit names.
+  std::vector<const clang::FunctionDecl *> entries() const;
+  /// Functions that lead to a launch and may be called through a pointer.
+  std::vector<const clang::FunctionDecl *> indirectEntries() const;
+
+private:
+  struct Node {
+    llvm::SmallVector<const clang::FunctionDecl *, 2> users;
+    unsigned size = 0;
+    bool escapes = false;
+  };
+
+  void collect(const clang::DeclContext &scope);
+  void collect(const clang::Decl &declaration);
+  void add(const clang::FunctionDecl *function);
+  void scan(const clang::FunctionDecl *user, const clang::Stmt *body);
+  void link(const clang::FunctionDecl *user, const clang::FunctionDecl *named, bool called);
+
+  const clang::ASTContext &context;
+  llvm::DenseMap<const clang::FunctionDecl *, Node> nodes;
+  std::vector<const clang::FunctionDecl *> order;
+  llvm::DenseSet<const clang::FunctionDecl *> launching;
+  llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
+  bool hasMain = false;
+};
+
+} // namespace warpcheck::frontend::launch

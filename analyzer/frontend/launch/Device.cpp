@@ -1,0 +1,59 @@
+#include "analyzer/frontend/launch/Device.h"
+
+namespace warpcheck::frontend::launch {
+namespace {
+
+constexpr int64_t kKiB = 1024;
+
+smt::Range exactly(int64_t value) { return {value, value}; }
+
+int64_t sharedPerMultiprocessor(int64_t capability) {
+  if (capability == 80 || capability == 87)
+    return 164 * kKiB;
+  if (capability >= 90 && capability < 120)
+    return 228 * kKiB;
+  if (capability >= 86)
+    return 100 * kKiB;
+  return (capability == 70 || capability == 72 ? 96 : 64) * kKiB;
+}
+
+int64_t threadsPerMultiprocessor(int64_t capability) {
+  if (capability == 75)
+    return 1024;
+  return (capability > 80 && capability < 90) || capability >= 110 ? 1536 : 2048;
+}
+
+} // namespace
+
+std::vector<DeviceProperty> deviceProperties(llvm::StringRef architecture) {
+  int64_t capability = 0;
+  if (!architecture.consume_front("sm_") || architecture.consumeInteger(10, capability))
+    return {};
+  const int64_t shared = sharedPerMultiprocessor(capability);
+  const int64_t reserved = capability >= 80 ? kKiB : 0;
+  return {
+      {"major", "ComputeCapabilityMajor", exactly(capability / 10)},
+      {"minor", "ComputeCapabilityMinor", exactly(capability % 10)},
+      {"warpSize", "WarpSize", exactly(32)},
+      {"maxThreadsPerBlock", "MaxThreadsPerBlock", exactly(1024)},
+      {"maxThreadsDim", "MaxBlockDimX", exactly(1024), 0},
+      {"maxThreadsDim", "MaxBlockDimY", exactly(1024), 1},
+      {"maxThreadsDim", "MaxBlockDimZ", exactly(64), 2},
+      {"maxGridSize", "MaxGridDimX", exactly(0x7fffffff), 0},
+      {"maxGridSize", "MaxGridDimY", exactly(0xffff), 1},
+      {"maxGridSize", "MaxGridDimZ", exactly(0xffff), 2},
+      {"regsPerBlock", "MaxRegistersPerBlock", exactly(64 * kKiB)},
+      {"regsPerMultiprocessor", "MaxRegistersPerMultiprocessor", exactly(64 * kKiB)},
+      {"sharedMemPerBlock", "MaxSharedMemoryPerBlock", exactly(48 * kKiB)},
+      {"sharedMemPerBlockOptin", "MaxSharedMemoryPerBlockOptin",
+       exactly(capability < 70 ? 48 * kKiB : shared - reserved)},
+      {"sharedMemPerMultiprocessor", "MaxSharedMemoryPerMultiprocessor", exactly(shared)},
+      {"reservedSharedMemPerBlock", "ReservedSharedMemoryPerBlock", exactly(reserved)},
+      {"maxThreadsPerMultiProcessor", "MaxThreadsPerMultiProcessor",
+       exactly(threadsPerMultiprocessor(capability))},
+      {"maxBlocksPerMultiProcessor", "MaxBlocksPerMultiprocessor", {16, 32}},
+      {"multiProcessorCount", "MultiProcessorCount", {2, 192}},
+  };
+}
+
+} // namespace warpcheck::frontend::launch

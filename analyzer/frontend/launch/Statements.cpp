@@ -1,0 +1,256 @@
+// Control flow in the host interpreter.
+
+#include "analyzer/frontend/launch/Interpreter.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace warpcheck::frontend::launch {
+
+using namespace clang;
+
+namespace {
+
+constexpr unsigned kMaxScalingIterations = 50; // doubling passes the largest input by then
+constexpr unsigned kMaxPlainIterations = 16;
+constexpr unsigned kMaxOpenLaunchIterations = 2;
+constexpr uint64_t kUnrollSteps = 4000;
+constexpr unsigned kWideningRounds = 5;
+
+/// Whether a variable is multiplied or divided in place, which makes for few iterations.
+bool scalesVariable(const Stmt *statement) {
+  if (statement == nullptr)
+    return false;
+  const auto *op = dyn_cast<BinaryOperator>(statement);
+  if (op == nullptr || !op->isAssignmentOp() || !op->getType()->isIntegerType())
+    return llvm::any_of(statement->children(), scalesVariable);
+  if (op->isCompoundAssignmentOp())
+    return op->isShiftAssignOp() || op->getOpcode() == BO_MulAssign || op->getOpcode() == BO_DivAssign;
+  const auto *value = dyn_cast<BinaryOperator>(op->getRHS()->IgnoreParenImpCasts());
+  const auto *target = op->getLHS()->getReferencedDeclOfCallee();
+  return value != nullptr && (value->isMultiplicativeOp() || value->isShiftOp()) && target != nullptr &&
+         (target == value->getLHS()->getReferencedDeclOfCallee() ||
+          target == value->getRHS()->getReferencedDeclOfCallee());
+}
+
+} // namespace
+
+void Interpreter::execute(const Stmt *statement) {
+  if (statement == nullptr)
+    return;
+  // These are entered even with no live path, since a jump may land inside.
+  if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
+    for (const Stmt *inner : block->body())
+      execute(inner);
+  } else if (isa<SwitchCase, LabelStmt>(statement)) {
+    join(std::exchange(frame().jumps[statement], {}));
+    const auto *label = dyn_cast<LabelStmt>(statement);
+    execute(label != nullptr ? label->getSubStmt() : cast<SwitchCase>(statement)->getSubStmt());
+  } else if (state.alive) {
+    ++steps;
+    executeLive(*statement);
+  }
+}
+
+void Interpreter::executeLive(const Stmt &statement) {
+  if (const auto *expression = dyn_cast<Expr>(&statement)) {
+    evaluate(expression);
+  } else if (const auto *declarations = dyn_cast<DeclStmt>(&statement)) {
+    for (const Decl *declaration : declarations->decls())
+      if (const auto *variable = dyn_cast<VarDecl>(declaration))
+        declare(*variable);
+  } else if (const auto *choice = dyn_cast<IfStmt>(&statement)) {
+    execute(choice->getInit());
+    execute(choice->getConditionVariableDeclStmt());
+    const auto side = [&](const Stmt *body) { return [this, body] { return execute(body), Term{}; }; };
+    branch(choice->isConsteval() ? Term::constant(choice->isNegatedConsteval() ? 1 : 0)
+                                 : test(choice->getCond()),
+           side(choice->getThen()), side(choice->getElse()));
+  } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
+    execute(counted->getInit());
+    executeLoop({statement,
+                 counted->getConditionVariable(),
+                 counted->getCond(),
+                 {counted->getBody()},
+                 counted->getInc()});
+  } else if (const auto *range = dyn_cast<CXXForRangeStmt>(&statement)) {
+    execute(range->getInit());
+    for (const Stmt *part : {range->getRangeStmt(), range->getBeginStmt(), range->getEndStmt()})
+      execute(part);
+    executeLoop(
+        {statement, nullptr, range->getCond(), {range->getLoopVarStmt(), range->getBody()}, range->getInc()});
+  } else if (const auto *plain = dyn_cast<WhileStmt>(&statement)) {
+    executeLoop({statement, plain->getConditionVariable(), plain->getCond(), {plain->getBody()}, nullptr});
+  } else if (const auto *once = dyn_cast<DoStmt>(&statement)) {
+    executeLoop({statement, nullptr, once->getCond(), {once->getBody()}, nullptr, false});
+  } else if (const auto *dispatch = dyn_cast<SwitchStmt>(&statement)) {
+    executeSwitch(*dispatch);
+  } else if (const auto *exit = dyn_cast<ReturnStmt>(&statement)) {
+    executeReturn(*exit);
+  } else if (isa<BreakStmt, ContinueStmt>(statement)) {
+    leaveTo(isa<BreakStmt>(statement) ? frame().breaks : frame().continues);
+  } else if (const auto *jump = dyn_cast<GotoStmt>(&statement)) {
+    executeGoto(*jump);
+  } else if (const auto *attempt = dyn_cast<CXXTryStmt>(&statement)) {
+    execute(attempt->getTryBlock());
+  } else if (const auto *attributed = dyn_cast<AttributedStmt>(&statement)) {
+    execute(attributed->getSubStmt());
+  } else if (!isa<NullStmt>(statement)) {
+    memory.clobberAll(state);
+  }
+}
+
+void Interpreter::declare(const VarDecl &variable) {
+  const QualType type = variable.getType();
+  if (variable.isInvalidDecl() || (variable.hasGlobalStorage() && !type.isConstQualified()))
+    return;
+  const Expr *initializer = variable.getInit();
+  // A struct's initializer makes an object that nothing else owns.
+  const bool adopts =
+      initializer != nullptr && (type->isReferenceType() || isa<CXXConstructExpr>(initializer));
+  const Term address = adopts ? evaluate(initializer) : temporary();
+  frame().bindings[&variable] = address;
+  if (!adopts)
+    initialize(address, type, initializer);
+  if (const auto *decomposition = dyn_cast<DecompositionDecl>(&variable))
+    for (const BindingDecl *binding : decomposition->bindings())
+      if (const VarDecl *holder = binding->getHoldingVar())
+        declare(*holder);
+}
+
+void Interpreter::executeReturn(const ReturnStmt &statement) {
+  const Term value = evaluate(statement.getRetValue());
+  const QualType type = frame().function->getReturnType();
+  if (type->isRecordType())
+    assign(frame().returnSlot, type, value);
+  else
+    state.result = value;
+  leaveTo(&frame().returns);
+}
+
+void Interpreter::executeSwitch(const SwitchStmt &statement) {
+  execute(statement.getInit());
+  execute(statement.getConditionVariableDeclStmt());
+  const Term value = evaluate(statement.getCond());
+  llvm::SmallVector<const SwitchCase *> labels;
+  for (const SwitchCase *label = statement.getSwitchCaseList(); label; label = label->getNextSwitchCase())
+    labels.push_back(label);
+  Exits breaks;
+  const Stmt *fallback = nullptr;
+  for (const SwitchCase *label : llvm::reverse(labels)) {
+    const auto *single = dyn_cast<CaseStmt>(label);
+    if (single == nullptr) {
+      fallback = label;
+      continue;
+    }
+    const Term low = evaluate(single->getLHS());
+    const Term matches = single->getRHS() == nullptr
+                             ? terms.eq(value, low)
+                             : terms.both(terms.le(low, value), terms.le(value, evaluate(single->getRHS())));
+    if (matches.isFalse())
+      continue;
+    memory.assume(frame().jumps[label].emplace_back(state), matches);
+    memory.assume(state, terms.negate(matches));
+  }
+  State unmatched = std::exchange(state, {});
+  if (fallback != nullptr)
+    frame().jumps[fallback].push_back(std::exchange(unmatched, {}));
+  const llvm::SaveAndRestore target(frame().breaks, &breaks);
+  execute(statement.getBody());
+  leaveTo(&breaks);
+  state = std::move(unmatched);
+  join(std::move(breaks));
+}
+
+void Interpreter::executeGoto(const GotoStmt &statement) {
+  const LabelStmt *label = statement.getLabel()->getStmt();
+  if (label != nullptr &&
+      context.getSourceManager().isBeforeInTranslationUnit(statement.getGotoLoc(), label->getIdentLoc()))
+    return leaveTo(&frame().jumps[label]);
+  // A jump back is not followed; the code after it goes on knowing nothing.
+  memory.clobberAll(state);
+}
+
+void Interpreter::iterate(const Loop &loop, bool tests, Exits &exits) {
+  Term condition = smt::kTrue;
+  if (tests && loop.condition != nullptr) {
+    if (loop.variable != nullptr)
+      declare(*loop.variable);
+    condition = test(loop.condition);
+    if (!condition.isTrue())
+      memory.assume(exits.emplace_back(state), terms.negate(condition));
+    memory.assume(state, condition);
+  }
+  Exits continues;
+  const llvm::SaveAndRestore breakTarget(frame().breaks, &exits);
+  const llvm::SaveAndRestore continueTarget(frame().continues, &continues);
+  for (const Stmt *part : loop.body)
+    if (state.alive)
+      execute(part);
+  join(std::move(continues));
+  evaluate(loop.increment);
+}
+
+void Interpreter::executeLoop(const Loop &loop) {
+  Exits exits;
+  if (!loop.testsFirst)
+    iterate(loop, false, exits);
+  const State entry = state;
+  const size_t earlyExits = exits.size();
+  const uint64_t start = steps;
+  iterate(loop, true, exits);
+  if (state.alive) {
+    const bool scales = scalesVariable(&loop.whole);
+    const bool launching = graph.leadsToLaunch(&loop.whole);
+    const unsigned limit = scales ? kMaxScalingIterations : kMaxPlainIterations;
+    const unsigned openLimit = launching ? kMaxOpenLaunchIterations : scales ? limit : 1;
+    const uint64_t end = std::min(start + kUnrollSteps, launching ? stepLimit : inlineLimit + kUnrollSteps);
+    for (unsigned done = 1;
+         state.alive && done <= limit && exits.size() - earlyExits < openLimit && steps < end; ++done)
+      iterate(loop, true, exits);
+  }
+  if (state.alive) {
+    // The summary covers the iterations above as well.
+    exits.resize(earlyExits);
+    State after = std::exchange(state, entry);
+    HostMemory::Widened widened;
+    memory.widen(state, after, widened);
+    summarize(loop, widened, exits);
+  }
+  join(std::move(exits));
+}
+
+/// Runs one iteration that stands for all: whatever any iteration changes is unknown at its start.
+void Interpreter::summarize(const Loop &loop, HostMemory::Widened &widened, Exits &exits) {
+  const size_t knownLaunches = launches.size();
+  const size_t knownExits = exits.size();
+  const size_t knownReturns = frame().returns.size();
+  for (unsigned round = 1;; ++round) {
+    const bool last = round == kWideningRounds || steps > stepLimit;
+    if (last)
+      memory.clobberAll(state);
+    State head = state;
+    iterate(loop, true, exits);
+    if (last || !memory.widen(head, state, widened))
+      break;
+    launches.resize(knownLaunches);
+    exits.resize(knownExits);
+    frame().returns.resize(knownReturns);
+    state = std::move(head);
+  }
+  state = {};
+}
+
+void Interpreter::leaveTo(Exits *exits) {
+  if (exits != nullptr && state.alive)
+    exits->push_back(std::move(state));
+  state = {};
+}
+
+/// Last exit first, so that each join undoes one branch.
+void Interpreter::join(Exits exits) {
+  for (State &exit : llvm::reverse(exits))
+    state = memory.merge(std::move(exit), std::move(state));
+}
+
+} // namespace warpcheck::frontend::launch

@@ -1,0 +1,225 @@
+#include "analyzer/frontend/launch/Tuples.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace warpcheck::frontend::launch {
+namespace {
+
+using model::Launch;
+using smt::Kind;
+using smt::Node;
+using smt::Term;
+using NodeSet = llvm::DenseSet<const Node *>;
+
+constexpr size_t kMaxShapeNodes = 300; // room for a chain of 48 doublings
+constexpr size_t kMaxValueNodes = 60;  // larger terms cost the solver more than they tell
+constexpr size_t kTuplesPerKernel = 6; // unless there are more block shapes
+constexpr size_t kRelevanceRounds = 2; // conditions on the tuple, then conditions on those
+
+void forEachValue(Launch &launch, llvm::function_ref<void(Term &)> visit) {
+  llvm::for_each(launch.block, visit);
+  visit(launch.dynamicSharedBytes);
+  llvm::for_each(launch.grid, visit);
+  for (Launch::Argument &argument : launch.arguments)
+    visit(argument.value);
+}
+
+/// The nodes of `term` that are not in `known`; it stops soon after `limit` of them.
+std::vector<const Node *> newNodes(Term term, const NodeSet &known, size_t limit) {
+  std::vector<const Node *> nodes;
+  smt::walk(term, [&](const Node &node) {
+    if (known.contains(&node) || nodes.size() > limit)
+      return false;
+    nodes.push_back(&node);
+    return true;
+  });
+  return nodes;
+}
+
+/// Replaces values that are too large by unknowns, and returns the nodes of the rest.
+NodeSet boundValues(Launch &launch, smt::Terms &terms) {
+  NodeSet kept;
+  llvm::DenseMap<Term, Term> replaced;
+  size_t position = 0;
+  forEachValue(launch, [&](Term &value) {
+    const size_t limit = position++ <= launch.block.size() ? kMaxShapeNodes : kMaxValueNodes;
+    if (replaced.contains(value) || newNodes(value, kept, limit).size() > limit) {
+      Term &unknown = replaced[value];
+      if (unknown.isConstant())
+        unknown = terms.symbol("a host value", value.range(), smt::kArgument | smt::kApproximate);
+      value = unknown;
+    }
+    kept.insert_range(newNodes(value, kept, limit));
+  });
+  return kept;
+}
+
+std::vector<Term> relevantConditions(llvm::ArrayRef<Term> path, NodeSet nodes) {
+  std::vector<Term> pending;
+  for (const Term condition : path)
+    for (const Term part : smt::conjunctsOf(condition))
+      if (!llvm::is_contained(pending, part))
+        pending.push_back(part);
+  std::vector<Term> kept;
+  for (size_t round = 0; round < kRelevanceRounds; ++round) {
+    NodeSet added;
+    llvm::erase_if(pending, [&](Term condition) {
+      bool touches = false;
+      size_t count = 0;
+      smt::walk(condition, [&](const Node &node) {
+        touches |= nodes.contains(&node);
+        return !nodes.contains(&node) && ++count <= kMaxValueNodes;
+      });
+      if (!touches || count > kMaxValueNodes)
+        return false;
+      kept.push_back(condition);
+      added.insert_range(newNodes(condition, nodes, kMaxValueNodes));
+      return true;
+    });
+    nodes.insert_range(added);
+  }
+  return kept;
+}
+
+/// What the conditions of the forms `symbol <= k`, `symbol > k` and `symbol == k` say.
+llvm::MapVector<const Node *, smt::Range> symbolRanges(llvm::ArrayRef<Term> conditions) {
+  llvm::MapVector<const Node *, smt::Range> ranges;
+  for (const Term condition : conditions) {
+    if (condition.isConstant() || condition.offset != 0)
+      continue;
+    const bool negated = condition.base->kind == Kind::Not;
+    const Node &test = negated ? *condition.base->operands[0].base : *condition.base;
+    const bool compares = test.kind == Kind::AtMost || test.kind == Kind::Equals;
+    const Term subject = compares ? test.operands[0] : Term{&test, 0};
+    if (subject.isConstant() || subject.base->kind != Kind::Symbol)
+      continue;
+    const int64_t value = compares ? test.value - subject.offset : 1;
+    smt::Range &range = ranges.try_emplace(subject.base, subject.base->range).first->second;
+    if (test.kind == Kind::AtMost)
+      range = negated ? smt::Range{std::max(range.lo, value + 1), range.hi}
+                      : smt::Range{range.lo, std::min(range.hi, value)};
+    else if (!negated)
+      range = {std::max(range.lo, value), std::min(range.hi, value)};
+    else
+      range = {range.lo + (range.lo == value ? 1 : 0), range.hi - (range.hi == value ? 1 : 0)};
+  }
+  return ranges;
+}
+
+/// Returns false if the conditions turn out to contradict each other.
+bool rewrite(Launch &launch, smt::Rewriter &rewriter) {
+  forEachValue(launch, [&](Term &value) { value = rewriter(value); });
+  std::vector<Term> conditions;
+  for (const Term condition : launch.conditions) {
+    const Term rewritten = rewriter(condition);
+    if (rewritten.isFalse())
+      return false;
+    llvm::append_range(conditions, smt::conjunctsOf(rewritten));
+  }
+  launch.conditions = std::move(conditions);
+  return true;
+}
+
+/// Resolves the choices in the values that the path has already made.
+void applyPath(Launch &launch, smt::Terms &terms) {
+  smt::Rewriter rewriter(terms, true);
+  for (const Term condition : launch.conditions) {
+    if (condition.isConstant() || condition.offset != 0)
+      continue;
+    rewriter.replace(condition.base, smt::kTrue);
+    if (const Term opposite = terms.negate(condition); !opposite.isConstant() && opposite.offset == 0)
+      rewriter.replace(opposite.base, smt::kFalse);
+  }
+  forEachValue(launch, [&](Term &value) { value = rewriter(value); });
+}
+
+bool simplify(Launch &launch, smt::Terms &terms) {
+  applyPath(launch, terms);
+  smt::Rewriter narrower(terms, true);
+  for (const auto &[symbol, range] : symbolRanges(launch.conditions)) {
+    if (range.lo > range.hi)
+      return false;
+    narrower.replace(symbol, range.lo == range.hi ? Term::constant(range.lo)
+                                                  : terms.symbol(symbol->name, range, symbol->traits));
+  }
+  if (!rewrite(launch, narrower))
+    return false;
+  launch.conditions = relevantConditions(launch.conditions, boundValues(launch, terms));
+  return true;
+}
+
+/// Equal for terms that differ only in which symbols they use.
+class Fingerprint {
+public:
+  void add(Term term) {
+    const int64_t number = numberOf(term.base);
+    words.insert(words.end(), {number, term.offset});
+  }
+  std::vector<int64_t> words;
+
+private:
+  int64_t numberOf(const Node *node) {
+    if (node == nullptr || numbers.contains(node))
+      return numbers.lookup(node);
+    for (const Term operand : node->operands)
+      add(operand);
+    words.insert(words.end(), {static_cast<int64_t>(node->kind), node->traits, node->range.lo, node->range.hi,
+                               node->kind == Kind::Symbol ? 0 : node->value});
+    const int64_t number = int64_t{numbers.size()} + 1;
+    return numbers[node] = number;
+  }
+
+  llvm::DenseMap<const Node *, int64_t> numbers;
+};
+
+std::vector<int64_t> shapeOf(const Launch &launch) {
+  Fingerprint print;
+  for (const Term extent : launch.block)
+    print.add(extent);
+  for (const uint32_t extent : launch.cluster.value_or(std::array<uint32_t, 3>{}))
+    print.add(Term::constant(extent));
+  return std::move(print.words);
+}
+
+std::vector<int64_t> identityOf(Launch &launch) {
+  Fingerprint print;
+  print.words = shapeOf(launch);
+  forEachValue(launch, [&](Term &value) { print.add(value); });
+  for (const Term condition : launch.conditions)
+    print.add(condition);
+  return std::move(print.words);
+}
+
+} // namespace
+
+std::vector<Launch> condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Terms &target) {
+  std::vector<Launch> kept;
+  std::vector<Launch> sameShape;
+  std::set<std::vector<int64_t>> identities;
+  std::set<std::vector<int64_t>> shapes;
+  for (Launch launch : seen)
+    if (simplify(launch, source) && identities.insert(identityOf(launch)).second)
+      (shapes.insert(shapeOf(launch)).second ? kept : sameShape).push_back(std::move(launch));
+
+  // A launch from another place says more than another pass through the same place.
+  std::set<std::pair<uint32_t, uint32_t>> places;
+  for (const Launch &launch : kept)
+    places.emplace(launch.line, launch.column);
+  for (const bool newPlaces : {true, false})
+    for (Launch &launch : sameShape)
+      if (kept.size() < kTuplesPerKernel && launch.line != 0 &&
+          places.emplace(launch.line, launch.column).second == newPlaces)
+        kept.push_back(std::exchange(launch, {}));
+
+  llvm::erase_if(kept, [&](Launch &launch) {
+    smt::Rewriter mover(target, false);
+    return !rewrite(launch, mover);
+  });
+  return kept;
+}
+
+} // namespace warpcheck::frontend::launch

@@ -1,0 +1,197 @@
+#include "analyzer/frontend/launch/Launches.h"
+#include "analyzer/frontend/parse/Parse.h"
+#include "analyzer/smt/Solver.h"
+
+#include <clang/AST/Decl.h>
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace warpcheck::frontend {
+namespace {
+
+using smt::Term;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class Launches : public testing::Test {
+protected:
+  /// Interprets `host`, which may launch `k(int n, int *p)` or kernels of its own.
+  void run(const std::string &host, double budget = 1) {
+    const command::Unit unit{.file = "host.cu",
+                             .architecture = "sm_90",
+                             .contents = "__global__ void k(int n, int *p) {}\n" + host};
+    const auto result = parseUnit(unit, [&](clang::ASTContext &context, clang::Preprocessor &) {
+      for (auto &[kernel, found] : findLaunches(context, terms, budget))
+        byKernel[kernel->getNameAsString()] = std::move(found);
+      return report::UnitResult{};
+    });
+    ASSERT_THAT(result.errors, IsEmpty());
+  }
+
+  bool possible(const model::Launch &launch, Term fact) {
+    std::vector<Term> constraints = launch.conditions;
+    constraints.push_back(fact);
+    smt::Assignment assignment;
+    return smt::Solver().solve(constraints, assignment) != smt::Answer::Unsat;
+  }
+
+  /// The multiples of 32 that blockDim.x can be.
+  std::set<int64_t> widths(const std::string &kernel = "k") {
+    std::set<int64_t> result;
+    for (const model::Launch &launch : byKernel[kernel])
+      for (int64_t width = 32; width <= 1024; width += 32)
+        if (possible(launch, terms.eq(launch.block[0], Term::constant(width))))
+          result.insert(width);
+    return result;
+  }
+
+  const model::Launch &only(const std::string &kernel = "k") {
+    EXPECT_EQ(byKernel[kernel].size(), 1U);
+    return byKernel[kernel].at(0);
+  }
+
+  smt::Terms terms;
+  std::map<std::string, std::vector<model::Launch>> byKernel;
+};
+
+TEST_F(Launches, FollowsLocalsDim3AndDefaultArguments) {
+  run(R"(static void go(int n, int warps, int lanes = 32) {
+           dim3 block(lanes); block.y = warps;
+           k<<<(n + 127) / 128, block, warps * sizeof(float)>>>(n, nullptr);
+         }
+         void entry(int rows) { go(rows, 4); })");
+  const model::Launch &launch = only();
+  EXPECT_THAT(launch.block, ElementsAre(Term::constant(32), Term::constant(4), Term::constant(1)));
+  EXPECT_TRUE(launch.dynamicSharedBytes.is(16));
+  EXPECT_EQ(launch.line, 4U);
+  EXPECT_EQ(launch.grid[0], terms.div(launch.arguments[0].value.plus(127), Term::constant(128)));
+  EXPECT_EQ(launch.arguments[0].value.base->name, "rows");
+  EXPECT_TRUE(launch.arguments[1].value.isFalse());
+}
+
+TEST_F(Launches, UnrollsDoublingLoops) {
+  run("void go(long cols) { int t = 32; while (t < cols && t < 512) t *= 2; k<<<1, t>>>(cols, 0); }");
+  EXPECT_THAT(widths(), ElementsAre(32, 64, 128, 256, 512));
+  const model::Launch &launch = only();
+  EXPECT_FALSE(possible(launch, terms.both(terms.eq(launch.block[0], Term::constant(64)),
+                                           terms.eq(launch.arguments[0].value, Term::constant(65)))));
+}
+
+TEST_F(Launches, ForgetsWhatOtherLoopsAssign) {
+  run(R"(void go(int n) {
+           int t = 32, kept = 7, *alias = &t;
+           for (int i = 0; i < n; ++i) if (i == 100) *alias = 64;
+           k<<<1, t>>>(kept, 0);
+         })");
+  EXPECT_TRUE(widths().contains(64));
+  EXPECT_TRUE(only().block[0].has(smt::kApproximate));
+  EXPECT_TRUE(only().arguments[0].value.is(7));
+}
+
+TEST_F(Launches, TurnsChecksIntoConditions) {
+  run(R"(#include <cassert>
+         [[noreturn]] void die();
+         static void require(bool ok) { if (!ok) throw 1; }
+         void go(int n, int m, int other) {
+           assert(n % 4 == 0); require(n <= 4096);
+           if (other % 3) die();
+           if (n * m > 1000000) return;
+           k<<<m, 64>>>(n, 0);
+         })");
+  const model::Launch &launch = only();
+  const Term n = launch.arguments[0].value;
+  EXPECT_EQ(n.range().hi, 4096);
+  EXPECT_EQ(launch.conditions.size(), 2U);
+  EXPECT_FALSE(possible(launch, terms.eq(n, Term::constant(6))));
+  EXPECT_TRUE(possible(launch, terms.eq(n, Term::constant(8))));
+}
+
+TEST_F(Launches, PairsFunctionPointersWithTheirShapes) {
+  run(R"(__global__ void wide(int, int *) {}
+         template <class... A> void forward(void (*f)(A...), int t, A... a) { f<<<1, t>>>(a...); }
+         void go(int n, int *p) {
+           auto f = k; int t = 64;
+           switch (n) { case 1: f = wide; [[fallthrough]]; case 2: t = 256; break; default: break; }
+           forward(f, t, n, p);
+         })");
+  EXPECT_THAT(widths("k"), ElementsAre(64, 256));
+  EXPECT_THAT(widths("wide"), ElementsAre(256));
+  EXPECT_TRUE(only("wide").arguments[0].value.is(1));
+}
+
+TEST_F(Launches, FollowsLambdasAndStructs) {
+  run(R"(struct Shape { int rows, cols = 96; };
+         struct Params { float scale; Shape shape; long stride; };
+         __global__ void s(Params) {}
+         template <class F> void dispatch(F &&f) { f(2); }
+         void go(const Params &in) {
+           Params p{1, {in.shape.rows}, in.stride};
+           int t = 0;
+           [&] { t = p.shape.cols; }();
+           dispatch([=](auto factor) { s<<<in.shape.rows, t * factor>>>(p); });
+         })");
+  const model::Launch &launch = only("s");
+  EXPECT_TRUE(launch.block[0].is(192));
+  ASSERT_EQ(launch.arguments.size(), 3U);
+  EXPECT_EQ(launch.arguments[0].offset, 4U);
+  EXPECT_EQ(launch.arguments[0].value, launch.grid[0]);
+  EXPECT_TRUE(launch.arguments[1].value.is(96));
+  EXPECT_FALSE(launch.arguments[2].value.has(smt::kApproximate));
+}
+
+TEST_F(Launches, FollowsTheLaunchFunctions) {
+  run(R"(__global__ void ex(int, int *) {}
+         void go(int n, int *p) {
+           void *args[] = {&n, &p};
+           cudaLaunchCooperativeKernel((void *)k, dim3(n), dim3(128), args, 64, 0);
+           cudaLaunchAttribute attribute[1];
+           attribute[0].id = cudaLaunchAttributeClusterDimension;
+           attribute[0].val.clusterDim = {2, 1, 1};
+           cudaLaunchConfig_t config = {};
+           config.gridDim = 8; config.blockDim = dim3(64); config.attrs = attribute; config.numAttrs = 1;
+           cudaLaunchKernelEx(&config, ex, 5, p);
+         })");
+  EXPECT_EQ(only().arguments[0].value, only().grid[0]);
+  EXPECT_TRUE(only().dynamicSharedBytes.is(64));
+  EXPECT_THAT(widths("ex"), ElementsAre(64));
+  EXPECT_EQ(only("ex").cluster, (std::array<uint32_t, 3>{2, 1, 1}));
+  EXPECT_TRUE(only("ex").arguments[0].value.is(5));
+}
+
+TEST_F(Launches, KnowsTheDevice) {
+  run(R"(#include <algorithm>
+         void go(int n) {
+           cudaDeviceProp device; int lanes;
+           if (cudaGetDeviceProperties(&device, 0) != cudaSuccess) return;
+           cudaDeviceGetAttribute(&lanes, cudaDevAttrWarpSize, 0);
+           k<<<ceilf(n / 256.0f), std::min(device.maxThreadsPerBlock, lanes * device.major)>>>(n, 0);
+         })");
+  EXPECT_TRUE(only().block[0].is(32 * 9));
+  EXPECT_EQ(only().grid[0], terms.div(only().arguments[0].value.plus(255), Term::constant(256)));
+}
+
+TEST_F(Launches, UnknownCallsLoseOnlyWhatTheyCanWrite) {
+  run(R"(struct T; long count(const T *); void tune(int &, const int &);
+         void go(const T *t) { int a = 32, b = 64; tune(a, b); k<<<count(t), dim3(a, b)>>>(count(t), 0); })");
+  EXPECT_FALSE(only().block[0].isConstant());
+  EXPECT_TRUE(only().block[1].is(64));
+  EXPECT_EQ(only().grid[0], only().arguments[0].value);
+}
+
+TEST_F(Launches, MergesEqualTuplesAndDropsDeadOnes) {
+  run(R"(void a(int n) { k<<<n, 64>>>(n, 0); }
+         void b(int m) { k<<<m, 64>>>(m, 0); if (m > 8 && m < 4) k<<<1, 32>>>(0, 0); })");
+  EXPECT_TRUE(only().block[0].is(64));
+}
+
+TEST_F(Launches, ASpentBudgetLosesFactsButNoLaunch) {
+  run(R"(static void inner(int t) { k<<<1, t>>>(0, 0); }
+         void go() { inner(64); inner(128); })",
+      1e-6);
+  EXPECT_TRUE(only().block[0].has(smt::kApproximate));
+  EXPECT_TRUE(widths().contains(128));
+}
+
+} // namespace
+} // namespace warpcheck::frontend
