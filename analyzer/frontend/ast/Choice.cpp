@@ -1,0 +1,101 @@
+#include "analyzer/frontend/ast/Choice.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warpcheck::frontend {
+namespace {
+
+constexpr size_t kAtLeast = 3;
+constexpr size_t kAtMost = 8;
+/// Instantiations that only trap are mostly told apart in the AST; this bounds the search for the others.
+constexpr size_t kMaxDiscarded = 32;
+
+/// Distinct from every source location.
+uint64_t keyOf(const model::Launch &launch) {
+  uint64_t key = 1;
+  for (const smt::Term extent : launch.block)
+    key = key << 16 | (extent.isConstant() ? extent.offset & 0xffff : 0);
+  return key;
+}
+
+} // namespace
+
+Choice::Choice(std::vector<Instantiation> all, const Options &options)
+    : candidates(std::move(all)), entries(candidates.size()),
+      takesAll(options.allInstantiations || candidates.size() <= 1),
+      limit(std::max<size_t>(1, static_cast<size_t>(kAtMost * options.budget))) {
+  if (takesAll)
+    return;
+  for (const auto [candidate, entry] : llvm::zip(candidates, entries)) {
+    for (const Summary *summary : candidate.needs) {
+      for (const clang::SourceLocation site : summary->sensitive)
+        entry.sensitive.insert(site.getRawEncoding());
+      for (const clang::SourceLocation arm : summary->branches)
+        entry.branches.insert(arm.getRawEncoding());
+      entry.size += summary->size;
+    }
+    // Shapes matter only to a kernel whose threads can affect each other.
+    if (!entry.sensitive.empty())
+      for (const model::Launch &launch : candidate.launches)
+        entry.sensitive.insert(keyOf(launch));
+  }
+}
+
+size_t Choice::count(State state) const { return std::ranges::count(entries, state, &Entry::state); }
+
+std::optional<size_t> Choice::best() const {
+  Entry covered;
+  std::vector<int64_t> taken;
+  for (const auto [index, entry] : llvm::enumerate(entries))
+    if (entry.state == State::Taken) {
+      covered.sensitive.insert_range(entry.sensitive);
+      covered.branches.insert_range(entry.branches);
+      taken.push_back(index);
+    }
+  const auto fresh = [](const auto &own, const auto &known) {
+    return llvm::count_if(own, [&](uint64_t key) { return !known.contains(key); });
+  };
+  std::optional<size_t> best;
+  std::tuple<bool, int64_t, int64_t, int64_t, int64_t> bestMerit;
+  for (const auto [index, entry] : llvm::enumerate(entries)) {
+    if (entry.state != State::Waiting)
+      continue;
+    const int64_t newSites = fresh(entry.sensitive, covered.sensitive);
+    if (newSites == 0 && taken.size() >= kAtLeast)
+      continue;
+    // Instantiations are mostly listed by a growing size, so distant ones differ most.
+    auto distance = static_cast<int64_t>(entries.size());
+    for (const int64_t other : taken)
+      distance = std::min(distance, std::abs(other - static_cast<int64_t>(index)));
+    const std::tuple merit(!candidates[index].launches.empty(), newSites,
+                           fresh(entry.branches, covered.branches), distance,
+                           -static_cast<int64_t>(entry.size));
+    if (!best || merit > bestMerit)
+      std::tie(best, bestMerit) = std::pair(index, merit);
+  }
+  return best;
+}
+
+std::vector<const Instantiation *> Choice::next() {
+  std::vector<const Instantiation *> chosen;
+  const auto take = [&](size_t index) {
+    entries[index].state = State::Taken;
+    chosen.push_back(&candidates[index]);
+  };
+  for (size_t index = 0; takesAll && index < entries.size(); ++index)
+    if (entries[index].state == State::Waiting)
+      take(index);
+  while (count(State::Taken) < limit && count(State::Discarded) < kMaxDiscarded) {
+    const std::optional<size_t> index = best();
+    if (!index)
+      break;
+    take(*index);
+  }
+  return chosen;
+}
+
+void Choice::discard(const Instantiation &instantiation) {
+  entries[&instantiation - candidates.data()].state = State::Discarded;
+}
+
+} // namespace warpcheck::frontend

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "analyzer/frontend/ast/Reach.h"
+#include "analyzer/model/Launch.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace warpcheck::frontend {
+
+struct Instantiation {
+  const clang::FunctionDecl *function = nullptr;
+  std::vector<const Summary *> needs;
+  llvm::ArrayRef<model::Launch> launches;
+};
+
+/// Picks the instantiations of one kernel that are worth running: a few in any case, and more only while
+/// they bring new barriers, new uses of shared memory or new block shapes.
+class Choice {
+public:
+  Choice(std::vector<Instantiation> candidates, const Options &options);
+
+  /// Those to run next; empty when there are enough.
+  std::vector<const Instantiation *> next();
+
+  /// Says that one of them only traps, so that next() gives another in its place.
+  void discard(const Instantiation &instantiation);
+
+private:
+  enum class State : uint8_t { Waiting, Taken, Discarded };
+  struct Entry {
+    State state = State::Waiting;
+    llvm::DenseSet<uint64_t> sensitive; ///< sites and block shapes
+    llvm::DenseSet<uint64_t> branches;
+    size_t size = 0;
+  };
+  std::optional<size_t> best() const;
+  size_t count(State state) const;
+
+  std::vector<Instantiation> candidates;
+  std::vector<Entry> entries;
+  bool takesAll;
+  size_t limit;
+};
+
+} // namespace warpcheck::frontend

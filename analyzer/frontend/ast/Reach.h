@@ -1,0 +1,54 @@
+#pragma once
+
+#include "analyzer/frontend/Analyze.h"
+#include "analyzer/model/Kernel.h"
+
+#include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include <deque>
+
+namespace clang {
+class ValueDecl;
+class VarDecl;
+} // namespace clang
+
+namespace warpcheck::frontend {
+
+/// What the live code of one function, or the initializer of one variable, holds and names.
+struct Summary {
+  const clang::ValueDecl *definition = nullptr;
+  std::vector<const clang::ValueDecl *> uses; ///< functions and variables with static storage
+  /// The same in every instantiation: barriers, intrinsics, asm and uses of shared variables...
+  std::vector<clang::SourceLocation> sensitive;
+  std::vector<clang::SourceLocation> branches; ///< ...and the arms of `if` that were not folded away
+  std::vector<std::pair<clang::SourceLocation, model::Jump>> jumps;
+  std::vector<const clang::VarDecl *> locals;
+  size_t size = 0;
+  std::string error; ///< why no code can be generated for it
+};
+
+/// Finds what a kernel needs, without generating code.
+class Reach {
+public:
+  Reach(clang::ASTContext &context, llvm::ArrayRef<FunctionError> errors);
+
+  /// The summaries of `root`, which comes first, and of all that it uses, directly or not.
+  std::vector<const Summary *> from(const clang::ValueDecl &root);
+
+  /// The reason in the summary of a function with a reported error; empty if it has none.
+  std::string reportedError(const clang::FunctionDecl &function) const;
+
+private:
+  const Summary &summaryOf(const clang::ValueDecl &decl);
+
+  clang::ASTContext &context;
+  llvm::DenseMap<const clang::FunctionDecl *, std::string> errors;
+  std::deque<Summary> storage;
+  llvm::DenseMap<const clang::ValueDecl *, const Summary *> summaries;
+};
+
+/// The first error among `summaries`, or an empty string.
+std::string firstError(llvm::ArrayRef<const Summary *> summaries);
+
+} // namespace warpcheck::frontend
