@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
     }
   }
   report::UnitResult result =
-      report::merge(frontend::parseUnit(unit, [](auto &, auto &) { return report::UnitResult(); }));
+      report::merge(frontend::analyzeFile(unit, options));
   std::string here = support::canonicalPath(".");
   llvm::outs() << result.dump;
   if (sarif)

@@ -96,8 +96,10 @@ void Translator::completePhis(BasicBlock &block) {
       const size_t position = find(predecessors, blocks.lookup(source)) - predecessors.begin();
       for (const auto [result, operand] : zip(results, partsOf(value))) {
         kernel.ops[result].operands[position] = operand;
-        if (const StringRef name = names.lookup(operand); !name.empty())
-          names.try_emplace(result, name);
+        // A counter is named after its step, since its start may be another variable.
+        if (const StringRef name = names.lookup(operand);
+            !name.empty() && (operand > result || !names.contains(result)))
+          names[result] = name;
       }
     }
   }
