@@ -31,7 +31,7 @@ void addLanguage(Words &words, const Architecture &architecture) {
   llvm::append_values(words, "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture.clangName(),
                       "-nocudainc", "-nocudalib", "--no-cuda-version-check", "-Wno-unknown-cuda-version",
                       std::string("-resource-dir=") + kClangResourceDirectory, "-std=c++17",
-                      "-ferror-limit=0");
+                      "-ferror-limit=0", "-fno-spell-checking");
   // Without the first, <<<>>> calls a function that CUDA no longer has; the second admits recent builtins.
   llvm::append_values(words, "-Xclang", "-target-sdk-version=12.9", "--cuda-feature=+ptx90");
 }
@@ -46,11 +46,9 @@ void addLeniency(Words &words) {
     words.push_back(std::string("-Wno-") + warning);
 }
 
-void addNvccMacros(Words &words, const Toolkit &toolkit, const Architecture &architecture) {
+void addArchitectureMacros(Words &words, const Architecture &architecture) {
   std::string number = std::to_string(architecture.number * 10);
-  llvm::append_values(words, "-D__CUDACC_VER_MAJOR__=" + std::to_string(toolkit.major),
-                      "-D__CUDACC_VER_MINOR__=" + std::to_string(toolkit.minor), "-D__CUDACC_VER_BUILD__=0",
-                      "-D__CUDA_ARCH_LIST__=" + number);
+  words.push_back("-D__CUDA_ARCH_LIST__=" + number);
   if (architecture.features != Architecture::Features::Common)
     words.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + number);
   if (architecture.features == Architecture::Features::Specific)
@@ -58,11 +56,11 @@ void addNvccMacros(Words &words, const Toolkit &toolkit, const Architecture &arc
 }
 
 /// These come after the project's folders, so that its own copy of CCCL wins.
-void addToolkitFolders(Words &words, const Toolkit &toolkit) {
+void addToolkitFolders(Words &words, const std::string &toolkit) {
   // Naming /usr/include again would break #include_next in the C++ library.
-  if (toolkit.includeFolder != "/usr/include")
-    words.push_back("-isystem" + toolkit.includeFolder);
-  if (std::string cccl = toolkit.includeFolder + "/cccl"; llvm::sys::fs::is_directory(cccl))
+  if (toolkit != "/usr/include")
+    words.push_back("-isystem" + toolkit);
+  if (std::string cccl = toolkit + "/cccl"; llvm::sys::fs::is_directory(cccl))
     words.push_back("-isystem" + cccl);
 }
 
@@ -85,8 +83,11 @@ llvm::Expected<Words> devicePassCommand(const Unit &unit) {
   words.emplace_back("--driver-mode=g++");
   addLanguage(words, *architecture);
   addLeniency(words);
-  addNvccMacros(words, *toolkit, *architecture);
-  llvm::append_values(words, "-include", dataFolder() + "/include/warpcheck_nvcc.h");
+  addArchitectureMacros(words, *architecture);
+  if (unit.precompiledHeader.empty())
+    llvm::append_values(words, "-include", preludePath());
+  else
+    llvm::append_values(words, "-Xclang", "-include-pch", "-Xclang", unit.precompiledHeader);
   llvm::append_range(words, flags->clang);
   addToolkitFolders(words, *toolkit);
   llvm::SmallString<256> file(unit.file);

@@ -3,27 +3,27 @@
 #include "analyzer/support/Files.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
+
+#include <dlfcn.h>
+#include <link.h>
 
 namespace warpcheck::command {
 namespace {
 
 using llvm::sys::path::parent_path;
 
-std::optional<Toolkit> toolkitAt(llvm::StringRef root) {
+constexpr llvm::StringLiteral kPrelude = "/include/warpcheck_nvcc.h";
+
+std::optional<std::string> toolkitAt(llvm::StringRef root) {
   if (root.empty())
     return std::nullopt;
   for (const char *folder : {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"}) {
     std::string include = support::canonicalPath(folder, support::canonicalPath(root));
-    auto header = llvm::MemoryBuffer::getFile(include + "/cuda.h");
-    if (!header || !llvm::sys::fs::exists(include + "/cuda_runtime.h"))
-      continue;
-    llvm::StringRef digits = (*header)->getBuffer().split("#define CUDA_VERSION").second.ltrim();
-    if (unsigned version = 0; !digits.consumeInteger(10, version))
-      return Toolkit{include, version / 1000, version % 1000 / 10};
+    if (llvm::sys::fs::exists(include + "/cuda.h") && llvm::sys::fs::exists(include + "/cuda_runtime.h"))
+      return include;
   }
   return std::nullopt;
 }
@@ -38,7 +38,7 @@ std::string variable(llvm::StringRef name) { return llvm::sys::Process::GetEnv(n
 
 } // namespace
 
-llvm::Expected<Toolkit> findToolkit(llvm::StringRef cudaPath, llvm::StringRef compiler) {
+llvm::Expected<std::string> findToolkit(llvm::StringRef cudaPath, llvm::StringRef compiler) {
   if (!cudaPath.empty()) {
     if (auto toolkit = toolkitAt(cudaPath))
       return *toolkit;
@@ -59,7 +59,16 @@ llvm::Expected<Toolkit> findToolkit(llvm::StringRef cudaPath, llvm::StringRef co
 }
 
 std::string dataFolder() {
-  return rootOf(llvm::sys::fs::getMainExecutable(nullptr, nullptr)) + "/share/warpcheck";
+  Dl_info symbol{};
+  link_map *module = nullptr;
+  dladdr1(kPrelude.data(), &symbol, reinterpret_cast<void **>(&module), RTLD_DL_LINKMAP);
+  // The program itself has no name in the link map.
+  bool isPlugin = module && *module->l_name != '\0';
+  std::string path = isPlugin ? module->l_name : llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  return rootOf(support::canonicalPath(path)) + "/share/warpcheck";
 }
+
+std::string preludePath() { return dataFolder() + kPrelude.str(); }
+bool isPrelude(llvm::StringRef path) { return path.ends_with(kPrelude); }
 
 } // namespace warpcheck::command

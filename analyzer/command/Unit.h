@@ -15,6 +15,7 @@ struct Unit {
   std::string cudaPath;           ///< empty: look for the toolkit
   std::vector<std::string> instantiations; ///< kernel templates to instantiate, such as "k<128, float>"
   std::optional<std::string> contents;     ///< read in place of the file
+  std::string precompiledHeader;           ///< holds what the file begins with; empty: none
 };
 
 } // namespace warpcheck::command

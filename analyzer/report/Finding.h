@@ -88,7 +88,7 @@ struct UnitResult {
   std::vector<KernelVerdict> kernels;
   std::vector<std::string> errors;  ///< why the unit, or a part of it, could not be analysed
   std::vector<std::string> remarks; ///< compiler errors that hide no kernel
-  std::vector<std::string> inputs;  ///< every file that the parser read
+  std::vector<std::string> inputs;  ///< every file that the parser read, or looked for in vain
   std::string dump;                 ///< what Options::dumpModel asks for
   Timings timings;
 };

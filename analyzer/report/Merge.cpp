@@ -1,5 +1,7 @@
 #include "analyzer/report/Merge.h"
 
+#include "analyzer/support/Files.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <map>
@@ -86,7 +88,14 @@ UnitResult merge(llvm::ArrayRef<UnitResult> units) {
   return merged;
 }
 
-void forEachPath(UnitResult &result, llvm::function_ref<void(std::string &)> visit) {
+void canonicalizePaths(UnitResult &result) {
+  std::map<std::string, std::string> known{{"", ""}};
+  auto visit = [&](std::string &path) {
+    auto [entry, isNew] = known.try_emplace(path);
+    if (isNew)
+      entry->second = support::canonicalPath(path);
+    path = entry->second;
+  };
   for (Finding &finding : result.findings)
     forEachPath(finding, visit);
   for (KernelVerdict &kernel : result.kernels) {

@@ -3,7 +3,6 @@
 #include "analyzer/report/Finding.h"
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace warpcheck::report {
 
@@ -11,8 +10,8 @@ namespace warpcheck::report {
 /// and so do the verdicts on one definition.
 UnitResult merge(llvm::ArrayRef<UnitResult> units);
 
-/// Visits the path of every location in the result.
-void forEachPath(UnitResult &result, llvm::function_ref<void(std::string &)> visit);
+/// Makes the path of every location absolute and free of links, so that units agree on it.
+void canonicalizePaths(UnitResult &result);
 
 /// Whether the finding should fail a build.
 inline bool isActiveWarning(const Finding &finding) {

@@ -41,6 +41,8 @@ int main(int argc, char **argv) {
     llvm::outs() << report::toSarif(result, checkers::rules(), here);
   else
     report::printText(result, here, llvm::outs());
+  for (const std::string &error : result.remarks)
+    llvm::errs() << "REMARK " << error << "\n";
   for (const std::string &error : result.errors)
     llvm::errs() << error << '\n';
   return result.errors.empty() ? llvm::any_of(result.findings, report::isActiveWarning) : 2;

@@ -1,60 +1,243 @@
 #include "analyzer/frontend/parse/Parse.h"
 
 #include "analyzer/command/DevicePass.h"
+#include "analyzer/frontend/parse/CompileErrors.h"
+#include "analyzer/frontend/parse/Dialect.h"
+#include "analyzer/frontend/parse/Instantiations.h"
 #include "analyzer/report/Merge.h"
+#include "analyzer/support/CpuTime.h"
 #include "analyzer/support/Files.h"
 
-#include <clang/AST/ASTConsumer.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Tooling/Tooling.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/SemaConsumer.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
 
 namespace warpcheck::frontend {
 namespace {
 
-class Consumer : public clang::ASTConsumer {
+/// One repair can uncover the next, as in `p + a + b`.
+constexpr unsigned kMostRepairs = 4;
+
+/// Notes what a result depends on: the files that were read, and those that would have been had they existed.
+class RecordingFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  std::function<void(clang::ASTContext &)> done;
-  void HandleTranslationUnit(clang::ASTContext &context) override { done(context); }
+  RecordingFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override {
+    auto found = ProxyFileSystem::status(path);
+    if (!found)
+      paths.insert(path.str());
+    return found;
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override {
+    paths.insert(path.str());
+    return ProxyFileSystem::openFileForRead(path);
+  }
+
+  std::set<std::string> paths;
 };
 
-class Action : public clang::ASTFrontendAction {
+/// One run of the compiler over a unit.
+class Compilation {
 public:
-  Action(UnitVisitor visit, report::UnitResult &result) : visit(visit), result(result) {}
+  llvm::Error prepare(const command::Unit &unit) {
+    auto words = command::devicePassCommand(unit);
+    if (!words)
+      return words.takeError();
+    if (!unit.contents)
+      if (auto text = support::readSource(words->back()); !text)
+        return text.takeError();
+    std::vector<const char *> arguments;
+    for (const std::string &word : *words)
+      arguments.push_back(word.c_str());
+    arguments.insert(arguments.begin() + 1, {"-fsyntax-only", "-w"});
+    clang::DiagnosticOptions options;
+    auto engine =
+        clang::CompilerInstance::createDiagnostics(*files, options, &errors, /*ShouldOwnClient=*/false);
+    std::shared_ptr invocation = clang::createInvocation(arguments, {.Diags = engine});
+    if (!invocation || !errors.empty())
+      return support::failure("Clang refuses the compiler flags of " + unit.file);
+    adjust(*invocation, unit, words->back());
+    enableNvccDialect();
+    start(std::move(invocation), files);
+    return llvm::Error::success();
+  }
+
+  /// Repeats another tool's compilation from the start, without its preamble.
+  llvm::Error prepare(clang::CompilerInstance &host) {
+    auto invocation = std::make_shared<clang::CompilerInvocation>(host.getInvocation());
+    invocation->getFrontendOpts().DisableFree = false;
+    clang::PreprocessorOptions &options = invocation->getPreprocessorOpts();
+    options.ImplicitPCHInclude.clear();
+    options.PrecompiledPreambleBytes = {0, false};
+    // The host owns the remapped buffers: an editor's unsaved text, and what patches its preamble.
+    for (const auto &[path, buffer] : options.RemappedFileBuffers)
+      std::erase(options.Includes, path);
+    options.clearRemappedFiles();
+    const clang::SourceManager &sources = host.getSourceManager();
+    llvm::StringRef path = sources.getFileEntryRefForID(sources.getMainFileID())->getName();
+    llvm::StringRef text = withoutInstantiations(sources.getBufferData(sources.getMainFileID()));
+    options.addRemappedFile(path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+    options.RetainRemappedFileBuffers = false;
+    start(std::move(invocation), host.getVirtualFileSystemPtr());
+    return llvm::Error::success();
+  }
+
+  std::vector<std::string> inputs() const { return {files->paths.begin(), files->paths.end()}; }
+
+  CompileErrors errors;
+  std::optional<clang::CompilerInstance> compiler;
+
+private:
+  void start(std::shared_ptr<clang::CompilerInvocation> invocation,
+             llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem) {
+    invocation->getFrontendOpts().PluginArgs[kDialectPlugin.str()].emplace_back(kReportEveryError);
+    compiler.emplace(std::move(invocation));
+    compiler->setVirtualFileSystem(std::move(fileSystem));
+    compiler->createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+    compiler->setVerboseOutputStream(llvm::nulls());
+  }
+
+  static void adjust(clang::CompilerInvocation &invocation, const command::Unit &unit,
+                     const std::string &path) {
+    invocation.getFrontendOpts().DisableFree = false;
+    invocation.getFrontendOpts().PluginArgs[kDialectPlugin.str()] = unit.instantiations;
+    // So that `#pragma once` holds in a header that the user names.
+    invocation.getLangOpts().IsHeaderFile = true;
+    if (unit.contents)
+      invocation.getPreprocessorOpts().addRemappedFile(
+          path, llvm::MemoryBuffer::getMemBufferCopy(*unit.contents, path).release());
+  }
+
+  llvm::IntrusiveRefCntPtr<RecordingFiles> files = llvm::makeIntrusiveRefCnt<RecordingFiles>();
+};
+
+class VisitConsumer : public clang::SemaConsumer {
+public:
+  VisitConsumer(CompileErrors &errors, llvm::function_ref<void(clang::ASTContext &)> visit)
+      : errors(errors), visit(visit) {}
+  void InitializeSema(clang::Sema &sema) override { errors.sema = &sema; }
+  void HandleTranslationUnit(clang::ASTContext &context) override { visit(context); }
+
+private:
+  CompileErrors &errors;
+  llvm::function_ref<void(clang::ASTContext &)> visit;
+};
+
+class VisitAction : public clang::ASTFrontendAction {
+public:
+  explicit VisitAction(std::unique_ptr<VisitConsumer> consumer, const std::vector<Repair> &repairs)
+      : consumer(std::move(consumer)), repairs(repairs) {}
+
+protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
-    auto consumer = std::make_unique<Consumer>();
-    consumer->done = [&](clang::ASTContext &context) { result = visit(context, compiler.getPreprocessor()); };
-    return consumer;
+    applyRepairs(compiler.getPreprocessor(), repairs);
+    return std::move(consumer);
   }
 
 private:
-  UnitVisitor visit;
-  report::UnitResult &result;
+  std::unique_ptr<VisitConsumer> consumer;
+  const std::vector<Repair> &repairs;
 };
+
+class PrecompileAction : public clang::GeneratePCHAction {
+public:
+  explicit PrecompileAction(std::string header) : header(std::move(header)) {}
+  bool guarded = false;
+
+protected:
+  void ExecuteAction() override {
+    GeneratePCHAction::ExecuteAction();
+    clang::CompilerInstance &compiler = getCompilerInstance();
+    auto file = compiler.getFileManager().getOptionalFileRef(header);
+    guarded = file && compiler.getPreprocessor().getHeaderSearchInfo().isFileMultipleIncludeGuarded(*file);
+  }
+
+private:
+  std::string header;
+};
+
+/// Returns nothing if it found more to repair, and has added that to `repairs`.
+template <class Source>
+std::optional<report::UnitResult> attempt(Source &source, UnitVisitor visit, std::vector<Repair> &repairs,
+                                          bool mayRetry, double started) {
+  report::UnitResult result;
+  Compilation compilation;
+  CompileErrors &errors = compilation.errors;
+  if (llvm::Error error = compilation.prepare(source)) {
+    result.errors.push_back(llvm::toString(std::move(error)));
+    errors.addTo(result);
+    return result;
+  }
+  bool retry = false;
+  auto parsed = [&](clang::ASTContext &context) {
+    double seconds = support::cpuSeconds() - started;
+    llvm::erase_if(errors.repairs, [&](const Repair &repair) { return llvm::is_contained(repairs, repair); });
+    retry = mayRetry && !errors.stopped && !errors.repairs.empty();
+    errors.readErringFunctions();
+    if (!retry && !errors.stopped)
+      result = visit(context, compilation.compiler->getPreprocessor());
+    result.timings.parse = seconds;
+  };
+  VisitAction action(std::make_unique<VisitConsumer>(errors, parsed), repairs);
+  compilation.compiler->ExecuteAction(action);
+  if (retry) {
+    llvm::append_range(repairs, errors.repairs);
+    return std::nullopt;
+  }
+  errors.addTo(result);
+  result.inputs = compilation.inputs();
+  return result;
+}
+
+template <class Source>
+report::UnitResult parseAndRepair(Source &source, std::vector<Repair> repairs, UnitVisitor visit) {
+  double started = support::cpuSeconds();
+  std::optional<report::UnitResult> result;
+  for (unsigned round = 0; !result; ++round)
+    result = attempt(source, visit, repairs, round < kMostRepairs, started);
+  return std::move(*result);
+}
 
 } // namespace
 
 report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit) {
-  report::UnitResult result;
-  auto words = command::devicePassCommand(unit);
-  if (!words)
-    return {.errors = {llvm::toString(words.takeError())}};
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
-  if (unit.contents) {
-    auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    memory->addFile(words->back(), 0, llvm::MemoryBuffer::getMemBufferCopy(*unit.contents));
-    files->pushOverlay(memory);
-  }
-  words->insert(words->begin() + 1, {"-fsyntax-only", "-w"});
-  auto manager = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), files);
-  clang::tooling::ToolInvocation invocation(*words, std::make_unique<Action>(visit, result), manager.get());
-  if (!invocation.run())
-    result.errors.push_back(unit.file + " does not parse");
-  report::forEachPath(result,
-                      [](std::string &path) { path = path.empty() ? path : support::canonicalPath(path); });
+  report::UnitResult result = parseAndRepair(unit, {}, visit);
+  report::canonicalizePaths(result);
   return result;
+}
+
+report::UnitResult visitParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
+                                   UnitVisitor visit) {
+  if (PendingRepairs pending = takePendingRepairs(); !pending.repairs.empty())
+    return parseAndRepair(*pending.compiler, std::move(pending.repairs), visit);
+  return visit(context, preprocessor);
+}
+
+std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,
+                                                         const std::string &output) {
+  // The header comes in by an include, as in its units, and not as the main file.
+  command::Unit includer = header;
+  includer.file = output + ".cu";
+  includer.instantiations.clear();
+  Compilation compilation;
+  if (llvm::errorToBool(support::writeAtomically(includer.file, "#include \"" + header.file + "\"\n")) ||
+      llvm::errorToBool(compilation.prepare(includer)))
+    return std::nullopt;
+  compilation.compiler->getFrontendOpts().OutputFile = output;
+  compilation.compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
+  PrecompileAction action(header.file);
+  if (!compilation.compiler->ExecuteAction(action) || !compilation.errors.empty() || !action.guarded)
+    return std::nullopt;
+  return compilation.inputs();
 }
 
 } // namespace warpcheck::frontend

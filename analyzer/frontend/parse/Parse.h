@@ -19,6 +19,16 @@ using UnitVisitor = llvm::function_ref<report::UnitResult(clang::ASTContext &, c
 /// paths and with the compiler's errors added.
 report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit);
 
+/// For a unit that another tool has just parsed on this thread, with enableNvccDialect(). Hands its AST to
+/// `visit`, or that of a second parse if the code needs repairs.
+report::UnitResult visitParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
+                                   UnitVisitor visit);
+
+/// Precompiles the unit's file, a header, for units with the same flags whose first include it is. Returns
+/// the files that were read, or nothing if the header has errors or lacks a guard against a second inclusion.
+std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,
+                                                         const std::string &output);
+
 /// Parses and analyses one CUDA file, as in `analyzeFile({.file = "k.cu", .flags = {"-DFIXED"}}, {})`.
 report::UnitResult analyzeFile(const command::Unit &unit, const Options &options);
 

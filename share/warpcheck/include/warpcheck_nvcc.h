@@ -2,10 +2,58 @@
 #pragma once
 #pragma clang system_header
 
+#include <cuda.h>
+
+#ifndef __CUDACC_VER_MAJOR__
+#define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
+#define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
+#define __CUDACC_VER_BUILD__ 0
+#endif
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 #define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#ifdef __CLANG_RDC__
+#define __CUDACC_RDC__ 1
+#endif
 #if __CUDA_ARCH__ >= 900
 #define _CG_CLUSTER_INTRINSICS_AVAILABLE 1
 #endif
 
+// CUDA 13 dropped fields of cudaDeviceProp that older projects read. They ride in on one that stayed.
+#if __CUDACC_VER_MAJOR__ >= 13
+#define unifiedFunctionPointers                                                                              \
+  unifiedFunctionPointers, clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled, \
+      maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch
+#endif
+
 #include <__clang_cuda_runtime_wrapper.h>
+
+#undef unifiedFunctionPointers
+#if __CUDACC_VER_MAJOR__ >= 13
+extern "C" cudaError_t cudaThreadSynchronize();
+extern "C" cudaError_t cudaThreadExit();
+#endif
+
+// nvcc includes these unasked.
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
+
+#include "warpcheck_intrinsics.h"
+
+// Clang knows `managed` only in HIP.
+#undef __managed__
+#define __managed__ __attribute__((device))
+
+// The rest needs warpcheck's frontend plugin, which stock tools lack.
+#if __has_attribute(warpcheck_shared)
+#undef __shared__
+#define __shared__ __attribute__((warpcheck_shared))
+#define asm _Pragma("warpcheck_asm") asm
+#define __asm _Pragma("warpcheck_asm") __asm
+#define __asm__ _Pragma("warpcheck_asm") __asm__
+#endif

@@ -1,0 +1,222 @@
+#include "analyzer/frontend/parse/Dialect.h"
+
+#include "analyzer/command/Toolkit.h"
+#include "analyzer/frontend/parse/Instantiations.h"
+#include "analyzer/frontend/parse/NvccTokens.h"
+#include "analyzer/frontend/parse/SharedVariables.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaConsumer.h>
+
+namespace warpcheck::frontend {
+namespace {
+
+/// Errors for code that nvcc takes, after which Clang goes on with just the meaning that nvcc gives it.
+constexpr std::array<unsigned, 3> kRecoveredErrors{
+    clang::diag::err_missing_dependent_template_keyword,
+    clang::diag::err_attributes_not_allowed, // __shared__ alignas(16) T x
+    clang::diag::err_attributes_misplaced,
+};
+
+/// To Clang every lambda may run on the device; to nvcc only one that says so or lies in device code.
+bool runsOnDevice(const clang::FunctionDecl &function) {
+  const auto *device = function.getAttr<clang::CUDADeviceAttr>();
+  return function.hasAttr<clang::CUDAGlobalAttr>() ||
+         (device && !(device->isImplicit() && clang::isLambdaCallOperator(&function)));
+}
+
+using Functions = llvm::DenseSet<const clang::FunctionDecl *>;
+
+PendingRepairs &pendingRepairs() {
+  thread_local PendingRepairs pending;
+  return pending;
+}
+
+/// Sits in front of the tool's own consumer during the parse, and notes the device functions with errors.
+class ErrorWatch : public clang::DiagnosticConsumer {
+public:
+  ErrorWatch(clang::Sema &sema, Instantiations instantiations, bool keepRepairs)
+      : next(sema.getDiagnostics().getClient()), owned(sema.getDiagnostics().takeClient()), sema(sema),
+        instantiations(std::move(instantiations)), keepRepairs(keepRepairs) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note)
+      silent = instantiations.concernsAnotherUnit(diagnostic) || keepBack(diagnostic);
+    if (level >= clang::DiagnosticsEngine::Error)
+      for (const clang::FunctionDecl *function : currentFunctions(sema))
+        if (runsOnDevice(*function))
+          damaged.insert(function);
+    if (!silent)
+      next->HandleDiagnostic(level, diagnostic);
+  }
+  void EndSourceFile() override { next->EndSourceFile(); }
+
+  /// Gives the engine its own consumer back, which destroys this one.
+  Functions detach() {
+    Functions result = std::move(damaged);
+    bool owns = owned != nullptr;
+    sema.getDiagnostics().setClient(owns ? owned.release() : next, owns);
+    return result;
+  }
+
+private:
+  bool keepBack(const clang::Diagnostic &diagnostic) const {
+    std::optional<Repair> repair = keepRepairs ? repairFor(diagnostic) : std::nullopt;
+    if (repair)
+      pendingRepairs().repairs.push_back(*repair);
+    return repair.has_value();
+  }
+
+  clang::DiagnosticConsumer *next;
+  std::unique_ptr<clang::DiagnosticConsumer> owned;
+  clang::Sema &sema;
+  Instantiations instantiations;
+  bool keepRepairs;
+  Functions damaged;
+  bool silent = false;
+};
+
+/// Visits every declaration that is no template, instantiations included.
+class Finisher {
+public:
+  explicit Finisher(const Functions &damaged) : damaged(damaged) {}
+
+  void visit(clang::Decl *decl) {
+    if (auto *variable = llvm::dyn_cast<clang::VarDecl>(decl))
+      restoreSharedVariable(*variable);
+    else if (auto *function = llvm::dyn_cast<clang::FunctionTemplateDecl>(decl))
+      visitInstances(*function);
+    else if (auto *record = llvm::dyn_cast<clang::ClassTemplateDecl>(decl))
+      visitInstances(*record);
+    else if (auto *befriended = llvm::dyn_cast<clang::FriendDecl>(decl);
+             befriended && befriended->getFriendDecl())
+      visit(befriended->getFriendDecl());
+    else if (auto *context = llvm::dyn_cast<clang::DeclContext>(decl))
+      visitContext(*context);
+  }
+
+private:
+  template <class Template>
+  void visitInstances(Template &pattern) {
+    if (seen.insert(pattern.getCanonicalDecl()).second)
+      for (auto *instance : llvm::to_vector(pattern.specializations()))
+        for (auto *declaration : instance->redecls())
+          visit(declaration);
+  }
+
+  void visitContext(clang::DeclContext &context) {
+    if (context.isDependentContext() || !seen.insert(&context).second)
+      return;
+    if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&context)) {
+      if (damaged.contains(function) || damaged.contains(function->getTemplateInstantiationPattern()))
+        function->setInvalidDecl();
+    }
+    for (clang::Decl *member : context.decls())
+      visit(member);
+  }
+
+  const Functions &damaged;
+  llvm::DenseSet<const void *> seen;
+};
+
+class DialectConsumer : public clang::SemaConsumer {
+public:
+  DialectConsumer(Instantiations instantiations, bool keepRepairs)
+      : instantiations(std::move(instantiations)), keepRepairs(keepRepairs) {}
+
+  void InitializeSema(clang::Sema &sema) override {
+    watch = new ErrorWatch(sema, std::move(instantiations), keepRepairs);
+    sema.getDiagnostics().setClient(watch, /*ShouldOwnClient=*/true);
+  }
+
+  void HandleTranslationUnit(clang::ASTContext &context) override {
+    Functions damaged = watch->detach();
+    Finisher(damaged).visit(context.getTranslationUnitDecl());
+  }
+
+private:
+  Instantiations instantiations;
+  bool keepRepairs;
+  ErrorWatch *watch = nullptr; ///< owned by the engine
+};
+
+InstantiationSource &instantiationSource() {
+  static InstantiationSource source = nullptr;
+  return source;
+}
+
+/// For a plain Clang command, which lacks what devicePassCommand() would have put there.
+void supplyHeaders(clang::CompilerInstance &compiler) {
+  const clang::PreprocessorOptions &options = compiler.getPreprocessorOpts();
+  if (!options.ImplicitPCHInclude.empty() || llvm::any_of(options.Includes, command::isPrelude))
+    return;
+  clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+  for (const auto &folder : compiler.getHeaderSearchOpts().UserEntries)
+    if (auto cccl = compiler.getFileManager().getOptionalDirectoryRef(folder.Path + "/cccl"))
+      preprocessor.getHeaderSearchInfo().AddSystemSearchPath({*cccl, clang::SrcMgr::C_System, false});
+  preprocessor.setPredefines(preprocessor.getPredefines() + "\n#include \"" + command::preludePath() +
+                             "\"\n");
+}
+
+class DialectAction : public clang::PluginASTAction {
+public:
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const clang::CompilerInstance &compiler,
+                 const std::vector<std::string> &arguments) override {
+    requested = arguments;
+    keepRepairs = std::erase(requested, kReportEveryError) == 0;
+    return compiler.getLangOpts().CUDA;
+  }
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        llvm::StringRef file) override {
+    // The stand-ins of shared variables may have any constructor.
+    compiler.getLangOpts().GPUAllowDeviceInit = true;
+    // clangd would skip the bodies of device helpers in headers.
+    compiler.getFrontendOpts().SkipFunctionBodies = false;
+    for (unsigned error : kRecoveredErrors)
+      compiler.getDiagnostics().setSeverity(error, clang::diag::Severity::Ignored, {});
+    supplyHeaders(compiler);
+    defineNvccWhereSafe(compiler.getPreprocessor());
+    pendingRepairs() = {.compiler = &compiler};
+    if (instantiationSource() && compiler.getFrontendOpts().ProgramAction != clang::frontend::GeneratePCH)
+      llvm::append_range(requested, instantiationSource()(file));
+    return std::make_unique<DialectConsumer>(Instantiations(compiler.getSourceManager(), requested),
+                                             keepRepairs);
+  }
+
+private:
+  std::vector<std::string> requested;
+  bool keepRepairs = false;
+};
+
+} // namespace
+
+void enableNvccDialect(InstantiationSource source) {
+  static clang::ParsedAttrInfoRegistry::Add<SharedAttribute> attribute("warpcheck-shared", "");
+  static clang::PragmaHandlerRegistry::Add<AsmPragma> pragma("warpcheck-asm", "");
+  static clang::FrontendPluginRegistry::Add<DialectAction> plugin(kDialectPlugin, "");
+  if (source)
+    instantiationSource() = source;
+}
+
+PendingRepairs takePendingRepairs() { return std::exchange(pendingRepairs(), {}); }
+
+llvm::SmallVector<const clang::FunctionDecl *, 2> currentFunctions(const clang::Sema &sema) {
+  llvm::SmallVector<const clang::FunctionDecl *, 2> functions;
+  for (const clang::DeclContext *context = sema.CurContext; context; context = context->getLexicalParent())
+    if (const auto *function = llvm::dyn_cast<clang::FunctionDecl>(context))
+      functions.push_back(function);
+  return functions;
+}
+
+} // namespace warpcheck::frontend

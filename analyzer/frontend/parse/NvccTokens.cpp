@@ -1,0 +1,92 @@
+#include "analyzer/frontend/parse/NvccTokens.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+namespace warpcheck::frontend {
+namespace {
+
+namespace tok = clang::tok;
+
+/// Doubles each % that opens a name. The % may end one string and the name open the next.
+void escapeRegisters(clang::Preprocessor &preprocessor, clang::Token &literal, bool &afterPercent) {
+  std::string spelling = preprocessor.getSpelling(literal);
+  std::string escaped;
+  for (char byte : spelling) {
+    if (afterPercent && (llvm::isAlpha(byte) || byte == '_'))
+      escaped += '%';
+    escaped += byte;
+    if (byte != '"')
+      afterPercent = byte == '%' && !afterPercent;
+  }
+  if (escaped.size() == spelling.size())
+    return;
+  literal.setLiteralData(llvm::StringRef(escaped).copy(preprocessor.getPreprocessorAllocator()).data());
+  literal.setLength(escaped.size());
+  literal.clearFlag(clang::Token::NeedsCleaning);
+}
+
+class NvccMacro : public clang::PPCallbacks {
+public:
+  explicit NvccMacro(clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
+
+  void FileChanged(clang::SourceLocation location, FileChangeReason, clang::SrcMgr::CharacteristicKind kind,
+                   clang::FileID) override {
+    const clang::SourceManager &sources = preprocessor.getSourceManager();
+    clang::FileID file = sources.getFileID(location);
+    auto [wanted, isNew] = filesThatAsk.try_emplace(file, false);
+    if (isNew && kind == clang::SrcMgr::C_User && sources.getFileEntryRefForID(file)) {
+      llvm::StringRef text = sources.getBufferData(file);
+      wanted->second = text.contains("__NVCC__") && !text.contains("__CUDA__");
+    }
+    if (wanted->second != defined)
+      setDefined(wanted->second, location);
+  }
+
+private:
+  void setDefined(bool value, clang::SourceLocation location) {
+    defined = value;
+    clang::IdentifierInfo *name = preprocessor.getIdentifierInfo("__NVCC__");
+    if (!value) {
+      preprocessor.appendMacroDirective(name, new (preprocessor.getPreprocessorAllocator())
+                                                  clang::UndefMacroDirective(location));
+      return;
+    }
+    clang::Token one;
+    one.startToken();
+    one.setKind(tok::numeric_constant);
+    preprocessor.CreateString("1", one);
+    clang::MacroInfo *macro = preprocessor.AllocateMacroInfo(one.getLocation());
+    macro->setTokens(one, preprocessor.getPreprocessorAllocator());
+    macro->setDefinitionEndLoc(one.getLocation());
+    preprocessor.appendDefMacroDirective(name, macro, location);
+  }
+
+  clang::Preprocessor &preprocessor;
+  llvm::DenseMap<clang::FileID, bool> filesThatAsk;
+  bool defined = false;
+};
+
+} // namespace
+
+void AsmPragma::HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaIntroducer, clang::Token &) {
+  clang::Token token;
+  preprocessor.Lex(token); // the end of the pragma
+  llvm::SmallVector<clang::Token, 8> head;
+  do {
+    preprocessor.Lex(token);
+    head.push_back(token);
+  } while (token.isOneOf(tok::kw_asm, tok::kw_volatile, tok::kw_inline, tok::l_paren, tok::string_literal));
+  // Without operands, % has no special meaning.
+  if (bool afterPercent = false; token.isOneOf(tok::colon, tok::coloncolon))
+    for (clang::Token &literal : head)
+      if (literal.is(tok::string_literal))
+        escapeRegisters(preprocessor, literal, afterPercent);
+  preprocessor.EnterTokenStream(llvm::ArrayRef(head).copy(preprocessor.getPreprocessorAllocator()),
+                                /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+}
+
+void defineNvccWhereSafe(clang::Preprocessor &preprocessor) {
+  preprocessor.addPPCallbacks(std::make_unique<NvccMacro>(preprocessor));
+}
+
+} // namespace warpcheck::frontend

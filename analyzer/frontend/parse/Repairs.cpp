@@ -1,0 +1,103 @@
+#include "analyzer/frontend/parse/Repairs.h"
+
+#include "analyzer/command/Toolkit.h"
+
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace warpcheck::frontend {
+namespace {
+
+namespace tok = clang::tok;
+
+/// `T::get<3>(x)` was read as two comparisons, which shows when the template is instantiated.
+std::optional<Repair> templateKeywordBefore(clang::SourceLocation name, const clang::SourceManager &sources) {
+  auto [file, offset] = sources.getDecomposedSpellingLoc(name);
+  llvm::StringRef text = sources.getBufferData(file);
+  llvm::StringRef after =
+      text.substr(offset).drop_while([](char byte) { return llvm::isAlnum(byte) || byte == '_'; });
+  llvm::StringRef before = text.take_front(offset).rtrim();
+  if (!after.ltrim().starts_with("<") ||
+      !(before.consume_back("::") || before.consume_back("->") || before.consume_back(".")))
+    return std::nullopt;
+  return Repair{Repair::Kind::TemplateKeyword, sources.getFilename(sources.getSpellingLoc(name)).str(),
+                static_cast<unsigned>(before.size())};
+}
+
+class Inserter {
+public:
+  Inserter(clang::Preprocessor &preprocessor, std::vector<Repair> repairs)
+      : preprocessor(preprocessor), repairs(std::move(repairs)) {}
+
+  void operator()(const clang::Token &token) {
+    if (inserted > 0) {
+      --inserted;
+    } else if (token.isOneOf(tok::coloncolon, tok::arrow, tok::period)) {
+      if (wanted(Repair::Kind::TemplateKeyword, token))
+        insert({word("template", token)});
+    } else if (token.isOneOf(tok::plus, tok::minus, tok::plusequal, tok::minusequal) &&
+               wanted(Repair::Kind::CountBytes, token)) {
+      // `p + n` becomes `p + __warpcheck_bytes + n`, and `p += n` becomes `p += __warpcheck_bytes = n`.
+      clang::Token second = token;
+      if (token.isOneOf(tok::plusequal, tok::minusequal))
+        second.setKind(tok::equal);
+      insert({word("__warpcheck_bytes", token), second});
+    }
+  }
+
+private:
+  bool wanted(Repair::Kind kind, const clang::Token &token) const {
+    const clang::SourceManager &sources = preprocessor.getSourceManager();
+    clang::SourceLocation place = sources.getSpellingLoc(token.getLocation());
+    unsigned offset = sources.getFileOffset(place);
+    return llvm::any_of(repairs, [&](const Repair &repair) {
+      return repair.kind == kind && repair.offset == offset && repair.file == sources.getFilename(place);
+    });
+  }
+
+  clang::Token word(llvm::StringRef spelling, clang::Token place) const {
+    place.setIdentifierInfo(preprocessor.getIdentifierInfo(spelling));
+    place.setKind(place.getIdentifierInfo()->getTokenID());
+    return place;
+  }
+
+  void insert(llvm::ArrayRef<clang::Token> tokens) {
+    inserted = tokens.size();
+    preprocessor.EnterTokenStream(tokens.copy(preprocessor.getPreprocessorAllocator()),
+                                  /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+  }
+
+  clang::Preprocessor &preprocessor;
+  std::vector<Repair> repairs;
+  size_t inserted = 0; ///< our own tokens that are yet to come by
+};
+
+} // namespace
+
+std::optional<Repair> repairFor(const clang::Diagnostic &error) {
+  if (error.getLocation().isInvalid())
+    return std::nullopt;
+  const clang::SourceManager &sources = error.getSourceManager();
+  switch (error.getID()) {
+  case clang::diag::err_typecheck_pointer_arith_void_type: {
+    clang::SourceLocation place = sources.getSpellingLoc(error.getLocation());
+    return Repair{Repair::Kind::CountBytes, sources.getFilename(place).str(), sources.getFileOffset(place)};
+  }
+  case clang::diag::err_ovl_unresolvable:
+  case clang::diag::err_bound_member_function:
+  case clang::diag::err_template_kw_missing:
+    return templateKeywordBefore(error.getNumRanges() ? error.getRange(0).getEnd() : error.getLocation(),
+                                 sources);
+  default: return std::nullopt;
+  }
+}
+
+void applyRepairs(clang::Preprocessor &preprocessor, std::vector<Repair> repairs) {
+  if (repairs.empty())
+    return;
+  preprocessor.setPredefines(preprocessor.getPredefines() + "\n#include \"" + command::dataFolder() +
+                             "/include/warpcheck_void_pointers.h\"\n");
+  preprocessor.setTokenWatcher(Inserter(preprocessor, std::move(repairs)));
+}
+
+} // namespace warpcheck::frontend

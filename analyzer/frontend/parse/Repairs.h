@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clang {
+class Diagnostic;
+class Preprocessor;
+} // namespace clang
+
+namespace warpcheck::frontend {
+
+/// Tokens to insert for a second parse, where nvcc takes code from which Clang cannot recover. The text of
+/// the file does not change, so neither does any location.
+struct Repair {
+  enum class Kind : uint8_t { CountBytes, TemplateKeyword };
+
+  Kind kind = Kind::CountBytes;
+  std::string file;
+  unsigned offset = 0; ///< of the token to insert after
+
+  bool operator==(const Repair &) const = default;
+};
+
+/// The repair that may remove this error.
+std::optional<Repair> repairFor(const clang::Diagnostic &error);
+
+/// Call this before the main file is entered.
+void applyRepairs(clang::Preprocessor &preprocessor, std::vector<Repair> repairs);
+
+} // namespace warpcheck::frontend
