@@ -1,0 +1,247 @@
+#include "analyzer/publication/Addresses.h"
+
+#include "analyzer/smt/Term.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <numeric>
+
+namespace warpcheck::publication {
+namespace {
+
+using namespace model;
+
+constexpr unsigned kMaxDepth = 64;
+// The first words of keys that stand for no operation.
+constexpr int64_t kUnique = -1;
+constexpr int64_t kIterations = -2;
+
+void addScaled(Address &sum, const Address &addend, int64_t factor) {
+  sum.offset = smt::wrappingAdd(sum.offset, smt::wrappingMul(addend.offset, factor));
+  const auto add = [&](Number term, int64_t coefficient) {
+    if ((sum.terms[term] = smt::wrappingAdd(sum.terms[term], smt::wrappingMul(coefficient, factor))) == 0)
+      sum.terms.erase(term);
+  };
+  for (const auto &[term, coefficient] : addend.terms)
+    add(term, coefficient);
+  if (addend.root != kNone && sum.root == kNone && factor == 1)
+    sum.root = addend.root;
+  else if (addend.root != kNone)
+    add(addend.root, 1);
+}
+
+bool isConstant(const Address &address) { return address.root == kNone && address.terms.empty(); }
+
+uint64_t magnitude(int64_t value) { return value < 0 ? -static_cast<uint64_t>(value) : value; }
+
+uint64_t strideOf(const Address &address) {
+  uint64_t stride = 0;
+  for (const int64_t coefficient : llvm::make_second_range(address.terms))
+    stride = std::gcd(stride, magnitude(coefficient));
+  return stride;
+}
+
+uint8_t ownDependence(const Op &op) {
+  if (op.kind == OpKind::Atomic)
+    return kOnTicket;
+  if (op.kind == OpKind::Elect)
+    return kOnThread;
+  if (op.kind != OpKind::Special)
+    return 0;
+  const auto special = op.as<Special>();
+  if (special <= Special::ThreadZ || special == Special::Lane || special == Special::Warp)
+    return kOnThread;
+  for (const Special first : {Special::BlockX, Special::ClusterX})
+    if (const int axis = op.mode - static_cast<int>(first); axis >= 0 && axis < 3)
+      return 1 << axis;
+  return 0;
+}
+
+} // namespace
+
+Addresses::Addresses(const Kernel &kernel) : kernel(kernel), numbers(kernel.ops.size(), kNone) {
+  for (OpId id = 0; id < kernel.ops.size(); ++id)
+    if (kernel.ops[id].block == kNone)
+      number(id);
+  for (const Block &block : kernel.blocks)
+    for (const OpId id : block.ops)
+      number(id);
+}
+
+Number Addresses::intern(std::vector<int64_t> key, uint8_t dependence, OpId example) const {
+  const auto [entry, isNew] = known.try_emplace(std::move(key), dependences.size());
+  if (isNew) {
+    dependences.push_back(dependence);
+    examples.push_back(example);
+  }
+  return entry->second;
+}
+
+void Addresses::number(OpId id) {
+  const Op &op = kernel.ops[id];
+  if (op.kind == OpKind::Phi && op.operands.size() == 1) {
+    numbers[id] = numbers[op.operands[0]];
+    return;
+  }
+  uint8_t dependence = ownDependence(op);
+  axesRead |= dependence & kOnBlockAxes;
+  std::vector<int64_t> key{static_cast<int64_t>(op.kind), op.mode, op.width, op.immediate};
+  for (const OpId operand : op.operands)
+    if (numbers[operand] != kNone) {
+      key.push_back(numbers[operand]);
+      dependence |= dependenceOf(operand);
+    }
+  const bool isPlainLoad = op.kind == OpKind::Load && op.ordering == Ordering::Plain && !op.has(kVolatile);
+  if (op.kind == OpKind::Load)
+    if (const Number root = of(op.operands[0]).root; root != kNone)
+      if (const Op &base = kernel.ops[examples[root]];
+          base.kind == OpKind::ObjectAddress && kernel.objects[base.immediate].space == Space::Shared)
+        dependence |= kOnTicket;
+  if (op.kind == OpKind::Phi || (op.kind > OpKind::Opaque && !isPlainLoad))
+    key = {kUnique, id};
+  numbers[id] = intern(std::move(key), dependence, id);
+}
+
+Address Addresses::leaf(OpId id) const {
+  if (numbers[id] == kNone) // further down a loop that is still being numbered
+    return {.terms = {{intern({kUnique, id}, 0, id), 1}}};
+  if (kernel.ops[id].has(kPointer))
+    return {.root = numbers[id]};
+  return {.terms = {{numbers[id], 1}}};
+}
+
+/// A counter is its start plus some number of steps, so that two loops over the same range agree.
+Address Addresses::decomposePhi(OpId id, unsigned depth) const {
+  const Op &op = kernel.ops[id];
+  const Block &block = kernel.blocks[op.block];
+  if (op.operands.size() == 2 && block.loop != kNone && kernel.loops[block.loop].header == op.block) {
+    const size_t back = block.predecessors[0] >= op.block ? 0 : 1;
+    const Op &next = kernel.ops[op.operands[back]];
+    const bool steps =
+        next.kind == OpKind::Add || next.kind == OpKind::Sub || next.kind == OpKind::PointerAdd;
+    if (steps && next.operands[0] == id && numbers[next.operands[1]] != kNone) {
+      Address step;
+      addScaled(step, decompose(next.operands[1], depth),
+                next.kind == OpKind::PointerAdd ? next.immediate : 1);
+      Address sum = decompose(op.operands[1 - back], depth);
+      if (step.offset != 0)
+        step.terms[kNone] = step.offset;
+      for (const auto &[term, coefficient] : step.terms)
+        addScaled(sum, {.terms = {{intern({kIterations, term}, 0, id), coefficient}}}, 1);
+      return sum;
+    }
+  }
+  Address result = leaf(id);
+  if (!op.has(kPointer))
+    return result;
+  // Somewhere in one allocation, if all alternatives are.
+  decomposed[id] = result;
+  llvm::SmallVector<Number, 2> roots;
+  for (const OpId operand : llvm::drop_begin(op.operands, op.kind == OpKind::Select ? 1 : 0))
+    if (const Number root = decompose(operand, depth).root;
+        root != kNone && root != result.root && !llvm::is_contained(roots, root))
+      roots.push_back(root);
+  return roots.size() == 1 && result.root != kNone ? Address{.root = roots[0], .terms = {{result.root, 1}}}
+                                                   : result;
+}
+
+Address Addresses::decompose(OpId id, unsigned depth) const {
+  if (const auto found = decomposed.find(id); found != decomposed.end())
+    return found->second;
+  const Op &op = kernel.ops[id];
+  if (op.kind == OpKind::Constant)
+    return {.offset = op.immediate};
+  if (++depth > kMaxDepth || numbers[id] == kNone)
+    return leaf(id);
+  const auto operand = [&](size_t index) { return decompose(op.operands[index], depth); };
+  Address result;
+  switch (op.kind) {
+  case OpKind::ZExt:
+  case OpKind::SExt:
+  case OpKind::Trunc: return operand(0);
+  case OpKind::Add:
+  case OpKind::Sub:
+  case OpKind::PointerAdd:
+    result = operand(0);
+    addScaled(result, operand(1),
+              op.kind == OpKind::PointerAdd ? op.immediate
+              : op.kind == OpKind::Add      ? 1
+                                            : -1);
+    break;
+  case OpKind::Mul:
+  case OpKind::Shl:
+    if (const Address a = operand(0), b = operand(1); isConstant(b))
+      addScaled(result, a,
+                op.kind == OpKind::Mul ? b.offset : static_cast<int64_t>(uint64_t{1} << (b.offset & 63)));
+    else if (isConstant(a) && op.kind == OpKind::Mul)
+      addScaled(result, b, a.offset);
+    else
+      result = leaf(id);
+    break;
+  case OpKind::Phi:
+  case OpKind::Select: result = op.operands.size() == 1 ? operand(0) : decomposePhi(id, depth); break;
+  default: result = leaf(id);
+  }
+  return decomposed[id] = result;
+}
+
+Address Addresses::of(OpId pointer) const { return decompose(pointer, 0); }
+
+std::map<Number, int64_t> Addresses::blockTerms(const Address &address) const {
+  std::map<Number, int64_t> terms = address.terms;
+  if (address.root != kNone)
+    terms[address.root] = smt::kMax;
+  std::erase_if(terms, [&](const auto &term) { return (dependences[term.first] & ~kOnThread) == 0; });
+  return terms;
+}
+
+bool Addresses::followSameBlock(const Address &a, const Address &b) const {
+  const auto first = blockTerms(a);
+  return !first.empty() && llvm::equal(llvm::make_first_range(first), llvm::make_first_range(blockTerms(b)));
+}
+
+bool Addresses::inOwnBlock(const Address &a, const Address &b) const {
+  const auto terms = blockTerms(a);
+  uint8_t dependence = 0;
+  for (const auto &[term, coefficient] : terms) {
+    dependence |= dependences[term];
+    if (magnitude(smt::wrappingSub(a.offset, b.offset)) >= magnitude(coefficient))
+      return false;
+  }
+  const bool namesBlock = (dependence & kOnTicket) != 0 || (axesRead & ~dependence) == 0;
+  return !terms.empty() && namesBlock && terms == blockTerms(b);
+}
+
+std::string Addresses::nameOf(const Address &address) const {
+  if (address.root == kNone)
+    return {};
+  const OpId id = examples[address.root];
+  const Op &root = kernel.ops[id];
+  if (root.kind == OpKind::Argument)
+    return kernel.parameters[root.immediate].name;
+  if (root.kind == OpKind::ObjectAddress)
+    return kernel.objects[root.immediate].name;
+  if (root.kind == OpKind::Load) {
+    const Address source = of(root.operands[0]);
+    const std::string holder = nameOf(source);
+    for (const Parameter &parameter : kernel.parameters)
+      for (const Parameter::Field &field : parameter.fields)
+        if (parameter.name == holder && std::cmp_equal(field.offset, source.offset))
+          return field.name;
+  }
+  const auto named = std::ranges::find(kernel.valueNames, id, &std::pair<OpId, std::string>::first);
+  return named == kernel.valueNames.end() ? "" : named->second;
+}
+
+bool mayOverlap(const Region &a, const Region &b) {
+  if (a.address.root != b.address.root || (a.address.root == kNone && a.address.terms != b.address.terms))
+    return false;
+  const int64_t distance = smt::wrappingSub(b.address.offset, a.address.offset);
+  const auto stride = static_cast<int64_t>(std::gcd(strideOf(a.address), strideOf(b.address)));
+  if (a.address.root == kNone || stride <= 0)
+    return -b.size < distance && distance < a.size;
+  const int64_t phase = distance % stride + (distance % stride < 0 ? stride : 0);
+  return phase < a.size || stride - phase < b.size;
+}
+
+} // namespace warpcheck::publication

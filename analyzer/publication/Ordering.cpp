@@ -1,0 +1,271 @@
+#include "analyzer/publication/Defect.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warpcheck::publication {
+namespace {
+
+using namespace model;
+using Kind = Defect::Kind;
+
+constexpr uint32_t kWarpSize = 32;
+
+bool orders(const Op &op, Ordering direction) {
+  const bool isAccess = op.kind >= OpKind::Load && op.kind <= OpKind::Atomic;
+  const bool isFence = op.kind == OpKind::Fence && op.as<FenceMode>() == FenceMode::Memory;
+  return (isAccess || isFence) && (op.ordering == direction || op.ordering == Ordering::AcquireRelease);
+}
+
+/// Visits the operations that can run after `earlier` and before `later`.
+void forEachBetween(const Traffic &traffic, OpId earlier, OpId later, llvm::function_ref<void(OpId)> visit) {
+  const Kernel &kernel = traffic.kernel;
+  for (BlockId block = kernel.ops[earlier].block; block <= kernel.ops[later].block; ++block)
+    for (const OpId id : kernel.blocks[block].ops)
+      if (kernel.ops[id].kind >= OpKind::Load && traffic.order.isBetween(earlier, id, later))
+        visit(id);
+}
+
+OpId findOrdering(const Traffic &traffic, OpId earlier, OpId later, Ordering direction) {
+  OpId widest = kNone;
+  const auto consider = [&](OpId id) {
+    const Op &op = traffic.kernel.ops[id];
+    if (orders(op, direction) && (op.kind == OpKind::Fence || traffic.pointsTo.mayBeGlobal(op.operands[0])) &&
+        (widest == kNone || op.scope >= traffic.kernel.ops[widest].scope))
+      widest = id;
+  };
+  forEachBetween(traffic, earlier, later, consider);
+  consider(direction == Ordering::Release ? later : earlier);
+  return widest;
+}
+
+class OrderingCheck {
+public:
+  OrderingCheck(const Traffic &traffic, const Observation &flag, const Setting &setting)
+      : traffic(traffic), kernel(traffic.kernel), order(traffic.order), flag(flag), setting(setting) {
+    for (uint32_t index = 0; index < setting.shape[0] * setting.shape[1] * setting.shape[2]; ++index)
+      threads.emplace_back(kernel, setting.shape, index);
+    const bool isTicket = flag.kind == Observation::Kind::Ticket;
+    for (const Access &write : traffic.writes)
+      if (isTicket ? write.id == flag.access->id
+                   : !traffic.polled.contains(write.id) && mayOverlap(write.region, flag.access->region))
+        flagWrites.push_back(&write);
+  }
+
+  std::optional<Defect> run() {
+    std::optional<Defect> mildest;
+    for (const Access &read : traffic.reads) {
+      if (!isPayloadRead(read))
+        continue;
+      for (const Access &write : traffic.writes) {
+        if (!isPayload(write, read))
+          continue;
+        const std::optional<Defect> defect = check({Kind::NoRelease, flag.access, &read, nullptr, &write});
+        if (defect && !defect->customary)
+          return defect;
+        mildest = mildest ? mildest : defect;
+      }
+    }
+    return mildest;
+  }
+
+private:
+  const Op &op(const Access *access) const { return kernel.ops[access->id]; }
+
+  /// What a lock protects is shared by all who take it, however they compute its address.
+  bool isLock() const {
+    const Op &read = op(flag.access);
+    return read.kind == OpKind::Atomic &&
+           (read.as<AtomicOp>() == AtomicOp::CompareSwap || read.as<AtomicOp>() == AtomicOp::Exchange) &&
+           llvm::any_of(flagWrites, [&](const Access *write) {
+             return write->region.address == flag.access->region.address &&
+                    order.precedes(flag.access->id, write->id);
+           });
+  }
+
+  bool isPayloadRead(const Access &read) const {
+    if (op(&read).kind == OpKind::Atomic || read.first == flag.access->first ||
+        traffic.polled.contains(read.id))
+      return false;
+    if (flag.kind == Observation::Kind::Poll)
+      return order.precedes(flag.access->id, read.id) || kernel.loops[flag.loop].contains(op(&read).block);
+    return llvm::any_of(order.guardsOf(op(&read).block), [&](const Guard &guard) {
+      return llvm::is_contained(flag.conditions, guard.condition);
+    });
+  }
+
+  bool isPayload(const Access &write, const Access &read) const {
+    return mayOverlap(write.region, read.region) && write.id != flag.access->id &&
+           (flag.kind == Observation::Kind::Ticket || !mayOverlap(write.region, flag.access->region)) &&
+           (isLock() || !traffic.addresses.inOwnBlock(write.region.address, read.region.address));
+  }
+
+  /// Of the writes of the flag, the first after the payload's.
+  const Access *announcer(const Access &payload) const {
+    const auto found =
+        llvm::find_if(flagWrites, [&](const Access *write) { return order.precedes(payload.id, write->id); });
+    return found == flagWrites.end() ? nullptr : *found;
+  }
+
+  std::optional<Defect> check(Defect defect) {
+    defect.flagWrite = announcer(*defect.payloadWrite);
+    if (!defect.flagWrite)
+      return checkFlagFirst(defect);
+    if (defect.flagWrite->first == defect.payloadWrite->first)
+      return std::nullopt;
+    const OpId release = findRelease(traffic, defect.payloadWrite->id, defect.flagWrite->id);
+    const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
+    // A single test is a flag only if one side treats it as one.
+    if (flag.kind == Observation::Kind::Test && acquire == kNone &&
+        (release == kNone || isStrong(op(defect.payloadRead))))
+      return std::nullopt;
+    const auto as = [&](Kind kind, OpId culprit = kNone) {
+      defect.kind = kind;
+      defect.culprit = culprit;
+      return defect;
+    };
+    if (release == kNone)
+      return as(Kind::NoRelease);
+    for (const OpId id : {release, acquire, defect.flagWrite->id, flag.access->id})
+      if (id != kNone && isTooNarrow(kernel.ops[id], *defect.flagWrite))
+        return as(Kind::NarrowScope, id);
+    if (leavesOut(defect.flagWrite->id, defect.payloadWrite->id, defect.threads))
+      return as(Kind::NoBarrier, release);
+    if (flag.kind == Observation::Kind::Poll &&
+        leavesOut(flag.access->id, defect.payloadRead->id, defect.threads))
+      return as(Kind::ReadersDoNotWait);
+    if (acquire != kNone)
+      return std::nullopt;
+    // The last block's loads depend on its ticket, and go wrong only if they hit a line that it cached
+    // before.
+    if (flag.kind == Observation::Kind::Ticket && isStrong(op(defect.payloadRead)))
+      return std::nullopt;
+    defect.customary = flag.kind == Observation::Kind::Ticket;
+    return as(Kind::NoAcquire);
+  }
+
+  std::optional<Defect> checkFlagFirst(Defect defect) const {
+    const Addresses &addresses = traffic.addresses;
+    const Address &polled = flag.access->region.address;
+    const Address &payload = defect.payloadWrite->region.address;
+    for (const Access *write : flagWrites) {
+      const bool oneSlotEach = write->region.address != polled &&
+                               addresses.followSameBlock(write->region.address, payload) &&
+                               addresses.followSameBlock(polled, defect.payloadRead->region.address);
+      const bool oneWriter =
+          payload == defect.payloadRead->region.address && op(write).kind == OpKind::Store &&
+          op(write).block == op(defect.payloadWrite).block && !order.precedes(flag.access->id, write->id);
+      if (flag.kind == Observation::Kind::Poll && (oneSlotEach || oneWriter) &&
+          write->first != defect.payloadWrite->first && order.precedes(write->id, defect.payloadWrite->id) &&
+          !isAnnouncedOtherwise(*defect.payloadWrite)) {
+        defect.kind = Kind::FlagFirst;
+        defect.flagWrite = write;
+        return defect;
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool isAnnouncedOtherwise(const Access &payload) const {
+    return llvm::any_of(traffic.writes, [&](const Access &write) {
+      return order.precedes(payload.id, write.id) &&
+             llvm::any_of(traffic.observations, [&](const Observation &other) {
+               return mayOverlap(write.region, other.access->region);
+             });
+    });
+  }
+
+  bool isTooNarrow(const Op &ordering, const Access &flagWrite) const {
+    if (ordering.ordering == Ordering::Plain || ordering.scope >= Scope::Device)
+      return false;
+    if (ordering.scope == Scope::Cluster && usesClusters())
+      return false;
+    return !traffic.addresses.inOwnBlock(flagWrite.region.address, flag.access->region.address);
+  }
+
+  bool usesClusters() const {
+    return kernel.clusterShape || llvm::any_of(kernel.ops, [](const Op &op) {
+             return op.kind == OpKind::Special && op.as<Special>() >= Special::ClusterX &&
+                    op.as<Special>() <= Special::ClusterSize;
+           });
+  }
+
+  /// Empty if some unknown test picks out a thread.
+  std::vector<bool> threadsAt(OpId id) {
+    const auto guards = order.guardsOf(kernel.ops[id].block);
+    for (const Guard &guard : guards) {
+      const OpKind kind = kernel.ops[guard.condition].kind;
+      const bool isEquality = kind == (guard.taken ? OpKind::Eq : OpKind::Ne) || kind == OpKind::Phi;
+      if (isEquality && (traffic.addresses.dependenceOf(guard.condition) & kOnThread) != 0 &&
+          !threads[0].valueOf(guard.condition))
+        return {};
+    }
+    std::vector<bool> passing;
+    for (Thread &thread : threads)
+      passing.push_back(thread.mayPass(guards));
+    return passing;
+  }
+
+  /// Whether some thread touches the payload but not the flag, with no barrier between it and one that does.
+  bool leavesOut(OpId flagAccess, OpId payloadAccess, std::array<uint32_t, 2> &witness) {
+    bool blockWaits = false;
+    bool warpWaits = false;
+    const bool flagFirst = order.precedes(flagAccess, payloadAccess);
+    forEachBetween(traffic, flagFirst ? flagAccess : payloadAccess, flagFirst ? payloadAccess : flagAccess,
+                   [&](OpId id) {
+                     const Op &between = kernel.ops[id];
+                     const bool viaShared =
+                         between.kind <= OpKind::Atomic && isStrong(between) &&
+                         traffic.pointsTo.mayBeIn(between.operands[0], Space::Shared) &&
+                         (between.ordering > Ordering::Relaxed || between.kind == OpKind::Load);
+                     blockWaits |= viaShared || llvm::is_contained({OpKind::Barrier, OpKind::ClusterWait,
+                                                                    OpKind::MbarrierWait, OpKind::Unmodelled},
+                                                                   between.kind);
+                     // A lane cannot use a vote on a flag before that flag has been read.
+                     warpWaits |=
+                         between.kind == OpKind::WarpSync ||
+                         (flagFirst && (between.kind == OpKind::Vote || between.kind == OpKind::Shuffle));
+                   });
+    if (blockWaits || (warpWaits && !setting.shapeIsKnown))
+      return false;
+    const std::vector<bool> onFlag = threadsAt(flagAccess);
+    const std::vector<bool> onPayload = threadsAt(payloadAccess);
+    const auto leader = std::ranges::find(onFlag, true);
+    if (leader == onFlag.end())
+      return false;
+    for (uint32_t index = onPayload.size(); index-- > 0;) {
+      const auto warp = onFlag.begin() + index / kWarpSize * kWarpSize;
+      const auto warpEnd = warp + std::min<ptrdiff_t>(kWarpSize, onFlag.end() - warp);
+      if (onPayload[index] && !onFlag[index] && !(warpWaits && std::find(warp, warpEnd, true) != warpEnd)) {
+        witness = {static_cast<uint32_t>(leader - onFlag.begin()), index};
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Traffic &traffic;
+  const Kernel &kernel;
+  const Order &order;
+  const Observation &flag;
+  const Setting &setting;
+  std::vector<Thread> threads;
+  std::vector<const Access *> flagWrites;
+};
+
+} // namespace
+
+OpId findRelease(const Traffic &traffic, OpId earlier, OpId later) {
+  return findOrdering(traffic, earlier, later, Ordering::Release);
+}
+
+OpId findAcquire(const Traffic &traffic, OpId earlier, OpId later) {
+  return traffic.order.precedes(earlier, later) ? findOrdering(traffic, earlier, later, Ordering::Acquire)
+                                                : kNone;
+}
+
+std::optional<Defect> findOrderingDefect(const Traffic &traffic, const Observation &flag,
+                                         const Setting &setting) {
+  return OrderingCheck(traffic, flag, setting).run();
+}
+
+} // namespace warpcheck::publication

@@ -1,0 +1,198 @@
+#include "checkers/TornPublication.h"
+
+#include "analyzer/model/Source.h"
+#include "analyzer/publication/Defect.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warpcheck::checkers {
+namespace {
+
+using namespace publication;
+using model::OpId;
+using Kind = Defect::Kind;
+
+constexpr uint32_t kMaxThreads = 1024;
+/// Two warps show every way in which threads can differ.
+constexpr BlockShape kAssumedShape{64, 1, 1};
+
+Setting settingOf(const KernelInput &input) {
+  Setting setting{kAssumedShape, false, std::max(1U, input.options.publicationUnit)};
+  const auto consider = [&](BlockShape shape) {
+    const auto threads = [](BlockShape of) { return uint64_t{of[0]} * of[1] * of[2]; };
+    if (llvm::all_of(shape, [](uint32_t extent) { return extent >= 1 && extent <= kMaxThreads; }) &&
+        threads(shape) <= kMaxThreads && (!setting.shapeIsKnown || threads(shape) > threads(setting.shape)))
+      setting = {shape, true, setting.unit};
+  };
+  const auto named =
+      input.options.kernelBlocks.find(llvm::StringRef(input.kernel.name).split('<').first.str());
+  if (named != input.options.kernelBlocks.end())
+    llvm::for_each(named->second, consider);
+  else if (input.options.block)
+    consider(*input.options.block);
+  else
+    for (const model::Launch &launch : input.launches)
+      if (llvm::all_of(launch.block, [](smt::Term extent) { return extent.isConstant(); }))
+        consider({static_cast<uint32_t>(launch.block[0].offset),
+                  static_cast<uint32_t>(launch.block[1].offset),
+                  static_cast<uint32_t>(launch.block[2].offset)});
+  return setting;
+}
+
+/// Words a defect.
+class Wording {
+public:
+  Wording(const Traffic &traffic, const Setting &setting, const Defect &defect)
+      : kernel(traffic.kernel), setting(setting), defect(defect),
+        flag(nameOf(traffic, defect.flagRead, "flag")),
+        payload(nameOf(traffic, defect.payloadWrite ? defect.payloadWrite : defect.payloadRead, "payload")) {}
+
+  report::Finding finding() {
+    result = {.rule = "torn-publication",
+              .level = defect.customary ? report::Level::Note : report::Level::Warning,
+              .rank = 70};
+    if (defect.kind >= Kind::SplitStore)
+      wordPacking();
+    else
+      wordOrdering();
+    return std::move(result);
+  }
+
+private:
+  static std::string nameOf(const Traffic &traffic, const Access *access, const std::string &role) {
+    const std::string name = traffic.addresses.nameOf(access->region.address);
+    return "the " + role + (name.empty() ? "" : " in '" + name + "'");
+  }
+
+  std::string thread(size_t which) const {
+    const uint32_t index = defect.threads[which];
+    const BlockShape &shape = setting.shape;
+    return "thread (" + std::to_string(index % shape[0]) + "," + std::to_string(index / shape[0] % shape[1]) +
+           "," + std::to_string(index / shape[0] / shape[1]) + ")";
+  }
+
+  report::Location placeOf(OpId id) {
+    const model::SiteId site = kernel.ops[id].site;
+    if (auto chain = model::callChain(kernel, site);
+        !chain.empty() && !llvm::is_contained(result.callChains, chain))
+      result.callChains.push_back(std::move(chain));
+    return model::locationOf(kernel, model::userSite(kernel, site));
+  }
+
+  void warn(OpId id, const std::string &message) {
+    result.location = placeOf(id);
+    result.message = message;
+  }
+  void note(const Access *access, const std::string &message) {
+    result.notes.push_back({placeOf(access->id), message});
+  }
+  void advise(const std::string &message) { result.notes.push_back({result.location, message}); }
+
+  void noteReader() {
+    note(defect.flagRead, "another block can see the flag here");
+    note(defect.payloadRead, "and then read the old payload here");
+  }
+
+  void wordOrdering() {
+    const std::string written = "one block writes the payload here";
+    switch (defect.kind) {
+    case Kind::NoRelease:
+      warn(defect.flagWrite->id, flag + " is set with no release after " + payload + " is written");
+      note(defect.payloadWrite, written);
+      noteReader();
+      return advise("call '__threadfence()' between the two writes, or set the flag with release order");
+    case Kind::FlagFirst:
+      warn(defect.flagWrite->id, flag + " is set before " + payload + " is written");
+      note(defect.payloadWrite, written);
+      noteReader();
+      return advise("write the payload first, then call '__threadfence()', then set the flag");
+    case Kind::NoBarrier:
+      warn(defect.flagWrite->id,
+           thread(0) + " sets " + flag + " without waiting for the threads that write " + payload);
+      note(defect.payloadWrite, thread(1) + " may not have written its part yet");
+      result.notes.push_back(
+          {placeOf(defect.culprit), "this orders only the writes of the thread that runs it"});
+      noteReader();
+      return advise("add '__syncthreads();' after the payload is written and before the flag is set");
+    case Kind::NarrowScope:
+      warn(defect.culprit,
+           std::string("this has ") +
+               (kernel.ops[defect.culprit].scope == model::Scope::Block ? "block" : "cluster") +
+               " scope, but " + flag + " announces " + payload + " to other blocks");
+      note(defect.payloadWrite, written);
+      note(defect.flagWrite, "and sets the flag here");
+      noteReader();
+      return advise("use device scope, as '__threadfence()' does");
+    case Kind::ReadersDoNotWait:
+      warn(defect.payloadRead->id,
+           thread(1) + " reads " + payload + " without waiting for the thread that polls " + flag);
+      note(defect.flagRead, thread(0) + " polls here");
+      note(defect.payloadWrite, "another block writes the payload here");
+      return advise("add '__syncthreads();' after the poll");
+    default:
+      warn(defect.flagRead->id, flag + " is read with no acquire before " + payload + " is read");
+      note(defect.payloadWrite, written);
+      note(defect.flagWrite, "and sets the flag here");
+      note(defect.payloadRead, "another block can see the flag and still read the old payload here");
+      return advise("call '__threadfence()' after reading the flag, or read it with acquire order");
+    }
+  }
+
+  void wordPacking() {
+    const std::string unit = std::to_string(setting.unit);
+    switch (defect.kind) {
+    case Kind::SplitStore:
+      warn(defect.flagWrite->id, flag + " and its payload are read together but stored apart");
+      note(defect.payloadWrite, "the payload is stored here");
+      note(defect.flagRead, "this load can see the new flag with the old payload");
+      return advise("store both at once, within one aligned unit of " + unit + " bytes");
+    case Kind::SecondLoad:
+      warn(defect.payloadRead->id, payload + " is read by a second load, not by the one that saw its flag");
+      note(defect.flagWrite, "flag and payload are stored together here, with no release");
+      note(defect.flagRead, "the flag is seen here, and nothing orders the second load after it");
+      return advise("take the payload from the value that the poll loaded");
+    default:
+      warn(defect.flagRead->id,
+           "this poll takes payload from a unit of " + unit + " bytes in which it tests no flag");
+      note(defect.payloadRead, thread(0) + " uses byte " + std::to_string(defect.offset) + " of " + payload +
+                                   ", which can be old while " + flag + " is new");
+      return advise("test a flag in each aligned unit, or set the publication unit to what the hardware "
+                    "delivers whole");
+    }
+  }
+
+  const model::Kernel &kernel;
+  const Setting &setting;
+  const Defect &defect;
+  std::string flag;
+  std::string payload;
+  report::Finding result;
+};
+
+} // namespace
+
+void checkTornPublication(const KernelInput &input, KernelOutput &output) {
+  const model::PointsTo pointsTo(input.kernel);
+  if (!Traffic::mayObserveFlags(input.kernel, pointsTo))
+    return;
+  const Traffic traffic(input.kernel, pointsTo);
+  const Setting setting = settingOf(input);
+  std::vector<const Access *> reported;
+  for (const Observation &flag : traffic.observations) {
+    // One broken protocol is one finding, however many places read its flag.
+    if (llvm::any_of(reported, [&](const Access *other) {
+          return other->first == flag.access->first || mayOverlap(other->region, flag.access->region);
+        }))
+      continue;
+    std::optional<Defect> defect = findPackingDefect(traffic, flag, setting);
+    if (!defect)
+      defect = findOrderingDefect(traffic, flag, setting);
+    if (!defect)
+      continue;
+    output.findings.push_back(Wording(traffic, setting, *defect).finding());
+    if (!defect->customary)
+      reported.push_back(flag.access);
+  }
+}
+
+} // namespace warpcheck::checkers
