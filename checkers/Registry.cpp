@@ -1,5 +1,7 @@
 #include "checkers/Registry.h"
 
+#include "checkers/TornPublication.h"
+
 #include <algorithm>
 
 namespace warpcheck::checkers {
@@ -22,7 +24,8 @@ constexpr std::array kEntries{
     Entry{"shared-bounds", nullptr, "An access lies outside its shared memory object"},
     Entry{"async-protocol", nullptr, "A rule of an mbarrier, a cluster or a bulk copy is broken"},
     Entry{"stride-overflow", nullptr, "A 32-bit offset wraps on a large tensor"},
-    Entry{"torn-publication", nullptr, "Another block can see a flag before the data that it announces"},
+    Entry{"torn-publication", checkTornPublication,
+          "Another block can see a flag before the data that it announces"},
 };
 
 std::string_view pageOf(std::string_view id) {
