@@ -74,7 +74,8 @@ void assumeNoTraps(Function &kernel) {
 void shapeLoops(Function &kernel) {
   DominatorTree dominators(kernel);
   LoopInfo loops(dominators);
-  for (Loop *loop : loops.getLoopsInPreorder()) {
+  const SmallVector<Loop *, 4> outermostFirst = loops.getLoopsInPreorder();
+  for (Loop *loop : outermostFirst) {
     if (!loop->getLoopPreheader())
       InsertPreheaderForLoop(loop, &dominators, &loops, nullptr, false);
     SmallVector<BasicBlock *, 4> latches;
@@ -83,7 +84,7 @@ void shapeLoops(Function &kernel) {
     if (latches.size() > 1 || loops.getLoopFor(latches[0]) != loop)
       SplitBlockPredecessors(loop->getHeader(), latches, "", &dominators, &loops);
   }
-  for (Loop *loop : reverse(loops.getLoopsInPreorder()))
+  for (Loop *loop : reverse(outermostFirst))
     formDedicatedExitBlocks(loop, &dominators, &loops, nullptr, false);
   for (Loop *loop : loops)
     formLCSSARecursively(*loop, dominators, &loops, nullptr);
