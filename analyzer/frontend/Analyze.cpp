@@ -5,27 +5,20 @@
 #include "analyzer/frontend/ast/Lowering.h"
 #include "analyzer/frontend/ast/Places.h"
 #include "analyzer/model/Print.h"
+#include "analyzer/support/CpuTime.h"
 #include "checkers/Registry.h"
 
 #include <clang/AST/ASTContext.h>
 #include <llvm/ADT/StringExtras.h>
-
-#include <ctime>
 
 namespace warpcheck::frontend {
 namespace {
 
 using clang::FunctionDecl;
 using report::Status;
+using support::cpuSeconds;
 
 constexpr size_t kMaxReasons = 3;
-
-/// Of this thread alone, since an editor analyses several files at once.
-double cpuSeconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-}
 
 void addOnce(std::vector<std::string> &known, const std::string &text) {
   if (!llvm::is_contained(known, text))
@@ -65,15 +58,15 @@ void conclude(Progress &progress) {
 
 class UnitAnalysis {
 public:
-  UnitAnalysis(clang::ASTContext &context, clang::Preprocessor &preprocessor, const Options &options,
-               llvm::ArrayRef<FunctionError> errors)
-      : context(context), preprocessor(preprocessor), options(options), reach(context, errors) {}
+  UnitAnalysis(clang::ASTContext &context, clang::Preprocessor &preprocessor, const Options &options)
+      : context(context), preprocessor(preprocessor), options(options), reach(context),
+        libraries(preprocessor) {}
 
   report::UnitResult run() {
     const double start = cpuSeconds();
-    std::vector<KernelDefinition> definitions = findKernels(context);
+    std::vector<KernelDefinition> definitions = findKernels(context, libraries);
     launches = findLaunches(context, terms, options.budget);
-    addLaunchedLibraryKernels(context, launches, definitions);
+    addLaunchedLibraryKernels(context, libraries, launches, definitions);
     for (const KernelDefinition &definition : definitions)
       kernels.push_back(begin(definition));
     while (runChosen()) {
@@ -94,10 +87,12 @@ private:
                         .instantiations = static_cast<unsigned>(definition.instantiations.size())};
     llvm::SetVector<const FunctionDecl *> written;
     written.insert(definition.written);
-    if (const std::string error = reach.reportedError(*definition.written); !error.empty())
-      fail(progress, error);
+    if (definition.written->isInvalidDecl())
+      fail(progress, "'" + progress.verdict.name + "' does not compile");
     std::vector<Instantiation> candidates;
     for (const FunctionDecl *function : definition.instantiations) {
+      if (definition.written->isInvalidDecl())
+        break;
       Instantiation candidate{function, reach.from(*function)};
       if (const auto found = launches.find(function->getCanonicalDecl()); found != launches.end())
         candidate.launches = found->second;
@@ -114,11 +109,11 @@ private:
     return progress;
   }
 
-  std::vector<report::KernelVerdict::Span> spansOf(llvm::ArrayRef<const FunctionDecl *> functions) const {
+  std::vector<report::KernelVerdict::Span> spansOf(llvm::ArrayRef<const FunctionDecl *> functions) {
     const clang::SourceManager &sources = context.getSourceManager();
     std::vector<report::KernelVerdict::Span> spans;
     for (const FunctionDecl *function : functions) {
-      if (function->isImplicit() || (!spans.empty() && isInLibrary(sources, function->getLocation())))
+      if (function->isImplicit() || (!spans.empty() && libraries.contain(function->getLocation())))
         continue;
       const report::Location first = placeOf(sources, function->getOuterLocStart());
       const report::Location last =
@@ -198,6 +193,7 @@ private:
   clang::Preprocessor &preprocessor;
   const Options &options;
   Reach reach;
+  Libraries libraries;
   smt::Terms terms;
   LaunchMap launches;
   std::vector<Progress> kernels;
@@ -208,10 +204,10 @@ private:
 } // namespace
 
 report::UnitResult analyzeUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                               const Options &options, llvm::ArrayRef<FunctionError> errors) {
+                               const Options &options) {
   if (!context.getLangOpts().CUDAIsDevice)
     return {.errors = {"this is not the device pass of a CUDA unit"}};
-  return UnitAnalysis(context, preprocessor, options, errors).run();
+  return UnitAnalysis(context, preprocessor, options).run();
 }
 
 } // namespace warpcheck::frontend

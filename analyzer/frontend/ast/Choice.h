@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/ast/Reach.h"
 #include "analyzer/model/Launch.h"
+#include "checkers/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
 

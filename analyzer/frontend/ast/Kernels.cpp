@@ -34,10 +34,10 @@ void addTemplate(const FunctionTemplateDecl &pattern, std::vector<KernelDefiniti
   }
 }
 
-void collect(const Decl &decl, std::vector<KernelDefinition> &definitions) {
+void collect(const Decl &decl, Libraries &libraries, std::vector<KernelDefinition> &definitions) {
   if (!isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, FunctionDecl, FunctionTemplateDecl,
            RecordDecl>(decl) ||
-      isInLibrary(decl.getASTContext().getSourceManager(), decl.getLocation()))
+      libraries.contain(decl.getLocation()))
     return;
   if (const auto *pattern = dyn_cast<FunctionTemplateDecl>(&decl)) {
     addTemplate(*pattern, definitions);
@@ -47,14 +47,14 @@ void collect(const Decl &decl, std::vector<KernelDefinition> &definitions) {
       definitions.push_back({function, {function}});
   } else {
     for (const Decl *member : cast<DeclContext>(&decl)->decls())
-      collect(*member, definitions);
+      collect(*member, libraries, definitions);
   }
 }
 
-bool isUserFile(SourceManager &sources, llvm::StringRef path) {
+bool isUserFile(SourceManager &sources, Libraries &libraries, llvm::StringRef path) {
   const OptionalFileEntryRef file = sources.getFileManager().getOptionalFileRef(path);
   const FileID id = file ? sources.translateFile(*file) : FileID();
-  return id.isValid() && !isInLibrary(sources, sources.getLocForEndOfFile(id));
+  return id.isValid() && !libraries.contain(sources.getLocForEndOfFile(id));
 }
 
 void addFields(const ASTContext &context, QualType type, uint64_t offset, const std::string &path,
@@ -114,22 +114,23 @@ uint32_t valueOf(const Expr *expression, const ASTContext &context, uint32_t oth
 
 } // namespace
 
-std::vector<KernelDefinition> findKernels(ASTContext &context) {
+std::vector<KernelDefinition> findKernels(ASTContext &context, Libraries &libraries) {
   std::vector<KernelDefinition> definitions;
   // An editor narrows this scope to the open file.
   for (const Decl *root : context.getTraversalScope())
-    collect(*root, definitions);
+    collect(*root, libraries, definitions);
   return definitions;
 }
 
-void addLaunchedLibraryKernels(ASTContext &context, const LaunchMap &launches,
+void addLaunchedLibraryKernels(ASTContext &context, Libraries &libraries, const LaunchMap &launches,
                                std::vector<KernelDefinition> &definitions) {
   SourceManager &sources = context.getSourceManager();
   std::map<std::string, const FunctionDecl *> byName; // for an order that is the same in every run
   for (const auto &[kernel, sites] : launches) {
     const FunctionDecl *body = kernel->getDefinition();
-    if (!body || !isInLibrary(sources, writtenAs(*body).getLocation()) ||
-        llvm::none_of(sites, [&](const model::Launch &launch) { return isUserFile(sources, launch.file); }))
+    if (!body || !libraries.contain(writtenAs(*body).getLocation()) ||
+        llvm::none_of(
+            sites, [&](const model::Launch &launch) { return isUserFile(sources, libraries, launch.file); }))
       continue;
     std::string name;
     llvm::raw_string_ostream stream(name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/frontend/ast/Libraries.h"
 #include "analyzer/frontend/launch/Launches.h"
 #include "analyzer/model/Kernel.h"
 
@@ -10,11 +11,11 @@ struct KernelDefinition {
   std::vector<const clang::FunctionDecl *> instantiations; ///< of a kernel that is no template, itself
 };
 
-/// The kernels that are defined outside system headers, in the order of the source.
-std::vector<KernelDefinition> findKernels(clang::ASTContext &context);
+/// The kernels that are defined outside libraries, in the order of the source.
+std::vector<KernelDefinition> findKernels(clang::ASTContext &context, Libraries &libraries);
 
-/// Adds the kernels of system headers that code outside them launches.
-void addLaunchedLibraryKernels(clang::ASTContext &context, const LaunchMap &launches,
+/// Adds the kernels of libraries that code outside them launches.
+void addLaunchedLibraryKernels(clang::ASTContext &context, Libraries &libraries, const LaunchMap &launches,
                                std::vector<KernelDefinition> &definitions);
 
 /// A model with the name, the parameters and the launch bounds of `instantiation`, and no body yet.

@@ -137,12 +137,12 @@ private:
   }
 
   void gatherFacts() {
-    const SourceManager &sources = context.getSourceManager();
+    Libraries libraries(preprocessor);
     for (const Summary *summary : needs) {
       const auto *function = dyn_cast<FunctionDecl>(summary->definition);
       const SourceLocation location =
           function ? writtenAs(*function).getLocation() : summary->definition->getLocation();
-      if (isInLibrary(sources, location))
+      if (libraries.contain(location))
         facts.libraryFiles.insert(place(location).file);
       for (const auto &[where, kind] : summary->jumps)
         facts.jumps[place(where)] = {kind, where.isMacroID()};

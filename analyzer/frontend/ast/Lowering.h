@@ -6,6 +6,10 @@
 
 #include <memory>
 
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
 namespace warpcheck::frontend {
 
 /// Replays some kernels of a parsed unit, and what they need, into Clang's code generator.

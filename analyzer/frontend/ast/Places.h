@@ -15,10 +15,6 @@ inline report::Location placeOf(const clang::SourceManager &sources, clang::Sour
   return {presumed.getFilename(), presumed.getLine(), presumed.getColumn()};
 }
 
-inline bool isInLibrary(const clang::SourceManager &sources, clang::SourceLocation location) {
-  return sources.isInSystemHeader(sources.getExpansionLoc(location));
-}
-
 /// The definition as it was written: for an instantiation, its template's.
 inline const clang::FunctionDecl &writtenAs(const clang::FunctionDecl &function) {
   const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();

@@ -34,7 +34,7 @@ public:
       return;
     }
     const auto &function = cast<FunctionDecl>(decl);
-    check(isBroken(function.getReturnType()), decl.getLocation());
+    check(isBroken(function.getReturnType()) || writtenAs(function).isInvalidDecl(), decl.getLocation());
     for (const ParmVarDecl *parameter : function.parameters())
       visitLocal(*parameter);
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&decl))
@@ -94,7 +94,7 @@ private:
   }
 
   void visitName(const ValueDecl &decl, const Expr &where) {
-    check(decl.isInvalidDecl(), where.getExprLoc());
+    check(decl.isInvalidDecl() && !isa<FunctionDecl>(decl), where.getExprLoc());
     if (const auto *function = dyn_cast<FunctionDecl>(&decl)) {
       const StringRef name = function->getIdentifier() ? function->getName() : "";
       if (function->getBuiltinID() != 0 && name.contains("sync"))
@@ -220,21 +220,6 @@ const ValueDecl &definitionOf(const ValueDecl &decl) {
 
 } // namespace
 
-Reach::Reach(ASTContext &context, llvm::ArrayRef<FunctionError> reported) : context(context) {
-  for (const FunctionError &error : reported)
-    if (error.function)
-      errors.try_emplace(error.function->getCanonicalDecl(), error.message);
-}
-
-std::string Reach::reportedError(const FunctionDecl &function) const {
-  if (errors.empty())
-    return {};
-  for (const FunctionDecl *candidate : {&function, &writtenAs(function)})
-    if (const auto found = errors.find(candidate->getCanonicalDecl()); found != errors.end())
-      return "'" + function.getNameAsString() + "' does not compile: " + found->second;
-  return {};
-}
-
 const Summary &Reach::summaryOf(const ValueDecl &decl) {
   const Summary *&known = summaries[&decl];
   if (known)
@@ -246,10 +231,8 @@ const Summary &Reach::summaryOf(const ValueDecl &decl) {
   }
   Summary &summary = storage.emplace_back(Summary{.definition = &decl});
   known = &summary;
-  if (const auto *function = dyn_cast<FunctionDecl>(&decl))
-    summary.error = reportedError(*function);
-  if (summary.error.empty())
-    Summarizer(context, summary).visitDefinition(decl);
+
+  Summarizer(context, summary).visitDefinition(decl);
   return summary;
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "analyzer/frontend/Analyze.h"
 #include "analyzer/model/Kernel.h"
 
 #include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 
 #include <deque>
 
 namespace clang {
+class ASTContext;
+class FunctionDecl;
 class ValueDecl;
 class VarDecl;
 } // namespace clang
@@ -31,19 +33,16 @@ struct Summary {
 /// Finds what a kernel needs, without generating code.
 class Reach {
 public:
-  Reach(clang::ASTContext &context, llvm::ArrayRef<FunctionError> errors);
+  explicit Reach(clang::ASTContext &context) : context(context) {}
 
   /// The summaries of `root`, which comes first, and of all that it uses, directly or not.
   std::vector<const Summary *> from(const clang::ValueDecl &root);
-
-  /// The reason in the summary of a function with a reported error; empty if it has none.
-  std::string reportedError(const clang::FunctionDecl &function) const;
 
 private:
   const Summary &summaryOf(const clang::ValueDecl &decl);
 
   clang::ASTContext &context;
-  llvm::DenseMap<const clang::FunctionDecl *, std::string> errors;
+
   std::deque<Summary> storage;
   llvm::DenseMap<const clang::ValueDecl *, const Summary *> summaries;
 };

@@ -1,0 +1,71 @@
+#include "analyzer/frontend/parse/Parse.h"
+#include "tests/kernels/ReferenceKernel.h"
+
+#include <gmock/gmock.h>
+
+namespace warpcheck::tests {
+namespace {
+
+using report::Finding;
+using report::Level;
+
+report::UnitResult analyze(const ReferenceKernel &kernel, std::vector<std::string> flags) {
+  Options options;
+  if (kernel.publicationUnit != 0)
+    options.publicationUnit = kernel.publicationUnit;
+  report::UnitResult result = frontend::analyzeFile(
+      {.file = kernel.path.string(), .flags = std::move(flags), .architecture = kernel.architecture}, options);
+  EXPECT_THAT(result.errors, testing::IsEmpty());
+  EXPECT_FALSE(result.kernels.empty());
+  return result;
+}
+
+std::string describe(const Finding &finding) {
+  return std::string(finding.level == Level::Note ? "note " : "warning ") + finding.rule + " at line " +
+         std::to_string(finding.location.line) + ": " + finding.message;
+}
+
+void expectCorrect(const report::UnitResult &result) {
+  for (const Finding &finding : result.findings)
+    EXPECT_EQ(finding.level, Level::Note) << "in the correct form: " << describe(finding);
+  for (const report::KernelVerdict &verdict : result.kernels)
+    EXPECT_EQ(verdict.status, report::Status::Checked) << verdict.name << ": " << verdict.reason;
+}
+
+void expectMarkedFindings(const ReferenceKernel &kernel, std::vector<Finding> findings) {
+  for (const ReferenceKernel::Expectation &expected : kernel.expected) {
+    const auto match = std::ranges::find_if(findings, [&](const Finding &finding) {
+      return finding.rule == expected.rule && (finding.level == Level::Note) == expected.isNote &&
+             std::filesystem::equivalent(finding.location.file, kernel.path) &&
+             expected.lines.contains(finding.location.line);
+    });
+    if (match == findings.end()) {
+      ADD_FAILURE() << "missing: " << expected.rule << " at line " << *expected.lines.begin();
+      continue;
+    }
+    EXPECT_FALSE(match->notes.empty()) << "no witness: " << describe(*match);
+    findings.erase(match);
+  }
+  for (const Finding &finding : findings)
+    ADD_FAILURE() << "extra: " << describe(finding);
+}
+
+class Reference : public testing::TestWithParam<ReferenceKernel> {};
+
+TEST_P(Reference, GivesItsMarkedFindingsAndNoneOnceFixed) {
+  const ReferenceKernel &kernel = GetParam();
+  ASSERT_FALSE(kernel.architecture.empty()) << "no '// arch:' line";
+  ASSERT_TRUE(!kernel.hasFixedForm || !kernel.expected.empty()) << "no '// expect:' mark";
+  const report::UnitResult asWritten = analyze(kernel, {});
+  expectMarkedFindings(kernel, asWritten.findings);
+  expectCorrect(kernel.hasFixedForm ? analyze(kernel, {"-DFIXED"}) : asWritten);
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, Reference, testing::ValuesIn(referenceKernels()), [](const auto &info) {
+  std::string name = info.param.path.parent_path().filename().string() + "_" + info.param.path.stem().string();
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+} // namespace
+} // namespace warpcheck::tests

@@ -1,0 +1,55 @@
+#include "tests/kernels/ReferenceKernel.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <fstream>
+#include <map>
+
+namespace warpcheck::tests {
+namespace {
+
+ReferenceKernel read(const std::filesystem::path &path) {
+  ReferenceKernel kernel{.path = path};
+  std::map<std::string, ReferenceKernel::Expectation> byMark;
+  std::ifstream file(path);
+  unsigned number = 0;
+  for (std::string text; std::getline(file, text);) {
+    ++number;
+    llvm::StringRef line = text;
+    kernel.hasFixedForm |= line.starts_with("#") && line.contains("FIXED");
+    if (line.starts_with("#include"))
+      kernel.includes.push_back(text);
+    else if (line.consume_front("// arch: "))
+      kernel.architecture = line.trim();
+    else if (line.consume_front("// unit: "))
+      kernel.publicationUnit = std::stoul(line.str());
+    if (const llvm::StringRef mark = line.split("// expect").second.trim(); mark.contains(": ")) {
+      ReferenceKernel::Expectation &expectation = byMark[mark.str()];
+      expectation.rule = mark.split(": ").second.split(' ').first;
+      expectation.isNote = mark.starts_with("note");
+      expectation.lines.insert(number);
+    }
+  }
+  for (const auto &[mark, expectation] : byMark)
+    kernel.expected.push_back(expectation);
+  return kernel;
+}
+
+} // namespace
+
+const std::vector<ReferenceKernel> &referenceKernels() {
+  static const std::vector<ReferenceKernel> kKernels = [] {
+    std::set<std::filesystem::path> paths;
+    for (const auto &entry : std::filesystem::recursive_directory_iterator(WARPCHECK_SOURCE_DIR "/kernels"))
+      if (entry.path().extension() == ".cu")
+        paths.insert(entry.path());
+    std::vector<ReferenceKernel> kernels;
+    kernels.reserve(paths.size());
+    for (const std::filesystem::path &path : paths)
+      kernels.push_back(read(path));
+    return kernels;
+  }();
+  return kKernels;
+}
+
+} // namespace warpcheck::tests

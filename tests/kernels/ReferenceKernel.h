@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warpcheck::tests {
+
+/// A file under kernels/, with what its comments say. kernels/README.md describes them.
+struct ReferenceKernel {
+  struct Expectation {
+    std::string rule;
+    bool isNote = false;
+    std::set<unsigned> lines; ///< the finding stands on one of them
+  };
+
+  std::filesystem::path path;
+  std::string architecture;
+  unsigned publicationUnit = 0; ///< 0 for the default
+  bool hasFixedForm = false;
+  std::vector<std::string> includes; ///< its #include lines
+  std::vector<Expectation> expected;
+};
+
+const std::vector<ReferenceKernel> &referenceKernels();
+
+inline void PrintTo(const ReferenceKernel &kernel, std::ostream *out) { *out << kernel.path; }
+
+} // namespace warpcheck::tests
