@@ -66,6 +66,7 @@ Addresses::Addresses(const Kernel &kernel) : kernel(kernel), numbers(kernel.ops.
   for (const Block &block : kernel.blocks)
     for (const OpId id : block.ops)
       number(id);
+  decomposed.clear(); // counters were decomposed before their steps had numbers
 }
 
 Number Addresses::intern(std::vector<int64_t> key, uint8_t dependence, OpId example) const {

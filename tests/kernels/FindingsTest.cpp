@@ -14,7 +14,8 @@ report::UnitResult analyze(const ReferenceKernel &kernel, std::vector<std::strin
   if (kernel.publicationUnit != 0)
     options.publicationUnit = kernel.publicationUnit;
   report::UnitResult result = frontend::analyzeFile(
-      {.file = kernel.path.string(), .flags = std::move(flags), .architecture = kernel.architecture}, options);
+      {.file = kernel.path.string(), .flags = std::move(flags), .architecture = kernel.architecture},
+      options);
   EXPECT_THAT(result.errors, testing::IsEmpty());
   EXPECT_FALSE(result.kernels.empty());
   return result;
@@ -62,7 +63,8 @@ TEST_P(Reference, GivesItsMarkedFindingsAndNoneOnceFixed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Reference, testing::ValuesIn(referenceKernels()), [](const auto &info) {
-  std::string name = info.param.path.parent_path().filename().string() + "_" + info.param.path.stem().string();
+  std::string name =
+      info.param.path.parent_path().filename().string() + "_" + info.param.path.stem().string();
   std::ranges::replace(name, '-', '_');
   return name;
 });

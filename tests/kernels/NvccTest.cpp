@@ -18,7 +18,8 @@ std::string combine(const std::vector<const ReferenceKernel *> &kernels) {
   for (const ReferenceKernel *kernel : kernels) {
     for (const std::string &line : kernel->includes)
       headers += line + "\n";
-    bodies += "namespace kernel" + std::to_string(bodies.size()) + " {\n#include \"" + kernel->path.string() + "\"\n}\n";
+    bodies += "namespace kernel" + std::to_string(bodies.size()) + " {\n#include \"" + kernel->path.string() +
+              "\"\n}\n";
   }
   return headers + bodies;
 }
@@ -42,8 +43,8 @@ TEST(ReferenceKernels, CompileWithNvcc) {
   for (const auto &[architecture, kernels] : byArchitecture) {
     std::ofstream(unit.c_str()) << combine(kernels);
     for (const char *form : {"-UFIXED", "-DFIXED"})
-      EXPECT_EQ(llvm::sys::ExecuteAndWait(*nvcc, {*nvcc, "-std=c++17", "-w", "-cubin", "-arch", architecture, form,
-                                                  unit, "-o", output}),
+      EXPECT_EQ(llvm::sys::ExecuteAndWait(*nvcc, {*nvcc, "-std=c++17", "-w", "-cubin", "-arch", architecture,
+                                                  form, unit, "-o", output}),
                 0)
           << architecture << " " << form;
   }
