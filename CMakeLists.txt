@@ -45,7 +45,11 @@ add_library(warpcheck-base INTERFACE)
 target_include_directories(warpcheck-base INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(warpcheck-base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(warpcheck-base INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-                                                -fno-semantic-interposition $<$<BOOL:${WARPCHECK_WERROR}>:-Werror>)
+                                                -fno-semantic-interposition)
+if(WARPCHECK_WERROR)
+  # GCC 12's std::stable_sort calls a deprecated function of its own.
+  target_compile_options(warpcheck-base INTERFACE -Werror -Wno-error=deprecated-declarations)
+endif()
 target_link_libraries(warpcheck-base INTERFACE LLVM)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS analyzer/*.cpp checkers/*.cpp)

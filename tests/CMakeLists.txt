@@ -10,7 +10,7 @@ foreach(folder IN LISTS entries)
   endif()
   add_executable(test-${folder} ${sources})
   # These run without Clang, so they need not wait for it to build.
-  if(folder MATCHES "^(smt|model|triton|command|report|support)$")
+  if(folder MATCHES "^(smt|model|triton|command|project|report|support)$")
     target_link_libraries(test-${folder} PRIVATE warpcheck-core)
   else()
     target_link_libraries(test-${folder} PRIVATE warpcheck-frontend)

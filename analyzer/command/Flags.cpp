@@ -109,14 +109,6 @@ constexpr std::array<std::pair<llvm::StringLiteral, llvm::StringLiteral>, 13> kS
 /// Response files may name each other in a ring.
 constexpr unsigned kMostNestedLists = 256;
 
-std::vector<std::string> splitWords(StringRef text) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char *> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
-}
-
 /// nvcc takes lists separated by commas; a comma after a backslash, or inside quotes or brackets, stays.
 std::vector<std::string> splitList(StringRef list) {
   std::vector<std::string> items(1);
@@ -247,6 +239,14 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> splitWords(StringRef text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
 
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments, StringRef directory,
                                      llvm::vfs::FileSystem &files) {

@@ -17,6 +17,9 @@ struct Flags {
   std::string compiler; ///< the path of nvcc, if the command runs it
 };
 
+/// Splits a command at spaces, minding quotes and backslashes. Nothing is expanded.
+std::vector<std::string> splitWords(llvm::StringRef text);
+
 /// Keeps the flags that change what the parser sees and drops all others, so that nothing in a command can
 /// load code or write a file. Response files are read from `files`.
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments, llvm::StringRef directory,

@@ -88,12 +88,12 @@ UnitResult merge(llvm::ArrayRef<UnitResult> units) {
   return merged;
 }
 
-void canonicalizePaths(UnitResult &result) {
+void canonicalizePaths(UnitResult &result, llvm::StringRef directory) {
   std::map<std::string, std::string> known{{"", ""}};
   auto visit = [&](std::string &path) {
     auto [entry, isNew] = known.try_emplace(path);
     if (isNew)
-      entry->second = support::canonicalPath(path);
+      entry->second = support::canonicalPath(path, directory);
     path = entry->second;
   };
   for (Finding &finding : result.findings)

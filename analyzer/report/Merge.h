@@ -3,6 +3,7 @@
 #include "analyzer/report/Finding.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace warpcheck::report {
 
@@ -11,7 +12,7 @@ namespace warpcheck::report {
 UnitResult merge(llvm::ArrayRef<UnitResult> units);
 
 /// Makes the path of every location absolute and free of links, so that units agree on it.
-void canonicalizePaths(UnitResult &result);
+void canonicalizePaths(UnitResult &result, llvm::StringRef directory = {});
 
 /// Whether the finding should fail a build.
 inline bool isActiveWarning(const Finding &finding) {

@@ -16,6 +16,8 @@ using Colour = llvm::raw_ostream::Colors;
 /// Generated code has lines that would drown the report.
 constexpr size_t kLongestQuotedLine = 400;
 
+constexpr size_t kOuterCallsShown = 3;
+
 std::string counted(size_t count, llvm::StringRef noun) {
   return std::to_string(count) + " " + noun.str() + (count == 1 ? "" : "s");
 }
@@ -43,11 +45,8 @@ public:
     else
       headline(finding.location, "note", Colour::CYAN, message);
     quote(finding.location);
-    for (const Note &witness : finding.notes)
-      note(witness.location, witness.message);
-    for (const std::vector<Note> &chain : finding.callChains)
-      for (const Note &call : chain)
-        note(call.location, call.message);
+    for (const Note &step : notesOf(finding))
+      note(step.location, step.message);
     for (const Fix &fix : finding.fixes)
       if (!fix.edits.empty())
         note(fix.edits.front().location,
@@ -110,6 +109,15 @@ void printTotals(const UnitResult &result, llvm::raw_ostream &out) {
 }
 
 } // namespace
+
+std::vector<Note> notesOf(const Finding &finding) {
+  std::vector<Note> notes = finding.notes;
+  for (llvm::ArrayRef<Note> chain : finding.callChains)
+    for (auto [depth, call] : llvm::enumerate(chain))
+      if ((depth < kOuterCallsShown || depth + 1 == chain.size()) && !llvm::is_contained(notes, call))
+        notes.push_back(call);
+  return notes;
+}
 
 std::string describe(const KernelVerdict &kernel) {
   return "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " + kernel.reason;

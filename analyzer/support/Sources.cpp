@@ -9,17 +9,18 @@
 namespace warpcheck::support {
 
 const Sources::File &Sources::load(llvm::StringRef path) {
-  auto [entry, isNew] = files.try_emplace(path);
-  File &file = entry->second;
-  if (!isNew)
-    return file;
-  file.text = llvm::expectedToOptional(readSource(path)).value_or("");
+  if (!files.contains(path))
+    set(path, llvm::expectedToOptional(readSource(path)).value_or(""));
+  return files[path];
+}
+
+void Sources::set(llvm::StringRef path, std::string text) {
+  File &file = files[path] = {std::move(text)};
   for (llvm::StringRef rest = file.text; !rest.empty();) {
     file.lines.push_back(rest.substr(0, rest.find_first_of("\r\n")));
     rest = rest.drop_front(file.lines.back().size());
     rest = rest.substr(rest.starts_with("\r\n") ? 2 : 1);
   }
-  return file;
 }
 
 llvm::ArrayRef<llvm::StringRef> Sources::lines(llvm::StringRef path) { return load(path).lines; }

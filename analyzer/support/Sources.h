@@ -20,6 +20,9 @@ public:
   /// All the bytes of the file. The lines point into them.
   llvm::StringRef text(llvm::StringRef path) { return load(path).text; }
 
+  /// Takes this for the file's text, as for an editor's unsaved changes.
+  void set(llvm::StringRef path, std::string text);
+
 private:
   struct File {
     std::string text;

@@ -1,49 +1,65 @@
-#include "analyzer/frontend/parse/Parse.h"
-#include "analyzer/report/Merge.h"
-#include "analyzer/report/Sarif.h"
-#include "analyzer/report/Text.h"
+#include "BuildSettings.h"
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Sources.h"
 #include "checkers/Registry.h"
+#include "tools/warpcheck/Commands.h"
 
-using namespace warpcheck;
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/Format.h>
+
+namespace warpcheck::cli {
+namespace {
+
+void listChecks() {
+  for (const report::Rule &rule : checkers::rules())
+    llvm::outs() << report::kRulePrefix << llvm::left_justify(rule.id, 20) << rule.summary << '\n';
+}
+
+llvm::Expected<Exit> explain(const std::string &id) {
+  const report::Rule *rule = checkers::findRule(id);
+  if (!rule)
+    return support::failure("no check is called '" + id + "'; see --list-checks");
+  llvm::outs() << rule->page;
+  return Exit::Clean;
+}
+
+llvm::Expected<Exit> run(int argc, char **argv) {
+  auto arguments = parseArguments(argc, argv);
+  if (!arguments)
+    return arguments.takeError();
+  switch (arguments->action) {
+  case Arguments::Action::Analyse: return analyse(*arguments);
+  case Arguments::Action::ExportDatabase: return exportDatabase(*arguments);
+  case Arguments::Action::Explain: return explain(arguments->rule);
+  case Arguments::Action::ListChecks: listChecks(); break;
+  case Arguments::Action::Version:
+    llvm::outs() << "warpcheck " << kVersion << " (LLVM " LLVM_VERSION_STRING ")\n";
+    break;
+  case Arguments::Action::Help: printHelp(llvm::outs()); break;
+  }
+  return Exit::Clean;
+}
+
+} // namespace
+
+void printError(llvm::StringRef message) {
+  llvm::errs() << (message.contains("error: ") ? "" : "warpcheck: error: ") << support::printable(message)
+               << '\n';
+}
+
+} // namespace warpcheck::cli
 
 int main(int argc, char **argv) {
-  command::Unit unit;
-  Options options;
-  bool sarif = false;
-  for (llvm::ArrayRef<char *> words(argv + 1, argv + argc); !words.empty();) {
-    llvm::StringRef word = words.consume_front();
-    if (word == "--") {
-      unit.flags.assign(words.begin(), words.end());
-      break;
-    }
-    if (!word.starts_with("-")) {
-      unit.file = word;
-      continue;
-    }
-    llvm::StringRef value = words.empty() ? "" : words.consume_front();
-    if (word == "--format")
-      sarif = value == "sarif";
-    else if (word == "--arch")
-      unit.architecture = value;
-    else if (word == "--dump")
-      options.dumpModel = true;
-    else {
-      llvm::errs() << "unknown option " << word << '\n';
-      return 2;
-    }
+  using namespace warpcheck::cli;
+  llvm::Expected<Exit> outcome = run(argc, argv);
+  llvm::outs().flush();
+  Exit status = outcome ? *outcome : Exit::Trouble;
+  if (!outcome)
+    printError(llvm::toString(outcome.takeError()));
+  if (std::error_code error = llvm::outs().error()) {
+    printError("cannot write to standard output: " + error.message());
+    llvm::outs().clear_error();
+    status = Exit::Trouble;
   }
-  report::UnitResult result =
-      report::merge(frontend::analyzeFile(unit, options));
-  std::string here = support::canonicalPath(".");
-  llvm::outs() << result.dump;
-  if (sarif)
-    llvm::outs() << report::toSarif(result, checkers::rules(), here);
-  else
-    report::printText(result, here, llvm::outs());
-  for (const std::string &error : result.remarks)
-    llvm::errs() << "REMARK " << error << "\n";
-  for (const std::string &error : result.errors)
-    llvm::errs() << error << '\n';
-  return result.errors.empty() ? llvm::any_of(result.findings, report::isActiveWarning) : 2;
+  return static_cast<int>(status);
 }

@@ -77,6 +77,7 @@ public:
     clang::PreprocessorOptions &options = invocation->getPreprocessorOpts();
     options.ImplicitPCHInclude.clear();
     options.PrecompiledPreambleBytes = {0, false};
+    options.UsePredefines = true;
     // The host owns the remapped buffers: an editor's unsaved text, and what patches its preamble.
     for (const auto &[path, buffer] : options.RemappedFileBuffers)
       std::erase(options.Includes, path);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analyzer/command/Unit.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+namespace warpcheck::command {
+
+/// The entries of a compile_commands.json, given by its path or its folder. Each unit's flags are the whole
+/// command, split into words with no shell.
+llvm::Expected<std::vector<Unit>> readDatabase(llvm::StringRef path);
+
+/// A compile_commands.json of units whose flags are whole commands.
+std::string formatDatabase(const std::vector<Unit> &units);
+
+/// Whether the command compiles its file as CUDA.
+bool isCuda(const Unit &unit);
+
+} // namespace warpcheck::command

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "analyzer/report/Finding.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/Chrono.h>
+
+#include <optional>
+
+namespace warpcheck::project {
+
+/// Results of earlier runs. An entry is one file, put in place in one step, so runs may share a folder and
+/// may be interrupted. Whatever goes wrong here is only a miss.
+class Cache {
+public:
+  /// `build` tells this build of the tool from others. Make the cache before any input is read.
+  Cache(std::string folder, std::string build);
+
+  /// `request` is everything that the result depends on, except the contents of its inputs.
+  std::optional<report::UnitResult> find(llvm::StringRef request);
+  void store(llvm::StringRef request, const report::UnitResult &result);
+
+  /// Now and then, removes old entries to keep the folder under 1 GiB.
+  void prune() const;
+
+private:
+  std::string pathOf(llvm::StringRef request) const;
+  uint64_t hashOf(llvm::ArrayRef<std::string> inputs);
+
+  std::string folder;
+  std::string build;
+  llvm::sys::TimePoint<> opened;
+  llvm::StringMap<uint64_t> fileHashes;
+};
+
+/// The build id of the running program.
+std::string runningBuild();
+
+/// Whether the file was written between `time` and now.
+bool modifiedSince(llvm::StringRef path, llvm::sys::TimePoint<> time);
+
+} // namespace warpcheck::project

@@ -1,0 +1,98 @@
+#include "analyzer/project/NoLint.h"
+
+#include "analyzer/report/Rule.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/GlobPattern.h>
+
+#include <map>
+
+namespace warpcheck::project {
+namespace {
+
+using llvm::StringRef;
+
+// In two pieces, or clang-tidy would take it for a comment about this file.
+constexpr llvm::StringLiteral kMarker = "NO"
+                                        "LINT";
+
+struct Range {
+  uint32_t first = 0;
+  uint32_t last = 0;
+  std::string globs;
+};
+
+bool covers(const Range &range, const report::Finding &finding) {
+  if (finding.location.line < range.first || finding.location.line > range.last)
+    return false;
+  return llvm::any_of(llvm::split(range.globs, ','), [&](StringRef glob) {
+    auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
+    return pattern && pattern->match(std::string(report::kRulePrefix) + finding.rule);
+  });
+}
+
+/// The list in parentheses, without its spaces; "*" if there is none.
+std::string globsAt(StringRef text) {
+  if (!text.consume_front("(") || !text.contains(')'))
+    return "*";
+  std::string globs = text.split(')').first.str();
+  std::erase_if(globs, llvm::isSpace);
+  return globs;
+}
+
+class Scanner {
+public:
+  Scanner(StringRef path, llvm::ArrayRef<StringRef> lines, std::vector<std::string> &errors)
+      : path(path), errors(errors) {
+    for (auto [index, line] : llvm::enumerate(lines))
+      for (StringRef rest = line; rest.contains(kMarker);) {
+        rest = rest.split(kMarker).second;
+        StringRef kind = rest.take_while(llvm::isAlpha);
+        add(kind, index + 1, globsAt(rest.drop_front(kind.size())));
+      }
+    for (const Range &range : open)
+      unmatched(range.first, "BEGIN");
+  }
+
+  std::vector<Range> ranges;
+
+private:
+  void add(StringRef kind, uint32_t line, const std::string &globs) {
+    if (kind.empty()) {
+      ranges.push_back({line, line, globs});
+    } else if (kind == "NEXTLINE") {
+      ranges.push_back({line + 1, line + 1, globs});
+    } else if (kind == "BEGIN") {
+      open.push_back({line, line, globs});
+    } else if (kind == "END" && !open.empty() && open.back().globs == globs) {
+      ranges.push_back({open.back().first, line, globs});
+      open.pop_back();
+    } else if (kind == "END") {
+      unmatched(line, kind);
+    }
+  }
+
+  void unmatched(uint32_t line, StringRef kind) {
+    errors.push_back(
+        (path + ":" + llvm::Twine(line) + ": error: unmatched '" + kMarker + kind + "' comment").str());
+  }
+
+  StringRef path;
+  std::vector<std::string> &errors;
+  std::vector<Range> open;
+};
+
+} // namespace
+
+void applyNoLint(report::UnitResult &result, support::Sources &sources) {
+  std::map<std::string, std::vector<Range>> files;
+  for (report::Finding &finding : result.findings) {
+    auto [file, isNew] = files.try_emplace(finding.location.file);
+    if (isNew)
+      file->second = Scanner(file->first, sources.lines(file->first), result.errors).ranges;
+    if (llvm::any_of(file->second, [&](const Range &range) { return covers(range, finding); }))
+      finding.suppression = report::Suppression::Comment;
+  }
+}
+
+} // namespace warpcheck::project

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+namespace warpcheck::support {
+
+/// For each worker. The analyses count steps; these only stop what no step count covers, such as the parser.
+struct Limits {
+  unsigned seconds = 600;      ///< of wall-clock time; 0: no limit
+  uint64_t bytes = 8ULL << 30; ///< of data; 0: no limit
+};
+
+using Job = llvm::function_ref<std::string(size_t index)>;
+/// Gets a job's output, or an error that completes "the worker ...".
+using JobDone = llvm::function_ref<void(size_t index, llvm::Expected<std::string> output)>;
+
+/// Runs each job in a forked process, `parallel` at a time, so that a crash costs only that job.
+void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done);
+
+} // namespace warpcheck::support

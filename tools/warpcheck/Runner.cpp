@@ -1,0 +1,156 @@
+#include "tools/warpcheck/Runner.h"
+
+#include "analyzer/command/DevicePass.h"
+#include "analyzer/frontend/parse/Parse.h"
+#include "analyzer/report/Merge.h"
+#include "analyzer/report/Serialize.h"
+#include "analyzer/support/Files.h"
+#include "analyzer/support/Sources.h"
+#include "tools/warpcheck/SharedHeaders.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Threading.h>
+
+#include <sys/resource.h>
+
+namespace warpcheck::cli {
+namespace {
+
+using command::Unit;
+using report::UnitResult;
+
+constexpr size_t kSlowestShown = 5;
+
+UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHeaders::Header *header) {
+  if (header) {
+    Unit quick = unit;
+    quick.precompiledHeader = header->path;
+    UnitResult result = frontend::analyzeFile(quick, options);
+    llvm::append_range(result.inputs, header->inputs);
+    llvm::StringRef temporary = llvm::sys::path::parent_path(header->path);
+    std::erase_if(result.inputs, [&](llvm::StringRef path) { return path.starts_with(temporary); });
+    // An error is confirmed without the shortcut, which also gives it its real include stack.
+    if (result.errors.empty())
+      return result;
+  }
+  return frontend::analyzeFile(unit, options);
+}
+
+UnitResult resultOf(const Unit &unit, llvm::Expected<std::string> output) {
+  llvm::Expected<UnitResult> result = output ? report::deserialize(*output) : output.takeError();
+  if (result)
+    return std::move(*result);
+  return {.errors = {unit.file + " was not analysed: its worker " + llvm::toString(result.takeError())}};
+}
+
+double totalOf(const report::Timings &timings) {
+  return timings.parse + timings.lower + timings.run + timings.solve;
+}
+
+} // namespace
+
+Runner::Runner(const Arguments &arguments, const Options &options)
+    : arguments(arguments), options(options),
+      jobs(llvm::hardware_concurrency(arguments.jobs).compute_thread_count()) {
+  llvm::SmallString<128> folder(arguments.cacheFolder);
+  if (folder.empty() && llvm::sys::path::cache_directory(folder))
+    llvm::sys::path::append(folder, "warpcheck");
+  if (arguments.cache && !folder.empty())
+    cache.emplace(folder.str().str(), project::runningBuild());
+}
+
+UnitResult Runner::run(const Inputs &inputs) {
+  analyse(inputs.units);
+  if (!inputs.headers.empty()) {
+    llvm::StringSet<> read;
+    for (const UnitResult &result : results)
+      for (llvm::StringRef path : result.inputs)
+        if (path.ends_with(".cuh"))
+          read.insert(support::canonicalPath(path));
+    std::vector<Unit> unread = inputs.headers;
+    std::erase_if(unread,
+                  [&](const Unit &header) { return read.contains(support::canonicalPath(header.file)); });
+    analyse(unread);
+  }
+  if (cache && cached < results.size())
+    cache->prune();
+  std::vector<UnitResult> all{{.errors = inputs.errors}};
+  llvm::append_range(all, results);
+  return report::merge(all);
+}
+
+std::string Runner::requestOf(const Unit &unit) const {
+  std::vector<std::string> words{unit.file};
+  if (!isPython(unit.file))
+    words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
+  llvm::append_range(words, unit.instantiations);
+  for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    words.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
+  words.push_back(project::describe(options));
+  return llvm::join(words, llvm::StringRef("\0", 1));
+}
+
+void Runner::analyse(llvm::ArrayRef<Unit> given) {
+  std::vector<Unit> units;
+  std::vector<size_t> slots;
+  for (const Unit &unit : given) {
+    std::optional<UnitResult> known = cache ? cache->find(requestOf(unit)) : std::nullopt;
+    if (!known) {
+      units.push_back(unit);
+      slots.push_back(results.size());
+    }
+    cached += known.has_value();
+    files.push_back(unit.file);
+    results.push_back(std::move(known).value_or(UnitResult()));
+  }
+  showProgress(llvm::formatv("[0/{0}]", units.size()).str());
+  SharedHeaders headers(arguments.precompile ? llvm::ArrayRef(units) : llvm::ArrayRef<Unit>(), jobs,
+                        arguments.limits);
+  precompileSeconds += headers.seconds;
+  size_t finished = 0;
+  auto job = [&](size_t index) {
+    return report::serialize(analyseUnit(units[index], options, headers.of(index)));
+  };
+  auto done = [&](size_t index, llvm::Expected<std::string> output) {
+    const Unit &unit = units[index];
+    UnitResult &result = results[slots[index]] = resultOf(unit, std::move(output));
+    if (cache)
+      cache->store(requestOf(unit), result);
+    showProgress(
+        llvm::formatv("[{0}/{1}] {2}", ++finished, units.size(), llvm::sys::path::filename(unit.file)).str());
+  };
+  support::runInWorkers(units.size(), jobs, arguments.limits, job, done);
+  showProgress("");
+}
+
+void Runner::showProgress(llvm::StringRef text) const {
+  if (llvm::errs().is_displayed() && results.size() > 1)
+    llvm::errs() << "\r\x1b[K" << support::printable(text);
+}
+
+void Runner::printStatistics(llvm::raw_ostream &out) const {
+  auto row = [&](const report::Timings &timings, llvm::StringRef name) {
+    out << llvm::formatv("{0,8:f2}{1,8:f2}{2,8:f2}{3,8:f2}{4,8:f2}  {5}\n", timings.parse, timings.lower,
+                         timings.run, timings.solve, totalOf(timings), support::printable(name));
+  };
+  out << "   parse   lower     run   solve   total  (CPU seconds)\n";
+  auto order = llvm::to_vector(llvm::seq(results.size()));
+  std::ranges::sort(order, std::greater(), [&](size_t index) { return totalOf(results[index].timings); });
+  for (size_t index : llvm::ArrayRef(order).take_front(std::min(kSlowestShown, results.size() - cached)))
+    row(results[index].timings, llvm::sys::path::filename(files[index]));
+  if (precompileSeconds > 0)
+    row({.parse = precompileSeconds}, "shared headers");
+  report::Timings total = report::merge(results).timings;
+  total.parse += precompileSeconds;
+  row(total, llvm::formatv("all {0} units, {1} from the cache", results.size(), cached).str());
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  out << "largest worker: " << usage.ru_maxrss / 1024 << " MiB\n";
+}
+
+} // namespace warpcheck::cli

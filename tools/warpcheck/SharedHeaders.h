@@ -1,0 +1,39 @@
+#pragma once
+
+#include "analyzer/command/Unit.h"
+#include "analyzer/support/Workers.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallString.h>
+
+namespace warpcheck::cli {
+
+/// Precompiles, for the length of one run, the headers that several units with the same flags begin with.
+class SharedHeaders {
+public:
+  SharedHeaders(llvm::ArrayRef<command::Unit> units, unsigned jobs, support::Limits limits);
+  ~SharedHeaders();
+  SharedHeaders(const SharedHeaders &) = delete;
+  SharedHeaders &operator=(const SharedHeaders &) = delete;
+
+  struct Header {
+    command::Unit source;
+    std::string path; ///< empty if it could not be precompiled
+    std::vector<std::string> inputs;
+  };
+
+  /// Null if the unit with this index has none.
+  const Header *of(size_t unit) const;
+
+  double seconds = 0; ///< of CPU time
+
+private:
+  void plan(llvm::ArrayRef<command::Unit> units);
+  void build(unsigned jobs, support::Limits limits);
+
+  llvm::SmallString<128> folder;
+  std::vector<Header> headers;
+  std::vector<std::optional<size_t>> headerOfUnit;
+};
+
+} // namespace warpcheck::cli
