@@ -18,6 +18,7 @@ struct KernelInput {
 struct KernelOutput {
   std::vector<report::Finding> findings;
   std::vector<std::string> gaps; ///< what was not modelled or not explored; any makes the kernel partial
+  std::string dump;              ///< what Options::mutateBarriers asks for
   bool onlyTraps = false;
   double solverSeconds = 0;
 };

@@ -1,5 +1,6 @@
 #include "checkers/Registry.h"
 
+#include "checkers/Synchronization.h"
 #include "checkers/TornPublication.h"
 
 #include <algorithm>
@@ -16,13 +17,19 @@ struct Entry {
 };
 
 constexpr std::array kEntries{
-    Entry{"shared-race", nullptr, "Two threads touch the same shared memory with nothing to order them"},
-    Entry{"divergent-continue", nullptr, "A continue or break skips the barrier that orders two accesses"},
-    Entry{"barrier-divergence", nullptr, "Only some of the threads that a barrier waits for reach it"},
-    Entry{"scratch-aliasing", nullptr, "Groups that each synchronize only themselves share scratch memory"},
-    Entry{"scratch-reuse", nullptr, "Two collective calls share scratch memory with no barrier between them"},
-    Entry{"shared-bounds", nullptr, "An access lies outside its shared memory object"},
-    Entry{"async-protocol", nullptr, "A rule of an mbarrier, a cluster or a bulk copy is broken"},
+    Entry{"shared-race", checkSynchronization,
+          "Two threads touch the same shared memory with nothing to order them"},
+    Entry{"divergent-continue", checkSynchronization,
+          "A continue or break skips the barrier that orders two accesses"},
+    Entry{"barrier-divergence", checkSynchronization,
+          "Only some of the threads that a barrier waits for reach it"},
+    Entry{"scratch-aliasing", checkSynchronization,
+          "Groups that each synchronize only themselves share scratch memory"},
+    Entry{"scratch-reuse", checkSynchronization,
+          "Two collective calls share scratch memory with no barrier between them"},
+    Entry{"shared-bounds", checkSynchronization, "An access lies outside its shared memory object"},
+    Entry{"async-protocol", checkSynchronization,
+          "A rule of an mbarrier, a cluster or a bulk copy is broken"},
     Entry{"stride-overflow", nullptr, "A 32-bit offset wraps on a large tensor"},
     Entry{"torn-publication", checkTornPublication,
           "Another block can see a flag before the data that it announces"},

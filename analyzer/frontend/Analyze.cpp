@@ -165,6 +165,7 @@ private:
     checkers::runChecks({kernel, instantiation.launches, options}, output);
     result.timings.run += cpuSeconds() - start - output.solverSeconds;
     result.timings.solve += output.solverSeconds;
+    result.dump += output.dump;
     if (output.onlyTraps && output.findings.empty())
       return false;
     ++progress.verdict.instantiationsRun;

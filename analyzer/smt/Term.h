@@ -43,18 +43,18 @@ Range operator+(Range a, Range b);
 Range operator*(Range a, Range b);
 
 enum class Kind : uint8_t {
-  Symbol,  ///< a free variable
-  Opaque,  ///< an uninterpreted result: equal operands give the same node, and nothing else is known
-  Load,    ///< cell operands[0] of the read-only table `value`
-  Sum,     ///< each operand's `base` is an addend, and its `offset` is that addend's coefficient
-  Mul,     ///< a product of two non-constant terms
-  Div,     ///< rounds down; x / 0 is 0
-  Mod,     ///< has the sign of the divisor; x % 0 is x
+  Symbol, ///< a free variable
+  Opaque, ///< an uninterpreted result: equal operands give the same node, and nothing else is known
+  Load,   ///< cell operands[0] of the read-only table `value`
+  Sum,    ///< each operand's `base` is an addend, and its `offset` is that addend's coefficient
+  Mul,    ///< a product of two non-constant terms
+  Div,    ///< rounds down; x / 0 is 0
+  Mod,    ///< has the sign of the divisor; x % 0 is x
   Min,
   Max,
   Ite,
-  AtMost,  ///< operands[0] <= value
-  Equals,  ///< operands[0] == value
+  AtMost, ///< operands[0] <= value
+  Equals, ///< operands[0] == value
   Not,
   And,
   BitAnd,
@@ -101,7 +101,8 @@ inline constexpr Term kFalse = Term::constant(0);
 struct Node {
   Kind kind;
   uint8_t traits;
-  uint32_t id; ///< order of creation in its factory; operands come first
+  uint16_t depth; ///< of the longest chain of operands
+  uint32_t id;    ///< order of creation in its factory; operands come first
   Range range;
   int64_t value;
   llvm::ArrayRef<Term> operands;

@@ -4,13 +4,13 @@
 #include "analyzer/smt/Integers.h"
 
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace warpcheck::smt {
 
 Term Terms::symbol(llvm::StringRef name, Range range, unsigned traits) {
-  return {new (arena)
-              Node{Kind::Symbol, static_cast<uint8_t>(traits), count++, range, 0, {}, name.copy(arena)},
-          0};
+  const Node node{Kind::Symbol, static_cast<uint8_t>(traits), 0, count++, range, 0, {}, name.copy(arena)};
+  return {new (arena) Node(node), 0};
 }
 
 Term Terms::opaque(int64_t function, llvm::ArrayRef<Term> operands, Range range, unsigned traits) {
@@ -34,10 +34,16 @@ Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Rang
         node->operands == operands && node->range == range)
       return {node, 0};
   }
-  for (const Term operand : operands)
-    traits |= operand.base ? operand.base->traits : 0;
-  const auto *node =
-      new (arena) Node{kind, static_cast<uint8_t>(traits), count++, range, value, operands.copy(arena), {}};
+  uint16_t depth = 0;
+  for (const Term operand : operands) {
+    if (operand.isConstant())
+      continue;
+    traits |= operand.base->traits;
+    if (kind != Kind::Opaque) // nothing looks inside one
+      depth = std::max(depth, llvm::SaturatingAdd<uint16_t>(operand.base->depth, 1));
+  }
+  const auto *node = new (arena)
+      Node{kind, static_cast<uint8_t>(traits), depth, count++, range, value, operands.copy(arena), {}};
   table[index] = {hash, node};
   if (size_t{count} * 2 > table.size())
     grow();

@@ -32,7 +32,8 @@ public:
   Term rem(Term a, Term b);
   Term min(Term a, Term b);
   Term max(Term a, Term b);
-  /// The value that the low `bits` bits of `a` have as a signed or an unsigned number. 64 bits change nothing.
+  /// The value that the low `bits` bits of `a` have as a signed or an unsigned number. 64 bits change
+  /// nothing.
   Term toSigned(Term a, unsigned bits);
   Term toUnsigned(Term a, unsigned bits);
 

@@ -1,0 +1,211 @@
+#include "analyzer/simt/Explorer.h"
+
+#include "analyzer/simt/Run.h"
+
+namespace warpcheck::simt {
+namespace {
+
+// Operations of a warp, and new terms, for one kernel: a few seconds at most. A tiled matrix product takes a
+// tenth of it.
+constexpr double kSteps = 24e6;
+// Pairs of consecutive branch outcomes are tried while they are this cheap.
+constexpr double kCheapSteps = 4e5;
+// What a query costs, in steps of about the same time.
+constexpr int64_t kStepsPerQuery = 500;
+constexpr int64_t kStepsPerZ3Query = 60000;
+constexpr unsigned kMostSliceWidenings = 4;
+constexpr size_t kGuessesToAgree = 3;
+
+template <class Map>
+void keepCommon(Map &found, const Map &other,
+                llvm::function_ref<bool(const typename Map::key_type &)> wasExecuted) {
+  std::erase_if(found,
+                [&](const auto &entry) { return wasExecuted(entry.first) && !other.contains(entry.first); });
+}
+
+/// Keeps what holds under the other guess too, if that one got there.
+void intersect(Hazards &found, const Hazards &other) {
+  const auto executed = [&](OpId op) { return other.executed[op]; };
+  keepCommon(found.conflicts, other.conflicts,
+             [&](const auto &ops) { return executed(ops.first) && executed(ops.second); });
+  if (other.divergences.empty())
+    found.divergences.clear();
+  if (other.protocolErrors.empty())
+    found.protocolErrors.clear();
+}
+
+void merge(Hazards &into, Hazards from) {
+  into.conflicts.merge(from.conflicts);
+  into.divergences.merge(from.divergences);
+  into.outOfBounds.merge(from.outOfBounds);
+  llvm::append_range(into.protocolErrors, from.protocolErrors);
+  into.gaps.merge(from.gaps);
+  into.executed |= from.executed;
+  into.someRunEnded |= from.someRunEnded;
+}
+
+class Explorer {
+public:
+  Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
+      : kernel(kernel), request(request), solver(solver), addresses(kernel),
+        plan(std::in_place, kernel, exactStores), budget(static_cast<int64_t>(kSteps * request.budget)),
+        charged(solver.stats()) {}
+
+  Hazards run() {
+    Hazards all = blank();
+    if (!plan->hasWork) {
+      all.someRunEnded =
+          llvm::any_of(kernel.blocks,
+                       [](const model::Block &block) { return block.successors.empty() && !block.traps; }) ||
+          !kernel.loops.empty();
+      return all;
+    }
+    if (!addresses.fits()) {
+      all.gaps.try_emplace("the kernel has too many shared variables", kNone);
+      return all;
+    }
+    for (const model::Launch &launch : request.launches)
+      merge(all, runLaunch(&launch));
+    // Host code that seems never to reach its launches has been misread, or is dead for this architecture.
+    if (!all.someRunEnded && all.gaps.empty())
+      merge(all, runLaunch(nullptr));
+    return all;
+  }
+
+private:
+  Hazards blank() const {
+    Hazards hazards;
+    hazards.executed.resize(kernel.ops.size());
+    return hazards;
+  }
+
+  bool isCheapSoFar() const {
+    return (kSteps * request.budget) - static_cast<double>(budget) < kCheapSteps * request.budget;
+  }
+
+  Hazards runLaunch(const model::Launch *launch) {
+    const ShapeChoice choice =
+        request.shapes.empty() ? chooseShapes(*plan, launch, solver) : ShapeChoice{request.shapes.vec()};
+    if (choice.assumed)
+      return runGuesses(launch, choice.shapes);
+    Hazards all = blank();
+    for (const Shape &shape : choice.shapes)
+      merge(all, runSetting({launch, shape, false, request.assumptions}));
+    return all;
+  }
+
+  Hazards runGuesses(const model::Launch *launch, llvm::ArrayRef<Shape> shapes) {
+    std::optional<Hazards> agreed;
+    std::optional<Hazards> misfit;
+    size_t fitting = 0;
+    for (const Shape &shape : shapes) {
+      if (agreed && (volumeOf(shape) <= kWarpSize || !agreed->hasWarnings() || fitting == kGuessesToAgree))
+        break;
+      Hazards hazards = runSetting({launch, shape, true, request.assumptions});
+      if (!hazards.outOfBounds.empty() || (!hazards.someRunEnded && hazards.gaps.empty())) {
+        if (!misfit)
+          misfit = std::move(hazards);
+        continue;
+      }
+      ++fitting;
+      if (agreed)
+        intersect(*agreed, hazards);
+      else
+        agreed = std::move(hazards);
+    }
+    if (agreed)
+      return *std::move(agreed);
+    Hazards none = blank();
+    if (!misfit || !misfit->someRunEnded)
+      return none;
+    none.someRunEnded = true;
+    // A launch that sizes the memory by the block is wrong whatever size its caller picks.
+    if (launch && !launch->dynamicSharedBytes.isConstant() &&
+        kernel.objects[misfit->outOfBounds.begin()->second.element.object].dynamic)
+      none.outOfBounds = std::move(misfit->outOfBounds);
+    else
+      none.gaps.try_emplace("no block shape that was guessed fits its shared arrays; give one with --block",
+                            kNone);
+    return none;
+  }
+
+  Hazards runSetting(const Setting &setting) {
+    for (unsigned widenings = 0;; ++widenings) {
+      Hazards hazards = runPaths(setting);
+      if (hazards.wantedStores.empty())
+        return hazards;
+      const size_t before = exactStores.size();
+      exactStores.insert_range(hazards.wantedStores);
+      if (exactStores.size() == before || widenings == kMostSliceWidenings) {
+        hazards.gaps.try_emplace("a possible race depends on stored values that were not computed",
+                                 kernel.ops[*llvm::min_element(hazards.wantedStores)].site);
+        return hazards;
+      }
+      plan.emplace(kernel, exactStores);
+    }
+  }
+
+  void chargeSolver() {
+    const smt::SolverStats &stats = solver.stats();
+    budget -= static_cast<int64_t>(((stats.queries - charged.queries) * kStepsPerQuery) +
+                                   ((stats.z3Queries - charged.z3Queries) * kStepsPerZ3Query));
+    charged = stats;
+  }
+
+  Hazards runPaths(const Setting &setting) {
+    Hazards hazards = blank();
+    smt::Terms terms;
+    Machine machine(kernel, terms);
+    Scenario scenario(*plan, setting, terms, solver);
+    if (scenario.feasible == smt::Answer::Unknown)
+      hazards.gaps.try_emplace("the solver could not satisfy the conditions of a launch", kNone);
+    if (scenario.feasible != smt::Answer::Sat)
+      return hazards;
+    const Context context{*plan, kernel, addresses, terms, solver, machine, scenario, hazards};
+    Steering steering(*plan, terms, solver);
+    const auto runOnce = [&](smt::Assignment start, bool peeksFail) {
+      Path path(solver, std::move(start));
+      for (const Term fact : scenario.facts)
+        path.add(fact);
+      path.facts = path.conditions().size();
+      const Run::End end = Run(context, steering, path, budget, peeksFail).run();
+      steering.finishRun(path);
+      chargeSolver();
+      hazards.someRunEnded |= end != Run::End::Trapped;
+      if (end == Run::End::OutOfBudget)
+        hazards.gaps.try_emplace("the step budget ran out", kNone);
+    };
+    runOnce(scenario.assignment, false);
+    if (plan->hasPeeks)
+      runOnce(scenario.assignment, true);
+    while (budget > 0 && hazards.wantedStores.empty()) {
+      std::optional<smt::Assignment> next = steering.nextRun(isCheapSoFar());
+      if (!next)
+        break;
+      runOnce(*std::move(next), false);
+    }
+    if (const std::optional<BlockId> branch = steering.unexplored())
+      hazards.gaps.try_emplace(budget > 0
+                                   ? "the solver could not decide whether a branch can go the other way"
+                                   : "the step budget ran out",
+                               budget > 0 ? kernel.blocks[*branch].site : kNone);
+    return hazards;
+  }
+
+  const model::Kernel &kernel;
+  const Request &request;
+  smt::Solver &solver;
+  AddressMap addresses;
+  llvm::DenseSet<OpId> exactStores;
+  std::optional<Plan> plan;
+  int64_t budget;
+  smt::SolverStats charged;
+};
+
+} // namespace
+
+Hazards explore(const model::Kernel &kernel, const Request &request, smt::Solver &solver) {
+  return Explorer(kernel, request, solver).run();
+}
+
+} // namespace warpcheck::simt

@@ -1,0 +1,169 @@
+// Tells counted loops, polling loops and rings of buffers from their code.
+#include "analyzer/simt/Plan.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace warpcheck::simt {
+namespace {
+
+using model::Op;
+using model::OpKind;
+
+// A larger modulus indexes a tile, not a ring of stages.
+constexpr int64_t kMostStages = 8;
+
+/// Visits what `root` is computed from. `visit` returns whether to go on into an operation's operands.
+void walkOperands(const model::Kernel &kernel, OpId root, llvm::function_ref<bool(OpId)> visit) {
+  llvm::DenseSet<OpId> seen{root};
+  llvm::SmallVector<OpId> work{root};
+  while (!work.empty())
+    if (const OpId id = work.pop_back_val(); visit(id))
+      for (const OpId operand : kernel.ops[id].operands)
+        if (seen.insert(operand).second)
+          work.push_back(operand);
+}
+
+bool isFixedByTheShape(const model::Kernel &kernel, OpId condition, BlockId header) {
+  bool fixed = true;
+  bool advances = false;
+  walkOperands(kernel, condition, [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    advances |= op.kind == OpKind::Phi && op.block == header;
+    if (op.kind == OpKind::Special)
+      fixed &= op.as<model::Special>() <= model::Special::BlockDimZ ||
+               op.as<model::Special>() == model::Special::Lane;
+    else
+      fixed &= op.kind == OpKind::Constant || (op.kind >= OpKind::Phi && op.kind <= OpKind::Trunc);
+    return fixed;
+  });
+  return fixed && advances;
+}
+
+void findSpins(Plan &plan, uint32_t index, OpId condition) {
+  const model::Kernel &kernel = plan.kernel;
+  const model::Loop &loop = kernel.loops[index];
+  const auto isInvariant = [&](OpId id) {
+    bool invariant = true;
+    walkOperands(kernel, id, [&](OpId from) {
+      const Op &op = kernel.ops[from];
+      invariant &= op.kind != OpKind::Phi || op.block != loop.header;
+      return op.block != kNone && loop.contains(op.block);
+    });
+    return invariant;
+  };
+  walkOperands(kernel, condition, [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    if (op.block == kNone || !loop.contains(op.block))
+      return false;
+    const bool rereads =
+        op.kind == OpKind::Atomic ||
+        (op.kind == OpKind::Load && (op.has(model::kVolatile) || op.ordering != model::Ordering::Plain));
+    const bool polls =
+        rereads && plan.pointsTo.mayBeIn(op.operands[0], model::Space::Shared) && isInvariant(op.operands[0]);
+    if (polls || op.kind == OpKind::MbarrierWait)
+      plan.spins.set(id);
+    plan.loops[index].polls |= polls;
+    return true;
+  });
+}
+
+/// How many buffers `op` suggests that a synchronizing loop goes round.
+unsigned stagesSuggestedBy(const Plan &plan, const Op &op) {
+  const model::Kernel &kernel = plan.kernel;
+  const auto constant = [&](size_t index) {
+    const Op &operand = kernel.ops[op.operands[index]];
+    return operand.kind == OpKind::Constant ? operand.immediate : -1;
+  };
+  const auto followsCounter = [&] {
+    bool follows = false;
+    walkOperands(kernel, op.operands[0], [&](OpId id) {
+      const Op &from = kernel.ops[id];
+      if (from.kind == OpKind::Phi) {
+        const uint32_t loop = kernel.blocks[from.block].loop;
+        follows |= loop != kNone && kernel.loops[loop].header == from.block && plan.loops[loop].synchronizes;
+      }
+      return from.kind != OpKind::Phi && from.kind < OpKind::Load;
+    });
+    return follows;
+  };
+  int64_t stages = 0;
+  switch (op.kind) {
+  case OpKind::AsyncWait: return std::min(constant(0) + 2, kMostStages);
+  case OpKind::URem:
+  case OpKind::SRem:
+  case OpKind::Eq:
+  case OpKind::Ne: stages = constant(1); break;
+  case OpKind::And: stages = llvm::isMask_64(constant(1)) ? constant(1) + 1 : 0; break;
+  case OpKind::Xor: stages = 2; break;
+  default: return 1;
+  }
+  return stages > 1 && stages <= kMostStages && followsCounter() ? stages : 1;
+}
+
+/// Swapped pointers and `1 - buffer` make two stages, and so may any other state that is not a counter.
+bool carriesMoreThanCounters(const Plan &plan, const model::Loop &loop) {
+  return llvm::any_of(plan.blocks[loop.header].phis, [&](OpId phi) {
+    const Op &op = plan.kernel.ops[phi];
+    return !op.has(model::kFloat) && llvm::none_of(op.operands, [&](OpId next) {
+      const Op &step = plan.kernel.ops[next];
+      return (step.kind == OpKind::Add || step.kind == OpKind::PointerAdd) &&
+             llvm::is_contained(step.operands, phi);
+    });
+  });
+}
+
+/// The plain load that gives a compare-and-swap its first guess may see any value: the swap checks it.
+void markFirstGuesses(Plan &plan, const Op &swap) {
+  walkOperands(plan.kernel, swap.operands[2], [&](OpId id) {
+    const Op &op = plan.kernel.ops[id];
+    if (op.kind == OpKind::Load)
+      plan.spins.set(id);
+    return op.kind == OpKind::Phi || (op.kind >= OpKind::ZExt && op.kind <= OpKind::Trunc);
+  });
+}
+
+void planLoop(Plan &plan, uint32_t index) {
+  const model::Kernel &kernel = plan.kernel;
+  const model::Loop &loop = kernel.loops[index];
+  LoopPlan &planned = plan.loops[index];
+  for (uint32_t outer = loop.parent; outer != kNone; outer = kernel.loops[outer].parent)
+    ++planned.depth;
+  for (BlockId block = loop.header; block <= loop.last; ++block) {
+    planned.synchronizes |=
+        llvm::any_of(plan.blocks[block].ops, [&](OpId id) { return isSynchronization(kernel.ops[id]); });
+    for (const BlockId next : kernel.blocks[block].successors) {
+      if (loop.contains(next) || plan.blocks[block].branch == BranchKind::Skipped)
+        continue;
+      planned.exits.emplace_back(block, next);
+      planned.synchronizes |= plan.blocks[block].branch == BranchKind::Deciding;
+      planned.counted |= isFixedByTheShape(kernel, kernel.blocks[block].condition, loop.header);
+      if (kernel.blocks[block].loop == index)
+        findSpins(plan, index, kernel.blocks[block].condition);
+    }
+  }
+  if (planned.synchronizes && !planned.counted && carriesMoreThanCounters(plan, loop))
+    plan.stages = std::max(plan.stages, 2U);
+}
+
+} // namespace
+
+void planLoops(Plan &plan) {
+  const model::Kernel &kernel = plan.kernel;
+  plan.loops.resize(kernel.loops.size());
+  plan.spins.resize(kernel.ops.size());
+  for (uint32_t index = 0; index < kernel.loops.size(); ++index)
+    planLoop(plan, index);
+  bool hasMbarriers = false;
+  for (const BlockPlan &block : plan.blocks)
+    for (const OpId id : block.ops) {
+      plan.stages = std::max(plan.stages, stagesSuggestedBy(plan, kernel.ops[id]));
+      if (kernel.ops[id].kind == OpKind::Atomic && kernel.ops[id].operands.size() == 3)
+        markFirstGuesses(plan, kernel.ops[id]);
+      hasMbarriers |= kernel.ops[id].kind == OpKind::MbarrierWait;
+      plan.hasPeeks |= kernel.ops[id].kind == OpKind::MbarrierWait && !plan.spins[id];
+    }
+  // A parity repeats only after two trips round the ring.
+  plan.loopPrefix = (hasMbarriers ? 2 * plan.stages : plan.stages) + 1;
+}
+
+} // namespace warpcheck::simt

@@ -1,0 +1,65 @@
+#include "analyzer/simt/Prover.h"
+
+#include "analyzer/smt/Integers.h"
+
+namespace warpcheck::simt {
+
+std::vector<const smt::Node *> variablesOf(llvm::ArrayRef<Term> roots) {
+  std::vector<const smt::Node *> variables;
+  smt::walk(roots, [&](const smt::Node &node) {
+    if (node.isVariable())
+      variables.push_back(&node);
+    return !node.isVariable();
+  });
+  return variables;
+}
+
+bool Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef suspicion, OpId op) {
+  const smt::Answer answer = path.solve(condition, assignment);
+  if (answer == smt::Answer::Unknown)
+    context.gap("the solver could not settle a possible " + suspicion.str(), op);
+  if (answer != smt::Answer::Sat)
+    return false;
+  std::vector<Term> roots = path.doubtful;
+  roots.push_back(condition);
+  if (llvm::any_of(roots, [](Term root) { return root.has(smt::kUnevaluated); })) {
+    context.hazards.wantedStores.insert(op);
+    return false;
+  }
+  const Term exact = context.machine.exactness(roots);
+  if (exact.isTrue() || path.solve({condition, exact}, assignment) == smt::Answer::Sat)
+    return true;
+  context.gap("a possible " + suspicion.str() + " depends on a value that was only approximated", op);
+  return false;
+}
+
+std::optional<Witness> Prover::witnessOfPath(llvm::StringRef suspicion, OpId op) {
+  smt::Assignment assignment = path.assignment();
+  return prove(smt::kTrue, assignment, suspicion, op) ? std::optional(witness(assignment)) : std::nullopt;
+}
+
+Witness Prover::witness(const smt::Assignment &assignment) const {
+  return {context.scenario.setting, context.scenario.cluster, context.scenario.describe(assignment)};
+}
+
+std::vector<smt::Assignment> Prover::samples(llvm::ArrayRef<const smt::Node *> variables) const {
+  const int64_t threads = context.scenario.threads();
+  std::vector<smt::Assignment> found{path.assignment()};
+  // Each size is tried for all arguments at once; the solver moves those that the path does not allow there.
+  const std::array<int64_t, 5> sizes{2, 5, (threads * 5 / 8) + 1, threads, (threads * 3) - 7};
+  for (const auto [index, size] : llvm::enumerate(sizes)) {
+    smt::Assignment trial = path.assignment();
+    trial.seed = index;
+    for (const smt::Node *variable : variables) {
+      if ((variable->traits & smt::kArgument) != 0 && variable->kind == smt::Kind::Symbol)
+        trial.variables[variable] = std::clamp(size, variable->range.lo, variable->range.hi);
+      else if (variable->traits == smt::kBlockIndex)
+        trial.variables[variable] = index == sizes.size() - 1 ? std::min<int64_t>(2, variable->range.hi) : 0;
+    }
+    if (path.solve({}, trial) == smt::Answer::Sat)
+      found.push_back(std::move(trial));
+  }
+  return found;
+}
+
+} // namespace warpcheck::simt

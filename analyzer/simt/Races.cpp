@@ -1,0 +1,373 @@
+#include "analyzer/simt/Races.h"
+
+#include "analyzer/smt/Integers.h"
+#include "analyzer/support/Sorting.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace warpcheck::simt {
+namespace {
+
+// Distinct conditions kept for one pair of operations, and how many go into one query.
+constexpr size_t kMostCandidates = 2048;
+constexpr size_t kCandidatesPerQuery = 64;
+// Pairs of threads that stand for a pair of operations with unrelated addresses, and such pairs per interval.
+constexpr size_t kProbesPerPair = 24;
+constexpr size_t kMostProbedPairs = 24;
+// More than any tile's row, and so large enough for any stride.
+constexpr int64_t kLargeStride = 1024;
+
+using OpPair = std::pair<OpId, OpId>;
+
+OpPair opsOf(const Access &a, const Access &b) { return std::minmax(a.op, b.op); }
+smt::Range spanOf(const Access &access) { return access.address.range() + smt::Range{0, access.size - 1}; }
+
+class RaceFinder {
+public:
+  RaceFinder(const Context &context, Path &path, const Trace &trace)
+      : context(context), terms(context.terms), path(path), trace(trace), prover(context, path) {}
+
+  void run() {
+    const std::vector<const Access *> accesses = nearWrites();
+    if (accesses.empty())
+      return;
+    compareExactly(accesses);
+    settleAll(path.assignment());
+    const std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
+    if (unrelated.empty())
+      return;
+    compareUnderSamples(unrelated);
+    probe(unrelated);
+    settleAll(path.assignment());
+  }
+
+private:
+  struct Candidates {
+    llvm::MapVector<Term, Overlap> byCondition;
+    bool overflowed = false;
+    bool closed = false;
+  };
+
+  /// Most intervals only read what an earlier one wrote.
+  std::vector<const Access *> nearWrites() const {
+    llvm::SmallDenseMap<uint32_t, smt::Range> written;
+    for (const Access &access : trace.accesses)
+      if (access.writes) {
+        smt::Range &span = written.try_emplace(access.object, spanOf(access)).first->second;
+        span = smt::hull(span, spanOf(access));
+      }
+    std::vector<const Access *> accesses;
+    for (const Access &access : trace.accesses)
+      if (const auto span = written.find(access.object);
+          span != written.end() && !smt::isEmpty(smt::meet(span->second, spanOf(access))))
+        accesses.push_back(&access);
+    return accesses;
+  }
+
+  void compareExactly(llvm::ArrayRef<const Access *> accesses) {
+    const auto addressOf = [](Touch touch) {
+      const Term address = touch.address();
+      // Each symbolic base gets a window of its own.
+      return std::optional(address.base
+                               ? smt::wrappingAdd(int64_t{address.base->id + 1} << 34, address.offset)
+                               : address.offset);
+    };
+    findOverlaps(context.plan, trace, accesses, addressOf, [&](const Overlap &overlap) { propose(overlap); });
+  }
+
+  static std::vector<const Access *> withUnrelatedAddresses(llvm::ArrayRef<const Access *> accesses) {
+    llvm::SmallDenseMap<uint32_t, const smt::Node *> bases;
+    llvm::SmallDenseSet<uint32_t> mixed;
+    for (const Access *access : accesses)
+      for (const unsigned lane :
+           EachLane{access->address.isConstant() ? access->lanes & -access->lanes : access->lanes})
+        if (const smt::Node *base = access->address[lane].base;
+            bases.try_emplace(access->object, base).first->second != base)
+          mixed.insert(access->object);
+    std::vector<const Access *> result;
+    llvm::copy_if(accesses, std::back_inserter(result),
+                  [&](const Access *access) { return mixed.contains(access->object); });
+    return result;
+  }
+
+  void compareUnder(llvm::ArrayRef<const Access *> accesses, const smt::Assignment &sample,
+                    llvm::DenseSet<OpId> &active) {
+    smt::Evaluator valueOf(sample);
+    const auto addressOf = [&](Touch touch) -> std::optional<int64_t> {
+      const int64_t address = valueOf(touch.address());
+      if (valueOf(touch.guard()) == 0 || context.addresses.objectAt(address) != touch.access->object)
+        return std::nullopt;
+      active.insert(touch.access->op);
+      return address;
+    };
+    findOverlaps(context.plan, trace, accesses, addressOf, [&](const Overlap &overlap) {
+      if (overlap.earlier.address().base != overlap.later.address().base)
+        propose(overlap, kCandidatesPerQuery / 4);
+    });
+    settleAll(sample);
+  }
+
+  void compareUnderSamples(llvm::ArrayRef<const Access *> accesses) {
+    llvm::SetVector<Term> roots;
+    for (const Access *access : accesses)
+      for (const unsigned lane :
+           {firstLane(access->lanes), kWarpSize - 1 - std::countl_zero(access->lanes)}) {
+        roots.insert(access->address[lane]);
+        roots.insert(access->guard[lane]);
+      }
+    llvm::DenseSet<OpId> active;
+    for (const smt::Assignment &sample : prover.samples(variablesOf(roots.getArrayRef())))
+      compareUnder(accesses, sample, active);
+    for (const Access *access : accesses) {
+      if (!active.insert(access->op).second)
+        continue;
+      smt::Assignment sample = path.assignment();
+      if (path.solve(access->guard[firstLane(access->lanes)], sample) == smt::Answer::Sat)
+        compareUnder(accesses, sample, active);
+    }
+  }
+
+  /// Samples miss a collision that takes one particular value.
+  void probe(llvm::ArrayRef<const Access *> accesses) {
+    llvm::MapVector<OpId, std::vector<const Access *>> byOp;
+    for (const Access *access : accesses)
+      byOp[access->op].push_back(access);
+    size_t probed = 0;
+    for (const auto &[writer, writes] : byOp)
+      for (const auto &[other, others] : byOp) {
+        const Access &a = *writes.front();
+        const Access &b = *others.front();
+        if (a.writes && a.object == b.object && (!b.writes || writer <= other) &&
+            mayRace(context.plan, writer, other) && probed < kMostProbedPairs && probePair(writes, others))
+          ++probed;
+      }
+  }
+
+  bool probePair(llvm::ArrayRef<const Access *> writes, llvm::ArrayRef<const Access *> others) {
+    const auto pick = [](llvm::ArrayRef<const Access *> from, uint64_t random, bool edge) {
+      const Access *access =
+          edge ? (random % 2 == 0 ? from.front() : from.back()) : from[(random >> 8) % from.size()];
+      const unsigned skip = edge ? (random >> 1) % 2 : (random >> 32) % kWarpSize;
+      LaneMask lanes = access->lanes;
+      for (unsigned i = skip % std::popcount(lanes); i > 0; --i)
+        lanes &= lanes - 1;
+      return Touch{access, static_cast<uint8_t>(firstLane(lanes))};
+    };
+    bool any = false;
+    for (uint64_t probe = 0; probe < kProbesPerPair; ++probe) {
+      const bool edge = probe < 16;
+      Touch a = pick(writes, edge ? probe : smt::mix(probe, 1), edge);
+      Touch b = pick(others, edge ? probe >> 2 : smt::mix(probe, 2), edge);
+      if (a.access > b.access)
+        std::swap(a, b);
+      if (a.address().base == b.address().base ||
+          trace.isOver(*a.access, a.lane, b.thread(), *(*b.access->clocks)[b.lane], b.access->time))
+        continue;
+      propose({a, b, false, std::nullopt});
+      any = true;
+    }
+    return any;
+  }
+
+  Term overlapOf(Touch a, Touch b) {
+    const Term distance = terms.sub(a.address(), b.address());
+    const Term inside = terms.inRange(distance, {1 - int64_t{a.access->size}, int64_t{b.access->size} - 1});
+    if (distance.isConstant())
+      return inside;
+    const uint32_t object = a.access->object;
+    const int64_t start = context.addresses.addressOf(object, AddressMap::rankOf(a.address().offset));
+    const model::MemoryObject &memory = context.kernel.objects[object];
+    const int64_t size = memory.dynamic || memory.reserved ? kLargestDynamicShared : memory.size;
+    return terms.both(inside, terms.inRange(a.address(), {start, start + size - 1}));
+  }
+
+  /// Storing what is already there, or what the other thread stores, changes nothing.
+  Term changesValue(const Overlap &overlap) {
+    Touch a = overlap.earlier;
+    Touch b = overlap.later;
+    if (!a.access->writes || !b.access->writes) {
+      if (!overlap.ownWrite)
+        return smt::kTrue;
+      (a.access->writes ? b : a) = *overlap.ownWrite;
+    }
+    // The value of a copy is where it copies from.
+    const auto storesValue = [&](Touch touch) {
+      const model::Op &op = context.kernel.ops[touch.access->op];
+      return op.kind == model::OpKind::Store && op.operands.size() > 1;
+    };
+    const bool comparable = (storesValue(a) && storesValue(b)) ||
+                            (a.access->op == b.access->op &&
+                             (a.access->value.has_value() || a.access->completion == Completion::CopyGroup));
+    if (!comparable || a.access->size != b.access->size)
+      return smt::kTrue;
+    const auto valueOf = [&](Touch touch) {
+      if (touch.access->value)
+        return (*touch.access->value)[touch.lane];
+      return context.machine.data({Term::constant(touch.access->op), Term::constant(touch.thread())}, 32,
+                                  smt::kUnevaluated);
+    };
+    return terms.either(terms.ne(valueOf(a), valueOf(b)), terms.negate(terms.both(a.guard(), b.guard())));
+  }
+
+  void propose(const Overlap &overlap, size_t limit = kMostCandidates) {
+    const Access &a = *overlap.earlier.access;
+    const Access &b = *overlap.later.access;
+    if (overlap.ordered && (!a.writes || a.completion != Completion::Immediate ||
+                            (*b.proxyFenced)[overlap.earlier.thread()] >= a.time))
+      return;
+    const auto [entry, isNew] = pending.try_emplace({opsOf(a, b), overlap.ordered});
+    Candidates &candidates = entry->second;
+    if (isNew) {
+      const auto known = context.hazards.conflicts.find(opsOf(a, b));
+      candidates.closed = known != context.hazards.conflicts.end() && known->second.jump == kNone;
+    }
+    if (candidates.closed)
+      return;
+    if (candidates.byCondition.size() >= limit) {
+      candidates.overflowed |= limit == kMostCandidates;
+      return;
+    }
+    Term condition = terms.both(overlap.earlier.guard(), overlap.later.guard());
+    if (!condition.isFalse())
+      condition = terms.all({condition, overlapOf(overlap.earlier, overlap.later),
+                             overlap.ordered ? smt::kTrue : changesValue(overlap)});
+    if (path.truthOf(condition) == false)
+      return;
+    // Threads of different warps make the better witness.
+    const bool acrossWarps = a.firstThread != b.firstThread;
+    const auto [known, added] = candidates.byCondition.try_emplace(condition, overlap);
+    if (!added && acrossWarps &&
+        known->second.earlier.access->firstThread == known->second.later.access->firstThread)
+      known->second = overlap;
+    candidates.closed = condition.isTrue() && acrossWarps;
+  }
+
+  void settleAll(const smt::Assignment &hint) {
+    auto all = pending.takeVector();
+    // Writes go first: strides that would make them collide are taken to be impossible.
+    sortBy(all, [](const auto &entry) {
+      const auto &overlaps = entry.second.byCondition;
+      return overlaps.empty() || !overlaps.front().second.earlier.access->writes ||
+             !overlaps.front().second.later.access->writes;
+    });
+    for (auto &[key, candidates] : all) {
+      auto list = candidates.byCondition.takeVector();
+      sortBy(list, [](const auto &entry) {
+        return entry.second.earlier.access->firstThread == entry.second.later.access->firstThread;
+      });
+      bool settled = false;
+      for (size_t first = 0; first < list.size() && !settled; first += kCandidatesPerQuery)
+        settled = settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint);
+      if (!settled && candidates.overflowed)
+        context.gap("too many pairs of threads might race to examine them all", key.first.first);
+    }
+  }
+
+  /// An argument that only spaces addresses out, with nothing to tie it to the threads, is large enough.
+  Term stridesAreLarge(const Overlap &overlap) {
+    const Touch a = overlap.earlier;
+    const Touch b = overlap.later;
+    const Term distance = terms.sub(a.address(), b.address());
+    if (!distance.has(smt::kArgument))
+      return smt::kTrue;
+    std::vector<Term> tests{a.guard(), b.guard()};
+    llvm::append_range(tests, path.conditions().drop_front(path.facts));
+    const std::vector<const smt::Node *> tested = variablesOf(tests);
+    Term large = smt::kTrue;
+    for (const smt::Node *variable : variablesOf(distance)) {
+      if (variable->traits != smt::kArgument || llvm::is_contained(tested, variable))
+        continue;
+      const Term wider = terms.both(large, terms.le(Term::constant(kLargeStride), {variable, 0}));
+      if (smt::Assignment trial = path.assignment(); path.solve(wider, trial) == smt::Answer::Sat)
+        large = wider;
+    }
+    const bool bothWrite = a.access->writes && b.access->writes;
+    if (bothWrite && !large.isTrue())
+      strided.insert(a.access->object);
+    return strided.contains(a.access->object) || context.kernel.objects[a.access->object].dynamic
+               ? large
+               : smt::kTrue;
+  }
+
+  bool settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint) {
+    const Overlap &sample = candidates.front().second;
+    smt::Assignment assignment = hint;
+    llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
+    Term any = terms.any(conditions);
+    if (smt::Evaluator valueOf(hint); valueOf(any) != 0)
+      any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
+    const size_t wanted = context.hazards.wantedStores.size();
+    const OpId op = sample.later.access->op;
+    if (!prover.prove(terms.both(any, stridesAreLarge(sample)), assignment, "race", op)) {
+      if (!context.hazards.wantedStores.contains(op) || !any.has(smt::kUnevaluated))
+        return context.hazards.wantedStores.size() != wanted;
+      context.hazards.wantedStores.insert(sample.earlier.access->op);
+      if (sample.ownWrite)
+        context.hazards.wantedStores.insert(sample.ownWrite->access->op);
+      return true;
+    }
+    smt::Evaluator valueOf(assignment);
+    record(llvm::find_if(candidates, [&](const auto &entry) { return valueOf(entry.first) != 0; })->second,
+           assignment);
+    return true;
+  }
+
+  bool needsEqualData(Touch a, Touch b) {
+    if (!a.access->writes || !b.access->writes)
+      return false;
+    // That each thread's own data can select it does not mean that two are ever selected together.
+    const bool selectedByData =
+        a.access->op == b.access->op && a.guard() != b.guard() && variablesDiffer(a.guard(), b.guard());
+    return selectedByData ||
+           (a.address().has(smt::kData) && b.address().has(smt::kData) && a.address() != b.address());
+  }
+
+  static bool variablesDiffer(Term a, Term b) {
+    const std::vector<const smt::Node *> others = variablesOf(b);
+    return llvm::any_of(variablesOf(a), [&](const smt::Node *variable) {
+      return (variable->traits & smt::kData) != 0 && !llvm::is_contained(others, variable);
+    });
+  }
+
+  void record(const Overlap &overlap, const smt::Assignment &assignment) {
+    smt::Evaluator valueOf(assignment);
+    const int64_t address = std::max(valueOf(overlap.earlier.address()), valueOf(overlap.later.address()));
+    const uint32_t object = overlap.earlier.access->object;
+    const Element element{object, address - context.addresses.addressOf(object, AddressMap::rankOf(address))};
+    if (overlap.ordered) {
+      context.hazards.protocolErrors.push_back(
+          {.fault = Fault::MissingProxyFence,
+           .at = trace.endpointOf(*overlap.later.access, overlap.later.lane),
+           .related = {trace.endpointOf(*overlap.earlier.access, overlap.earlier.lane)},
+           .element = element,
+           .witness = prover.witness(assignment)});
+      return;
+    }
+    Conflict conflict = describeConflict(context, trace, overlap.earlier, overlap.later);
+    conflict.element = element;
+    conflict.needsEqualData = needsEqualData(overlap.earlier, overlap.later);
+    conflict.witness = prover.witness(assignment);
+    // A race that needs no jump is not the jump's fault.
+    const auto [known, isNew] = context.hazards.conflicts.try_emplace(
+        opsOf(*overlap.earlier.access, *overlap.later.access), conflict);
+    if (!isNew && conflict.jump == kNone)
+      known->second = std::move(conflict);
+  }
+
+  const Context &context;
+  smt::Terms &terms;
+  Path &path;
+  const Trace &trace;
+  Prover prover;
+  llvm::MapVector<std::pair<OpPair, unsigned>, Candidates> pending;
+  llvm::SmallDenseSet<uint32_t> strided;
+};
+
+} // namespace
+
+void findRaces(const Context &context, Path &path, const Trace &trace) {
+  RaceFinder(context, path, trace).run();
+}
+
+} // namespace warpcheck::simt

@@ -1,0 +1,296 @@
+#include "analyzer/simt/Scenario.h"
+
+#include "analyzer/model/Assumptions.h"
+#include "analyzer/simt/AddressMap.h"
+#include "analyzer/simt/Machine.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warpcheck::simt {
+namespace {
+
+using model::Op;
+using model::OpKind;
+using model::Special;
+
+constexpr std::array<int64_t, 3> kLargestGrid{0x7fffffff, 65535, 65535};
+constexpr std::array<char, 3> kAxes{'x', 'y', 'z'};
+
+/// The parameter, and the offset in it, that `id` is a copy of.
+std::optional<std::pair<uint32_t, uint64_t>> slotOf(const model::Kernel &kernel, OpId id) {
+  const Op *op = &kernel.ops[id];
+  while (op->kind >= OpKind::ZExt && op->kind <= OpKind::Trunc)
+    op = &kernel.ops[op->operands[0]];
+  if (op->kind == OpKind::Argument)
+    return std::pair(op->immediate, 0);
+  if (op->kind != OpKind::Load)
+    return std::nullopt;
+  uint64_t offset = 0;
+  for (op = &kernel.ops[op->operands[0]];
+       op->kind == OpKind::PointerAdd && kernel.ops[op->operands[1]].kind == OpKind::Constant;
+       op = &kernel.ops[op->operands[0]])
+    offset += op->immediate * kernel.ops[op->operands[1]].immediate;
+  for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
+    if (op->kind == OpKind::ObjectAddress && parameter.object == op->immediate)
+      return std::pair(index, offset);
+  return std::nullopt;
+}
+
+/// The lowest value that a comparison with `bound` shows its author to expect.
+int64_t lowestExpected(const Op &comparison, bool boundOnRight, int64_t bound) {
+  if (comparison.kind == OpKind::Eq || comparison.kind == OpKind::Ne)
+    return bound;
+  const bool strict = comparison.kind == OpKind::SLt || comparison.kind == OpKind::ULt;
+  const int64_t lowest = strict == boundOnRight ? bound - 1 : bound;
+  return comparison.kind >= OpKind::ULt ? (lowest == 0 ? 0 : 1) : lowest;
+}
+
+const model::Parameter::Field *fieldAt(const model::Parameter &parameter, uint64_t offset) {
+  const auto found = std::ranges::find(parameter.fields, offset, &model::Parameter::Field::offset);
+  return found == parameter.fields.end() ? nullptr : &*found;
+}
+
+Shape coordinates(unsigned index, const Shape &shape) {
+  return {index % shape[0], index / shape[0] % shape[1], index / (shape[0] * shape[1])};
+}
+
+} // namespace
+
+Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver)
+    : setting(setting), plan(plan), terms(terms) {
+  surveyUsage();
+  if (plan.kernel.clusterShape)
+    cluster = *plan.kernel.clusterShape;
+  else if (setting.launch && setting.launch->cluster)
+    cluster = *setting.launch->cluster;
+  else if (plan.spansCluster && !setting.launch)
+    cluster = {2, 1, 1};
+  if (setting.launch)
+    importLaunch();
+  else
+    for (size_t axis = 0; axis < 3; ++axis)
+      grid[axis] = terms.symbol(std::string("gridDim.") + kAxes[axis], {1, kLargestGrid[axis]});
+  placeBlock();
+  llvm::append_range(facts, model::assumedFacts(setting.assumptions, terms,
+                                                [&](llvm::StringRef name) { return lookUp(name); }));
+  const size_t certain = facts.size();
+  llvm::append_range(facts, likelyFacts);
+  feasible = solver.solve(facts, assignment);
+  if (feasible != smt::Answer::Sat) {
+    facts.resize(certain);
+    feasible = solver.solve(facts, assignment);
+  }
+}
+
+void Scenario::surveyUsage() {
+  const model::Kernel &kernel = plan.kernel;
+  for (OpId id = 0; id < kernel.ops.size(); ++id) {
+    const Op &op = kernel.ops[id];
+    if (op.kind == OpKind::Load && plan.needsResult[id])
+      if (const auto slot = slotOf(kernel, id)) {
+        usage[*slot].isFloat |= op.has(model::kFloat);
+        usage[*slot].isPointer |= op.has(model::kPointer);
+      }
+    const bool compares = op.kind >= OpKind::Eq && op.kind <= OpKind::ULe;
+    if (!compares && op.kind != OpKind::And && op.kind != OpKind::URem)
+      continue;
+    for (const size_t side : {0, 1}) {
+      const Op &other = kernel.ops[op.operands[1 - side]];
+      const auto slot = other.kind == OpKind::Constant ? slotOf(kernel, op.operands[side]) : std::nullopt;
+      if (!slot)
+        continue;
+      Usage &use = usage[*slot];
+      if (compares)
+        use.lowest =
+            std::min(use.lowest, std::max<int64_t>(lowestExpected(op, side == 0, other.immediate), -128));
+      else
+        use.testsAlignment = true;
+    }
+  }
+}
+
+void Scenario::importLaunch() {
+  const model::Launch &launch = *setting.launch;
+  smt::Rewriter copy(terms, false);
+  std::vector<Term> roots = launch.conditions;
+  llvm::append_values(roots, launch.dynamicSharedBytes);
+  llvm::append_range(roots, launch.grid);
+  llvm::append_range(roots, launch.block);
+  llvm::DenseSet<const smt::Node *> positive;
+  for (const model::Launch::Argument &argument : launch.arguments) {
+    roots.push_back(argument.value);
+    if (argument.value.offset == 0 && argument.width > 8 && !argument.isPointer &&
+        usage[{argument.parameter, argument.offset}].lowest == 1)
+      positive.insert(argument.value.base);
+  }
+  smt::walk(roots, [&](const smt::Node &node) {
+    if (!node.isVariable())
+      return true;
+    smt::Range range = node.range;
+    if (positive.contains(&node) && range.hi > 1)
+      range.lo = std::max<int64_t>(range.lo, 1);
+    copy.replace(&node, terms.symbol(node.name, range, smt::kArgument));
+    return false;
+  });
+
+  // Whatever the host computed from the block's size is now a constant too.
+  smt::Rewriter fix(terms, true);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const Term size = copy(launch.block[axis]);
+    if (size.isConstant() || !size.range().contains(setting.block[axis]))
+      continue;
+    facts.push_back(terms.eq(size, Term::constant(setting.block[axis])));
+    const int64_t value = setting.block[axis] - size.offset;
+    const auto addends = smt::addendsOf(size);
+    if (addends.size() == 1)
+      fix.replace(addends[0].base, Term::constant(value / addends[0].offset));
+    else
+      fix.replace(size.base, Term::constant(value));
+  }
+  for (const Term condition : launch.conditions)
+    facts.push_back(fix(copy(condition)));
+  for (size_t axis = 0; axis < 3; ++axis)
+    grid[axis] = fix(copy(launch.grid[axis]));
+  if (!launch.dynamicSharedBytes.has(smt::kApproximate))
+    dynamicSharedBytes = fix(copy(launch.dynamicSharedBytes));
+  for (const model::Launch::Argument &argument : launch.arguments) {
+    const Slot slot{argument.parameter, argument.offset};
+    const Term value = fix(copy(argument.value));
+    // The host's unknowns are never negative, but a kernel that tests for it knows better.
+    if (usage[slot].lowest < 0 && !value.isConstant() && !argument.isPointer)
+      continue;
+    passed[slot] = value;
+    usage[slot].isPointer |= argument.isPointer;
+    if (usage[slot].lowest == 1 && argument.width > 8 && !argument.isPointer && !value.isConstant())
+      likelyFacts.push_back(terms.lt({}, value));
+  }
+}
+
+void Scenario::placeBlock() {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const int64_t step = plan.spansCluster ? cluster[axis] : 1;
+    const int64_t last = (std::min(grid[axis].range().hi, kLargestGrid[axis]) / step) - 1;
+    if (last > 0)
+      firstBlock[axis] = terms.scale(
+          terms.symbol(std::string("blockIdx.") + kAxes[axis], {0, last}, smt::kBlockIndex), step);
+    facts.push_back(terms.le(firstBlock[axis].plus(step), grid[axis]));
+  }
+}
+
+Scenario::Input Scenario::makeInput(Slot slot, unsigned width) {
+  const model::Parameter &parameter = plan.kernel.parameters[slot.first];
+  const model::Parameter::Field *field = fieldAt(parameter, slot.second);
+  const std::string name = field              ? field->name
+                           : slot.second != 0 ? llvm::formatv("{0}+{1}", parameter.name, slot.second).str()
+                                              : parameter.name;
+  const Usage use = usage[slot];
+  const auto given = passed.find(slot);
+  if (use.isPointer || parameter.isPointer || (field && field->isPointer)) {
+    constexpr int64_t kStrictestAlignment = 16;
+    const size_t buffer = parameter.isPointer ? slot.first : plan.kernel.parameters.size() + inputs.size();
+    Term address = Term::constant(AddressMap::bufferAddress(buffer));
+    if (use.testsAlignment)
+      address = terms.add(address, terms.symbol(name, {0, kStrictestAlignment - 1}, smt::kArgument));
+    if (use.lowest > 0)
+      return {address, ""};
+    return {terms.ite(given != passed.end() ? given->second : terms.symbol(name, {0, 1}, smt::kArgument),
+                      address, {}),
+            name, true};
+  }
+  if (use.isFloat || parameter.isFloat)
+    return {terms.symbol(name, Machine::rangeOf(width), smt::kData), ""};
+  if (given != passed.end())
+    return {given->second.isConstant() && width > 1 ? terms.toSigned(given->second, width) : given->second,
+            name};
+  constexpr unsigned kWidestSize = 48;
+  const int64_t lowest = width <= 8 ? 0 : use.lowest;
+  return {terms.symbol(name, {lowest, Machine::rangeOf(std::min(width, kWidestSize)).hi}, smt::kArgument),
+          name};
+}
+
+Term Scenario::argument(uint32_t parameter, uint64_t offset, unsigned width) {
+  const Slot slot{parameter, offset};
+  auto input = inputs.find(slot);
+  if (input == inputs.end())
+    input = inputs.emplace(slot, makeInput(slot, width)).first;
+  input->second.used = true;
+  return input->second.value;
+}
+
+Term Scenario::bytesOfStruct(uint32_t parameter, uint64_t offset, unsigned size) {
+  unsigned first = size;
+  for (const model::Parameter::Field &field : plan.kernel.parameters[parameter].fields)
+    if (field.offset > offset && field.offset < offset + first)
+      first = field.offset - offset;
+  const Term low = argument(parameter, offset, 8 * first);
+  if (first == size)
+    return low;
+  return terms.add(
+      terms.toUnsigned(low, 8 * first),
+      terms.scale(bytesOfStruct(parameter, offset + first, size - first), int64_t{1} << (8 * first)));
+}
+
+std::optional<Term> Scenario::lookUp(llvm::StringRef name) {
+  for (const auto [index, parameter] : llvm::enumerate(plan.kernel.parameters)) {
+    if (parameter.name == name && parameter.object == kNone)
+      return argument(index, 0, parameter.width);
+    for (const model::Parameter::Field &field : parameter.fields)
+      if (field.name == name)
+        return argument(index, field.offset, 32);
+  }
+  return std::nullopt;
+}
+
+Term Scenario::special(Special which, unsigned thread, unsigned rank) {
+  const auto number = static_cast<size_t>(which);
+  const size_t axis = number % 3;
+  const Term step = Term::constant(cluster[axis]);
+  const auto blockIndex = [&] {
+    usesBlockIndex[axis] = true;
+    return firstBlock[axis].plus(coordinates(rank, cluster)[axis]);
+  };
+  switch (which <= Special::ClusterDimZ ? static_cast<Special>(number - axis) : which) {
+  case Special::ThreadX: return Term::constant(coordinates(thread, setting.block)[axis]);
+  case Special::BlockDimX: return Term::constant(setting.block[axis]);
+  case Special::BlockX: return blockIndex();
+  case Special::GridDimX: return grid[axis];
+  case Special::ClusterX: return terms.floorDiv(blockIndex(), step);
+  case Special::ClusterCountX: return terms.floorDiv(grid[axis], step);
+  case Special::BlockInClusterX: return terms.floorMod(blockIndex(), step);
+  case Special::ClusterDimX: return step;
+  case Special::ClusterRank: {
+    const auto at = [&](Special each) { return special(each, thread, rank); };
+    const Term row =
+        terms.add(at(Special::BlockInClusterY), terms.scale(at(Special::BlockInClusterZ), cluster[1]));
+    return terms.add(at(Special::BlockInClusterX), terms.scale(row, cluster[0]));
+  }
+  case Special::ClusterSize: return Term::constant(volumeOf(cluster));
+  case Special::Lane: return Term::constant(thread % kWarpSize);
+  case Special::Warp: return Term::constant(thread / kWarpSize);
+  case Special::DynamicSharedSize:
+    if (!dynamicSharedBytes && !unknownDynamicBytes)
+      unknownDynamicBytes = terms.symbol("dynamic shared bytes", smt::Range::ofUnsigned(18), smt::kArgument);
+    return dynamicSharedBytes ? *dynamicSharedBytes : *unknownDynamicBytes;
+  default: return terms.opaque(-1, {}, smt::Range::ofUnsigned(31), smt::kData);
+  }
+}
+
+std::vector<std::string> Scenario::describe(const smt::Assignment &values) const {
+  smt::Evaluator valueOf(values);
+  std::vector<std::string> words;
+  for (const auto &[slot, input] : inputs) {
+    if (!input.used || input.name.empty())
+      continue;
+    const int64_t value = valueOf(input.value);
+    if (input.isPointer)
+      words.push_back(input.name + (value == 0 ? " null" : " not null"));
+    else
+      words.push_back(llvm::formatv("{0} = {1}", input.name, value));
+  }
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (usesBlockIndex[axis] && !firstBlock[axis].isConstant())
+      words.push_back(llvm::formatv("blockIdx.{0} = {1}", kAxes[axis], valueOf(firstBlock[axis])));
+  return words;
+}
+
+} // namespace warpcheck::simt

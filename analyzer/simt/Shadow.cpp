@@ -1,0 +1,151 @@
+#include "analyzer/simt/Shadow.h"
+
+namespace warpcheck::simt {
+namespace {
+
+constexpr int64_t kWordBytes = 4;
+
+enum class Strength : uint8_t { Plain, Volatile, Atomic };
+
+struct Entry {
+  Touch touch;
+  std::optional<Touch> ownWrite;
+  uint8_t bytes;
+  Strength strength;
+};
+
+struct Word {
+  llvm::SmallVector<Entry, 1> writes;
+  std::vector<Entry> atomicWrites;
+  std::vector<Entry> reads;
+};
+
+Strength strengthOf(const Plan &plan, OpId id) {
+  const model::Op &op = plan.kernel.ops[id];
+  if (op.kind == model::OpKind::AsyncStore)
+    return Strength::Plain;
+  if (op.kind == model::OpKind::Atomic || op.ordering != model::Ordering::Plain || plan.spins[id])
+    return Strength::Atomic;
+  return op.has(model::kVolatile) ? Strength::Volatile : Strength::Plain;
+}
+
+/// Volatile is no synchronization, but it is how a flag that is polled, or updated atomically, is spelled.
+bool mayRace(Strength a, Strength b) {
+  return a == Strength::Plain || b == Strength::Plain || (a == Strength::Volatile && b == Strength::Volatile);
+}
+
+class Shadow {
+public:
+  Shadow(const Trace &trace, llvm::function_ref<void(const Overlap &)> found) : trace(trace), found(found) {}
+
+  void reserve(int64_t index) {
+    if (indices.try_emplace(index, words.size()).second)
+      words.emplace_back();
+  }
+
+  void touch(int64_t index, Entry entry) {
+    const auto slot = indices.find(index);
+    if (slot == indices.end())
+      return;
+    Word &word = words[slot->second];
+    const bool writes = entry.touch.access->writes;
+    if (!writes)
+      entry.ownWrite = ownWriteOf(word, entry);
+    compare(word.writes, entry);
+    if (entry.strength != Strength::Atomic)
+      compare(word.atomicWrites, entry);
+    if (!writes) {
+      remember(word.reads, entry);
+      return;
+    }
+    compare(word.reads, entry);
+    if (entry.strength == Strength::Atomic)
+      word.atomicWrites.push_back(entry);
+    else
+      remember(word.writes, entry);
+  }
+
+private:
+  static std::optional<Touch> ownWriteOf(const Word &word, const Entry &read) {
+    for (const Entry &write : llvm::reverse(word.writes))
+      if (write.touch.thread() == read.touch.thread() && (read.bytes & ~write.bytes) == 0)
+        return write.touch;
+    return std::nullopt;
+  }
+
+  /// A repeat of the last entry replaces it: whatever is ordered after the repeat is after both.
+  template <class List>
+  static void remember(List &list, const Entry &entry) {
+    if (!list.empty()) {
+      Entry &last = list.back();
+      if (last.touch.thread() == entry.touch.thread() && last.touch.access->op == entry.touch.access->op &&
+          last.bytes == entry.bytes && last.touch.guard() == entry.touch.guard() &&
+          last.touch.address() == entry.touch.address() && !entry.touch.access->writes) {
+        last = entry;
+        return;
+      }
+    }
+    list.push_back(entry);
+  }
+
+  template <class List>
+  void compare(List &list, const Entry &entry) {
+    const Access &access = *entry.touch.access;
+    const Clock &clock = *(*access.clocks)[entry.touch.lane];
+    // A write that surely happens stands in for all that is ordered before it.
+    const bool covers = access.writes && entry.strength == Strength::Plain && entry.touch.guard().isTrue();
+    llvm::erase_if(list, [&](const Entry &old) {
+      if ((old.bytes & entry.bytes) == 0 || !mayRace(old.strength, entry.strength))
+        return false;
+      const bool ordered =
+          trace.isOver(*old.touch.access, old.touch.lane, entry.touch.thread(), clock, access.time);
+      if (!ordered || access.proxyFenced)
+        found({old.touch, entry.touch, ordered, access.writes ? old.ownWrite : entry.ownWrite});
+      return ordered && covers && (old.bytes & ~entry.bytes) == 0;
+    });
+  }
+
+  const Trace &trace;
+  llvm::function_ref<void(const Overlap &)> found;
+  llvm::DenseMap<int64_t, uint32_t> indices;
+  std::vector<Word> words;
+};
+
+template <class Visit>
+void forEachWord(const Access &access, llvm::function_ref<std::optional<int64_t>(Touch)> addressOf,
+                 Visit visit) {
+  for (const unsigned lane : EachLane{access.lanes}) {
+    const Touch touch{&access, static_cast<uint8_t>(lane)};
+    const std::optional<int64_t> start = addressOf(touch);
+    if (!start)
+      continue;
+    const int64_t end = *start + access.size;
+    for (int64_t word = *start & -kWordBytes; word < end; word += kWordBytes) {
+      const int64_t low = std::max(*start, word) - word;
+      const int64_t high = std::min(end, word + kWordBytes) - word;
+      visit(word / kWordBytes, touch, static_cast<uint8_t>((1U << high) - (1U << low)));
+    }
+  }
+}
+
+} // namespace
+
+bool mayRace(const Plan &plan, OpId a, OpId b) { return mayRace(strengthOf(plan, a), strengthOf(plan, b)); }
+
+void findOverlaps(const Plan &plan, const Trace &trace, llvm::ArrayRef<const Access *> accesses,
+                  llvm::function_ref<std::optional<int64_t>(Touch)> addressOf,
+                  llvm::function_ref<void(const Overlap &)> found) {
+  Shadow shadow(trace, found);
+  // Words that nobody writes need no shadow.
+  for (const Access *access : accesses)
+    if (access->writes)
+      forEachWord(*access, addressOf, [&](int64_t word, Touch, uint8_t) { shadow.reserve(word); });
+  for (const Access *access : accesses) {
+    const Strength strength = strengthOf(plan, access->op);
+    forEachWord(*access, addressOf, [&](int64_t word, Touch touch, uint8_t bytes) {
+      shadow.touch(word, {touch, std::nullopt, bytes, strength});
+    });
+  }
+}
+
+} // namespace warpcheck::simt

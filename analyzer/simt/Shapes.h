@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analyzer/model/Launch.h"
+#include "analyzer/simt/Plan.h"
+#include "analyzer/smt/Solver.h"
+
+namespace warpcheck::simt {
+
+using Shape = std::array<uint32_t, 3>;
+
+inline uint32_t volumeOf(const Shape &shape) { return shape[0] * shape[1] * shape[2]; }
+
+struct ShapeChoice {
+  std::vector<Shape> shapes;
+  /// The shapes are guesses, best first: a warning must hold in each one that the kernel fits.
+  bool assumed = false;
+};
+
+/// The block shapes to run for a launch, or for a kernel with no launch in sight. None if it cannot happen.
+ShapeChoice chooseShapes(const Plan &plan, const model::Launch *launch, smt::Solver &solver);
+
+} // namespace warpcheck::simt

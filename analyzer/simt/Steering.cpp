@@ -1,0 +1,224 @@
+#include "analyzer/simt/Steering.h"
+
+namespace warpcheck::simt {
+namespace {
+
+// An outcome that is impossible after one history may be possible after another.
+constexpr unsigned kGoalsPerEdge = 3;
+// Threads whose conditions stand for all in a query for a split.
+constexpr size_t kSplitSample = 48;
+
+template <class Item>
+llvm::SmallVector<Item> sample(llvm::ArrayRef<Item> items, size_t count) {
+  if (items.size() <= count)
+    return llvm::SmallVector<Item>(items);
+  llvm::SmallVector<Item> chosen{items[1]};
+  for (size_t i = 0; i < count; ++i)
+    chosen.push_back(items[i * (items.size() - 1) / (count - 1)]);
+  return chosen;
+}
+
+} // namespace
+
+Steering::Edge Steering::edgeOf(const Fork &fork, Outcome outcome, bool paired) const {
+  const bool split = outcome == Outcome::SplitWarp || outcome == Outcome::SplitBlock;
+  // Only a loop's own test tells all the iterations of the prefix apart.
+  const unsigned distinct = fork.exit && !split && !paired ? plan.loopPrefix : 1;
+  return {fork.block, fork.lastBarrier, std::min(fork.iteration, distinct), outcome,
+          paired ? fork.previous + 1 : 0};
+}
+
+bool Steering::covered(const Fork &fork, bool taken, bool paired) const {
+  const auto found = progress.find(edgeOf(fork, taken ? Outcome::All : Outcome::None, paired));
+  return found != progress.end() && found->second.covered;
+}
+
+std::optional<bool> Steering::choose(const Fork &fork) const {
+  if (fork.exit && (fork.mustStay || fork.iteration >= plan.loopPrefix))
+    return *fork.exit != fork.mustStay;
+  for (const bool paired : {false, true})
+    for (const bool taken : {fork.preferred, !fork.preferred})
+      if (!covered(fork, taken, paired))
+        return taken;
+  if (fork.exit)
+    return fork.exit;
+  const bool leaves =
+      plan.blocks[plan.kernel.blocks[fork.block].successors[fork.preferred ? 1 : 0]].onlyExits;
+  return leaves ? std::optional(fork.preferred) : std::nullopt;
+}
+
+Steering::Visit &Steering::visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions) {
+  const auto [entry, isNew] = visitOfInstance.try_emplace(fork.instance, history.visits.size());
+  if (!isNew)
+    return history.visits[entry->second];
+  Visit visit{fork, path.conditions().size()};
+  const bool overdue = fork.exit && fork.iteration > 2 * plan.loopPrefix;
+  const std::optional<bool> choice = target && !overdue && !fork.mustStay ? std::nullopt : choose(fork);
+  visit.steered = !target || choice;
+  visit.wanted = choice.value_or(path.valueOf(conditions.front()) != 0);
+  if (target == fork.instance)
+    target.reset();
+  return history.visits.emplace_back(std::move(visit));
+}
+
+LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) {
+  llvm::SmallVector<Term, 1> distinct;
+  for (const unsigned lane : EachLane{lanes})
+    if (!llvm::is_contained(distinct, condition[lane]))
+      distinct.push_back(condition[lane]);
+  Visit &visit = visitOf(path, fork, distinct);
+  if (visit.steered) {
+    llvm::SmallVector<Term> wanted;
+    for (const Term term : distinct)
+      if (!path.truthOf(term))
+        wanted.push_back(visit.wanted ? term : terms.negate(term));
+    // Once it has failed, later warps need not try.
+    visit.steered = path.steerTo(wanted) == smt::Answer::Sat;
+  }
+
+  LaneMask taken = 0;
+  for (const unsigned lane : EachLane{lanes})
+    taken |= path.valueOf(condition[lane]) != 0 ? laneBit(lane) : 0;
+  visit.someTook |= taken != 0;
+  visit.someSkipped |= taken != lanes;
+  visit.splitWarp |= taken != 0 && taken != lanes;
+  if (!llvm::is_contained(visit.conditions, distinct))
+    visit.conditions.push_back(distinct);
+  const bool split = visit.someTook && visit.someSkipped;
+  for (const Term term : distinct) {
+    history.visitOfCondition[path.conditions().size()] = &visit - history.visits.data();
+    path.add(path.valueOf(term) != 0 ? term : terms.negate(term));
+    // Unknown data can send all threads either way. That it can part them is not as sure.
+    if (term.has(smt::kApproximate | smt::kUnevaluated) && (split || !term.has(smt::kData)))
+      path.doubtful.push_back(term);
+  }
+  if (split)
+    llvm::copy_if(visit.conditions.front(), std::back_inserter(path.doubtful),
+                  [](Term term) { return term.has(smt::kApproximate | smt::kUnevaluated); });
+  else
+    for (const bool paired : {false, true})
+      progress[edgeOf(visit.fork, taken != 0 ? Outcome::All : Outcome::None, paired)].covered = true;
+  return taken;
+}
+
+void Steering::pin(Path &path, const Fork &fork, Term equality) {
+  history.visitOfCondition[path.conditions().size()] = history.visits.size();
+  history.visits.push_back(
+      {.fork = fork, .pathLength = path.conditions().size(), .pins = true, .conditions = {{equality}}});
+  if (target == fork.instance)
+    target.reset();
+  if (equality.has(smt::kApproximate | smt::kUnevaluated))
+    path.doubtful.push_back(equality);
+  path.add(equality);
+}
+
+void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t index) {
+  const Visit &visit = finished->visits[index];
+  const Fork &fork = visit.fork;
+  const auto add = [&](Outcome outcome, bool paired) {
+    const Edge edge = edgeOf(fork, outcome, paired);
+    Progress &state = progress[edge];
+    if (!state.covered && state.goals++ < (paired ? 1 : kGoalsPerEdge))
+      (paired ? pairGoals : goals).push_back({finished, index, outcome, edge});
+  };
+  if (visit.pins) {
+    add(Outcome::OtherValue, false);
+    return;
+  }
+  for (const bool taken : {false, true}) {
+    if (fork.exit && fork.iteration >= plan.loopPrefix && taken != *fork.exit)
+      continue;
+    add(taken ? Outcome::All : Outcome::None, false);
+    add(taken ? Outcome::All : Outcome::None, true);
+  }
+  if (llvm::any_of(visit.conditions, [](const auto &warp) { return warp.size() > 1; }))
+    add(Outcome::SplitWarp, false);
+  if (visit.conditions.size() > 1)
+    add(Outcome::SplitBlock, false);
+}
+
+void Steering::finishRun(const Path &path) {
+  history.path.assign(path.conditions().begin(), path.conditions().end());
+  history.assignment = path.assignment();
+  const auto finished = std::make_shared<const History>(std::exchange(history, History()));
+  visitOfInstance.clear();
+  target.reset();
+  for (const Visit &visit : finished->visits)
+    if (visit.someTook && visit.someSkipped)
+      progress[edgeOf(visit.fork, visit.splitWarp ? Outcome::SplitWarp : Outcome::SplitBlock, false)]
+          .covered = true;
+  for (size_t index = 0; index < finished->visits.size(); ++index)
+    addGoals(finished, index);
+}
+
+Term Steering::conditionFor(const Visit &visit, Outcome outcome) {
+  llvm::SmallVector<Term> all;
+  llvm::SmallVector<Term> allInWarp;
+  llvm::SmallVector<Term> noneInWarp;
+  llvm::SmallVector<Term> splitInWarp;
+  for (const auto &warp : visit.conditions) {
+    // A thread whose way is fixed does not keep the others from going the other way together.
+    llvm::copy_if(warp, std::back_inserter(all), [](Term term) { return !term.isConstant(); });
+    if (outcome == Outcome::All || outcome == Outcome::None)
+      continue;
+    allInWarp.push_back(terms.all(warp));
+    noneInWarp.push_back(terms.negate(terms.any(warp)));
+    splitInWarp.push_back(terms.negate(terms.either(allInWarp.back(), noneInWarp.back())));
+  }
+  switch (outcome) {
+  case Outcome::All: return terms.all(all);
+  case Outcome::OtherValue:
+  case Outcome::None: return terms.negate(terms.any(all));
+  case Outcome::SplitWarp: return terms.any(sample<Term>(splitInWarp, kSplitSample / 8));
+  case Outcome::SplitBlock: break;
+  }
+  return terms.both(terms.any(sample<Term>(allInWarp, kSplitSample)),
+                    terms.any(sample<Term>(noneInWarp, kSplitSample)));
+}
+
+smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
+  const History &from = *goal.history;
+  const Visit &visit = from.visits[goal.visit];
+  std::vector<Term> conditions{conditionFor(visit, goal.outcome)};
+  for (size_t index = 0; index < from.path.size(); ++index) {
+    // Later warps make the earlier choices after the first warp has made this one.
+    const auto owner = from.visitOfCondition.find(index);
+    if (index < visit.pathLength || (owner != from.visitOfCondition.end() && owner->second < goal.visit))
+      conditions.push_back(from.path[index]);
+  }
+  assignment = from.assignment;
+  return solver.solve(conditions, assignment);
+}
+
+std::optional<smt::Assignment> Steering::nextRun(bool thorough) {
+  while (!goals.empty() || (thorough && !pairGoals.empty())) {
+    const bool required = !goals.empty();
+    std::deque<Goal> &queue = required ? goals : pairGoals;
+    const Goal goal = std::move(queue.front());
+    queue.pop_front();
+    Progress &state = progress[goal.edge];
+    if (state.covered)
+      continue;
+    smt::Assignment assignment;
+    const smt::Answer answer = reach(goal, assignment);
+    state.undecided |= required && answer == smt::Answer::Unknown;
+    if (answer == smt::Answer::Sat) {
+      state.covered = true;
+      target = goal.history->visits[goal.visit].fork.instance;
+      return assignment;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<BlockId> Steering::unexplored() const {
+  for (const Goal &goal : goals)
+    if (!progress.at(goal.edge).covered)
+      return std::get<0>(goal.edge);
+  for (const auto &[edge, state] : progress)
+    if (state.undecided && !state.covered)
+      return std::get<0>(edge);
+  return std::nullopt;
+}
+
+} // namespace warpcheck::simt

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "analyzer/simt/Path.h"
+#include "analyzer/simt/Plan.h"
+#include "analyzer/smt/Terms.h"
+
+#include <deque>
+#include <map>
+#include <memory>
+
+namespace warpcheck::simt {
+
+/// A warp at a branch that synchronization depends on, with a condition that is not known.
+struct Fork {
+  BlockId block = 0;
+  uint64_t instance = 0;    ///< the same for the warps that are at this branch for the same time
+  OpId lastBarrier = kNone; ///< where the edge that leads here starts
+  uint64_t previous = 0;    ///< the fork before this one, and its outcome
+  unsigned iteration = 0;
+  unsigned warp = 0;
+  std::optional<bool> exit; ///< the outcome that leaves the loop
+  bool preferred = true;    ///< the outcome behind which more code lies
+  bool mustStay = false;
+};
+
+/// Chooses the outcome of forks so that few runs cover every barrier-to-barrier edge: each fork is taken by
+/// all threads, by none and by some, after each barrier that can precede it and in each iteration of the
+/// prefix. What a run passes by becomes a goal, from which a later run starts.
+class Steering {
+public:
+  Steering(const Plan &plan, smt::Terms &terms, smt::Solver &solver)
+      : plan(plan), terms(terms), solver(solver) {}
+
+  /// The lanes that take the branch. Adds that outcome to the path.
+  LaneMask decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes);
+  /// Adds `equality`, which the assignment satisfies, and makes another value a goal.
+  void pin(Path &path, const Fork &fork, Term equality);
+  void finishRun(const Path &path);
+  /// The assignment for the next run, if a goal is left. `thorough` includes pairs of consecutive outcomes.
+  std::optional<smt::Assignment> nextRun(bool thorough);
+  /// A branch with an outcome that was neither explored nor shown to be impossible.
+  std::optional<BlockId> unexplored() const;
+
+private:
+  enum class Outcome : uint8_t { None, All, SplitWarp, SplitBlock, OtherValue };
+  using Edge = std::tuple<BlockId, OpId, unsigned, Outcome, uint64_t>;
+
+  struct Visit {
+    Fork fork;
+    size_t pathLength = 0;
+    bool steered = true;
+    bool wanted = true;
+    bool someTook = false;
+    bool someSkipped = false;
+    bool splitWarp = false;
+    bool pins = false;
+    std::vector<llvm::SmallVector<Term, 1>> conditions; ///< the distinct ones of each warp
+  };
+  struct History {
+    std::vector<Visit> visits;
+    std::vector<Term> path;
+    llvm::DenseMap<size_t, size_t> visitOfCondition;
+    smt::Assignment assignment;
+  };
+  struct Goal {
+    std::shared_ptr<const History> history;
+    size_t visit;
+    Outcome outcome;
+    Edge edge;
+  };
+  struct Progress {
+    bool covered = false;
+    bool undecided = false;
+    unsigned goals = 0;
+  };
+
+  Edge edgeOf(const Fork &fork, Outcome outcome, bool paired) const;
+  bool covered(const Fork &fork, bool taken, bool paired) const;
+  std::optional<bool> choose(const Fork &fork) const;
+  Visit &visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions);
+  void addGoals(const std::shared_ptr<const History> &history, size_t index);
+  Term conditionFor(const Visit &visit, Outcome outcome);
+  smt::Answer reach(const Goal &goal, smt::Assignment &assignment);
+
+  const Plan &plan;
+  smt::Terms &terms;
+  smt::Solver &solver;
+  std::map<Edge, Progress> progress;
+  std::deque<Goal> goals;
+  std::deque<Goal> pairGoals;
+  History history;
+  llvm::DenseMap<uint64_t, size_t> visitOfInstance;
+  std::optional<uint64_t> target; ///< until the run gets here, it follows its assignment
+};
+
+} // namespace warpcheck::simt

@@ -1,0 +1,170 @@
+#include "checkers/sync/Phrases.h"
+
+#include "analyzer/model/Source.h"
+#include "analyzer/simt/Races.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warpcheck::checkers::sync {
+
+using llvm::formatv;
+using model::OpKind;
+
+namespace {
+
+constexpr size_t kMostFurtherNotes = 8;
+
+std::string spell(const simt::Shape &shape) { return formatv("({0},{1},{2})", shape[0], shape[1], shape[2]); }
+
+} // namespace
+
+report::Location Phrases::place(SiteId site) const {
+  return model::locationOf(kernel, model::userSite(kernel, site));
+}
+
+std::string Phrases::object(const simt::Element &element) const {
+  return element.object == kNone ? "shared memory" : "'" + kernel.objects[element.object].name + "'";
+}
+
+std::string Phrases::element(const simt::Element &element) const {
+  if (element.object == kNone)
+    return "shared memory";
+  const model::MemoryObject &object = kernel.objects[element.object];
+  const int64_t size = std::max<int64_t>(object.elementSize, 1);
+  constexpr int64_t kLargestScalar = 16;
+  if (size > kLargestScalar || (object.extents.empty() && !object.dynamic && element.offset != 0))
+    return formatv("byte {0} of {1}", element.offset, object.name);
+  if (object.extents.empty() && !object.dynamic)
+    return object.name;
+  int64_t index = llvm::divideFloorSigned(element.offset, size);
+  std::string subscripts;
+  for (size_t axis = object.extents.size(); axis > 1 && index >= 0; --axis) {
+    const auto extent = std::max<int64_t>(object.extents[axis - 1], 1);
+    subscripts.insert(0, formatv("[{0}]", index % extent));
+    index /= extent;
+  }
+  return formatv("{0}[{1}]{2}", object.name, index, subscripts);
+}
+
+std::string Phrases::thread(const simt::Endpoint &endpoint, const simt::Witness &witness) {
+  const simt::Shape &block = witness.setting.block;
+  const uint32_t id = endpoint.thread;
+  std::string text = "thread " + spell({id % block[0], id / block[0] % block[1], id / (block[0] * block[1])});
+  if (simt::volumeOf(witness.cluster) > 1)
+    text += formatv(" of cluster block {0}", endpoint.rank);
+  return text;
+}
+
+std::string Phrases::iteration(const simt::Endpoint &endpoint) const {
+  if (endpoint.op == kNone)
+    return "";
+  llvm::SmallVector<std::string> numbers;
+  for (const auto [loop, number] :
+       llvm::zip(simt::loopsAround(kernel, kernel.ops[endpoint.op].block), endpoint.iterations))
+    if (const SiteId site = kernel.blocks[kernel.loops[loop].last].site;
+        site == model::userSite(kernel, site))
+      numbers.push_back(std::to_string(number));
+  if (numbers.size() <= 1)
+    return numbers.empty() ? "" : " in iteration " + numbers[0];
+  return " in iteration (" + llvm::join(numbers, ",") + ")";
+}
+
+std::string Phrases::synchronization(OpId op) const {
+  switch (kernel.ops[op].kind) {
+  case OpKind::Barrier: return kernel.ops[op].has(model::kAligned) ? "block barrier" : "barrier";
+  case OpKind::WarpSync: return "warp barrier";
+  case OpKind::Shuffle: return "shuffle";
+  case OpKind::Vote: return "vote";
+  case OpKind::Elect: return "election";
+  case OpKind::MatchAny:
+  case OpKind::WarpReduce: return "warp collective";
+  case OpKind::ClusterArrive:
+  case OpKind::ClusterWait: return "cluster barrier";
+  default: return "mbarrier";
+  }
+}
+
+report::Finding Phrases::start(std::string rule, SiteId site, std::string message) const {
+  return {.rule = std::move(rule), .location = place(site), .message = std::move(message), .rank = 80};
+}
+
+void Phrases::note(report::Finding &finding, OpId op, std::string message) const {
+  finding.notes.push_back({placeOfOp(op), std::move(message)});
+  std::vector<report::Note> chain = model::callChain(kernel, kernel.ops[op].site);
+  if (!chain.empty() && !llvm::is_contained(finding.callChains, chain))
+    finding.callChains.push_back(std::move(chain));
+}
+
+void Phrases::addAccesses(report::Finding &finding, const simt::Conflict &conflict) const {
+  const auto subject = [&](const simt::Endpoint &access) {
+    return (access.asynchronous ? "a copy issued by " : "") + thread(access, conflict.witness);
+  };
+  const auto updates = [&](const simt::Endpoint &access) {
+    return kernel.ops[access.op].kind == OpKind::Atomic;
+  };
+  const simt::Endpoint &first = conflict.first;
+  const simt::Endpoint &second = conflict.second;
+  note(finding, first.op,
+       formatv("{0} can still be {1} {2}{3}", subject(first),
+               updates(first) ? "updating"
+               : first.writes ? "writing"
+                              : "reading",
+               element(conflict.element), iteration(first)));
+  note(finding, second.op,
+       formatv("while {0} {1} {2}{3}", subject(second),
+               updates(second) ? "updates"
+               : second.writes ? "writes"
+                               : "reads",
+               element(conflict.element), iteration(second)));
+}
+
+void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) const {
+  const simt::Setting &setting = witness.setting;
+  std::string text = "with block " + spell(setting.block);
+  if (setting.shapeAssumed)
+    text += setting.launch ? ", assumed for this launch" : ", assumed since no launch is in sight";
+  else if (setting.launch)
+    text += ", launched here";
+  if (simt::volumeOf(witness.cluster) > 1)
+    text += ", in clusters of " + spell(witness.cluster);
+  if (!witness.values.empty())
+    text += ", and " + llvm::join(witness.values, ", ");
+  const model::Launch *launch = setting.launch;
+  finding.notes.push_back(
+      {launch ? report::Location{launch->file, launch->line, launch->column} : place(kNone), text});
+}
+
+void Phrases::finish(report::Finding &finding, const Bug &bug) const {
+  const simt::Conflict &witness = *bug.conflicts.front();
+  addLaunch(finding, witness.witness);
+  size_t further = 0;
+  for (const simt::Conflict *conflict : llvm::drop_begin(bug.conflicts))
+    for (const simt::Endpoint &access : {conflict->first, conflict->second}) {
+      const report::Location where = placeOfOp(access.op);
+      const auto onSameLine = [&](const report::Note &each) {
+        return each.location.file == where.file && each.location.line == where.line;
+      };
+      if (llvm::none_of(finding.notes, onSameLine) && ++further <= kMostFurtherNotes)
+        note(finding, access.op,
+             formatv("this {0} of {1} races for the same reason", access.writes ? "write" : "read",
+                     object(conflict->element)));
+    }
+  const bool withinWarp =
+      llvm::all_of(bug.conflicts, [](const simt::Conflict *each) { return isWithinWarp(*each); });
+  if (withinWarp && bug.rule != Rule::ScratchAliasing && witness.first.thread != witness.second.thread) {
+    finding.message += ", within one warp";
+    finding.rank -= 30;
+    if (options.deliberateAsNotes)
+      finding.level = report::Level::Note;
+  }
+  if (!bug.repair)
+    return;
+  const std::string call = bug.repair->wholeBlock ? "__syncthreads();" : "__syncwarp();";
+  finding.fixes.push_back(
+      {formatv("add '{0}' here: analysed with it, the race is gone and all threads reach it together", call),
+       false,
+       {{place(bug.repair->before), 0, call}}});
+}
+
+} // namespace warpcheck::checkers::sync
