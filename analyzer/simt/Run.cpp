@@ -196,9 +196,14 @@ LaneMask Run::execute(Warp &warp, const Strand &strand, OpId id) {
     return strand.lanes;
   }
   ++now;
-  if (isSynchronization(op) || plan.skippedBarriers.contains(id))
+  // A break has left its loop already, so it takes its iteration from the barrier that it skips.
+  if (const OpId barrier = isSynchronization(op)         ? id
+                           : op.kind == OpKind::JumpMark ? plan.skippedBarriers.lookup_or(id, kNone)
+                                                         : kNone;
+      barrier != kNone)
     trace.steps[warp.index].push_back(
-        {id, kNone, strand.lanes, 0, now, iterationsAt(warp, strand.block, firstLane(strand.lanes))});
+        {id, kNone, strand.lanes, 0, now,
+         iterationsAt(warp, kernel.ops[barrier].block, firstLane(strand.lanes))});
   if (ordersMemory(op))
     for (const unsigned lane : EachLane{strand.lanes})
       warp.lastBarrier[lane] = id;

@@ -17,6 +17,9 @@ constexpr unsigned kLeapOfCountedLoop = 264;
 constexpr unsigned kLeapOfOpenLoop = 48;
 constexpr unsigned kIterationsAfterLeap = 64;
 
+// An unknown grid ranges at least this far.
+constexpr int64_t kLargestKnownGrid = 65534;
+
 constexpr uint64_t kSlotsPerBlock = 1 << 16;
 
 uint64_t orderOf(BlockId block) { return block * kSlotsPerBlock; }
@@ -108,6 +111,10 @@ LaneMask Run::decide(Warp &warp, const Strand &strand, const Lanes &condition) {
         fork.exit = taken;
         fork.preferred = !taken;
         fork.mustStay = fork.iteration == leapIteration(block.loop);
+        fork.sizesKnown =
+            llvm::all_of(variablesOf(condition[firstLane(strand.lanes)]), [](const smt::Node *variable) {
+              return variable->traits == smt::kBlockIndex && variable->range.hi < kLargestKnownGrid;
+            });
       }
   const LaneMask taken = steering.decide(path, fork, condition, strand.lanes);
   warp.lastFork = (uint64_t{strand.block} << 1) | (taken != 0 ? 1 : 0);

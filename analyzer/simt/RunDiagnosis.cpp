@@ -113,7 +113,7 @@ void Run::reportDivergence(Kind kind, Moment waiting, Moment other, int64_t expe
     for (const Step &step : llvm::reverse(trace.steps[moment.thread / kWarpSize])) {
       if (step.time < lastBlockBarrier(trace))
         break;
-      if (branch != kNone && hasLane(step.lanes, moment.thread % kWarpSize) &&
+      if (branch != kNone && step.op != kNone && hasLane(step.lanes, moment.thread % kWarpSize) &&
           plan.skippedBarriers.contains(step.op) &&
           llvm::is_contained(plan.controllers[kernel.ops[step.op].block], branch))
         divergence.jump = step.op;

@@ -34,8 +34,10 @@ bool Steering::covered(const Fork &fork, bool taken, bool paired) const {
 }
 
 std::optional<bool> Steering::choose(const Fork &fork) const {
-  if (fork.exit && (fork.mustStay || fork.iteration >= plan.loopPrefix))
-    return *fork.exit != fork.mustStay;
+  // With known sizes the ragged tile comes in the last iteration alone, so one run goes all the way.
+  const bool stays = fork.mustStay || (fork.sizesKnown && !ranOut.contains(fork.block));
+  if (fork.exit && (stays || fork.iteration >= plan.loopPrefix))
+    return *fork.exit != stays;
   for (const bool paired : {false, true})
     for (const bool taken : {fork.preferred, !fork.preferred})
       if (!covered(fork, taken, paired))
@@ -147,8 +149,11 @@ void Steering::finishRun(const Path &path) {
     if (visit.someTook && visit.someSkipped)
       progress[edgeOf(visit.fork, visit.splitWarp ? Outcome::SplitWarp : Outcome::SplitBlock, false)]
           .covered = true;
-  for (size_t index = 0; index < finished->visits.size(); ++index)
+  for (size_t index = 0; index < finished->visits.size(); ++index) {
     addGoals(finished, index);
+    if (const Fork &fork = finished->visits[index].fork; fork.exit && fork.sizesKnown)
+      ranOut.insert(fork.block);
+  }
 }
 
 Term Steering::conditionFor(const Visit &visit, Outcome outcome) {

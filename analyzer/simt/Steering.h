@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 
 namespace warpcheck::simt {
 
@@ -21,6 +22,7 @@ struct Fork {
   std::optional<bool> exit; ///< the outcome that leaves the loop
   bool preferred = true;    ///< the outcome behind which more code lies
   bool mustStay = false;
+  bool sizesKnown = false; ///< the launch fixes everything but which block this is
 };
 
 /// Chooses the outcome of forks so that few runs cover every barrier-to-barrier edge: each fork is taken by
@@ -86,6 +88,7 @@ private:
   smt::Terms &terms;
   smt::Solver &solver;
   std::map<Edge, Progress> progress;
+  std::set<BlockId> ranOut; ///< loop tests that have been kept going for as long as any block does
   std::deque<Goal> goals;
   std::deque<Goal> pairGoals;
   History history;
