@@ -1,5 +1,6 @@
 #include "analyzer/frontend/Analyze.h"
 
+#include "analyzer/frontend/ast/BarrierFixes.h"
 #include "analyzer/frontend/ast/Choice.h"
 #include "analyzer/frontend/ast/Kernels.h"
 #include "analyzer/frontend/ast/Lowering.h"
@@ -173,6 +174,7 @@ private:
       addOnce(progress.gaps, gap);
     for (report::Finding &finding : output.findings) {
       finding.kernel = progress.verdict.name;
+      placeBarrierFixes(instantiation.needs, kernel, finding);
       keep(std::move(finding));
     }
     return true;

@@ -16,6 +16,9 @@ APInt truth(bool value) { return {1, value ? 1U : 0U}; }
 
 std::optional<APInt> applyUnary(const Op &op, const APInt &a) {
   switch (op.kind) {
+  case OpKind::Popcount: return APInt(op.width, a.popcount());
+  case OpKind::LeadingZeros: return APInt(op.width, a.countl_zero());
+  case OpKind::BitReverse: return a.reverseBits();
   case OpKind::SExt: return a.sextOrTrunc(op.width);
   case OpKind::ZExt:
   case OpKind::Trunc:
@@ -46,6 +49,8 @@ std::optional<APInt> applyBinary(const Op &op, const APInt &a, const APInt &b) {
   case OpKind::SMax: return llvm::APIntOps::smax(a, b);
   case OpKind::UMin: return llvm::APIntOps::umin(a, b);
   case OpKind::UMax: return llvm::APIntOps::umax(a, b);
+  case OpKind::MulHighUnsigned: return llvm::APIntOps::mulhu(a, b);
+  case OpKind::MulHighSigned: return llvm::APIntOps::mulhs(a, b);
   case OpKind::Eq: return truth(a == b);
   case OpKind::Ne: return truth(a != b);
   case OpKind::SLt: return truth(a.slt(b));

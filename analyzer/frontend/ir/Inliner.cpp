@@ -14,6 +14,8 @@ using namespace llvm;
 
 /// Several times the largest real kernel that we have seen; it stops calls that multiply without end.
 constexpr double kMaxInstructions = 200'000;
+/// An instruction is copied once for each level of calls above it.
+constexpr size_t kCopiesPerInstruction = 4;
 /// Each round resolves one more level of function pointers.
 constexpr unsigned kMaxRounds = 16;
 /// On a call that is not to be inlined; its value is the kind of call.
@@ -39,6 +41,7 @@ Inliner::Inliner(const SourceFacts &facts, double budget)
     : facts(facts), maxInstructions(static_cast<size_t>(kMaxInstructions * std::max(budget, 0.25))) {}
 
 void Inliner::flatten(Function &kernel) {
+  copied = 0;
   prepare(kernel);
   shapeKernel(kernel, simplifier);
 }
@@ -80,12 +83,14 @@ bool Inliner::inlineCalls(Function &function) {
     InlineFunctionInfo info;
     if (added == 0)
       keep(*call, "recursive");
-    else if (size + added > maxInstructions)
+    else if (size + added > maxInstructions || copied > kCopiesPerInstruction * maxInstructions)
       keep(*call, "oversized");
     else if (!InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess())
       keep(*call, "unusual");
-    else
+    else {
       size += added;
+      copied += added;
+    }
   }
   return !calls.empty();
 }

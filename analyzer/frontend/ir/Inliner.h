@@ -25,6 +25,7 @@ private:
   const SourceFacts &facts;
   Simplifier simplifier;
   size_t maxInstructions;
+  size_t copied = 0; ///< instructions, for the kernel at hand and its callees
   llvm::DenseMap<const llvm::Function *, size_t> sizes; ///< 0 while the function is being prepared
 };
 
