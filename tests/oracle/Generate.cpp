@@ -1,0 +1,143 @@
+#include "tests/oracle/Program.h"
+
+#include <algorithm>
+#include <random>
+
+namespace warpcheck::oracle {
+namespace {
+
+using E = Expression::Kind;
+using S = Statement::Kind;
+
+/// The largest set of threads that all take the same way.
+enum class Together : uint8_t { Block, Warp, Thread };
+
+Expression number(int value) { return {E::Number, value}; }
+Expression apply(E kind, Expression a, Expression b) { return {kind, 0, {std::move(a), std::move(b)}}; }
+
+class Generator {
+public:
+  explicit Generator(uint32_t seed) : random(seed) {}
+
+  Program program() {
+    Program result;
+    // An exit comes only where the thread has nothing behind it that a later barrier would have to order.
+    if (chance(10))
+      result.push_back({S::ReturnIf, condition(chance(50) ? Together::Warp : Together::Thread)});
+    for (Statement &statement : block(3 + pick(4), 0, Together::Block))
+      result.push_back(std::move(statement));
+    return result;
+  }
+
+private:
+  // The distributions of <random> differ between libraries, and its engines do not.
+  int pick(int count) { return static_cast<int>(random() % count); }
+  bool chance(int percent) { return pick(100) < percent; }
+
+  Expression uniform() { return {loops > 0 && chance(60) ? E::Counter : chance(50) ? E::A : E::B}; }
+
+  Expression index(bool writes) {
+    const Expression thread{E::Thread};
+    switch (pick(writes ? 12 : 14)) {
+    case 0: return apply(E::Xor, thread, number(1 + pick(3)));
+    case 1: return apply(E::Xor, thread, number(32));
+    case 2: return apply(E::Add, thread, number(1 + pick(64)));
+    case 3: return apply(E::Add, thread, uniform());
+    case 4:
+      return apply(E::Add, thread, apply(E::Mul, apply(E::Mod, uniform(), number(2)), number(kThreads)));
+    case 5: return apply(E::Mul, thread, number(2 + pick(3)));
+    case 6: return apply(E::Add, thread, number(kThreads));
+    case 12: return apply(E::Div, thread, number(2 << pick(5)));
+    case 13: return number(pick(2 * kThreads));
+    default: return thread;
+    }
+  }
+
+  Expression condition(Together together) {
+    const Expression thread{E::Thread};
+    if (together == Together::Block)
+      return apply(chance(50) ? E::Equal : E::Less, uniform(), number(1 + pick(2)));
+    if (together == Together::Warp)
+      return apply(E::Equal, apply(E::Div, thread, number(32)), chance(70) ? number(pick(2)) : uniform());
+    if (chance(50))
+      return apply(E::Less, thread,
+                   chance(60) ? number(1 + pick(kThreads)) : apply(E::Mul, uniform(), number(20)));
+    return apply(
+        E::Equal,
+        apply(E::Mod, apply(E::Add, thread, chance(70) ? number(0) : uniform()), number(2 + pick(3))),
+        number(0));
+  }
+
+  Together someSet() { return chance(55) ? Together::Block : chance(40) ? Together::Warp : Together::Thread; }
+
+  Statement access() {
+    const S kind = chance(45) ? S::Write : chance(85) ? S::Read : S::Atomic;
+    return {kind, index(kind == S::Write), kind == S::Atomic || chance(80) ? 4 : 1 << pick(4)};
+  }
+
+  Statement loop(int depth, Together together) {
+    Statement result{S::Loop, chance(50) ? number(2 + pick(2)) : Expression{E::A}};
+    ++loops;
+    const bool jumps = chance(50);
+    const Together jumping = jumps ? someSet() : Together::Block;
+    result.body = block(2 + pick(3), depth + 1, std::max(together, jumping));
+    if (jumps) {
+      Statement jump{chance(60) ? S::ContinueIf : S::BreakIf, condition(jumping)};
+      result.body.insert(result.body.begin() + pick(static_cast<int>(result.body.size())), std::move(jump));
+    }
+    --loops;
+    return result;
+  }
+
+  Statement branch(int depth, Together together) {
+    const Together taking = someSet();
+    Statement result{S::If, condition(taking)};
+    result.body = block(1 + pick(2), depth + 1, std::max(together, taking));
+    if (chance(25))
+      result.otherwise = block(1, depth + 1, std::max(together, taking));
+    return result;
+  }
+
+  std::vector<Statement> block(int length, int depth, Together together) {
+    std::vector<Statement> result;
+    for (int count = 0; count < length; ++count) {
+      if (depth < 2 && chance(30))
+        result.push_back(chance(50) ? loop(depth, together) : branch(depth, together));
+      else
+        result.push_back(access());
+      // Lanes may meet at different calls of __syncwarp(), so a warp gets one only where it is whole.
+      if (chance(together == Together::Block ? 72 : 4))
+        result.push_back({S::SyncBlock});
+      else if (together != Together::Thread && chance(50))
+        result.push_back({S::SyncWarp});
+    }
+    return result;
+  }
+
+  std::mt19937 random;
+  int loops = 0;
+};
+
+} // namespace
+
+Program generate(uint32_t seed) { return Generator(seed).program(); }
+
+std::vector<Program> simplerThan(const Program &program) {
+  std::vector<Program> result;
+  for (size_t index = 0; index < program.size(); ++index) {
+    Program without = program;
+    without.erase(without.begin() + static_cast<std::ptrdiff_t>(index));
+    result.push_back(without);
+    if (program[index].kind == S::If) {
+      without.insert(without.begin() + static_cast<std::ptrdiff_t>(index), program[index].body.begin(),
+                     program[index].body.end());
+      result.push_back(without);
+    }
+    for (const auto part : {&Statement::body, &Statement::otherwise})
+      for (Program &inner : simplerThan(program[index].*part))
+        result.emplace_back(program)[index].*part = std::move(inner);
+  }
+  return result;
+}
+
+} // namespace warpcheck::oracle

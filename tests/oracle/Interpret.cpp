@@ -1,0 +1,122 @@
+// Deliberately naive, and shares nothing with the analyzer.
+#include "tests/oracle/Program.h"
+
+#include <map>
+
+namespace warpcheck::oracle {
+namespace {
+
+using E = Expression::Kind;
+using S = Statement::Kind;
+
+struct Touch {
+  int thread;
+  S kind;
+  int warpSyncs; ///< that the thread has passed since the last block barrier
+};
+
+/// A call of __syncthreads() in one iteration of the loops around it.
+using Meeting = std::pair<const Statement *, std::vector<int>>;
+
+/// By the number of block barriers passed, and by byte.
+using Touches = std::map<std::pair<size_t, int>, std::vector<Touch>>;
+
+enum class Flow : uint8_t { Next, Continue, Break, Return };
+
+/// No branch depends on memory, so each thread can run by itself.
+struct Thread {
+  int t, a, b;
+  Touches &touches;
+  std::vector<int> counters;
+  std::vector<Meeting> meetings;
+  int warpSyncs = 0;
+
+  int evaluate(const Expression &value) const {
+    const int x = value.operands.empty() ? 0 : evaluate(value.operands[0]);
+    const int y = value.operands.empty() ? 1 : evaluate(value.operands[1]);
+    switch (value.kind) {
+    case E::Number: return value.number;
+    case E::Thread: return t;
+    case E::Counter: return counters.back();
+    case E::A: return a;
+    case E::B: return b;
+    case E::Add: return x + y;
+    case E::Mul: return x * y;
+    case E::Div: return x / y;
+    case E::Mod: return x % y;
+    case E::Xor: return x ^ y;
+    case E::Less: return x < y ? 1 : 0;
+    case E::Equal: return x == y ? 1 : 0;
+    }
+    return 0;
+  }
+
+  Flow execute(const Statement &statement) {
+    const int value = evaluate(statement.value);
+    switch (statement.kind) {
+    case S::SyncBlock:
+      meetings.emplace_back(&statement, counters);
+      warpSyncs = 0;
+      return Flow::Next;
+    case S::SyncWarp: ++warpSyncs; return Flow::Next;
+    case S::If: return run(value != 0 ? statement.body : statement.otherwise);
+    case S::ContinueIf: return value != 0 ? Flow::Continue : Flow::Next;
+    case S::BreakIf: return value != 0 ? Flow::Break : Flow::Next;
+    case S::ReturnIf: return value != 0 ? Flow::Return : Flow::Next;
+    case S::Loop:
+      counters.push_back(0);
+      while (counters.back() < value && run(statement.body) != Flow::Break)
+        ++counters.back();
+      counters.pop_back();
+      return Flow::Next;
+    default:
+      for (int byte = 0; byte < statement.width; ++byte)
+        touches[{meetings.size(), value * statement.width % kSharedBytes + byte}].push_back(
+            {t, statement.kind, warpSyncs});
+      return Flow::Next;
+    }
+  }
+
+  Flow run(const std::vector<Statement> &statements) {
+    for (const Statement &statement : statements)
+      if (const Flow flow = execute(statement); flow != Flow::Next)
+        return flow;
+    return Flow::Next;
+  }
+};
+
+bool race(const Touch &x, const Touch &y) {
+  const bool conflict = x.kind == S::Write || x.kind != y.kind;
+  const bool ordered = x.thread == y.thread || (x.thread / 32 == y.thread / 32 && x.warpSyncs != y.warpSyncs);
+  return conflict && !ordered;
+}
+
+std::string findBugFor(const Program &program, int a, int b) {
+  Touches touches;
+  std::vector<std::vector<Meeting>> meetings;
+  for (int t = 0; t < kThreads; ++t)
+    if (Thread thread{t, a, b, touches}; thread.run(program) != Flow::Return) {
+      meetings.push_back(thread.meetings);
+      if (meetings.back() != meetings.front())
+        return "thread " + std::to_string(t) + " goes to other barriers than the first";
+    }
+  for (const auto &[where, list] : touches)
+    for (const Touch &x : list)
+      for (const Touch &y : list)
+        if (race(x, y))
+          return "threads " + std::to_string(x.thread) + " and " + std::to_string(y.thread) +
+                 " race on byte " + std::to_string(where.second);
+  return {};
+}
+
+} // namespace
+
+std::string findBug(const Program &program) {
+  for (int a = 1; a <= kLargestA; ++a)
+    for (int b = 1; b <= kLargestB; ++b)
+      if (const std::string bug = findBugFor(program, a, b); !bug.empty())
+        return bug + " when a = " + std::to_string(a) + " and b = " + std::to_string(b);
+  return {};
+}
+
+} // namespace warpcheck::oracle

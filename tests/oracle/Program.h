@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace warpcheck::oracle {
+
+inline constexpr int kThreads = 64;
+inline constexpr int kSharedBytes = 1024;
+/// The kernel's arguments run from 1 to these. `a` bounds loops, and stays within the iterations that are
+/// run.
+inline constexpr int kLargestA = 2;
+inline constexpr int kLargestB = 3;
+
+/// An integer over the thread index `t`, the innermost counter `i`, and the arguments.
+struct Expression {
+  enum class Kind : uint8_t { Number, Thread, Counter, A, B, Add, Mul, Div, Mod, Xor, Less, Equal };
+  Kind kind = Kind::Number;
+  int number = 0;
+  std::vector<Expression> operands;
+};
+
+struct Statement {
+  enum class Kind : uint8_t {
+    Read, ///< of element `value`, modulo the length, in an array of `width` bytes each
+    Write,
+    Atomic,
+    SyncBlock,
+    SyncWarp,
+    If,   ///< `value` holds
+    Loop, ///< `value` times
+    ContinueIf,
+    BreakIf,
+    ReturnIf,
+  };
+  Kind kind = Kind::SyncBlock;
+  Expression value;
+  int width = 4;
+  std::vector<Statement> body;
+  std::vector<Statement> otherwise;
+};
+
+/// A kernel that ends in a barrier, so that a thread that skips another is never just leaving early.
+using Program = std::vector<Statement>;
+
+Program generate(uint32_t seed);
+
+/// The programs that lack one statement of `program`, or have a branch replaced by its body.
+std::vector<Program> simplerThan(const Program &program);
+
+/// Ways to write one program.
+enum class Style : uint8_t { Plain, Renamed, Helpers, Lambdas, IfForContinue };
+
+/// The kernel `name`, and a function that launches it for all arguments in range.
+std::string render(const Program &program, const std::string &name, Style style);
+
+/// Runs every thread for every pair of arguments. Describes a race or a divergent barrier; empty if there is
+/// none.
+std::string findBug(const Program &program);
+
+} // namespace warpcheck::oracle
