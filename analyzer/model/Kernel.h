@@ -55,6 +55,7 @@ struct Parameter {
   bool isPointer = false;
   bool isFloat = false;
   bool isUnsigned = false;
+  bool isTile = false;     ///< a Triton constexpr that sizes a block of values
   uint32_t object = kNone; ///< for a struct passed by value, the Parameter object that holds it
   struct Field {
     uint64_t offset;
@@ -77,7 +78,7 @@ enum class Special : uint8_t {
   ClusterDimX, ClusterDimY, ClusterDimZ,
   ClusterRank,
   ClusterSize,
-  Lane,
+  Lane, ///< in Triton, any index into a block of values: the operand is the length
   Warp,
   DynamicSharedSize,
   Clock,

@@ -21,6 +21,7 @@ struct Launch {
     /// The host's value before any narrowing to `width`. For a pointer, whether it is not null.
     smt::Term value;
     bool isPointer = false;
+    bool narrowed = false; ///< the launch itself converts a 64-bit value to `width`
   };
 
   std::string file;

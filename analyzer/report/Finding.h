@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,15 @@ struct Fix {
   std::vector<Edit> edits;
 };
 
+/// What a fix has to widen. The front end, which has the syntax, turns these into edits.
+struct Culprit {
+  Location location;                 ///< of an operator or a conversion
+  bool narrows = false;              ///< it is a conversion
+  std::optional<unsigned> parameter; ///< in place of either, a parameter of the kernel
+
+  bool operator==(const Culprit &) const = default;
+};
+
 enum class Level : uint8_t { Note, Warning };
 
 enum class Suppression : uint8_t { None, Comment, Baseline };
@@ -52,6 +62,7 @@ struct Finding {
   /// For each access that lies in a callee, the calls from the kernel down to it.
   std::vector<std::vector<Note>> callChains;
   std::vector<Fix> fixes;
+  std::vector<Culprit> culprits;
   unsigned rank = 50; ///< 0 to 100: how soon it deserves a look
   Suppression suppression = Suppression::None;
 };

@@ -12,7 +12,7 @@ using namespace clang;
 namespace {
 
 // A step is one syntax node, and costs well under a microsecond.
-constexpr double kInlineStepsPerEntry = 40'000;
+constexpr double kInlineStepsPerLauncher = 12'000;
 constexpr double kStepsPerEntry = 150'000;
 constexpr double kStepsPerUnit = 1'500'000;
 constexpr unsigned kMaxInlinedSize = 600;
@@ -62,7 +62,7 @@ Interpreter::Interpreter(ASTContext &context, const CallGraph &graph, smt::Terms
 
 void Interpreter::run(const FunctionDecl &entry, Origin origin) {
   const double share = static_cast<double>(steps) < kStepsPerUnit * budget ? budget : budget / 50;
-  inlineLimit = steps + static_cast<uint64_t>(kInlineStepsPerEntry * share);
+
   stepLimit = steps + static_cast<uint64_t>(kStepsPerEntry * share);
   state = {.alive = true};
   frames.emplace_back().function = &entry;
@@ -75,7 +75,7 @@ void Interpreter::run(const FunctionDecl &entry, Origin origin) {
   }
   const auto *method = dyn_cast<CXXMethodDecl>(&entry);
   const bool isClosure = method != nullptr && method->getParent()->isLambda();
-  enter(entry, memory.newObject(isClosure ? Origin::Environment : origin), arguments);
+  enter(entry, nullptr, memory.newObject(isClosure ? Origin::Environment : origin), arguments);
   frames.clear();
 }
 
@@ -161,7 +161,7 @@ Term Interpreter::callFunction(const FunctionDecl &function, const Call &call) {
       (!graph.leadsToLaunch(definition) && isOpaqueMethod(*definition, context.getSourceManager())))
     return callUnknown(&function, call, Origin::Input);
   if (shouldInline(*definition))
-    return enter(*definition, call.self, call.arguments);
+    return enter(*definition, &call.site, call.self, call.arguments);
   if (graph.leadsToLaunch(definition))
     unfinished.push_back(definition);
   return callUnknown(&function, call, Origin::Unknown);
@@ -179,9 +179,13 @@ bool Interpreter::shouldInline(const FunctionDecl &definition) const {
          steps < stepLimit + static_cast<uint64_t>(kStepsPerEntry);
 }
 
-Term Interpreter::enter(const FunctionDecl &definition, Term self, llvm::ArrayRef<Term> arguments) {
+Term Interpreter::enter(const FunctionDecl &definition, const Expr *site, Term self,
+                        llvm::ArrayRef<Term> arguments) {
+  if (graph.leadsToLaunch(&definition))
+    inlineLimit = std::min(stepLimit, steps + static_cast<uint64_t>(kInlineStepsPerLauncher * budget));
   const Term slot = definition.getReturnType()->isRecordType() ? temporary() : Term{};
-  frames.push_back({.function = &definition, .self = self, .initialized = self, .returnSlot = slot});
+  frames.push_back(
+      {.function = &definition, .site = site, .self = self, .initialized = self, .returnSlot = slot});
   for (const auto [parameter, argument] : llvm::zip(definition.parameters(), arguments)) {
     const QualType type = parameter->getType();
     const Term address = type->isReferenceType() || type->isRecordType() ? argument : temporary();

@@ -43,8 +43,9 @@ private:
 
   struct Frame {
     const FunctionDecl *function = nullptr;
-    Term self;        ///< the object, or the closure
-    Term initialized; ///< what `this` means in a default member initializer
+    const Expr *site = nullptr; ///< of the call
+    Term self;                  ///< the object, or the closure
+    Term initialized;           ///< what `this` means in a default member initializer
     bool inDefaultInitializer = false;
     Term returnSlot; ///< where a struct is returned
     llvm::DenseMap<const void *, Term> bindings{
@@ -127,7 +128,7 @@ private:
   Term callThrough(Term pointer, const Call &call);
   Term callFunction(const FunctionDecl &function, const Call &call);
   bool shouldInline(const FunctionDecl &definition) const;
-  Term enter(const FunctionDecl &definition, Term self, llvm::ArrayRef<Term> arguments);
+  Term enter(const FunctionDecl &definition, const Expr *site, Term self, llvm::ArrayRef<Term> arguments);
   void initializeMembers(const clang::CXXConstructorDecl &constructor);
   Term callUnknown(const FunctionDecl *function, const Call &call, Origin origin);
   bool clobberArguments(const FunctionDecl *function, const Call &call, Origin origin);
@@ -141,7 +142,9 @@ private:
   void launchByApi(LaunchApi api, const Call &call);
   void readConfig(Term config, QualType type, model::Launch &launch);
   using ArgumentSource = llvm::function_ref<std::optional<Term>(unsigned index, const clang::ParmVarDecl &)>;
-  void record(const Expr &site, Term kernel, model::Launch launch, ArgumentSource argument);
+  void record(const Expr &site, Term kernel, model::Launch launch, llvm::ArrayRef<const Expr *> given,
+              ArgumentSource argument);
+  void locate(const Expr &site, model::Launch &launch) const;
   void addFields(model::Launch &launch, uint32_t parameter, Term object, int64_t offset, QualType type,
                  const std::string &name);
   void addArgument(model::Launch &launch, uint32_t parameter, int64_t offset, Scalar type, Term value);
@@ -159,8 +162,9 @@ private:
   std::map<std::vector<int64_t>, Term> pureResults;
   double budget;
   uint64_t steps = 0;
-  uint64_t inlineLimit = 0; ///< past this step, only calls that lead to a launch are followed
-  uint64_t stepLimit = 0;   ///< past this one, no call is
+  uint64_t inlineLimit =
+      0;                  ///< past this step, only calls that lead to a launch are followed; those move it on
+  uint64_t stepLimit = 0; ///< past this one, no call is
   unsigned nesting = 0;
 };
 

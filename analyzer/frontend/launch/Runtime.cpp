@@ -149,9 +149,10 @@ void Interpreter::launchByChevrons(const CUDAKernelCallExpr &expression) {
   llvm::SmallVector<Term, 16> values;
   for (const Expr *argument : expression.arguments())
     values.push_back(evaluate(argument));
-  record(expression, kernel, std::move(launch), [&](unsigned index, const ParmVarDecl &) {
-    return index < values.size() ? std::optional(values[index]) : std::nullopt;
-  });
+  record(expression, kernel, std::move(launch), {expression.getArgs(), expression.getNumArgs()},
+         [&](unsigned index, const ParmVarDecl &) {
+           return index < values.size() ? std::optional(values[index]) : std::nullopt;
+         });
 }
 
 void Interpreter::readConfig(Term config, QualType type, model::Launch &launch) {
@@ -215,19 +216,35 @@ void Interpreter::launchByApi(LaunchApi api, const Call &call) {
     return scalar ? memory.load(state, place, *scalar, named(parameter.getName())) : place;
   };
   record(call.site, arguments[api == LaunchApi::Plain ? 0 : 1], std::move(launch),
+         call.expressions.drop_front(api == LaunchApi::ConfigVariadic ? 2 : arguments.size()),
          api == LaunchApi::ConfigVariadic ? ArgumentSource(forwarded) : ArgumentSource(pointedTo));
 }
 
-void Interpreter::record(const Expr &site, Term kernel, model::Launch launch, ArgumentSource argument) {
-  if (!state.alive)
-    return;
+/// A launch in a library, or in a wrapper that forwards its arguments, is placed at the call.
+void Interpreter::locate(const Expr &site, model::Launch &launch) const {
   const SourceManager &sources = context.getSourceManager();
-  const PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(site.getBeginLoc()), false);
-  if (place.isValid()) {
+  SourceLocation location = site.getBeginLoc();
+  for (const Frame &outer : llvm::reverse(frames)) {
+    const FunctionDecl *pattern = outer.function->getTemplateInstantiationPattern();
+    const bool forwards =
+        pattern != nullptr && !pattern->param_empty() && pattern->parameters().back()->isParameterPack();
+    if (outer.site == nullptr || !(forwards || sources.isInSystemHeader(location)))
+      break;
+    location = outer.site->getBeginLoc();
+  }
+  if (const PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(location), false);
+      place.isValid()) {
     launch.file = place.getFilename();
     launch.line = place.getLine();
     launch.column = place.getColumn();
   }
+}
+
+void Interpreter::record(const Expr &site, Term kernel, model::Launch launch,
+                         llvm::ArrayRef<const Expr *> given, ArgumentSource argument) {
+  if (!state.alive)
+    return;
+  locate(site, launch);
   memory.alternatives(kernel, [&](Term address, Term condition) {
     const FunctionDecl *function = functions.lookup(address.base);
     if (function == nullptr || !function->hasAttr<CUDAGlobalAttr>())
@@ -239,10 +256,14 @@ void Interpreter::record(const Expr &site, Term kernel, model::Launch launch, Ar
       const auto scalar = scalarOf(parameter->getType());
       const auto value =
           scalar || parameter->getType()->isRecordType() ? argument(index, *parameter) : std::nullopt;
-      if (value && scalar)
+      if (value && scalar) {
         addArgument(complete, index, 0, *scalar, *value);
-      else if (value)
+        const auto written =
+            index < given.size() ? scalarOf(given[index]->IgnoreParenCasts()->getType()) : std::nullopt;
+        complete.arguments.back().narrowed = written && written->bits == 64 && scalar->bits == 32;
+      } else if (value) {
         addFields(complete, index, *value, 0, parameter->getType(), parameter->getNameAsString());
+      }
     }
     launches.push_back({function, std::move(complete)});
   });

@@ -69,12 +69,15 @@ std::vector<Term> relevantConditions(llvm::ArrayRef<Term> path, NodeSet nodes) {
     NodeSet added;
     llvm::erase_if(pending, [&](Term condition) {
       bool touches = false;
+      bool loose = false; // it can be met through an unknown that bears on nothing else
       size_t count = 0;
       smt::walk(condition, [&](const Node &node) {
         touches |= nodes.contains(&node);
+        loose |=
+            node.kind == Kind::Symbol && (node.traits & smt::kApproximate) != 0 && !nodes.contains(&node);
         return !nodes.contains(&node) && ++count <= kMaxValueNodes;
       });
-      if (!touches || count > kMaxValueNodes)
+      if (!touches || loose || count > kMaxValueNodes)
         return false;
       kept.push_back(condition);
       added.insert_range(newNodes(condition, nodes, kMaxValueNodes));

@@ -67,6 +67,8 @@ Term Interpreter::unknown(const Expr &expression, Origin origin) {
 }
 
 Term Interpreter::load(const Expr &place, Term address) {
+  if (const auto *choice = dyn_cast<ConditionalOperator>(place.IgnoreParens()))
+    return load(*choice->getTrueExpr(), address); // for the name's sake
   const auto scalar = scalarOf(place.getType());
   if (!scalar)
     return place.getType()->isRecordType() ? address : Term{};

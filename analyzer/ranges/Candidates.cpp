@@ -1,0 +1,306 @@
+#include "analyzer/ranges/Candidates.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <cmath>
+#include <deque>
+
+namespace warpcheck::ranges {
+
+using model::Op;
+using model::OpKind;
+
+namespace {
+
+constexpr size_t kMaxRoutes = 4;
+constexpr int64_t kSmallestExtent = 32; // below it, a constant counts the parts of one element
+constexpr int64_t kSmallestHashFactor = 1 << 16;
+
+bool isProduct(const Op &op) { return op.kind == OpKind::Mul || op.kind == OpKind::Shl; }
+
+class Finder {
+public:
+  Finder(const Dataflow &flow, Layout &layout) : flow(flow), kernel(flow.kernel), layout(layout) {}
+
+  std::vector<Candidate> run() {
+    for (const model::Block &block : kernel.blocks) {
+      for (const OpId id : block.ops) {
+        const Op &op = kernel.ops[id];
+        if (isProduct(op) && op.width == 64)
+          considerStride(id);
+        if (op.width != 32 || !flow.has(id, kGrowing))
+          continue;
+        if (isProduct(op))
+          considerProduct(id);
+        else if (op.kind == OpKind::Trunc)
+          considerNarrowing(id);
+        else if (const Induction *induction = flow.induction(id))
+          considerAccumulation(id, *induction);
+      }
+    }
+    return std::move(found);
+  }
+
+private:
+  std::optional<int64_t> constantOf(OpId id) const {
+    const Op &op = kernel.ops[id];
+    return op.kind == OpKind::Constant ? std::optional(op.immediate) : std::nullopt;
+  }
+
+  /// The index and the factor of a product, if one operand grows and the other is independent of the thread.
+  std::optional<std::pair<OpId, OpId>> factorsOf(OpId product) const {
+    const Op &op = kernel.ops[product];
+    const bool swapped = op.kind == OpKind::Mul && !flow.has(op.operands[0], kGrowing);
+    const OpId index = op.operands[swapped ? 1 : 0];
+    const OpId factor = op.operands[swapped ? 0 : 1];
+    if (!flow.has(index, kGrowing) || flow.has(factor, kGrowing | kLane))
+      return std::nullopt;
+    if (const auto constant = constantOf(factor);
+        constant && (*constant < 0 || (*constant > kSmallestHashFactor && *constant % 2 != 0)))
+      return std::nullopt;
+    return std::pair(index, factor);
+  }
+
+  void considerProduct(OpId id) {
+    const auto factors = factorsOf(id);
+    if (factors && !flow.has(factors->first, kSplit))
+      consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
+  }
+
+  void considerAccumulation(OpId phi, const Induction &induction) {
+    const auto isExtent = [&](const auto &step) {
+      return step.second > 0 && flow.has(step.first, kExtent) && !flow.has(step.first, kGrowing | kLane);
+    };
+    const auto *step = llvm::find_if(induction.step, isExtent);
+    if (step != induction.step.end() && flow.hasRunTimeLength(kernel.blocks[kernel.ops[phi].block].loop))
+      consider({.kind = Candidate::Kind::Accumulation,
+                .op = induction.update,
+                .value = phi,
+                .factor = step->first});
+  }
+
+  /// The 64-bit product among the addends of `value`.
+  OpId wideProductIn(OpId value, unsigned depth = 0) const {
+    const Op &op = kernel.ops[value];
+    if (op.width != 64 || depth > 8)
+      return kNone;
+    if (isProduct(op))
+      return factorsOf(value) ? value : kNone;
+    if (op.kind == OpKind::Add || op.kind == OpKind::Sub)
+      for (const OpId operand : op.operands)
+        if (const OpId product = wideProductIn(operand, depth + 1); product != kNone)
+          return product;
+    return kNone;
+  }
+
+  void considerNarrowing(OpId id) {
+    if (const OpId product = wideProductIn(kernel.ops[id].operands[0]); product != kNone) {
+      const auto [index, factor] = *factorsOf(product);
+      consider(
+          {.kind = Candidate::Kind::NarrowedOffset, .op = id, .value = id, .index = index, .factor = factor});
+    }
+  }
+
+  /// A 64-bit product whose stride has passed through 32 bits.
+  void considerStride(OpId product) {
+    const auto factors = factorsOf(product);
+    if (!factors || !flow.has(factors->second, kExtent))
+      return;
+    const Op &extension = kernel.ops[factors->second];
+    if (!isResize(extension) || kernel.ops[extension.operands[0]].width != 32)
+      return;
+    const OpId narrow = extension.operands[0];
+    const Monomial *term = layout.leading(product);
+    const OpKind kind = kernel.ops[narrow].kind;
+    if ((kind != OpKind::Trunc && kind != OpKind::Argument) || term == nullptr || term->extents.size() != 1 ||
+        layout.isBound(term->extents[0]))
+      return;
+    Candidate candidate{Candidate::Kind::NarrowedStride,
+                        Candidate::Factor::Extent,
+                        narrow,
+                        narrow,
+                        factors->first,
+                        narrow,
+                        narrow};
+    candidate.routes = routesFrom(product, {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true});
+    // Only the stride of an outer dimension can be that large.
+    std::erase_if(candidate.routes,
+                  [&](const Route &route) { return layout.isInner(*term, product, route.address); });
+    if (!candidate.routes.empty())
+      found.push_back(std::move(candidate));
+  }
+
+  void consider(Candidate candidate) {
+    candidate.routes = routesFrom(candidate.value, {});
+    const Monomial *term = candidate.routes.empty() ? nullptr : layout.leading(candidate.value);
+    if (term == nullptr)
+      return;
+    candidate.root = layout.rootOf(term->index);
+    candidate.coefficient = term->coefficient;
+    std::erase_if(candidate.routes, [&](const Route &route) {
+      return (route.bytes != 0 || !term->extents.empty()) &&
+             layout.isInner(*term, candidate.value, route.address);
+    });
+    if (term->extents.empty() && !classifyFixedFactor(candidate, *term))
+      return;
+    if (!candidate.routes.empty())
+      found.push_back(std::move(candidate));
+  }
+
+  bool classifyFixedFactor(Candidate &candidate, const Monomial &term) const {
+    // A loop that steps by a constant walks along one row.
+    if (flow.isLoopVariable(candidate.root))
+      return false;
+    const int64_t constant =
+        kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(candidate.factor).value_or(0) : 0;
+    const bool onBytes = llvm::all_of(candidate.routes, [](const Route &route) { return route.bytes == 1; });
+    if (onBytes && (constant == 2 || constant == 4 || constant == 8 || constant == 16))
+      candidate.factorKind = Candidate::Factor::ElementSize;
+    else if (flow.has(candidate.factor, kTile) || (term.tile && constant < kSmallestExtent))
+      candidate.factorKind = Candidate::Factor::Tile;
+    else
+      candidate.factorKind = Candidate::Factor::Constant;
+    return candidate.factorKind != Candidate::Factor::Constant || term.coefficient >= kSmallestExtent;
+  }
+
+  /// Whether `route` goes on from `value` through a product. If that is a 32-bit one, it is judged in its own
+  /// right; if its factor is an extent, `value` counts rows, and no tensor has 2^31 of them.
+  bool passProduct(OpId user, OpId value, Route &route) const {
+    const Op &op = kernel.ops[user];
+    const OpId other = op.operands[op.operands[0] == value ? 1 : 0];
+    const auto constant = constantOf(other);
+    if ((op.kind == OpKind::Shl && op.operands[0] != value) ||
+        (!route.divided && (op.width == 32 || !constant)))
+      return false;
+    if (constant)
+      route.bytes *= op.kind == OpKind::Shl ? std::exp2(*constant) : std::abs(static_cast<double>(*constant));
+    return true;
+  }
+
+  bool passQuotient(OpId user, OpId value, Route &route) const {
+    const Op &op = kernel.ops[user];
+    const auto constant = static_cast<double>(constantOf(op.operands[1]).value_or(0));
+    const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
+    route.bytes = constant <= 0 ? 0 : route.bytes / (shifts ? std::exp2(constant) : constant);
+    route.divided = true;
+    return op.operands[0] == value;
+  }
+
+  /// A 64-bit twin on the other side shows that the author chooses the width by the size.
+  bool passChoice(OpId user, OpId value, Route &route) {
+    const Op &op = kernel.ops[user];
+    const size_t first = op.kind == OpKind::Select ? 1 : 0;
+    const auto sides = llvm::ArrayRef(op.operands).drop_front(first);
+    const auto *position = llvm::find(sides, value);
+    if (position == sides.end())
+      return false;
+    if (flow.isLoopVariable(user))
+      return true;
+    route.choices.emplace_back(user, first + (position - sides.begin()));
+    const auto isTwin = [&](OpId other) {
+      return other != value && wideProductIn(other) != kNone &&
+             layout.valueOf(other) == layout.valueOf(value);
+    };
+    return !route.widened || llvm::none_of(sides, isTwin);
+  }
+
+  /// Masks, remainders, exclusive ors and subtractions end a route: they make hashes and remainders.
+  bool pass(OpId user, OpId value, Route &route) {
+    const Op &op = kernel.ops[user];
+    switch (op.kind) {
+    case OpKind::ZExt:
+    case OpKind::SExt:
+      route.zeroExtended |= !route.widened && op.kind == OpKind::ZExt;
+      route.widened = true;
+      return true;
+    case OpKind::Trunc: return op.width >= 32;
+    case OpKind::PointerAdd:
+      if (op.operands[1] == value && route.elementSize == 0) {
+        route.elementSize = std::abs(op.immediate);
+        route.bytes *= route.elementSize;
+      }
+      return true;
+    case OpKind::Add:
+    case OpKind::Or:
+    case OpKind::SMin:
+    case OpKind::SMax:
+    case OpKind::UMin:
+    case OpKind::UMax: return true;
+    case OpKind::Sub: return op.operands[0] == value;
+    case OpKind::Shuffle: return op.operands[1] == value;
+    case OpKind::Load: return flow.storeFeeding(user) != kNone && op.operands[0] != value;
+    case OpKind::Mul:
+    case OpKind::Shl: return passProduct(user, value, route);
+    case OpKind::SDiv:
+    case OpKind::UDiv:
+    case OpKind::LShr:
+    case OpKind::AShr: return passQuotient(user, value, route);
+    case OpKind::Phi:
+    case OpKind::Select: return passChoice(user, value, route);
+    default: return false;
+    }
+  }
+
+  std::vector<Route> routesFrom(OpId start, Route route) {
+    std::vector<Route> routes;
+    llvm::DenseSet<OpId> seen{start};
+    std::deque<std::pair<OpId, Route>> pending{{start, std::move(route)}};
+    for (; !pending.empty() && routes.size() < kMaxRoutes; pending.pop_front()) {
+      const auto &[value, sofar] = pending.front();
+      for (const OpId user : flow.users(value)) {
+        Route next = sofar;
+        if (flow.addressesGlobal(user, value)) {
+          next.access = user;
+          next.address = value;
+          const auto same = [&](const Route &known) {
+            return kernel.ops[known.access].block == kernel.ops[user].block && known.bytes == next.bytes &&
+                   layout.expand(known.address).size() == layout.expand(next.address).size();
+          };
+          if (llvm::none_of(routes, same))
+            routes.push_back(std::move(next));
+        } else if (!seen.contains(user) && pass(user, value, next)) {
+          seen.insert(user);
+          pending.emplace_back(user, std::move(next));
+        }
+      }
+    }
+    return routes;
+  }
+
+  const Dataflow &flow;
+  const model::Kernel &kernel;
+  Layout &layout;
+  std::vector<Candidate> found;
+};
+
+} // namespace
+
+std::vector<Candidate> findCandidates(const Dataflow &flow, Layout &layout) {
+  return Finder(flow, layout).run();
+}
+
+std::vector<OpId> operationsToWiden(const Dataflow &flow, const Candidate &candidate) {
+  std::vector<OpId> operations{candidate.op};
+  if (candidate.kind == Candidate::Kind::NarrowedOffset || candidate.kind == Candidate::Kind::NarrowedStride)
+    return operations;
+  // An offset that goes into the product would be the next to wrap.
+  llvm::SetVector<OpId> slice;
+  slice.insert(candidate.value);
+  for (size_t next = 0; next < slice.size(); ++next) {
+    const OpId id = slice[next];
+    const Op &op = flow.kernel.ops[id];
+    if (op.width != 32 || !flow.has(id, kGrowing))
+      continue;
+    const bool byExtent = isProduct(op) && llvm::any_of(op.operands, [&](OpId operand) {
+                            return flow.has(operand, kExtent) && !flow.has(operand, kGrowing);
+                          });
+    const bool isIndexOfSmallFactor = isProduct(op) && candidate.factorKind != Candidate::Factor::Extent;
+    if (id != candidate.op && (byExtent || isIndexOfSmallFactor))
+      operations.push_back(id);
+    if (isProduct(op) || op.kind == OpKind::Add || op.kind == OpKind::Sub || op.kind == OpKind::Phi)
+      slice.insert_range(op.operands);
+  }
+  return operations;
+}
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "analyzer/ranges/Layout.h"
+
+namespace warpcheck::ranges {
+
+/// One way from a value to an access of global memory.
+struct Route {
+  OpId access = kNone;
+  OpId address = kNone;
+  double bytes = 1; ///< that one unit of the value moves the address by; 0 if a run-time divisor decides
+  uint32_t elementSize = 0;
+  bool zeroExtended = false;
+  bool divided = false;
+  bool widened = false;
+  llvm::SmallVector<std::pair<OpId, unsigned>, 2>
+      choices; ///< the phis and selects on the way, with the operand
+};
+
+/// A place where an offset that may need more than 32 bits has only 32.
+struct Candidate {
+  enum class Kind : uint8_t {
+    Product,        ///< index * factor
+    Accumulation,   ///< offset += factor, in a loop
+    NarrowedOffset, ///< a 64-bit product is cut to 32 bits
+    NarrowedStride, ///< a 64-bit stride is cut to 32 bits, in the kernel or by the launch
+  };
+  /// What the factor is.
+  enum class Factor : uint8_t {
+    Extent,      ///< chosen at run time
+    ElementSize, ///< a small constant on a byte pointer
+    Constant,
+    Tile,
+  };
+
+  Kind kind = Kind::Product;
+  Factor factorKind = Factor::Extent;
+  OpId op = kNone;    ///< where it happens
+  OpId value = kNone; ///< what does not fit
+  OpId index = kNone;
+  OpId factor = kNone;
+  OpId root = kNone;
+  int64_t coefficient = 1; ///< the constant part of all factors
+  std::vector<Route> routes;
+};
+
+/// The operations that have the shape of an overflow, in program order. Whether they can wrap is left open.
+std::vector<Candidate> findCandidates(const Dataflow &flow, Layout &layout);
+
+/// The 32-bit operations that must become 64-bit ones to repair `candidate`.
+std::vector<OpId> operationsToWiden(const Dataflow &flow, const Candidate &candidate);
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "analyzer/model/Kernel.h"
+#include "analyzer/model/PointsTo.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace warpcheck::ranges {
+
+using model::BlockId;
+using model::kNone;
+using model::OpId;
+
+/// What a value depends on.
+enum Source : uint16_t {
+  kLane = 1,        ///< the thread's place in its block
+  kBlock = 2,       ///< a block or program id
+  kLoadedIndex = 4, ///< memory that was read at a varying address
+  kCounter = 8,     ///< the counter of a loop whose length is chosen at run time
+  kExtent = 16,     ///< an argument, or memory that was read at a fixed address
+  kTile = 32,       ///< the shape of the block or the grid
+  kSplit = 64,      ///< a 32-bit thread index that was taken apart into coordinates
+  kFlat = 128,      ///< a 32-bit sum of a block's start and a lane
+  kGrowing = kBlock | kLoadedIndex | kCounter,
+};
+
+/// A loop variable that goes up by the same amount in every iteration.
+struct Induction {
+  OpId start = kNone;
+  OpId update = kNone;
+  llvm::SmallVector<std::pair<OpId, int64_t>, 1> step; ///< addends with their coefficients
+};
+
+/// Facts about a kernel's values that hold for any launch.
+class Dataflow {
+public:
+  explicit Dataflow(const model::Kernel &kernel);
+
+  const model::Kernel &kernel;
+
+  bool has(OpId value, unsigned sources) const { return (origins[value] & sources) != 0; }
+  llvm::ArrayRef<OpId> users(OpId value) const { return uses[value]; }
+  bool isLoopVariable(OpId value) const;
+  const Induction *induction(OpId phi) const;
+  bool hasRunTimeLength(uint32_t loop) const { return runTimeLoops[loop]; }
+  /// For a load from shared or private memory, a store that can have put the value there.
+  OpId storeFeeding(OpId load) const { return feeding.lookup_or(load, kNone); }
+  /// The Parameter object that `load` reads, or kNone.
+  uint32_t parameterRead(OpId load) const;
+  bool readsGlobal(OpId load) const { return pointsTo.mayBeGlobal(kernel.ops[load].operands[0]); }
+  /// Whether `access` uses `address` as a place in global memory.
+  bool addressesGlobal(OpId access, OpId address) const;
+  /// Whether `value` divides by something chosen at run time, by multiplying and shifting too.
+  bool dividesAtRunTime(OpId value) const;
+
+private:
+  void pairLoadsWithStores();
+  void findInductions();
+  bool isInvariant(OpId value, const model::Loop &loop, unsigned depth = 0) const;
+  bool findStep(OpId value, OpId phi, const model::Loop &loop, Induction &induction, unsigned depth) const;
+  void propagate();
+  unsigned transfer(OpId value) const;
+  unsigned transferLoad(OpId load) const;
+  bool endsAtRunTime(const model::Loop &loop) const;
+
+  model::PointsTo pointsTo;
+  std::vector<llvm::SmallVector<OpId, 2>> uses;
+  std::vector<uint16_t> origins;
+  std::vector<bool> runTimeLoops;
+  llvm::DenseMap<OpId, Induction> inductions;
+  llvm::DenseMap<OpId, OpId> feeding;
+};
+
+inline bool isResize(const model::Op &op) {
+  return op.kind == model::OpKind::ZExt || op.kind == model::OpKind::SExt || op.kind == model::OpKind::Trunc;
+}
+
+} // namespace warpcheck::ranges

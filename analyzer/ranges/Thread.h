@@ -1,0 +1,78 @@
+#pragma once
+
+#include "analyzer/model/Launch.h"
+#include "analyzer/ranges/Dataflow.h"
+#include "analyzer/smt/Terms.h"
+#include "checkers/Options.h"
+
+namespace warpcheck::ranges {
+
+using smt::Term;
+
+/// Any one thread of a launch, at any iteration of each loop, in exact arithmetic: nothing of 32 bits or more
+/// wraps. A symbol has smt::kApproximate only if it stands for something in the kernel that is not followed.
+class Thread {
+public:
+  /// With no launch, the grid and the arguments are free.
+  Thread(const Dataflow &flow, const model::Launch *launch, const Options &options);
+
+  smt::Terms terms;
+
+  Term value(OpId id);
+  /// What is known to hold whenever `block` runs.
+  void addGuards(BlockId block, std::vector<Term> &guards);
+  /// The condition under which a phi or a select gives its operand number `operand`.
+  Term conditionFor(OpId choice, unsigned operand);
+  /// `goals`, and whatever bears on them among `guards` and the facts of the launch.
+  std::vector<Term> withFacts(llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards);
+  /// Conditions under which nothing in `term` is approximate.
+  std::vector<Term> exactness(Term term);
+
+  Term gridSize(unsigned axis) const { return grid[axis]; }
+  Term threadsInX() const { return block[0]; }
+  /// Whether `term` rests on a 64-bit input, or on nothing but inputs.
+  bool restsOnWideInput(Term term) const;
+  bool restsOnInputsAlone(Term term) const;
+  /// Lets an argument be larger than its type holds.
+  void allowNarrowing(uint32_t parameter);
+
+private:
+  void importLaunch(const model::Launch &launch);
+  void bindShape(const Options &options);
+  void bindAssumptions(const Options &options);
+  Term argument(uint32_t parameter, uint64_t offset, unsigned width, bool isUnsigned, bool isPointer,
+                llvm::StringRef name);
+  Term compute(OpId id);
+  Term computeArithmetic(OpId id);
+  Term computeLogic(OpId id);
+  Term computeSpecial(const model::Op &op);
+  Term computePhi(OpId id);
+  Term computeLoad(OpId id);
+  Term unknown(unsigned width);
+  Term asUnsigned(OpId id);
+  Term below(llvm::StringRef name, Term limit, unsigned traits = 0);
+  Term counter(uint32_t loop);
+  Term edge(BlockId from, BlockId to);
+  Term local(BlockId id);
+  Term pathFrom(BlockId dominator, BlockId from, BlockId to);
+  void addLoopFacts();
+
+  const Dataflow &flow;
+  const model::Kernel &kernel;
+  std::array<Term, 3> grid;
+  std::array<Term, 3> block;
+  std::array<Term, 3> blockIndex;
+  std::array<Term, 3> threadIndex;
+  std::vector<Term> facts;
+  llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> arguments;
+  llvm::DenseMap<uint32_t, Term> fits;            ///< by parameter: its host value is within its type
+  llvm::DenseMap<const smt::Node *, bool> inputs; ///< host symbols; false for those that are no free input
+  llvm::DenseMap<const smt::Node *, Term> exactWhen;
+  llvm::DenseMap<OpId, Term> values;
+  llvm::DenseMap<BlockId, Term> locals;
+  llvm::DenseMap<uint32_t, Term> counters;
+  std::vector<uint32_t> loopsWithoutFacts;
+  unsigned depth = 0;
+};
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,282 @@
+// What the launch, the options and the control flow say about a symbolic thread.
+
+#include "analyzer/model/Assumptions.h"
+#include "analyzer/model/ControlFlow.h"
+#include "analyzer/ranges/Thread.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace warpcheck::ranges {
+
+using model::OpKind;
+using smt::Kind;
+using smt::Node;
+using smt::Range;
+
+namespace {
+
+constexpr std::array<int64_t, 3> kMaxGrid{0x7fffffff, 0xffff, 0xffff};
+constexpr std::array<int64_t, 3> kMaxBlock{1024, 1024, 64};
+constexpr int64_t kMaxTile = 1 << 15;
+constexpr int64_t kMaxInput = int64_t{1} << 48;
+constexpr size_t kMaxFactNodes = 150;
+constexpr unsigned kMaxDepth = 400;
+constexpr std::array<const char *, 3> kAxes{".x", ".y", ".z"};
+
+/// Empty for a term that is too large to be worth the solver's time.
+llvm::SmallVector<const Node *, 8> variablesOf(Term term, size_t limit) {
+  llvm::SmallVector<const Node *, 8> variables;
+  size_t count = 0;
+  smt::walk(term, [&](const Node &node) {
+    if (node.isVariable())
+      variables.push_back(&node);
+    return ++count <= limit && !node.isVariable();
+  });
+  if (count > limit)
+    variables.clear();
+  return variables;
+}
+
+} // namespace
+
+Thread::Thread(const Dataflow &flow, const model::Launch *launch, const Options &options)
+    : flow(flow), kernel(flow.kernel) {
+  if (launch != nullptr) {
+    importLaunch(*launch);
+  } else {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      grid[axis] = terms.symbol(std::string("gridDim") + kAxes[axis], {1, kMaxGrid[axis]});
+      block[axis] = terms.symbol(std::string("blockDim") + kAxes[axis], {1, kMaxBlock[axis]});
+    }
+  }
+  bindShape(options);
+  bindAssumptions(options);
+}
+
+void Thread::importLaunch(const model::Launch &launch) {
+  smt::Rewriter rewriter(terms, false);
+  std::vector<Term> roots = launch.conditions;
+  llvm::append_range(roots, launch.grid);
+  llvm::append_range(roots, launch.block);
+  for (const model::Launch::Argument &given : launch.arguments)
+    roots.push_back(given.value);
+  // What the host interpreter lost is as free as it would be with no launch in sight.
+  smt::walk(roots, [&](const Node &node) {
+    if (node.kind == Kind::Symbol) {
+      const Range range{std::min(std::max<int64_t>(node.range.lo, 0), node.range.hi), node.range.hi};
+      const Term symbol = terms.symbol(node.name, range, smt::kArgument);
+      inputs[symbol.base] = (node.traits & smt::kApproximate) == 0;
+      rewriter.replace(&node, symbol);
+    }
+    return true;
+  });
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    grid[axis] = rewriter(launch.grid[axis]);
+    block[axis] = rewriter(launch.block[axis]);
+  }
+  for (const Term condition : launch.conditions)
+    facts.push_back(rewriter(condition));
+  for (const model::Launch::Argument &given : launch.arguments) {
+    if (given.isPointer || given.parameter >= kernel.parameters.size())
+      continue;
+    const model::Parameter &parameter = kernel.parameters[given.parameter];
+    const Term value = arguments[{given.parameter, given.offset}] = rewriter(given.value);
+    const auto field =
+        llvm::find_if(parameter.fields, [&](const auto &f) { return f.offset == given.offset; });
+    const bool isUnsigned = field != parameter.fields.end() ? field->isUnsigned : parameter.isUnsigned;
+    if (given.width != 32 || value.isConstant())
+      continue;
+    const Term fit = terms.le(value, Term::constant(Range::ofUnsigned(isUnsigned ? 32 : 31).hi));
+    facts.push_back(fit);
+    if (given.narrowed)
+      fits[given.parameter] = fit;
+  }
+}
+
+void Thread::bindShape(const Options &options) {
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (options.block)
+      block[axis] = Term::constant((*options.block)[axis]);
+    facts.push_back(terms.inRange(grid[axis], {1, kMaxGrid[axis]}));
+    facts.push_back(terms.inRange(block[axis], {1, kMaxBlock[axis]}));
+    const auto index = [&](const char *name, Term limit, int64_t largest, unsigned traits) {
+      const int64_t last = std::min(limit.range().hi, largest) - 1;
+      const Term symbol =
+          last <= 0 ? Term{} : terms.symbol(std::string(name) + kAxes[axis], {0, last}, traits);
+      facts.push_back(terms.lt(symbol, limit));
+      return symbol;
+    };
+    blockIndex[axis] = index("blockIdx", grid[axis], kMaxGrid[axis], smt::kBlockIndex);
+    threadIndex[axis] = index("threadIdx", block[axis], kMaxBlock[axis], 0);
+  }
+}
+
+void Thread::bindAssumptions(const Options &options) {
+  const auto lookup = [&](llvm::StringRef name) -> std::optional<Term> {
+    for (const auto [number, parameter] : llvm::enumerate(kernel.parameters)) {
+      if (parameter.name == name && parameter.object == kNone && !parameter.isFloat)
+        return argument(number, 0, parameter.width, parameter.isUnsigned, parameter.isPointer, name);
+      for (const model::Parameter::Field &field : parameter.fields)
+        if (field.name == name)
+          return argument(number, field.offset, 64, field.isUnsigned, field.isPointer, name);
+    }
+    return std::nullopt;
+  };
+  llvm::append_range(facts, model::assumedFacts(options.assumptions, terms, lookup));
+}
+
+Term Thread::argument(uint32_t parameter, uint64_t offset, unsigned width, bool isUnsigned, bool isPointer,
+                      llvm::StringRef name) {
+  const int64_t largest =
+      std::min(Range::ofUnsigned(isUnsigned || width == 1 ? width : width - 1).hi, kMaxInput);
+  const auto [entry, isNew] = arguments.try_emplace({parameter, offset});
+  if (!isNew) {
+    // An assumption names a field before its width is known.
+    if (width < 64 && kernel.parameters[parameter].object != kNone)
+      facts.push_back(terms.le(entry->second, Term::constant(largest)));
+    return entry->second;
+  }
+  if (isPointer)
+    return entry->second = terms.symbol(name, {0, kMaxInput}, smt::kGlobalPointer);
+  const Range range = kernel.parameters[parameter].isTile ? Range{1, kMaxTile} : Range{0, largest};
+  entry->second = terms.symbol(name, range, smt::kArgument);
+  inputs[entry->second.base] = true;
+  return entry->second;
+}
+
+void Thread::allowNarrowing(uint32_t parameter) {
+  if (const auto fit = fits.find(parameter); fit != fits.end())
+    std::erase(facts, fit->second);
+}
+
+bool Thread::restsOnWideInput(Term term) const {
+  return llvm::any_of(variablesOf(term, kMaxFactNodes), [&](const Node *variable) {
+    return inputs.lookup(variable) && variable->range.hi > Range::ofUnsigned(32).hi;
+  });
+}
+
+bool Thread::restsOnInputsAlone(Term term) const {
+  const auto variables = variablesOf(term, kMaxFactNodes);
+  return !variables.empty() && llvm::all_of(variables, [&](const Node *node) { return inputs.lookup(node); });
+}
+
+Term Thread::counter(uint32_t loop) {
+  const auto [entry, isNew] = counters.try_emplace(loop);
+  if (isNew) {
+    entry->second = terms.symbol("iteration", Range::ofUnsigned(31));
+    loopsWithoutFacts.push_back(loop);
+  }
+  return entry->second;
+}
+
+Term Thread::edge(BlockId from, BlockId to) {
+  const model::Block &source = kernel.blocks[from];
+  if (source.successors.size() < 2 || source.successors[0] == source.successors[1])
+    return smt::kTrue;
+  const Term taken = terms.ne(value(source.condition), smt::kFalse);
+  return source.successors[0] == to ? taken : terms.negate(taken);
+}
+
+/// The condition for taking the edge, once `dominator` has run.
+Term Thread::pathFrom(BlockId dominator, BlockId from, BlockId to) {
+  llvm::SmallVector<Term> parts{edge(from, to)};
+  for (BlockId at = from; at != dominator && at != 0; at = kernel.blocks[at].dominator)
+    parts.push_back(local(at));
+  return terms.all(parts);
+}
+
+/// The condition for reaching a block, once its immediate dominator has run.
+Term Thread::local(BlockId id) {
+  if (const auto found = locals.find(id); found != locals.end())
+    return found->second;
+  const llvm::SaveAndRestore deeper(depth, depth + 1);
+  const model::Block &here = kernel.blocks[id];
+  llvm::SmallVector<BlockId, 2> entries;
+  llvm::copy_if(here.predecessors, std::back_inserter(entries), [&](BlockId from) { return from < id; });
+  if (id == 0 || depth > kMaxDepth ||
+      (entries.size() > 1 && model::postDominates(kernel, id, here.dominator)))
+    return smt::kTrue;
+  llvm::SmallVector<Term, 2> ways;
+  for (const BlockId from : entries)
+    ways.push_back(pathFrom(here.dominator, from, id));
+  return locals[id] = terms.any(ways);
+}
+
+void Thread::addGuards(BlockId id, std::vector<Term> &guards) {
+  for (; id != kNone; id = id == 0 ? kNone : kernel.blocks[id].dominator) {
+    guards.push_back(local(id));
+    for (const OpId op : kernel.blocks[id].ops)
+      if (kernel.ops[op].kind == OpKind::Assume)
+        guards.push_back(terms.ne(value(kernel.ops[op].operands[0]), smt::kFalse));
+  }
+}
+
+Term Thread::conditionFor(OpId choice, unsigned operand) {
+  const model::Op &op = kernel.ops[choice];
+  if (op.kind == OpKind::Select) {
+    const Term taken = terms.ne(value(op.operands[0]), smt::kFalse);
+    return operand == 1 ? taken : terms.negate(taken);
+  }
+  const model::Block &join = kernel.blocks[op.block];
+  return pathFrom(join.dominator, join.predecessors[operand], op.block);
+}
+
+/// Iteration k runs only if iteration k - 1 went round again.
+void Thread::addLoopFacts() {
+  while (!loopsWithoutFacts.empty()) {
+    const uint32_t number = loopsWithoutFacts.back();
+    loopsWithoutFacts.pop_back();
+    const model::Loop &loop = kernel.loops[number];
+    const Term iteration = counters[number];
+    llvm::SmallVector<Term, 2> ways;
+    for (const BlockId from : kernel.blocks[loop.header].predecessors)
+      if (loop.contains(from))
+        ways.push_back(pathFrom(loop.header, from, loop.header));
+    smt::Rewriter previous(terms, true);
+    previous.replace(iteration.base, iteration.plus(-1));
+    for (const Term part : smt::conjunctsOf(terms.any(ways)))
+      if (!part.has(smt::kApproximate) &&
+          llvm::is_contained(variablesOf(part, kMaxFactNodes), iteration.base))
+        facts.push_back(terms.either(terms.eq(iteration, Term{}), previous(part)));
+  }
+}
+
+std::vector<Term> Thread::exactness(Term term) {
+  std::vector<Term> conditions;
+  smt::walk(term, [&](const Node &node) {
+    if (node.kind == Kind::Symbol && (node.traits & smt::kApproximate) != 0)
+      conditions.push_back(exactWhen.lookup_or(&node, terms.eq({&node, 0}, Term{})));
+    return (node.traits & smt::kApproximate) != 0 && !node.isVariable();
+  });
+  return conditions;
+}
+
+std::vector<Term> Thread::withFacts(llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards) {
+  addLoopFacts();
+  std::vector<Term> chosen(goals.begin(), goals.end());
+  llvm::DenseSet<const Node *> variables;
+  for (const Term goal : goals)
+    variables.insert_range(variablesOf(goal, SIZE_MAX));
+  std::vector<std::pair<Term, llvm::SmallVector<const Node *, 8>>> pending;
+  llvm::DenseSet<Term> seen;
+  for (const Term known : llvm::concat<const Term>(guards, facts)) {
+    if (known.isFalse())
+      return {smt::kFalse};
+    for (const Term part : smt::conjunctsOf(known))
+      if (seen.insert(part).second)
+        pending.emplace_back(part, variablesOf(part, kMaxFactNodes));
+  }
+  const auto take = [&](const auto &fact) {
+    if (llvm::none_of(fact.second, [&](const Node *variable) { return variables.contains(variable); }))
+      return false;
+    chosen.push_back(fact.first);
+    variables.insert_range(fact.second);
+    return true;
+  };
+  while (std::erase_if(pending, take) != 0) {
+  }
+  return chosen;
+}
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,204 @@
+#include "analyzer/ranges/Witness.h"
+
+namespace warpcheck::ranges {
+
+using model::Op;
+using model::OpKind;
+using smt::Answer;
+
+namespace {
+
+constexpr double kSolverEffort = 0.5;
+constexpr double kMaxHardQueries = 48; // that the local search does not settle, for one kernel
+/// A constant factor alone shows an extent only if 2^24 rows are enough to wrap.
+constexpr int64_t kSmallestEvidentConstant = 128;
+/// Rounding a count up to whole tiles passes the limit by less than this, and is no stride overflow.
+constexpr int64_t kRounding = 1 << 24;
+constexpr std::array<int64_t, 4> kOrdinaryFactors{4096, 1024, 1 << 16, 1 << 20};
+
+Term constant(int64_t value) { return Term::constant(value); }
+
+bool shareVariable(Term a, Term b) {
+  llvm::DenseSet<const smt::Node *> variables;
+  smt::walk(a, [&](const smt::Node &node) {
+    if (node.isVariable() && (node.traits & smt::kArgument) == 0)
+      variables.insert(&node);
+    return !node.isVariable();
+  });
+  bool shared = false;
+  smt::walk(b, [&](const smt::Node &node) {
+    shared |= variables.contains(&node);
+    return !shared && !node.isVariable();
+  });
+  return shared;
+}
+
+Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) {
+  const Term factor = thread.value(candidate.factor);
+  const auto shifts = [&](OpId user) {
+    const Op &op = flow.kernel.ops[user];
+    return op.kind == OpKind::Shl && op.operands[0] == candidate.index && op.operands[1] == candidate.factor;
+  };
+  const bool isCount = candidate.index != kNone && llvm::any_of(flow.users(candidate.index), shifts);
+  return isCount ? thread.terms.bitFunction(smt::Kind::Pow2, factor, 64) : factor;
+}
+
+bool narrows(const model::Launch &launch, int64_t parameter) {
+  return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &argument) {
+    return argument.narrowed && argument.parameter == parameter;
+  });
+}
+
+} // namespace
+
+WitnessSearch::WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches,
+                             const Options &options)
+    : flow(flow), launches(launches), options(options), threads(std::max<size_t>(launches.size(), 1)),
+      solver(kSolverEffort * options.budget) {}
+
+Thread &WitnessSearch::threadFor(size_t launch) {
+  if (!threads[launch])
+    threads[launch] = std::make_unique<Thread>(flow, launches.empty() ? nullptr : &launches[launch], options);
+  return *threads[launch];
+}
+
+std::optional<Witness> WitnessSearch::find(const Candidate &candidate, bool believable) {
+  const Op &op = flow.kernel.ops[candidate.op];
+  const Candidate *const undecidedBefore = firstUndecided;
+  for (size_t number = 0; number < threads.size(); ++number) {
+    const model::Launch *launch = launches.empty() ? nullptr : &launches[number];
+    Thread *thread = nullptr;
+    if (op.kind != OpKind::Argument) {
+      thread = &threadFor(number);
+    } else if (launch != nullptr && narrows(*launch, op.immediate)) {
+      thread = narrowingThreads.emplace_back(std::make_unique<Thread>(flow, launch, options)).get();
+      thread->allowNarrowing(op.immediate);
+    }
+    for (const Route &route :
+         thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
+      if (auto witness = findIn(*thread, candidate, route, believable)) {
+        witness->launch = launch;
+        firstUndecided = undecidedBefore;
+        return witness;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// With no run-time factor, any index could wrap: something must show that this one is meant to be large.
+bool WitnessSearch::isEvident(const Query &query) const {
+  const Candidate &candidate = query.candidate;
+  Thread &thread = query.thread;
+  const Op &root = flow.kernel.ops[candidate.root];
+  const bool isLoaded = root.kind != OpKind::Special;
+  bool wide = false;
+  bool bounded = isLoaded;
+  if (!isLoaded) {
+    const Term size = thread.gridSize(root.mode % 3);
+    wide = thread.restsOnWideInput(size);
+    bounded = thread.restsOnInputsAlone(size);
+  }
+  const Term index = thread.value(candidate.root);
+  for (const Term guard : query.guards) {
+    for (const Term part : smt::conjunctsOf(guard)) {
+      if (part.has(smt::kArgument) && !isLoaded && shareVariable(index, part)) {
+        bounded = true;
+        wide |= thread.restsOnWideInput(part);
+      }
+    }
+  }
+  if (candidate.factorKind == Candidate::Factor::ElementSize)
+    return bounded && !isLoaded;
+  const bool isExtent =
+      candidate.factorKind == Candidate::Factor::Constant &&
+      candidate.coefficient >= kSmallestEvidentConstant &&
+      (isLoaded || !thread.threadsInX().is(candidate.coefficient) || flow.has(candidate.index, kLane));
+  return wide || (bounded && isExtent);
+}
+
+Answer WitnessSearch::solve(Query &query, Term extra, smt::Assignment &assignment) {
+  std::vector<Term> goals = query.goals;
+  goals.push_back(extra);
+  if (llvm::is_contained(goals, smt::kFalse))
+    return Answer::Unsat;
+  const std::vector<Term> constraints = query.thread.withFacts(goals, query.guards);
+  decltype(failed)::key_type key{&query.thread, {}};
+  for (const Term constraint : constraints)
+    key.second.emplace_back(constraint.base != nullptr ? constraint.base->id : kNone, constraint.offset);
+  if (const auto known = failed.find(key); known != failed.end())
+    return known->second;
+  if (static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget)
+    return Answer::Unknown;
+  const Answer answer = solver.solve(constraints, assignment);
+  if (answer != Answer::Sat)
+    failed.emplace(std::move(key), answer);
+  return answer;
+}
+
+/// Prefers a factor that people use to the one that the solver happened to find.
+int64_t WitnessSearch::chooseFactor(Query &query, int64_t limit, int64_t found) {
+  Thread &thread = query.thread;
+  const Term factor = factorOf(thread, flow, query.candidate);
+  const int64_t largestIndex =
+      query.candidate.index != kNone ? thread.value(query.candidate.index).range().hi : limit;
+  for (const int64_t wanted : kOrdinaryFactors) {
+    if (wanted == found || factor.isConstant())
+      break;
+    smt::Assignment assignment;
+    if (limit / wanted <= largestIndex &&
+        solve(query, thread.terms.eq(factor, constant(wanted)), assignment) == Answer::Sat)
+      return wanted;
+  }
+  return found;
+}
+
+std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &candidate, const Route &route,
+                                             bool believable) {
+  const Op &op = flow.kernel.ops[candidate.op];
+  const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;
+  const int64_t limit = int64_t{1} << bits;
+  const Term value = thread.value(candidate.value);
+  if (value.range().hi < limit ||
+      static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes))
+    return std::nullopt;
+
+  smt::Terms &terms = thread.terms;
+  Query query{thread, candidate, route};
+  thread.addGuards(flow.kernel.ops[route.access].block, query.guards);
+  if (op.block != kNone)
+    thread.addGuards(op.block, query.guards);
+  for (const auto &[choice, operand] : route.choices)
+    query.guards.push_back(thread.conditionFor(choice, operand));
+  const bool fixedFactor = candidate.factorKind != Candidate::Factor::Extent;
+  if (fixedFactor && !isEvident(query))
+    return std::nullopt;
+
+  const Term factor = factorOf(thread, flow, candidate);
+  const double reach = route.bytes > 0 ? static_cast<double>(options.maxTensorBytes) / route.bytes : 0x1p48;
+  query.goals = thread.exactness(value);
+  query.goals.push_back(terms.inRange(
+      value, {limit + (fixedFactor ? kRounding : 0), static_cast<int64_t>(std::min(reach, 0x1p48))}));
+  if (candidate.kind == Candidate::Kind::NarrowedStride) {
+    query.goals.push_back(terms.le(constant(1), thread.value(candidate.index)));
+  } else {
+    // The operands have not wrapped already.
+    query.goals.push_back(terms.inRange(factor, {1, limit - 1}));
+    if (candidate.kind == Candidate::Kind::Product)
+      query.goals.push_back(terms.inRange(thread.value(candidate.index), {1, limit - 1}));
+  }
+
+  smt::Assignment assignment;
+  const Answer answer = solve(query, smt::kTrue, assignment);
+  if (answer == Answer::Unknown && firstUndecided == nullptr)
+    firstUndecided = &candidate;
+  if (answer != Answer::Sat)
+    return std::nullopt;
+  Witness witness{.route = &route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};
+  if (believable && candidate.kind != Candidate::Kind::NarrowedStride)
+    witness.factor = chooseFactor(query, limit, witness.factor);
+  witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
+  return witness;
+}
+
+} // namespace warpcheck::ranges

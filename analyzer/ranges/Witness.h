@@ -1,0 +1,55 @@
+#pragma once
+
+#include "analyzer/ranges/Candidates.h"
+#include "analyzer/smt/Solver.h"
+
+namespace warpcheck::ranges {
+
+/// A shape under which a candidate wraps.
+struct Witness {
+  const model::Launch *launch = nullptr;
+  const Route *route = nullptr;
+  unsigned bits = 31; ///< the value reaches 2^bits
+  int64_t factor = 0;
+  int64_t firstIndex = 0; ///< the smallest index that wraps with that factor
+};
+
+/// Asks whether candidates can wrap under the facts of some launch, by ranges first and by the solver then.
+class WitnessSearch {
+public:
+  WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches, const Options &options);
+
+  /// With `believable`, more queries go into making the shape an ordinary one.
+  std::optional<Witness> find(const Candidate &candidate, bool believable);
+
+  /// A candidate that the solver could not decide, or that the budget did not reach; otherwise null.
+  const Candidate *undecided() const { return firstUndecided; }
+  double solverSeconds() const { return solver.stats().seconds; }
+
+private:
+  struct Query {
+    Thread &thread;
+    const Candidate &candidate;
+    const Route &route;
+    std::vector<Term> guards;
+    std::vector<Term> goals;
+  };
+
+  Thread &threadFor(size_t launch);
+  std::optional<Witness> findIn(Thread &thread, const Candidate &candidate, const Route &route,
+                                bool believable);
+  bool isEvident(const Query &query) const;
+  smt::Answer solve(Query &query, Term extra, smt::Assignment &assignment);
+  int64_t chooseFactor(Query &query, int64_t limit, int64_t found);
+
+  const Dataflow &flow;
+  llvm::ArrayRef<model::Launch> launches;
+  const Options &options;
+  std::vector<std::unique_ptr<Thread>> threads;
+  std::vector<std::unique_ptr<Thread>> narrowingThreads; ///< each lets one argument exceed its type
+  smt::Solver solver;
+  std::map<std::pair<const Thread *, std::vector<std::pair<uint32_t, int64_t>>>, smt::Answer> failed;
+  const Candidate *firstUndecided = nullptr;
+};
+
+} // namespace warpcheck::ranges
