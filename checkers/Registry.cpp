@@ -1,5 +1,6 @@
 #include "checkers/Registry.h"
 
+#include "checkers/StrideOverflow.h"
 #include "checkers/Synchronization.h"
 #include "checkers/TornPublication.h"
 
@@ -30,7 +31,7 @@ constexpr std::array kEntries{
     Entry{"shared-bounds", checkSynchronization, "An access lies outside its shared memory object"},
     Entry{"async-protocol", checkSynchronization,
           "A rule of an mbarrier, a cluster or a bulk copy is broken"},
-    Entry{"stride-overflow", nullptr, "A 32-bit offset wraps on a large tensor"},
+    Entry{"stride-overflow", checkStrideOverflow, "A 32-bit offset wraps on a large tensor"},
     Entry{"torn-publication", checkTornPublication,
           "Another block can see a flag before the data that it announces"},
 };
