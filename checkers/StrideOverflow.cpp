@@ -20,6 +20,7 @@ using ranges::Candidate;
 using ranges::Witness;
 using Kind = Candidate::Kind;
 
+constexpr llvm::StringLiteral kLikewise = "likewise, ";
 constexpr unsigned kRank = 40;
 constexpr unsigned kRankBesideWideOffsets = 65;
 
@@ -52,7 +53,7 @@ public:
   void extend(report::Finding &finding, const Candidate &candidate, const Witness &witness) const {
     const report::Location place = placeOf(candidate, witness);
     if (llvm::none_of(finding.notes, [&](const report::Note &note) { return note.location == place; }))
-      finding.notes.push_back({place, "likewise, " + problem(candidate)});
+      finding.notes.push_back({place, kLikewise.str() + problem(candidate)});
     addCulprits(finding, candidate);
   }
 
@@ -178,6 +179,32 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
     output.gaps.push_back(formatv("the solver could not decide whether the offset at line {0} wraps",
                                   reporter.placeOf(open->op).line));
   output.solverSeconds += search.solverSeconds();
+}
+
+bool absorbOverflow(llvm::MutableArrayRef<report::Finding> known, const report::Finding &other) {
+  auto *kept = llvm::find_if(known, [&](const report::Finding &finding) {
+    return finding.kernel == other.kernel &&
+           std::ranges::find_first_of(finding.culprits, other.culprits) != finding.culprits.end();
+  });
+  if (kept == known.end())
+    return false;
+  std::vector<report::Note> places{{other.location, kLikewise.str() + other.message}};
+  llvm::copy_if(other.notes, std::back_inserter(places),
+                [](const report::Note &note) { return note.message.starts_with(kLikewise); });
+  for (const report::Note &place : places)
+    if (llvm::none_of(kept->notes, [&](const report::Note &note) { return note.location == place.location; }))
+      kept->notes.push_back(place);
+  const size_t blamed = kept->culprits.size();
+  llvm::copy_if(other.culprits, std::back_inserter(kept->culprits),
+                [&](const report::Culprit &culprit) { return !llvm::is_contained(kept->culprits, culprit); });
+  if (kept->culprits.size() > blamed && !kept->fixes.empty() && !other.fixes.empty()) {
+    report::Fix &fix = kept->fixes.front();
+    fix.safe &= other.fixes.front().safe;
+    llvm::append_range(fix.edits, other.fixes.front().edits);
+    llvm::sort(fix.edits);
+    fix.edits.erase(llvm::unique(fix.edits), fix.edits.end());
+  }
+  return true;
 }
 
 } // namespace warpcheck::checkers

@@ -4,10 +4,12 @@
 #include "analyzer/frontend/ast/Choice.h"
 #include "analyzer/frontend/ast/Kernels.h"
 #include "analyzer/frontend/ast/Lowering.h"
+#include "analyzer/frontend/ast/OverflowFixes.h"
 #include "analyzer/frontend/ast/Places.h"
 #include "analyzer/model/Print.h"
 #include "analyzer/support/CpuTime.h"
 #include "checkers/Registry.h"
+#include "checkers/StrideOverflow.h"
 
 #include <clang/AST/ASTContext.h>
 #include <llvm/ADT/StringExtras.h>
@@ -175,9 +177,24 @@ private:
     for (report::Finding &finding : output.findings) {
       finding.kernel = progress.verdict.name;
       placeBarrierFixes(instantiation.needs, kernel, finding);
-      keep(std::move(finding));
+      if (finding.culprits.empty())
+        keep(std::move(finding));
+      else
+        keepOverflow(std::move(finding), instantiation);
     }
     return true;
+  }
+
+  void keepOverflow(report::Finding finding, const Instantiation &instantiation) {
+    if (hasWideTwin(*instantiation.function))
+      return;
+    std::vector<const FunctionDecl *> functions;
+    for (const Summary *summary : instantiation.needs)
+      if (const auto *function = llvm::dyn_cast<FunctionDecl>(summary->definition))
+        functions.push_back(function);
+    addOverflowFix(*instantiation.function, functions, finding);
+    if (!checkers::absorbOverflow(result.findings, finding))
+      keep(std::move(finding));
   }
 
   /// One bug is one finding, however many instantiations show it.

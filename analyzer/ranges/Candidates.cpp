@@ -38,6 +38,7 @@ public:
           considerAccumulation(id, *induction);
       }
     }
+    std::erase_if(found, [&](const Candidate &candidate) { return picksOneValuePerRow(candidate); });
     return std::move(found);
   }
 
@@ -59,6 +60,16 @@ private:
         constant && (*constant < 0 || (*constant > kSmallestHashFactor && *constant % 2 != 0)))
       return std::nullopt;
     return std::pair(index, factor);
+  }
+
+  /// Beside a matrix that is indexed in 64 bits, `losses[row * stride]` indexes a vector of one value per
+  /// row.
+  bool picksOneValuePerRow(const Candidate &candidate) {
+    return widenedRoots.contains(candidate.root) && llvm::all_of(candidate.routes, [&](const Route &route) {
+             const Polynomial &address = layout.expand(route.address);
+             return kernel.ops[route.access].kind <= OpKind::Atomic && address.size() == 1 &&
+                    !address[0].lane;
+           });
   }
 
   void considerProduct(OpId id) {
@@ -106,6 +117,7 @@ private:
     const auto factors = factorsOf(product);
     if (!factors || !flow.has(factors->second, kExtent))
       return;
+    widenedRoots.insert(layout.rootOf(factors->first));
     const Op &extension = kernel.ops[factors->second];
     if (!isResize(extension) || kernel.ops[extension.operands[0]].width != 32)
       return;
@@ -271,6 +283,7 @@ private:
   const model::Kernel &kernel;
   Layout &layout;
   std::vector<Candidate> found;
+  llvm::DenseSet<OpId> widenedRoots; ///< that are multiplied by an extent in 64 bits somewhere
 };
 
 } // namespace

@@ -5,6 +5,8 @@
 #include "analyzer/smt/Terms.h"
 #include "checkers/Options.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace warpcheck::ranges {
 
 using smt::Term;
@@ -67,6 +69,7 @@ private:
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> arguments;
   llvm::DenseMap<uint32_t, Term> fits;            ///< by parameter: its host value is within its type
   llvm::DenseMap<const smt::Node *, bool> inputs; ///< host symbols; false for those that are no free input
+  llvm::DenseSet<const smt::Node *> wideInputs;   ///< factors of a 64-bit argument
   llvm::DenseMap<const smt::Node *, Term> exactWhen;
   llvm::DenseMap<OpId, Term> values;
   llvm::DenseMap<BlockId, Term> locals;

@@ -85,6 +85,10 @@ void Thread::importLaunch(const model::Launch &launch) {
     const auto field =
         llvm::find_if(parameter.fields, [&](const auto &f) { return f.offset == given.offset; });
     const bool isUnsigned = field != parameter.fields.end() ? field->isUnsigned : parameter.isUnsigned;
+    if (parameter.isTile && !value.isConstant())
+      facts.push_back(terms.le(value, Term::constant(kMaxTile)));
+    else if (given.width == 64 && parameter.width != 32 && value.range().hi > Range::ofUnsigned(33).hi)
+      wideInputs.insert_range(variablesOf(value, kMaxFactNodes));
     if (given.width != 32 || value.isConstant())
       continue;
     const Term fit = terms.le(value, Term::constant(Range::ofUnsigned(isUnsigned ? 32 : 31).hi));
@@ -152,7 +156,8 @@ void Thread::allowNarrowing(uint32_t parameter) {
 
 bool Thread::restsOnWideInput(Term term) const {
   return llvm::any_of(variablesOf(term, kMaxFactNodes), [&](const Node *variable) {
-    return inputs.lookup(variable) && variable->range.hi > Range::ofUnsigned(32).hi;
+    return inputs.lookup(variable) &&
+           (variable->range.hi > Range::ofUnsigned(32).hi || wideInputs.contains(variable));
   });
 }
 

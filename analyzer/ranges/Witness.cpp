@@ -43,6 +43,43 @@ Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) 
   return isCount ? thread.terms.bitFunction(smt::Kind::Pow2, factor, 64) : factor;
 }
 
+/// Each linear bound on the index, multiplied by the factor. With these, `row < rows` and a limit on
+/// `rows * cols` bound `row * cols` by linear reasoning alone.
+std::vector<Term> scaledBounds(smt::Terms &terms, llvm::ArrayRef<Term> constraints, Term index, Term factor) {
+  std::vector<Term> lemmas;
+  for (const Term constraint : constraints) {
+    if (constraint.isConstant() || !shareVariable(index, constraint))
+      continue;
+    const bool negated = constraint.base->kind == smt::Kind::Not;
+    const smt::Node &test = negated ? *constraint.base->operands[0].base : *constraint.base;
+    if (test.kind != smt::Kind::AtMost)
+      continue;
+    Term excess = terms.scale(factor, test.operands[0].offset - test.value - (negated ? 1 : 0));
+    for (const Term addend : smt::addendsOf(test.operands[0]))
+      excess = terms.add(excess, terms.scale(terms.mul({addend.base, 0}, factor), addend.offset));
+    lemmas.push_back(negated ? terms.le(constant(0), excess) : terms.le(excess, constant(0)));
+  }
+  return lemmas;
+}
+
+/// The constraints with every product taken for a variable of its own. If they have no solution, neither have
+/// the real ones, and the solver shows that quickly.
+std::vector<Term> linearized(smt::Terms &terms, llvm::ArrayRef<Term> constraints) {
+  smt::Rewriter rewriter(terms, true);
+  smt::walk(constraints, [&](const smt::Node &node) {
+    const bool divides = node.kind == smt::Kind::Div || node.kind == smt::Kind::Mod;
+    const bool isLinear = node.kind != smt::Kind::Mul && node.kind < smt::Kind::BitAnd &&
+                          (!divides || node.operands[1].isConstant());
+    if (!isLinear)
+      rewriter.replace(&node, terms.symbol("", node.range));
+    return isLinear;
+  });
+  std::vector<Term> linear;
+  for (const Term constraint : constraints)
+    linear.push_back(rewriter(constraint));
+  return linear;
+}
+
 bool narrows(const model::Launch &launch, int64_t parameter) {
   return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &argument) {
     return argument.narrowed && argument.parameter == parameter;
@@ -117,6 +154,26 @@ bool WitnessSearch::isEvident(const Query &query) const {
   return wide || (bounded && isExtent);
 }
 
+bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints) {
+  Thread &thread = query.thread;
+  const Term factor = factorOf(thread, flow, query.candidate);
+  if (query.candidate.index == kNone || factor.isConstant())
+    return false;
+  const Term index = thread.value(query.candidate.index);
+  // The index times the factor, multiplied out like the bounds.
+  const Term product = thread.terms.mul(index, factor);
+  Term sum = thread.terms.scale(factor, index.offset);
+  for (const Term addend : smt::addendsOf(index))
+    sum =
+        thread.terms.add(sum, thread.terms.scale(thread.terms.mul({addend.base, 0}, factor), addend.offset));
+  llvm::append_range(
+      constraints,
+      scaledBounds(thread.terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()), index, factor));
+  constraints.push_back(thread.terms.eq(product, sum));
+  smt::Assignment unused;
+  return solver.solve(linearized(thread.terms, constraints), unused) == Answer::Unsat;
+}
+
 Answer WitnessSearch::solve(Query &query, Term extra, smt::Assignment &assignment) {
   std::vector<Term> goals = query.goals;
   goals.push_back(extra);
@@ -130,7 +187,9 @@ Answer WitnessSearch::solve(Query &query, Term extra, smt::Assignment &assignmen
     return known->second;
   if (static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget)
     return Answer::Unknown;
-  const Answer answer = solver.solve(constraints, assignment);
+  Answer answer = solver.solve(constraints, assignment);
+  if (answer == Answer::Unknown && extra.isTrue() && isRefuted(query, constraints))
+    answer = Answer::Unsat;
   if (answer != Answer::Sat)
     failed.emplace(std::move(key), answer);
   return answer;

@@ -39,6 +39,7 @@ private:
   std::optional<Witness> findIn(Thread &thread, const Candidate &candidate, const Route &route,
                                 bool believable);
   bool isEvident(const Query &query) const;
+  bool isRefuted(const Query &query, std::vector<Term> constraints);
   smt::Answer solve(Query &query, Term extra, smt::Assignment &assignment);
   int64_t chooseFactor(Query &query, int64_t limit, int64_t found);
 

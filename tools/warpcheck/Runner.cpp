@@ -6,6 +6,8 @@
 #include "analyzer/report/Serialize.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Sources.h"
+#include "analyzer/triton/Analyze.h"
+#include "tools/warpcheck/Inputs.h"
 #include "tools/warpcheck/SharedHeaders.h"
 
 #include <llvm/ADT/Sequence.h>
@@ -27,6 +29,11 @@ using report::UnitResult;
 constexpr size_t kSlowestShown = 5;
 
 UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHeaders::Header *header) {
+  if (isPython(unit.file)) {
+    UnitResult result = triton::analyzeFile(unit.file, options);
+    report::canonicalizePaths(result);
+    return result;
+  }
   if (header) {
     Unit quick = unit;
     quick.precompiledHeader = header->path;

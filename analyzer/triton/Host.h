@@ -1,0 +1,61 @@
+#pragma once
+
+#include "analyzer/triton/HostObject.h"
+#include "analyzer/triton/Launcher.h"
+
+namespace warpcheck::triton {
+
+/// Runs one Python function on symbols, and records its launches of one kernel.
+class Host {
+public:
+  Host(const Function &kernel, Modules &modules, smt::Terms &terms, LaunchFacts &found)
+      : kernel(kernel), modules(modules), terms(terms), objects(terms), found(found) {}
+
+  /// `function` is a definition, or a whole module.
+  void run(Node function);
+
+private:
+  using Variables = std::map<llvm::StringRef, Object *>;
+  struct State {
+    Variables variables;
+    std::vector<smt::Term> path;
+    bool alive = true;
+  };
+
+  // Launcher.cpp
+  void execute(Node statement);
+  void executeIf(llvm::ArrayRef<Node> clauses);
+  void assign(Node target, Object *value);
+  void learn(Node condition, bool holds);
+  Object *merge(smt::Term condition, Object *a, Object *b);
+  void launch(Node call);
+  void applyDecorators(Object &meta);
+
+  // HostExpressions.cpp
+  Object *evaluate(Node expression);
+  Object *evaluateNode(Node expression);
+  Object *evaluateName(Node name);
+  Object *evaluateSubscript(Node subscript);
+  Object *evaluateCall(Node call);
+  Object *callMethod(Object *tensor, llvm::StringRef name, Node call);
+  Object *callLibrary(llvm::StringRef name, Node call);
+  Object *callFunction(Node function, llvm::ArrayRef<Object *> positional, Node call);
+  Object *apply(Node whole, llvm::StringRef symbol, Object *a, Object *b);
+  Object *member(Object *object, llvm::StringRef name);
+  std::vector<Object *> evaluateAll(llvm::ArrayRef<Node> expressions);
+  std::optional<Element> elementGiven(Node call, std::optional<Element> otherwise);
+  smt::Term test(Node condition);
+
+  const Function &kernel;
+  Modules &modules;
+  smt::Terms &terms;
+  Objects objects;
+  LaunchFacts &found;
+  State state;
+  std::vector<std::pair<smt::Term, Object *>> returns; ///< of the current call, with their conditions
+  unsigned callDepth = 0;
+  unsigned nesting = 0;
+  unsigned steps = 0;
+};
+
+} // namespace warpcheck::triton

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "analyzer/smt/Terms.h"
+#include "analyzer/triton/Syntax.h"
+#include "analyzer/triton/Types.h"
+
+#include <deque>
+#include <map>
+
+namespace warpcheck::triton {
+
+/// A Python value in a launcher. One that is not known becomes a number or a tensor by being used as one.
+struct Object {
+  std::string name;
+  bool isInput = true;
+  std::optional<smt::Term> number;
+  std::optional<std::vector<Object *>> items; ///< of a tuple
+  std::map<std::string, Object *> members;    ///< attributes, or a dictionary's entries
+  Node lambda;
+  std::optional<Element> element; ///< of a tensor, or the type that this names
+  Object *shapeOf = nullptr;      ///< this is that tensor's shape
+  Object *stridesOf = nullptr;
+  Object *sameShape = nullptr; ///< the tensor that holds the rest
+  std::optional<int64_t> rank;
+  std::map<int64_t, smt::Term> sizes; ///< by axis; negative ones while the rank is open
+  std::map<int64_t, smt::Term> strides;
+  std::optional<smt::Term> count;
+};
+
+/// Makes objects, and answers what PyTorch would about tensors, which are taken to be dense.
+class Objects {
+public:
+  explicit Objects(smt::Terms &terms) : terms(terms) {}
+
+  Object *unknown(llvm::StringRef name, bool isInput = true);
+  Object *number(smt::Term value);
+  Object *tuple(std::vector<Object *> items);
+  /// A tensor of the same shape.
+  Object *like(Object *tensor, std::optional<Element> element);
+  /// `shape` holds numbers, of which one may be -1 if the elements are those of `source`; or one shape.
+  Object *tensor(llvm::StringRef name, llvm::ArrayRef<Object *> shape, Object *source,
+                 std::optional<Element> element);
+
+  smt::Term numberOf(Object *object);
+  smt::Term size(Object *tensor, int64_t axis);
+  smt::Term stride(Object *tensor, int64_t axis);
+  smt::Term count(Object *tensor);
+  void setRank(Object *tensor, int64_t rank);
+  /// The items of a tuple or a shape. If `length` is given, a shape of open rank takes it.
+  std::optional<std::vector<Object *>> itemsOf(Object *object, std::optional<size_t> length = {});
+  /// How the sizes, strides and counts that were handed out hang together.
+  std::vector<smt::Term> facts();
+
+private:
+  smt::Term product(Object *tensor, int64_t firstAxis);
+
+  smt::Terms &terms;
+  std::deque<Object> objects;
+  std::vector<smt::Term> equalities;
+};
+
+} // namespace warpcheck::triton

@@ -1,0 +1,40 @@
+#include "analyzer/triton/Lower.h"
+
+#include "analyzer/model/ControlFlow.h"
+#include "analyzer/triton/Lowering.h"
+
+namespace warpcheck::triton {
+namespace {
+
+constexpr size_t kMaxFlags = 4;
+
+} // namespace
+
+std::vector<Lowered> lower(const Function &function, Modules &modules,
+                           const llvm::StringMap<Element> &elements) {
+  std::vector<Lowered> variants;
+  std::vector<Premises> pending(1);
+  while (!pending.empty()) {
+    Premises premises = std::move(pending.back());
+    pending.pop_back();
+    Lowering lowering(modules, elements, premises);
+    lowering.run(function);
+    const size_t known = premises.pointers.size();
+    premises.pointers.merge(lowering.pointersFound);
+    if (premises.pointers.size() > known) {
+      pending.push_back(std::move(premises));
+    } else if (!lowering.flagFound.empty() && premises.flags.size() < kMaxFlags) {
+      for (const bool setting : {false, true})
+        pending.emplace_back(premises).flags[lowering.flagFound] = setting;
+    } else {
+      if (!lowering.flagFound.empty())
+        lowering.result.gaps.emplace_back("too many constexpr flags decide the widths of its indices");
+      // Python's loops have one entry, so this cannot fail.
+      std::ignore = model::normalize(lowering.result.kernel);
+      variants.push_back(std::move(lowering.result));
+    }
+  }
+  return variants;
+}
+
+} // namespace warpcheck::triton
