@@ -3,19 +3,42 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 namespace warpcheck::tests {
 namespace {
 
 using report::Finding;
 using report::Level;
 
-report::UnitResult analyze(const ReferenceKernel &kernel, std::vector<std::string> flags) {
+/// Analyses all the kernels that have the same settings as `kernel` at once.
+const report::UnitResult &analyzeBatchOf(const ReferenceKernel &kernel, const std::string &form) {
+  static std::map<std::tuple<std::string, unsigned, std::string>, report::UnitResult> batches;
+  const auto [batch, isNew] = batches.try_emplace({kernel.architecture, kernel.publicationUnit, form});
+  if (!isNew)
+    return batch->second;
+  std::vector<const ReferenceKernel *> alike;
+  for (const ReferenceKernel &other : referenceKernels())
+    if (other.architecture == kernel.architecture && other.publicationUnit == kernel.publicationUnit)
+      alike.push_back(&other);
   Options options;
   if (kernel.publicationUnit != 0)
     options.publicationUnit = kernel.publicationUnit;
-  report::UnitResult result = frontend::analyzeFile(
-      {.file = kernel.path.string(), .flags = std::move(flags), .architecture = kernel.architecture},
-      options);
+  return batch->second = frontend::analyzeFile({.file = "batch.cu",
+                                                .flags = {form},
+                                                .architecture = kernel.architecture,
+                                                .contents = combine(alike)},
+                                               options);
+}
+
+report::UnitResult analyze(const ReferenceKernel &kernel, const std::string &form) {
+  report::UnitResult result = analyzeBatchOf(kernel, form);
+  const auto isElsewhere = [&](const auto &item) { return item.location.file != kernel.path; };
+  // A finding that is placed in a library stays, to fail in every kernel.
+  std::erase_if(result.findings, [&](const Finding &finding) {
+    return isElsewhere(finding) && finding.location.file.ends_with(".cu");
+  });
+  std::erase_if(result.kernels, isElsewhere);
   EXPECT_THAT(result.errors, testing::IsEmpty());
   EXPECT_FALSE(result.kernels.empty());
   return result;
@@ -37,8 +60,7 @@ void expectMarkedFindings(const ReferenceKernel &kernel, std::vector<Finding> fi
   for (const ReferenceKernel::Expectation &expected : kernel.expected) {
     const auto match = std::ranges::find_if(findings, [&](const Finding &finding) {
       return finding.rule == expected.rule && (finding.level == Level::Note) == expected.isNote &&
-             std::filesystem::equivalent(finding.location.file, kernel.path) &&
-             expected.lines.contains(finding.location.line);
+             finding.location.file == kernel.path && expected.lines.contains(finding.location.line);
     });
     if (match == findings.end()) {
       ADD_FAILURE() << "missing: " << expected.rule << " at line " << *expected.lines.begin();
@@ -57,9 +79,9 @@ TEST_P(Reference, GivesItsMarkedFindingsAndNoneOnceFixed) {
   const ReferenceKernel &kernel = GetParam();
   ASSERT_FALSE(kernel.architecture.empty()) << "no '// arch:' line";
   ASSERT_TRUE(!kernel.hasFixedForm || !kernel.expected.empty()) << "no '// expect:' mark";
-  const report::UnitResult asWritten = analyze(kernel, {});
+  const report::UnitResult asWritten = analyze(kernel, "-UFIXED");
   expectMarkedFindings(kernel, asWritten.findings);
-  expectCorrect(kernel.hasFixedForm ? analyze(kernel, {"-DFIXED"}) : asWritten);
+  expectCorrect(kernel.hasFixedForm ? analyze(kernel, "-DFIXED") : asWritten);
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Reference, testing::ValuesIn(referenceKernels()), [](const auto &info) {

@@ -11,19 +11,6 @@
 namespace warpcheck::tests {
 namespace {
 
-/// All the kernels in one unit, each in a namespace, since nvcc spends its time on the headers.
-std::string combine(const std::vector<const ReferenceKernel *> &kernels) {
-  std::string headers;
-  std::string bodies;
-  for (const ReferenceKernel *kernel : kernels) {
-    for (const std::string &line : kernel->includes)
-      headers += line + "\n";
-    bodies += "namespace kernel" + std::to_string(bodies.size()) + " {\n#include \"" + kernel->path.string() +
-              "\"\n}\n";
-  }
-  return headers + bodies;
-}
-
 TEST(ReferenceKernels, CompileWithNvcc) {
   llvm::ErrorOr<std::string> nvcc = llvm::sys::findProgramByName("nvcc");
   if (!nvcc)

@@ -37,12 +37,24 @@ ReferenceKernel read(const std::filesystem::path &path) {
 
 } // namespace
 
+std::string combine(const std::vector<const ReferenceKernel *> &kernels) {
+  std::string headers;
+  std::string bodies;
+  for (const ReferenceKernel *kernel : kernels) {
+    for (const std::string &line : kernel->includes)
+      headers += line + "\n";
+    bodies += "namespace kernel" + std::to_string(bodies.size()) + " {\n#include \"" + kernel->path.string() +
+              "\"\n}\n";
+  }
+  return headers + bodies;
+}
+
 const std::vector<ReferenceKernel> &referenceKernels() {
   static const std::vector<ReferenceKernel> kKernels = [] {
     std::set<std::filesystem::path> paths;
     for (const auto &entry : std::filesystem::recursive_directory_iterator(WARPCHECK_SOURCE_DIR "/kernels"))
       if (entry.path().extension() == ".cu")
-        paths.insert(entry.path());
+        paths.insert(std::filesystem::canonical(entry.path()));
     std::vector<ReferenceKernel> kernels;
     kernels.reserve(paths.size());
     for (const std::filesystem::path &path : paths)

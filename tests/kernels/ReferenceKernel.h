@@ -25,6 +25,9 @@ struct ReferenceKernel {
 
 const std::vector<ReferenceKernel> &referenceKernels();
 
+/// One unit that includes each kernel in a namespace, since compilers spend their time on the headers.
+std::string combine(const std::vector<const ReferenceKernel *> &kernels);
+
 inline void PrintTo(const ReferenceKernel &kernel, std::ostream *out) { *out << kernel.path; }
 
 } // namespace warpcheck::tests

@@ -119,16 +119,28 @@ private:
     generator->HandleTranslationUnit(context);
   }
 
+  const FunctionDecl *definitionOf(llvm::StringRef symbol) const {
+    const auto *declared = dyn_cast_or_null<FunctionDecl>(generator->GetDeclForMangledName(symbol));
+    if (!declared || declared->hasBody())
+      return declared;
+    // The toolkit declares some of Clang's C functions again inside a namespace, and Clang keeps the two
+    // apart.
+    if (declared->isExternC())
+      for (const NamedDecl *other : context.getTranslationUnitDecl()->lookup(declared->getDeclName()))
+        if (const auto *function = dyn_cast<FunctionDecl>(other);
+            function && function->isExternC() && function->hasBody())
+          return function;
+    return nullptr;
+  }
+
   bool addMissingDefinitions() {
     const size_t before = needs.size();
     if (!generator->GetModule())
       return false;
     for (const llvm::Function &function : *generator->GetModule()) {
-      const auto *decl =
-          function.isDeclaration() && !function.use_empty()
-              ? dyn_cast_or_null<FunctionDecl>(generator->GetDeclForMangledName(function.getName()))
-              : nullptr;
-      if (!decl || !decl->hasBody() || decl->hasAttr<CUDAGlobalAttr>())
+      const FunctionDecl *decl =
+          function.isDeclaration() && !function.use_empty() ? definitionOf(function.getName()) : nullptr;
+      if (!decl || decl->hasAttr<CUDAGlobalAttr>())
         continue;
       if (const std::vector<const Summary *> more = reach.from(*decl); firstError(more).empty())
         needs.insert_range(more);

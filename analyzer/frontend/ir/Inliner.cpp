@@ -99,11 +99,11 @@ std::string describeCall(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   if (!callee)
     return "a call through a function pointer";
-  const std::string target = "call to '" + plainName(*callee) + "'";
+  const std::string name = "'" + plainName(*callee) + "'";
   if (callee->isDeclaration())
-    return "the " + target + (callee->isIntrinsic() ? "" : ", which has no device code in this unit");
+    return (callee->isIntrinsic() ? "the intrinsic " : "the call to the external function ") + name;
   const StringRef kind = call.getFnAttr(kKeptAttribute).getValueAsString();
-  return "the " + (kind.empty() ? "recursive" : kind.str()) + " " + target;
+  return "the " + (kind.empty() ? "recursive" : kind.str()) + " call to " + name;
 }
 
 } // namespace warpcheck::ir

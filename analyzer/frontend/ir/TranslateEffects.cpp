@@ -65,12 +65,10 @@ bool isHarmless(StringRef name) {
 }
 
 bool isPure(const CallBase &call, StringRef name) {
-  if (name.starts_with("__nv_"))
-    return none_of(call.args(),
-                   [](Value *value) {
-                     return value->getType()->isPointerTy() && !isa<ConstantPointerNull>(value);
-                   }) ||
-           name.starts_with("__nv_nan");
+  // The device library only computes; the toolkit's hooks for its own compiler end in "_impl".
+  if ((name.starts_with("__nv_") && !name.ends_with("_impl")) || name.starts_with("__nv_bswap") ||
+      name.ends_with("3nanPKc") || name.ends_with("4nanfPKc"))
+    return true;
   for (const StringRef prefix : {"tex.", "tld4.", "txq.", "suld.", "suq.", "getctarank"})
     if (name.starts_with(("llvm.nvvm." + prefix).str()))
       return true;

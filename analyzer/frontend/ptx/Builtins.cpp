@@ -106,6 +106,7 @@ constexpr Builtin kGeneric[] = {
     {"__nv_fmul_rn __nv_dmul_rn", "mul.f# r0, A;"},
     {"__nv_fmaf __nv_fma __nv_fmaf_rn __nv_fma_rn llvm.fma.* llvm.fmuladd.*", "fma.f# r0, A;"},
     {"__nv_isClusterShared_impl", "isspacep.shared r0, a0;"},
+    {"__nv_isGridConstant_impl", "isspacep.param r0, a0;"},
     {"llvm.is.constant.*", "mov.pred r0, 0;"},
     {"llvm.readcyclecounter llvm.readsteadycounter", "mov.b64 r0, %clock64;"},
     {"llvm.trap llvm.ubsantrap __assertfail __assert_fail", "trap;"},
