@@ -49,10 +49,10 @@ constexpr std::array kOptions{
     Option{"--define-macro", Action::Macro, "-D"},
     Option{"-U", Action::Macro, "-U", true},
     Option{"--undefine-macro", Action::Macro, "-U"},
-    Option{"-include", Action::Header, "-include"},
-    Option{"--include", Action::Header, "-include"},
-    Option{"--pre-include", Action::Header, "-include"},
-    Option{"-imacros", Action::Header, "-imacros"},
+    Option{"-include", Action::Header, "--include="},
+    Option{"--include", Action::Header, "--include="},
+    Option{"--pre-include", Action::Header, "--include="},
+    Option{"-imacros", Action::Header, "--imacros="},
     Option{"-std", Action::Standard},
     Option{"--std", Action::Standard},
     Option{"-stdlib", Action::Verbatim, "-stdlib="},
@@ -180,8 +180,8 @@ private:
       break;
     case Action::Header:
       for (const std::string &header : itemsOf(value))
-        llvm::append_values(flags.clang, option.clang.str(),
-                            files.exists(absolute(header)) ? absolute(header) : header);
+        flags.clang.push_back(option.clang.str() +
+                              (files.exists(absolute(header)) ? absolute(header) : header));
       break;
     case Action::Standard: flags.clang.push_back(("-std=" + value).str()); break;
     case Action::Verbatim: flags.clang.push_back((option.clang + value).str()); break;

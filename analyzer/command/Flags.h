@@ -25,4 +25,9 @@ std::vector<std::string> splitWords(llvm::StringRef text);
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments, llvm::StringRef directory,
                                      llvm::vfs::FileSystem &files = *llvm::vfs::getRealFileSystem());
 
+/// Whether this translated flag makes the compiler read a header before the file.
+inline bool forcesHeaderIn(llvm::StringRef flag) {
+  return flag.starts_with("--include=") || flag.starts_with("--imacros=");
+}
+
 } // namespace warpcheck::command

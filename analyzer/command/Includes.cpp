@@ -28,7 +28,7 @@ struct SearchPath {
         quotedOnly.push_back(flag.str());
       else if (flag.consume_front("-I"))
         all.push_back(flag.str());
-      forcesHeader |= flag == "-include" || flag == "-imacros";
+      forcesHeader |= forcesHeaderIn(flag);
     }
   }
 

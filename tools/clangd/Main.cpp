@@ -9,14 +9,13 @@
 #include <clang-tidy/ClangTidyOptions.h>
 #include <llvm/ADT/StringExtras.h>
 
+// Each name must stay on one line.
+// clang-format off
 #define MANGLE_COMMAND "_ZNK5clang6clangd14CommandManglerclERNS_7tooling14CompileCommandEN4llvm9StringRefE"
-#define INFER_COMMANDS                                                                                       \
-  "_ZN5clang7tooling27inferMissingCompileCommandsESt10unique_ptrINS0_19CompilationDatabaseESt14default_"     \
-  "deleteIS2_EE"
+#define INFER_COMMANDS "_ZN5clang7tooling27inferMissingCompileCommandsESt10unique_ptrINS0_19CompilationDatabaseESt14default_deleteIS2_EE"
 #define IS_FAST_CHECK "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"
-#define TIDY_OPTIONS                                                                                         \
-  "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_"          \
-  "9StringRefEEEES6_"
+#define TIDY_OPTIONS "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_"
+// clang-format on
 
 namespace clang::clangd {
 

@@ -1,6 +1,7 @@
 #include "tools/warpcheck/SharedHeaders.h"
 
 #include "analyzer/command/DevicePass.h"
+#include "analyzer/command/Flags.h"
 #include "analyzer/command/Includes.h"
 #include "analyzer/command/Toolkit.h"
 #include "analyzer/frontend/parse/Parse.h"
@@ -27,7 +28,7 @@ std::vector<Key> candidatesOf(const command::Unit &unit, command::Includes &incl
   auto words =
       isPython(unit.file) ? std::nullopt : llvm::expectedToOptional(command::devicePassCommand(unit));
   // A header that the command forces in would be read twice.
-  if (!words || llvm::count(*words, "-include") > 1 || llvm::is_contained(*words, "-imacros"))
+  if (!words || llvm::any_of(*words, command::forcesHeaderIn))
     return {};
   std::vector<std::string> chain = includes.leadingChain(unit);
   chain.push_back(command::preludePath());

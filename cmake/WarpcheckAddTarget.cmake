@@ -1,0 +1,32 @@
+# warpcheck_add_target(<name> [ALL] [TARGETS <target>...] [PATHS <path>...] [OPTIONS <option>...])
+#
+# Adds a target that runs warpcheck over the CUDA sources of TARGETS and over PATHS, or over the whole compile
+# database if neither is given. It fails on a finding.
+function(warpcheck_add_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ALL" "" "TARGETS;PATHS;OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "warpcheck_add_target: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(NOT arg_TARGETS AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+    message(FATAL_ERROR "warpcheck_add_target: name TARGETS, or set CMAKE_EXPORT_COMPILE_COMMANDS first")
+  endif()
+  foreach(target IN LISTS arg_TARGETS)
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ON)
+    get_target_property(folder ${target} SOURCE_DIR)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+      get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
+      get_source_file_property(language "${source}" TARGET_DIRECTORY ${target} LANGUAGE)
+      if(language STREQUAL "CUDA")
+        list(APPEND arg_PATHS "${source}")
+      endif()
+    endforeach()
+  endforeach()
+  set(all "")
+  if(arg_ALL)
+    set(all ALL)
+  endif()
+  add_custom_target(${name} ${all}
+    COMMAND warpcheck::warpcheck -p "${CMAKE_BINARY_DIR}" ${arg_OPTIONS} ${arg_PATHS}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
+endfunction()

@@ -1,0 +1,7 @@
+if(NOT TARGET warpcheck::warpcheck)
+  get_filename_component(warpcheck_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  add_executable(warpcheck::warpcheck IMPORTED)
+  set_target_properties(warpcheck::warpcheck PROPERTIES IMPORTED_LOCATION "${warpcheck_prefix}/bin/warpcheck")
+  unset(warpcheck_prefix)
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/WarpcheckAddTarget.cmake")

@@ -1,0 +1,187 @@
+#!/usr/bin/env python3
+"""Measure warpcheck beside the tools that a project already runs.
+
+  project BUILD [FILE...]   a compile database, or some of its units, against Clang's parse and nvcc
+  folder PATH...            files or folders with no database, such as Triton sources
+  editor BUILD FILE         an edit in warpcheck-clangd against one in stock clangd
+  scaling                   generated kernels at 1x and 10x the size and the number
+"""
+
+import argparse
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsp_client import Client, Json
+
+BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
+WARPCHECK = str(BIN / "warpcheck")
+EDITS = 5
+
+
+@dataclass
+class Cost:
+    seconds: float = 0
+    mebibytes: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.seconds + other.seconds, max(self.mebibytes, other.mebibytes))
+
+
+def measure(command: list[str], folder: str = ".", good: tuple[int, ...] = (0,)) -> Cost:
+    """CPU time and peak memory of a command and its children. A run that fails measures nothing."""
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        messages = log.read().decode(errors="replace")
+    if process.returncode not in good:
+        sys.exit(f"{shlex.join(command)} exited with {process.returncode}:\n{messages[-2000:]}")
+    if "--stats" in command:
+        print(messages)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def warpcheck(*arguments: str) -> Cost:
+    return measure([WARPCHECK, *arguments], good=(0, 1))
+
+
+def row(name: str, cost: Cost, base: Cost | None = None, base_name: str = "") -> None:
+    ratio = f"{cost.seconds / base.seconds:7.2f}x {base_name}" if base else ""
+    print(f"{name:48}{cost.seconds:9.2f} s{cost.mebibytes:7.0f} MiB{ratio}", flush=True)
+
+
+def export(build: Path, folder: str) -> None:
+    subprocess.run([WARPCHECK, "export-db", "-p", build, "-o", folder], check=True, stdout=subprocess.DEVNULL)
+
+
+def path_of(entry: Json) -> Path:
+    return (Path(entry["directory"]) / entry["file"]).resolve()
+
+
+def parse_with_clang(entry: Json) -> Cost:
+    """The device pass with the same flags. Plain Clang refuses some of what nvcc takes, and still parses it."""
+    words = [word for word in entry["arguments"] if word != "-c"]
+    return measure([*words, "-fsyntax-only", "-w"], entry["directory"], good=(0, 1))
+
+
+def compile_with_nvcc(entry: Json, scratch: str) -> Cost:
+    words = entry.get("arguments") or shlex.split(entry["command"])
+    words = words[next(index for index, word in enumerate(words) if Path(word).name == "nvcc") :]
+    for flag in ("-o", "-MF"):
+        if flag in words:
+            words[words.index(flag) + 1] = f"{scratch}/output{flag}"
+    return measure(words if "-o" in words else [*words, "-o", f"{scratch}/output"], entry["directory"])
+
+
+def project(args: argparse.Namespace, scratch: str) -> None:
+    export(args.build, scratch)
+    wanted = {file.resolve() for file in args.files}
+    entries = json.loads(Path(scratch, "compile_commands.json").read_text())
+    entries = [entry for entry in entries if "--cuda-device-only" in entry["arguments"]]
+    entries = [entry for entry in entries if not wanted or path_of(entry) in wanted][:: args.every]
+    if not entries:
+        sys.exit("no CUDA unit matches")
+    inputs = ["-p", str(args.build), *(str(path_of(entry)) for entry in entries)]
+
+    cold = warpcheck(*inputs, "--cache-dir", scratch, "--stats")
+    parses = {path_of(entry): parse_with_clang(entry) for entry in entries}
+    parse = sum(parses.values(), Cost())
+    row(f"clang++ -fsyntax-only, {len(entries)} units", parse)
+    row("warpcheck, cold cache", cold, parse, "the parse")
+    row("warpcheck, unchanged rerun", warpcheck(*inputs, "--cache-dir", scratch), cold, "the cold run")
+    if args.overflow:
+        without = warpcheck(*inputs, "--no-cache", "--checks=-stride-overflow")
+        row("warpcheck without stride-overflow", without, cold, "the cold run")
+
+    originals = {path_of(e): e for e in json.loads((args.build / "compile_commands.json").read_text())}
+    for path in list(parses)[:: max(1, len(parses) // max(1, args.nvcc))][: args.nvcc]:
+        print(f"\n{path.name}")
+        row("  clang++ -fsyntax-only", parses[path])
+        row("  warpcheck", warpcheck("-p", str(args.build), str(path), "--no-cache"), parses[path], "the parse")
+        row("  nvcc -c", compile_with_nvcc(originals[path], scratch), parses[path], "the parse")
+
+
+def folder(args: argparse.Namespace, _: str) -> None:
+    started = time.monotonic()
+    row("warpcheck, cold cache", warpcheck(*args.paths, "--no-cache", "--stats"))
+    print(f"{time.monotonic() - started:.2f} s of wall-clock time")
+
+
+def edit_seconds(command: list[str], file: Path) -> float:
+    text = file.read_text(errors="replace")
+    times = []
+    with Client(command, file.parent) as client:
+        client.open(file)
+        for number in range(EDITS):
+            started = time.monotonic()
+            client.edit(file, f"{text}\nint edited{number};\n")
+            times.append(time.monotonic() - started)
+    return statistics.median(times)
+
+
+def editor(args: argparse.Namespace, scratch: str) -> None:
+    # Stock clangd cannot read nvcc's commands.
+    export(args.build, scratch)
+    file, build = args.file.resolve(), args.build.resolve()
+    stock = edit_seconds(["clangd-22", f"--compile-commands-dir={scratch}"], file)
+    ours = edit_seconds([str(BIN / "warpcheck-clangd"), f"--compile-commands-dir={build}"], file)
+    print(f"median of {EDITS} edits, wall-clock: clangd {stock:.2f} s, warpcheck-clangd {ours:.2f} s", end=", ")
+    print(f"{ours / stock:.2f}x")
+
+
+def generated(kernels: int, steps: int) -> str:
+    """Each step is a round trip through shared memory."""
+    step = "  tile[threadIdx.x] = x;\n  __syncthreads();\n  x += tile[(threadIdx.x + %d) %% 128];\n  __syncthreads();\n"
+    body = "".join(step % (number + 1) for number in range(steps))
+    return "".join(
+        f"__global__ void k{number}(float *data) {{\n  __shared__ float tile[128];\n  float x = data[threadIdx.x];\n"
+        f"{body}  data[threadIdx.x] = x;\n}}\nvoid run{number}(float *data) {{ k{number}<<<1, 128>>>(data); }}\n"
+        for number in range(kernels)
+    )
+
+
+def scaling(_: argparse.Namespace, scratch: str) -> None:
+    def cost(kernels: int, steps: int) -> Cost:
+        Path(scratch, "generated.cu").write_text(generated(kernels, steps))
+        return warpcheck(f"{scratch}/generated.cu", "--no-cache", "--fail-on-partial")
+
+    empty = cost(0, 0)
+    row("an empty file, subtracted below", empty)
+    base = None
+    for kernels, steps in ((20, 20), (200, 20), (20, 200)):
+        total = cost(kernels, steps)
+        extra = Cost(total.seconds - empty.seconds, total.mebibytes)
+        row(f"{kernels} kernels of {steps} steps", extra, base, "the first")
+        base = base or extra
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    modes = parser.add_subparsers(required=True, metavar="MODE")
+    parsers = {run: modes.add_parser(run.__name__) for run in (project, folder, editor, scaling)}
+    for run, mode in parsers.items():
+        mode.set_defaults(run=run)
+    parsers[project].add_argument("build", type=Path)
+    parsers[project].add_argument("files", type=Path, nargs="*")
+    parsers[project].add_argument("--every", type=int, default=1, help="take only every Nth unit")
+    parsers[project].add_argument("--nvcc", type=int, default=2, help="units to compile with nvcc (default 2)")
+    parsers[project].add_argument("--overflow", action="store_true", help="also run without stride-overflow")
+    parsers[folder].add_argument("paths", nargs="+")
+    parsers[editor].add_argument("build", type=Path)
+    parsers[editor].add_argument("file", type=Path)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        args.run(args, scratch)
+
+
+if __name__ == "__main__":
+    main()

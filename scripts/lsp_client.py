@@ -1,0 +1,94 @@
+"""A small LSP client, for the language server's tests and its benchmark."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+CAPABILITIES = {
+    "textDocument": {
+        "publishDiagnostics": {"relatedInformation": True, "versionSupport": True},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+    }
+}
+
+
+class Client:
+    """Talks to one server over its standard streams, one request at a time."""
+
+    def __init__(self, command: list[str], root: Path) -> None:
+        self.server = subprocess.Popen(
+            [*command, "--log=error", "--background-index=false"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=root,
+        )
+        self.requests = 0
+        self.version = 0
+        self.request("initialize", {"rootUri": root.as_uri(), "capabilities": CAPABILITIES})
+        self.notify("initialized", {})
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.server.kill()
+        self.server.communicate()
+
+    def open(self, path: Path) -> list[Json]:
+        """Opens the file and returns its diagnostics."""
+        self.version += 1
+        text = path.read_bytes().decode(errors="replace")
+        document = {"uri": path.as_uri(), "languageId": "cuda", "version": self.version, "text": text}
+        self.notify("textDocument/didOpen", {"textDocument": document})
+        return self.diagnostics()
+
+    def edit(self, path: Path, text: str) -> list[Json]:
+        """Replaces the file's text, without saving it, and returns its diagnostics."""
+        self.version += 1
+        document = {"uri": path.as_uri(), "version": self.version}
+        change = {"textDocument": document, "contentChanges": [{"text": text}], "wantDiagnostics": True}
+        self.notify("textDocument/didChange", change)
+        return self.diagnostics()
+
+    def close(self, path: Path) -> None:
+        self.notify("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
+
+    def quick_fixes(self, path: Path, diagnostic: Json) -> list[Json]:
+        context = {"diagnostics": [diagnostic], "only": ["quickfix"]}
+        where = {"textDocument": {"uri": path.as_uri()}, "range": diagnostic["range"], "context": context}
+        return self.request("textDocument/codeAction", where)
+
+    def diagnostics(self) -> list[Json]:
+        while True:
+            message = self.receive()
+            if message.get("method") == "textDocument/publishDiagnostics":
+                if message["params"].get("version") == self.version:
+                    return message["params"]["diagnostics"]
+
+    def request(self, method: str, params: Json) -> Any:
+        self.requests += 1
+        self.send({"id": self.requests, "method": method, "params": params})
+        while True:
+            message = self.receive()
+            if "method" not in message and message["id"] == self.requests:
+                return message["result"]
+
+    def notify(self, method: str, params: Json) -> None:
+        self.send({"method": method, "params": params})
+
+    def send(self, message: Json) -> None:
+        assert self.server.stdin
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.server.stdin.flush()
+
+    def receive(self) -> Json:
+        assert self.server.stdout
+        header = self.server.stdout.readline()
+        if not header:
+            raise ConnectionError(f"the server ended with status {self.server.wait()}")
+        self.server.stdout.readline()
+        return json.loads(self.server.stdout.read(int(header.split(b":")[1])))

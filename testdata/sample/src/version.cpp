@@ -1,0 +1,1 @@
+const char *sampleName() { return SAMPLE_NAME; }

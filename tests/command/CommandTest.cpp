@@ -1,0 +1,87 @@
+#include "analyzer/command/Database.h"
+#include "analyzer/command/DevicePass.h"
+#include "analyzer/command/Flags.h"
+#include "analyzer/command/Includes.h"
+#include "tests/support/Scratch.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace warpcheck::command {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::string translated(llvm::StringRef command, llvm::StringRef directory = "/b") {
+  auto flags = translateFlags(splitWords(command), directory);
+  return flags ? llvm::join(flags->clang, " ") : llvm::toString(flags.takeError());
+}
+
+TEST(Flags, KeepsWhatTheParserSees) {
+  const std::vector<std::pair<const char *, const char *>> rows{
+      {"nvcc -Ia -I b -isystem=/c -isystem d --include-path=e,f",
+       "-I/b/a -I/b/b -isystem/c -isystem/b/d -I/b/e -I/b/f"},
+      {"ccache /opt/nvcc -DA=1,B -D C -UD --std=c++20", "-DA=1 -DB -DC -UD -std=c++20"},
+      {R"(nvcc "-DF(a,b)=a" -DS=\"x,y\" -DL=1\\,2)", R"(-DF(a,b)=a -DS="x,y" -DL=1,2)"},
+      {"clang++ -DL=1,2 -Ia,b", "-DL=1,2 -I/b/a,b"},
+      {R"(nvcc -Xcompiler "-Wall -DHOST" -Xcompiler=-fPIC,-funsigned-char)", "-DHOST -funsigned-char"},
+      {"nvcc -include pre.h -use_fast_math", "--include=pre.h -fgpu-approx-transcendentals"},
+      {"nvcc -O3 -compress-mode=size -extended-lambda -Xptxas -Dx -o -Dy -c k.cu", ""},
+      {"clang++ -Xclang -load -Xclang p.so -fplugin=p.so -MF deps -D '' -include ''", ""},
+      {"nvcc -I", "the compiler flag '-I' needs a value"},
+  };
+  for (const auto &[command, expected] : rows)
+    EXPECT_EQ(translated(command), expected) << command;
+}
+
+TEST(Flags, ResponseFiles) {
+  tests::Scratch scratch;
+  scratch.write("a.rsp", "\xEF\xBB\xBF-I\"/with space\"\r\n@b.rsp");
+  scratch.write("b.rsp", "-DB");
+  scratch.write("ring.rsp", "-optf ring.rsp");
+  EXPECT_EQ(translated("nvcc --options-file a.rsp", scratch.root), "-I/with space -DB");
+  EXPECT_THAT(translated("nvcc @ring.rsp", scratch.root), HasSubstr("include each other"));
+  EXPECT_THAT(translated("nvcc @gone.rsp", scratch.root), HasSubstr("cannot read the response file"));
+}
+
+TEST(DevicePass, TakesTheNewestArchitecture) {
+  const std::vector<std::pair<const char *, const char *>> rows{
+      {"nvcc -arch=native", "sm_80"},
+      {"nvcc -arch sm_75", "sm_75"},
+      {"nvcc --generate-code=arch=compute_120,code=[sm_120] -gencode arch=compute_90a,code=sm_90a", "sm_120"},
+      {"nvcc -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90,code=compute_90", "sm_90a"},
+      {"nvcc -arch=sm_100f", "sm_100a"},
+      {"clang++ --offload-arch=sm_70,sm_86", "sm_86"},
+  };
+  for (const auto &[command, expected] : rows)
+    EXPECT_THAT(llvm::cantFail(devicePassCommand({.file = "k.cu", .flags = splitWords(command)})),
+                Contains(std::string("--cuda-gpu-arch=") + expected));
+}
+
+TEST(Database, TellsCudaUnitsByLanguageThenByName) {
+  EXPECT_TRUE(isCuda({.file = "k.cu", .flags = {"nvcc"}}));
+  EXPECT_TRUE(isCuda({.file = "k.cpp", .flags = {"nvcc", "-x", "cu"}}));
+  EXPECT_FALSE(isCuda({.file = "k.cpp", .flags = {"nvcc"}}));
+  EXPECT_FALSE(isCuda({.file = "k.cu", .flags = {"hipcc", "-xhip"}}));
+}
+
+TEST(Includes, LeadingChainStopsWhereOrderCouldMatter) {
+  tests::Scratch scratch;
+  std::string guarded = scratch.write("a.h", "/* a */\n#ifndef A\n#define A\n#include <b.h>\n#endif\n");
+  std::string configured = scratch.write("include/b.h", "#pragma once\n#define MODE 1\n#include \"c.h\"\n");
+  std::string last = scratch.write("include/c.h", "");
+  Unit unit{.file = scratch.write("k.cu", "// k\n# include \"a.h\"\n"),
+            .flags = {"-Iinclude"},
+            .directory = scratch.root};
+  Includes includes;
+  EXPECT_THAT(includes.leadingChain(unit), ElementsAre(guarded, configured));
+  EXPECT_TRUE(includes.reaches(unit, last));
+  unit.file = scratch.write("late.cu", "#define EARLY\n#include \"a.h\"\n");
+  EXPECT_THAT(includes.leadingChain(unit), IsEmpty());
+}
+
+} // namespace
+} // namespace warpcheck::command

@@ -1,0 +1,131 @@
+"""The command line over compile databases, folders and headers."""
+
+import shutil
+import subprocess
+import unittest
+
+from harness import NO_RACE, RACE, SAMPLE_BUGS, SOURCE, WARPCHECK, Workspace
+
+RACY = "warpcheck-shared-race"
+
+
+class Databases(Workspace):
+    def test_sample_is_the_same_however_it_is_run(self):
+        self.copy_sample()
+        self.assertEqual(self.bugs("-p", "build"), SAMPLE_BUGS)
+        cached = self.warpcheck("-p", "build", status=1).stdout
+        self.assertEqual(self.warpcheck("-p", "build", "-j1", "--no-cache", status=1).stdout, cached)
+        self.assertEqual(self.warpcheck("-p", "build", "-j3", "--no-cache", "--no-precompile", status=1).stdout, cached)
+
+    def test_fixed_sample_is_checked_and_quiet(self):
+        self.copy_sample()
+        done = self.warpcheck("-p", "build", "--stats", "--", "-DFIXED", status=0)
+        self.assertEqual(done.stdout, "0 warnings; 3 kernels: 3 checked, 0 partial, 0 skipped\n")
+        self.assertIn("shared headers", done.stderr)
+
+    @unittest.skipUnless(shutil.which("nvcc"), "CMake needs nvcc to configure a CUDA project")
+    def test_databases_that_cmake_writes(self):
+        shutil.copytree(SOURCE / "testdata/sample", self.root, dirs_exist_ok=True)
+        for generator in ("Ninja", "Unix Makefiles"):
+            with self.subTest(generator):
+                self.run_tool("cmake", "-G", generator, "-B", generator, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+                self.assertEqual(self.bugs("-p", generator), SAMPLE_BUGS)
+
+    def test_newest_architecture_unless_told(self):
+        self.write("k.cu", f"#if __CUDA_ARCH__ < 900\n{RACE}#else\n{NO_RACE}#endif\n")
+        self.database({"k.cu": "nvcc -gencode arch=compute_90,code=sm_90 -gencode arch=compute_75,code=sm_75"})
+        self.warpcheck("-p", "build", status=0)
+        self.assertEqual(self.bugs("-p", "build", "--arch", "sm_90", "--arch", "sm_75"), {("k.cu", RACY)})
+
+    def test_header_borrows_the_flags_of_its_includer(self):
+        self.write("include/k.cuh", "#pragma once\n" + RACE.replace("[64]", "[SIZE]"))
+        self.write("include/unrelated.cu", "")
+        self.write("src/user.cu", "#include <k.cuh>\n")
+        self.database({"include/unrelated.cu": "nvcc", "src/user.cu": "nvcc -I../include -DSIZE=64"})
+        self.assertEqual(self.bugs("-p", "build", "include/k.cuh"), {("include/k.cuh", RACY)})
+
+    def test_stale_entry_costs_one_unit(self):
+        self.write("k.cu", RACE)
+        self.database({"gone.cu": "nvcc", "k.cu": "nvcc"})
+        done = self.warpcheck("-p", "build", status=2)
+        self.assertIn("gone.cu: No such file", done.stderr)
+        self.assertIn(RACY, done.stdout)
+
+    def test_commands_never_reach_a_shell(self):
+        self.write("k.cu", NO_RACE)
+        self.database({"k.cu": "nvcc $(touch ran) `touch ran` ; touch ran"})
+        self.warpcheck("-p", "build", status=0)
+        self.assertEqual(list(self.root.rglob("ran")), [])
+
+    def test_export_keeps_the_original(self):
+        self.copy_sample()
+        self.assertIn("overwrite", self.warpcheck("export-db", "-p", "build", "-o", "build", status=2).stderr)
+
+
+class Folders(Workspace):
+    def test_one_finding_for_a_header_in_many_units(self):
+        self.write("shared.cuh", "#pragma once\n" + RACE)
+        self.write("lone.cuh", RACE.replace("reverse", "lone"))
+        self.write(".hidden/k.cu", "not C++")
+        self.write("setup.py", "not Python, and no kernel either (")
+        for name in "abc":
+            self.write(f"{name}.cu", '#include "shared.cuh"\n')
+        run = self.sarif(".")
+        self.assertEqual(len(run["results"]), 2)
+        self.assertEqual([kernel["name"] for kernel in run["properties"]["kernels"]], ["lone", "reverse"])
+
+    def test_unguarded_header_is_not_precompiled(self):
+        self.write("twice.cuh", "#ifdef SEEN\n#define READ_TWICE\n#endif\n#define SEEN\n")
+        for name in "abc":
+            self.write(f"{name}.cu", f'#include "twice.cuh"\n#ifdef READ_TWICE\n{RACE}#endif\n')
+        self.warpcheck(".", status=0)
+
+    def test_crash_costs_one_unit(self):
+        self.write("crash.cu", "#pragma clang __debug crash\n")
+        self.write("k.cu", RACE)
+        done = self.warpcheck(".", status=2)
+        self.assertRegex(done.stderr, "crash.cu was not analysed: its worker (crashed|ended)")
+        self.assertIn(RACY, done.stdout)
+
+    def test_instantiate(self):
+        self.write("k.cu", "template <int N>\n" + RACE.split("void run")[0].replace("[64]", "[N]"))
+        self.assertIn("--instantiate 'reverse<", self.warpcheck("k.cu", status=0).stdout)
+        self.assertEqual(self.bugs("k.cu", "--instantiate", "reverse<64>", "--block", "64"), {("k.cu", RACY)})
+        self.assertIn("matches no kernel", self.warpcheck("k.cu", "--instantiate", "other<64>", status=2).stderr)
+
+
+class Cache(Workspace):
+    def hits(self, *arguments, status):
+        return int(self.warpcheck("--stats", *arguments, status=status).stderr.split(" units, ")[1].split()[0])
+
+    def test_what_makes_an_entry_stale(self):
+        self.write("k.cu", "#include <k.cuh>\n")
+        self.write("second/k.cuh", NO_RACE)
+        flags = ("k.cu", "--", "-Ifirst", "-Isecond")
+        self.assertEqual(self.hits(*flags, status=0), 0)
+        self.assertEqual(self.hits(*flags, status=0), 1)
+        self.assertEqual(self.hits("--budget", "2", *flags, status=0), 0)
+        self.write("second/k.cuh", RACE)
+        self.assertEqual(self.hits(*flags, status=1), 0)
+        self.write("first/k.cuh", NO_RACE)
+        self.assertEqual(self.hits(*flags, status=0), 0)
+
+    def test_change_inside_a_precompiled_header(self):
+        self.write("inner.cuh", NO_RACE)
+        self.write("outer.cuh", '#pragma once\n#include "inner.cuh"\n')
+        for name in "abc":
+            self.write(f"{name}.cu", '#include "outer.cuh"\n')
+        self.warpcheck(".", status=0)
+        self.assertEqual(self.hits(".", status=0), 3)
+        self.write("inner.cuh", RACE)
+        self.assertEqual(self.hits(".", status=1), 0)
+
+    def test_concurrent_runs_and_a_corrupt_entry(self):
+        self.write("k.cu", RACE)
+        options = {"cwd": self.root, "env": self.environment, "stdout": subprocess.PIPE, "text": True}
+        runs = [subprocess.Popen([WARPCHECK, "k.cu"], **options) for _ in range(2)]
+        reports = {run.communicate()[0] for run in runs}
+        (entry,) = self.cache.rglob("llvmcache-*")
+        entry.write_bytes(entry.read_bytes()[:-20])
+        self.assertEqual(reports, {self.warpcheck("k.cu", status=1).stdout})
+        self.assertEqual(self.hits("k.cu", status=1), 1)
