@@ -114,6 +114,13 @@ private:
           {placeOf(defect.culprit), "this orders only the writes of the thread that runs it"});
       noteReader();
       return advise("add '__syncthreads();' after the payload is written and before the flag is set");
+    case Kind::ForeignFence:
+      warn(defect.culprit,
+           "this fence in " + thread(0) + " does not release what other threads write to " + payload);
+      note(defect.payloadWrite, thread(1) + " writes its part here, and runs no fence");
+      note(defect.flagWrite, flag + " is set here");
+      noteReader();
+      return advise("move the fence after the barrier, or have every writer run it");
     case Kind::NarrowScope:
       warn(defect.culprit,
            std::string("this has ") +

@@ -12,9 +12,12 @@ namespace {
 using namespace model;
 
 constexpr unsigned kMaxDepth = 64;
+/// Further than a block reaches for a neighbour's element.
+constexpr uint64_t kFarBytes = 128;
 // The first words of keys that stand for no operation.
 constexpr int64_t kUnique = -1;
 constexpr int64_t kIterations = -2;
+constexpr int64_t kPending = -3;
 
 void addScaled(Address &sum, const Address &addend, int64_t factor) {
   sum.offset = smt::wrappingAdd(sum.offset, smt::wrappingMul(addend.offset, factor));
@@ -51,6 +54,8 @@ uint8_t ownDependence(const Op &op) {
   const auto special = op.as<Special>();
   if (special <= Special::ThreadZ || special == Special::Lane || special == Special::Warp)
     return kOnThread;
+  if (special >= Special::GridDimX && special <= Special::GridDimZ)
+    return kOnGridSize;
   for (const Special first : {Special::BlockX, Special::ClusterX})
     if (const int axis = op.mode - static_cast<int>(first); axis >= 0 && axis < 3)
       return 1 << axis;
@@ -98,14 +103,16 @@ void Addresses::number(OpId id) {
       if (const Op &base = kernel.ops[examples[root]];
           base.kind == OpKind::ObjectAddress && kernel.objects[base.immediate].space == Space::Shared)
         dependence |= kOnTicket;
-  if (op.kind == OpKind::Phi || (op.kind > OpKind::Opaque && !isPlainLoad))
+  if (op.kind == OpKind::Phi || (op.kind > OpKind::Opaque && !isPlainLoad)) {
     key = {kUnique, id};
+    dependence |= kOnIteration;
+  }
   numbers[id] = intern(std::move(key), dependence, id);
 }
 
 Address Addresses::leaf(OpId id) const {
   if (numbers[id] == kNone) // further down a loop that is still being numbered
-    return {.terms = {{intern({kUnique, id}, 0, id), 1}}};
+    return {.terms = {{intern({kPending, id}, kOnIteration, id), 1}}};
   if (kernel.ops[id].has(kPointer))
     return {.root = numbers[id]};
   return {.terms = {{numbers[id], 1}}};
@@ -128,7 +135,7 @@ Address Addresses::decomposePhi(OpId id, unsigned depth) const {
       if (step.offset != 0)
         step.terms[kNone] = step.offset;
       for (const auto &[term, coefficient] : step.terms)
-        addScaled(sum, {.terms = {{intern({kIterations, term}, 0, id), coefficient}}}, 1);
+        addScaled(sum, {.terms = {{intern({kIterations, term}, kOnIteration, id), coefficient}}}, 1);
       return sum;
     }
   }
@@ -192,7 +199,8 @@ std::map<Number, int64_t> Addresses::blockTerms(const Address &address) const {
   std::map<Number, int64_t> terms = address.terms;
   if (address.root != kNone)
     terms[address.root] = smt::kMax;
-  std::erase_if(terms, [&](const auto &term) { return (dependences[term.first] & ~kOnThread) == 0; });
+  std::erase_if(
+      terms, [&](const auto &term) { return (dependences[term.first] & (kOnBlockAxes | kOnTicket)) == 0; });
   return terms;
 }
 
@@ -211,6 +219,15 @@ bool Addresses::inOwnBlock(const Address &a, const Address &b) const {
   }
   const bool namesBlock = (dependence & kOnTicket) != 0 || (axesRead & ~dependence) == 0;
   return !terms.empty() && namesBlock && terms == blockTerms(b);
+}
+
+bool Addresses::areFarApart(const Address &a, const Address &b) const {
+  const auto fixedTerms = [&](std::map<Number, int64_t> terms) {
+    std::erase_if(terms, [&](const auto &term) { return (dependences[term.first] & ~kOnGridSize) != 0; });
+    return terms;
+  };
+  return magnitude(smt::wrappingSub(a.offset, b.offset)) >= kFarBytes ||
+         fixedTerms(a.terms) != fixedTerms(b.terms);
 }
 
 std::string Addresses::nameOf(const Address &address) const {

@@ -16,6 +16,8 @@ enum Dependence : uint8_t {
   kOnBlockAxes = 7, ///< a bit for each axis of the block index
   kOnTicket = 8,    ///< the result of an atomic, perhaps passed on through shared memory
   kOnThread = 16,
+  kOnGridSize = 32,
+  kOnIteration = 64, ///< or on anything else that changes while the thread runs
 };
 
 /// `root + offset`, plus each term times its coefficient. Integer conversions are taken to change nothing.
@@ -45,6 +47,8 @@ public:
   bool inOwnBlock(const Address &a, const Address &b) const;
   /// Whether both depend on the block in the same way, and do depend on it.
   bool followSameBlock(const Address &a, const Address &b) const;
+  /// Whether they seem to lie in different arrays that were carved out of one allocation.
+  bool areFarApart(const Address &a, const Address &b) const;
   /// As the source would name the allocation.
   std::string nameOf(const Address &address) const;
 

@@ -84,7 +84,7 @@ private:
 
   bool isPayloadRead(const Access &read) const {
     if (op(&read).kind == OpKind::Atomic || read.first == flag.access->first ||
-        traffic.polled.contains(read.id))
+        traffic.polled.contains(read.first))
       return false;
     if (flag.kind == Observation::Kind::Poll)
       return order.precedes(flag.access->id, read.id) || kernel.loops[flag.loop].contains(op(&read).block);
@@ -93,25 +93,46 @@ private:
     });
   }
 
+  /// Whether one block makes both accesses, to the part of an array that is its own.
+  bool isOwn(const Access &write, const Access &read) const {
+    const auto picksBlocks = [&](const Guard &guard) {
+      return (traffic.addresses.dependenceOf(guard.condition) & (kOnBlockAxes | kOnTicket)) != 0;
+    };
+    const bool inOtherRole = !order.precedes(write.id, read.id) && !order.precedes(read.id, write.id) &&
+                             llvm::any_of(order.guardsOf(op(&write).block), picksBlocks);
+    return !inOtherRole && traffic.addresses.inOwnBlock(write.region.address, read.region.address);
+  }
+
+  /// Where flags and payload share an allocation, a write belongs to the read that it lies near.
+  bool writesFlag(const Access &write, const Access &payloadRead) const {
+    const Address &address = write.region.address;
+    const bool nearerPayload = mayOverlap(write.region, payloadRead.region) &&
+                               traffic.addresses.areFarApart(address, flag.access->region.address) &&
+                               !traffic.addresses.areFarApart(address, payloadRead.region.address);
+    return !nearerPayload && llvm::is_contained(flagWrites, &write);
+  }
+
   bool isPayload(const Access &write, const Access &read) const {
-    return mayOverlap(write.region, read.region) && write.id != flag.access->id &&
-           (flag.kind == Observation::Kind::Ticket || !mayOverlap(write.region, flag.access->region)) &&
-           (isLock() || !traffic.addresses.inOwnBlock(write.region.address, read.region.address));
+    const auto isPackedWith = [&](const Access *other) {
+      return other->first == write.first && writesFlag(*other, read);
+    };
+    return mayOverlap(write.region, read.region) && !traffic.polled.contains(write.id) &&
+           llvm::none_of(flagWrites, isPackedWith) && (isLock() || !isOwn(write, read));
   }
 
   /// Of the writes of the flag, the first after the payload's.
-  const Access *announcer(const Access &payload) const {
-    const auto found =
-        llvm::find_if(flagWrites, [&](const Access *write) { return order.precedes(payload.id, write->id); });
+  const Access *announcer(const Access &write, const Access &read) const {
+    const auto found = llvm::find_if(flagWrites, [&](const Access *other) {
+      return order.precedes(write.id, other->id) && writesFlag(*other, read);
+    });
     return found == flagWrites.end() ? nullptr : *found;
   }
 
   std::optional<Defect> check(Defect defect) {
-    defect.flagWrite = announcer(*defect.payloadWrite);
+    defect.flagWrite = announcer(*defect.payloadWrite, *defect.payloadRead);
     if (!defect.flagWrite)
       return checkFlagFirst(defect);
-    if (defect.flagWrite->first == defect.payloadWrite->first)
-      return std::nullopt;
+
     const OpId release = findRelease(traffic, defect.payloadWrite->id, defect.flagWrite->id);
     const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
     // A single test is a flag only if one side treats it as one.
@@ -130,6 +151,8 @@ private:
         return as(Kind::NarrowScope, id);
     if (leavesOut(defect.flagWrite->id, defect.payloadWrite->id, defect.threads))
       return as(Kind::NoBarrier, release);
+    if (leavesOut(release, defect.payloadWrite->id, defect.threads))
+      return as(Kind::ForeignFence, release);
     if (flag.kind == Observation::Kind::Poll &&
         leavesOut(flag.access->id, defect.payloadRead->id, defect.threads))
       return as(Kind::ReadersDoNotWait);
@@ -155,7 +178,7 @@ private:
           payload == defect.payloadRead->region.address && op(write).kind == OpKind::Store &&
           op(write).block == op(defect.payloadWrite).block && !order.precedes(flag.access->id, write->id);
       if (flag.kind == Observation::Kind::Poll && (oneSlotEach || oneWriter) &&
-          write->first != defect.payloadWrite->first && order.precedes(write->id, defect.payloadWrite->id) &&
+          writesFlag(*write, *defect.payloadRead) && order.precedes(write->id, defect.payloadWrite->id) &&
           !isAnnouncedOtherwise(*defect.payloadWrite)) {
         defect.kind = Kind::FlagFirst;
         defect.flagWrite = write;
@@ -179,7 +202,7 @@ private:
       return false;
     if (ordering.scope == Scope::Cluster && usesClusters())
       return false;
-    return !traffic.addresses.inOwnBlock(flagWrite.region.address, flag.access->region.address);
+    return !isOwn(flagWrite, *flag.access);
   }
 
   bool usesClusters() const {

@@ -104,7 +104,7 @@ private:
     for (const Access &read : traffic.reads) {
       const Address &address = read.region.address;
       if (address.root != polled.root || address.terms != polled.terms || read.first == flag.access->first ||
-          traffic.polled.contains(read.id) || kernel.ops[read.id].kind != OpKind::Load ||
+          traffic.polled.contains(read.first) || kernel.ops[read.id].kind != OpKind::Load ||
           !traffic.order.precedes(flag.access->id, read.id) ||
           findAcquire(traffic, flag.access->id, read.id) != kNone)
         continue;

@@ -129,7 +129,7 @@ void Traffic::findPolls(uint32_t index) {
   for (const Access &read : reads)
     if (observations.size() > before && tested.bitsOf(read.id) != 0 &&
         (isStrong(kernel.ops[read.id]) || loop.contains(kernel.ops[read.id].block)))
-      polled.insert(read.id);
+      polled.insert_range(std::array{read.id, read.first});
 }
 
 /// Follows a value through operations, through the branches that choose constants, and through shared memory.
@@ -165,6 +165,9 @@ std::vector<bool> Traffic::dependents(OpId source) const {
 /// Whether the comparison asks for the last arrival. Asking a rising counter for 0 finds the first.
 bool Traffic::countsArrivals(OpId comparison, const Op &counter) const {
   const Op &op = kernel.ops[comparison];
+  if (op.kind > OpKind::Ne && op.kind <= OpKind::ULe)
+    return llvm::any_of(op.operands,
+                        [&](OpId operand) { return addresses.dependenceOf(operand) == kOnGridSize; });
   if (op.kind != OpKind::Eq && op.kind != OpKind::Ne)
     return false;
   const Op &step = kernel.ops[counter.operands[1]];

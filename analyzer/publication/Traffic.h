@@ -44,7 +44,7 @@ public:
   std::vector<Access> reads; ///< atomics are both reads and writes
   std::vector<Access> writes;
   std::vector<Observation> observations;
-  llvm::DenseSet<model::OpId> polled; ///< the reads that the end of a polling loop depends on
+  llvm::DenseSet<model::OpId> polled; ///< the reads that end a polling loop, and the first of their vectors
 
 private:
   void addAccesses(const model::Block &block);

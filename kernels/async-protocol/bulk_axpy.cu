@@ -31,7 +31,7 @@ __global__ void bulk_axpy(float* out, const float* x, const float* y, float a) {
   } else {
     token = bar.arrive();
   }
-  bar.wait(std::move(token));
+  bar.wait(std::move(token));  // expect: async-protocol
   for (int i = threadIdx.x; i < kTile; i += kThreads) out[base + i] = a * xs[i] + ys[i];
 }
 

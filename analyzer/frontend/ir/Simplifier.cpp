@@ -108,6 +108,22 @@ bool foldBranches(Function &function, bool isKernel) {
   return changed;
 }
 
+/// No other thread sees a local, so `volatile` would only keep it from being promoted.
+bool dropVolatileOnLocals(Function &function) {
+  bool changed = false;
+  for (Instruction &instruction : instructions(function)) {
+    Value *pointer = getLoadStorePointerOperand(&instruction);
+    if (!pointer || !instruction.isVolatile() || !isa<AllocaInst>(getUnderlyingObject(pointer)))
+      continue;
+    if (auto *load = dyn_cast<LoadInst>(&instruction))
+      load->setVolatile(false);
+    else
+      cast<StoreInst>(instruction).setVolatile(false);
+    changed = true;
+  }
+  return changed;
+}
+
 bool hasLocals(Function &function) { return any_of(function.getEntryBlock(), IsaPred<AllocaInst>); }
 
 } // namespace
@@ -133,7 +149,8 @@ void Simplifier::run(Function &function, bool isKernel) {
       SROAPass(SROAOptions::ModifyCFG).run(function, *analyses);
       analyses->clear();
     }
-    changed = foldInstructions(function) && hasLocals(function);
+    changed = foldInstructions(function);
+    changed = hasLocals(function) && (dropVolatileOnLocals(function) || changed);
     changed |= foldBranches(function, isKernel && !(changed && round == 0));
   }
 }
