@@ -15,6 +15,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +24,8 @@ namespace {
 
 constexpr int kOutputDescriptor = 3;
 constexpr int kOutOfMemory = 86;
+/// A worker that is blocked uses no CPU time. One on a busy machine should still finish.
+constexpr unsigned kWallClockFactor = 10;
 
 struct Worker {
   size_t index = 0;
@@ -54,7 +57,9 @@ void limitMemory(uint64_t bytes) {
   dup2(pipe, kOutputDescriptor);
   closefrom(kOutputDescriptor + 1);
   limitMemory(limits.bytes);
-  alarm(limits.seconds);
+  itimerval cpuTime{.it_value = {.tv_sec = limits.seconds}};
+  setitimer(ITIMER_PROF, &cpuTime, nullptr);
+  alarm(std::min(limits.seconds, UINT_MAX / kWallClockFactor) * kWallClockFactor);
   llvm::raw_fd_ostream out(kOutputDescriptor, /*shouldClose=*/false);
   out << job(index);
   out.flush();
@@ -89,7 +94,7 @@ llvm::Expected<std::string> finish(Worker &worker, Limits limits) {
   close(worker.pipe);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, ::waitpid, worker.process, &status, 0);
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+  if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM))
     return failure("ran past its time limit of " + llvm::Twine(limits.seconds) + " s");
   if (WIFSIGNALED(status))
     return failure(llvm::Twine("crashed (") + strsignal(WTERMSIG(status)) + ")");

@@ -9,7 +9,7 @@ namespace warpcheck::support {
 
 /// For each worker. The analyses count steps; these only stop what no step count covers, such as the parser.
 struct Limits {
-  unsigned seconds = 600;      ///< of wall-clock time; 0: no limit
+  unsigned seconds = 600;      ///< of CPU time; 0: no limit
   uint64_t bytes = 8ULL << 30; ///< of data; 0: no limit
 };
 

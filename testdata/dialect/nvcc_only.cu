@@ -67,6 +67,11 @@ __global__ void bytes(void *base, const void *source, int offset) {
   *static_cast<long *>(base) = 1;
 }
 
+__global__ void heap(int **blocks) {
+  blocks[0] = new int[4];
+  delete[] blocks[1];
+}
+
 __global__ void parent(unsigned *out) { barePercent<<<1, 32>>>(out); }
 
 __noinline__ __device__ int notInlined() { return 1; }

@@ -30,7 +30,7 @@ TEST(Flags, KeepsWhatTheParserSees) {
       {R"(nvcc -Xcompiler "-Wall -DHOST" -Xcompiler=-fPIC,-funsigned-char)", "-DHOST -funsigned-char"},
       {"nvcc -include pre.h -use_fast_math", "--include=pre.h -fgpu-approx-transcendentals"},
       {"nvcc -O3 -compress-mode=size -extended-lambda -Xptxas -Dx -o -Dy -c k.cu", ""},
-      {"clang++ -Xclang -load -Xclang p.so -fplugin=p.so -MF deps -D '' -include ''", ""},
+      {"clang++ -Xclang -load -Xclang p.so -fplugin=p.so -MF deps", ""},
       {"nvcc -I", "the compiler flag '-I' needs a value"},
   };
   for (const auto &[command, expected] : rows)

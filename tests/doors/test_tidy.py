@@ -23,7 +23,7 @@ class Tidy(Workspace):
     def test_ci_recipe_fails_without_the_plugin(self):
         self.copy_sample()
         (self.root / "bin").symlink_to(BUILD / "bin")
-        self.assertIn("unknown check", self.run_tool(RECIPE, self.root, "build", status=1).stderr)
+        self.assertIn("doesn't match any known check", self.run_tool(RECIPE, self.root, "build", status=1).stderr)
 
     def test_notes_and_partial_kernels(self):
         output = self.tidy(RACE + PARTIAL.replace("run", "other"))

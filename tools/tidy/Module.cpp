@@ -104,13 +104,13 @@ public:
   void check(const clang::ast_matchers::MatchFinder::MatchResult &match) override {
     Places places(*match.SourceManager);
     std::optional<report::UnitResult> &result = sharedResult();
-    if (!result) {
+    if (!result)
       result = analyzeForHost(*match.Context, *preprocessor, tidy);
-      for (const std::string &error : result->errors)
+    if (name == kPartialCheck || !tidy.isCheckEnabled(kPartialCheck))
+      for (const std::string &error : std::exchange(result->errors, {}))
         // While code is being typed, Clang's own errors already say that it does not compile.
         if (!inEditor() || !error.starts_with("kernel '"))
           say(places.start(), error, DiagnosticIDs::Error);
-    }
     for (const report::Finding &finding : result->findings)
       if (name == std::string(report::kRulePrefix) + finding.rule &&
           finding.suppression == report::Suppression::None)

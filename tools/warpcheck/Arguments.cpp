@@ -92,7 +92,7 @@ constexpr std::array kFlags{
     Flag{"fix", 0, "", "apply the safe fixes", set<&Arguments::fix, true>},
     Flag{"unsafe-fixes", 0, "", "apply the unsafe fixes too", set<&Arguments::unsafeFixes, true>},
     Flag{"jobs", 'j', "N", "units to run at once (default: one to a core)", setJobs},
-    Flag{"time-limit", 0, "SECONDS", "for each unit (default 600; 0 for none)", setTimeLimit},
+    Flag{"time-limit", 0, "SECONDS", "CPU time for each unit (default 600; 0 for none)", setTimeLimit},
     Flag{"memory-limit", 0, "SIZE", "for each unit (default 8GiB; 0 for none)", setMemoryLimit},
     Flag{"cache-dir", 0, "FOLDER", "keep results here (default ~/.cache/warpcheck)",
          setText<&Arguments::cacheFolder>},

@@ -41,6 +41,7 @@ void append(std::vector<std::string> &to, std::vector<std::string> messages) {
 
 void CompileErrors::BeginSourceFile(const clang::LangOptions &language,
                                     const clang::Preprocessor *preprocessor) {
+  options.ShowPresumedLoc = true;
   printer.BeginSourceFile(language, preprocessor);
 }
 

@@ -20,7 +20,8 @@ void escapeRegisters(clang::Preprocessor &preprocessor, clang::Token &literal, b
   }
   if (escaped.size() == spelling.size())
     return;
-  literal.setLiteralData(llvm::StringRef(escaped).copy(preprocessor.getPreprocessorAllocator()).data());
+  literal.setLiteralData(
+      llvm::ArrayRef(escaped.data(), escaped.size()).copy(preprocessor.getPreprocessorAllocator()).data());
   literal.setLength(escaped.size());
   literal.clearFlag(clang::Token::NeedsCleaning);
 }

@@ -2,6 +2,19 @@
 #pragma once
 #pragma clang system_header
 
+// Clang's wrapper begins in the same way. It declares the device's malloc too late for CUDA 13, whose headers
+// include <new> earlier than it expects.
+#ifndef __CLANG_CUDA_RUNTIME_WRAPPER_H__
+#include <__clang_cuda_math_forward_declares.h>
+#define __CUDACC__
+#include <cmath>
+#include <cstdlib>
+#include <stdlib.h>
+#undef __CUDACC__
+extern "C" __attribute__((device, nothrow, malloc)) void *malloc(size_t);
+extern "C" __attribute__((device, nothrow)) void free(void *);
+#endif
+
 #include <cuda.h>
 
 #ifndef __CUDACC_VER_MAJOR__
