@@ -112,11 +112,13 @@ private:
       text = formatv("wraps from {0} = {1}", nameOf(candidate.index, "index"), witness.firstIndex);
     if (candidate.kind != Kind::NarrowedStride && kernel.ops[candidate.factor].kind != OpKind::Constant)
       text += formatv(" when {0} = {1}", factor, witness.factor);
+    if (const Op &root = kernel.ops[candidate.root]; root.kind == OpKind::Load && root.size == 0)
+      text += " and the host passes int32 indices";
     const ranges::Route &route = *witness.route;
     if (route.bytes == 0)
       return text + ", before the division";
     text += formatv(": a tensor of 2^{0} elements", witness.bits);
-    if (kernel.ops[route.access].size != 0 || kernel.ops[route.access].kind > OpKind::Atomic)
+    if (const Op &access = kernel.ops[route.access]; access.size != 0 || access.kind > OpKind::Atomic)
       text += ", " + sizeInBytes(std::exp2(witness.bits) * route.bytes);
     return text;
   }
@@ -154,7 +156,10 @@ std::tuple<int, uint32_t, uint32_t, uint32_t> rootKey(const model::Kernel &kerne
 void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   const ranges::Dataflow flow(input.kernel);
   ranges::Layout layout(flow);
-  const std::vector<Candidate> candidates = ranges::findCandidates(flow, layout);
+  std::vector<Candidate> candidates = ranges::findCandidates(flow, layout);
+  // A product with an extent wraps sooner than a flat index, so it heads the finding.
+  std::ranges::stable_partition(
+      candidates, [](const Candidate &one) { return one.factorKind == Candidate::Factor::Extent; });
   ranges::WitnessSearch search(flow, input.launches, input.options);
   const Reporter reporter(input, flow);
 
@@ -165,7 +170,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
     if (hasPlace && reported.contains(reporter.placeOf(candidate.op)))
       continue;
     const auto key = rootKey(input.kernel, candidate);
-    const auto witness = search.find(candidate, !findingOfRoot.contains(key));
+    const auto witness = search.find(candidate);
     if (!witness)
       continue;
     if (hasPlace)

@@ -227,10 +227,8 @@ private:
       return true;
     case OpKind::Trunc: return op.width >= 32;
     case OpKind::PointerAdd:
-      if (op.operands[1] == value && route.elementSize == 0) {
-        route.elementSize = std::abs(op.immediate);
-        route.bytes *= route.elementSize;
-      }
+      if (op.operands[1] == value && !std::exchange(route.scaled, true))
+        route.bytes *= std::abs(static_cast<double>(op.immediate));
       return true;
     case OpKind::Add:
     case OpKind::Or:

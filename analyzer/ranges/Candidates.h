@@ -8,8 +8,8 @@ namespace warpcheck::ranges {
 struct Route {
   OpId access = kNone;
   OpId address = kNone;
-  double bytes = 1; ///< that one unit of the value moves the address by; 0 if a run-time divisor decides
-  uint32_t elementSize = 0;
+  double bytes = 1;    ///< that one unit of the value moves the address by; 0 if a run-time divisor decides
+  bool scaled = false; ///< `bytes` has the size of an element in it
   bool zeroExtended = false;
   bool divided = false;
   bool widened = false;

@@ -25,8 +25,8 @@ public:
   void addGuards(BlockId block, std::vector<Term> &guards);
   /// The condition under which a phi or a select gives its operand number `operand`.
   Term conditionFor(OpId choice, unsigned operand);
-  /// `goals`, and whatever bears on them among `guards` and the facts of the launch.
-  std::vector<Term> withFacts(llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards);
+  /// `goals`, and whatever bears on them or on `subject` among `guards` and the facts of the launch.
+  std::vector<Term> withFacts(Term subject, llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards);
   /// Conditions under which nothing in `term` is approximate.
   std::vector<Term> exactness(Term term);
 

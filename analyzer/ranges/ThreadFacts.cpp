@@ -257,11 +257,11 @@ std::vector<Term> Thread::exactness(Term term) {
   return conditions;
 }
 
-std::vector<Term> Thread::withFacts(llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards) {
+std::vector<Term> Thread::withFacts(Term subject, llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards) {
   addLoopFacts();
   std::vector<Term> chosen(goals.begin(), goals.end());
   llvm::DenseSet<const Node *> variables;
-  for (const Term goal : goals)
+  for (const Term goal : llvm::concat<const Term>(llvm::ArrayRef(subject), goals))
     variables.insert_range(variablesOf(goal, SIZE_MAX));
   std::vector<std::pair<Term, llvm::SmallVector<const Node *, 8>>> pending;
   llvm::DenseSet<Term> seen;

@@ -1,5 +1,7 @@
 #include "analyzer/ranges/Witness.h"
 
+#include "analyzer/ranges/Ascent.h"
+
 namespace warpcheck::ranges {
 
 using model::Op;
@@ -14,7 +16,6 @@ constexpr double kMaxHardQueries = 48; // that the local search does not settle,
 constexpr int64_t kSmallestEvidentConstant = 128;
 /// Rounding a count up to whole tiles passes the limit by less than this, and is no stride overflow.
 constexpr int64_t kRounding = 1 << 24;
-constexpr std::array<int64_t, 4> kOrdinaryFactors{4096, 1024, 1 << 16, 1 << 20};
 
 Term constant(int64_t value) { return Term::constant(value); }
 
@@ -99,7 +100,7 @@ Thread &WitnessSearch::threadFor(size_t launch) {
   return *threads[launch];
 }
 
-std::optional<Witness> WitnessSearch::find(const Candidate &candidate, bool believable) {
+std::optional<Witness> WitnessSearch::find(const Candidate &candidate) {
   const Op &op = flow.kernel.ops[candidate.op];
   const Candidate *const undecidedBefore = firstUndecided;
   for (size_t number = 0; number < threads.size(); ++number) {
@@ -113,7 +114,7 @@ std::optional<Witness> WitnessSearch::find(const Candidate &candidate, bool beli
     }
     for (const Route &route :
          thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
-      if (auto witness = findIn(*thread, candidate, route, believable)) {
+      if (auto witness = findIn(*thread, candidate, route)) {
         witness->launch = launch;
         firstUndecided = undecidedBefore;
         return witness;
@@ -174,46 +175,34 @@ bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints)
   return solver.solve(linearized(thread.terms, constraints), unused) == Answer::Unsat;
 }
 
-Answer WitnessSearch::solve(Query &query, Term extra, smt::Assignment &assignment) {
-  std::vector<Term> goals = query.goals;
-  goals.push_back(extra);
-  if (llvm::is_contained(goals, smt::kFalse))
-    return Answer::Unsat;
-  const std::vector<Term> constraints = query.thread.withFacts(goals, query.guards);
-  decltype(failed)::key_type key{&query.thread, {}};
-  for (const Term constraint : constraints)
+Answer WitnessSearch::solve(const Query &query, int64_t least, smt::Assignment &assignment) {
+  Thread &thread = query.thread;
+  const Term value = thread.value(query.candidate.value);
+  std::vector<Term> constraints = thread.withFacts(value, query.goals, query.guards);
+  decltype(failed)::key_type key{&thread, {{kNone, least}}};
+  for (const Term constraint : llvm::concat<const Term>(llvm::ArrayRef(value), constraints))
     key.second.emplace_back(constraint.base != nullptr ? constraint.base->id : kNone, constraint.offset);
   if (const auto known = failed.find(key); known != failed.end())
     return known->second;
-  if (static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget)
-    return Answer::Unknown;
-  Answer answer = solver.solve(constraints, assignment);
-  if (answer == Answer::Unknown && extra.isTrue() && isRefuted(query, constraints))
-    answer = Answer::Unsat;
+  const auto isSpent = [&] {
+    return static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget;
+  };
+  Answer answer = isSpent() ? Answer::Unknown : solver.solve(constraints, assignment);
+  if (answer == Answer::Sat &&
+      ascend(constraints, value, factorOf(thread, flow, query.candidate), least, assignment))
+    return answer;
+  if (answer != Answer::Unsat && !isSpent()) {
+    constraints.push_back(thread.terms.le(constant(least), value));
+    answer = isRefuted(query, constraints) ? Answer::Unsat : solver.solve(constraints, assignment);
+  } else if (answer == Answer::Sat) {
+    answer = Answer::Unknown;
+  }
   if (answer != Answer::Sat)
     failed.emplace(std::move(key), answer);
   return answer;
 }
 
-/// Prefers a factor that people use to the one that the solver happened to find.
-int64_t WitnessSearch::chooseFactor(Query &query, int64_t limit, int64_t found) {
-  Thread &thread = query.thread;
-  const Term factor = factorOf(thread, flow, query.candidate);
-  const int64_t largestIndex =
-      query.candidate.index != kNone ? thread.value(query.candidate.index).range().hi : limit;
-  for (const int64_t wanted : kOrdinaryFactors) {
-    if (wanted == found || factor.isConstant())
-      break;
-    smt::Assignment assignment;
-    if (limit / wanted <= largestIndex &&
-        solve(query, thread.terms.eq(factor, constant(wanted)), assignment) == Answer::Sat)
-      return wanted;
-  }
-  return found;
-}
-
-std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &candidate, const Route &route,
-                                             bool believable) {
+std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &candidate, const Route &route) {
   const Op &op = flow.kernel.ops[candidate.op];
   const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;
   const int64_t limit = int64_t{1} << bits;
@@ -236,8 +225,7 @@ std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &ca
   const Term factor = factorOf(thread, flow, candidate);
   const double reach = route.bytes > 0 ? static_cast<double>(options.maxTensorBytes) / route.bytes : 0x1p48;
   query.goals = thread.exactness(value);
-  query.goals.push_back(terms.inRange(
-      value, {limit + (fixedFactor ? kRounding : 0), static_cast<int64_t>(std::min(reach, 0x1p48))}));
+  query.goals.push_back(terms.le(value, constant(static_cast<int64_t>(std::min(reach, 0x1p48)))));
   if (candidate.kind == Candidate::Kind::NarrowedStride) {
     query.goals.push_back(terms.le(constant(1), thread.value(candidate.index)));
   } else {
@@ -248,14 +236,13 @@ std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &ca
   }
 
   smt::Assignment assignment;
-  const Answer answer = solve(query, smt::kTrue, assignment);
+  const Answer answer = solve(query, limit + (fixedFactor ? kRounding : 0), assignment);
   if (answer == Answer::Unknown && firstUndecided == nullptr)
     firstUndecided = &candidate;
   if (answer != Answer::Sat)
     return std::nullopt;
   Witness witness{.route = &route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};
-  if (believable && candidate.kind != Candidate::Kind::NarrowedStride)
-    witness.factor = chooseFactor(query, limit, witness.factor);
+
   witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
   return witness;
 }

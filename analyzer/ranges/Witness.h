@@ -19,8 +19,7 @@ class WitnessSearch {
 public:
   WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches, const Options &options);
 
-  /// With `believable`, more queries go into making the shape an ordinary one.
-  std::optional<Witness> find(const Candidate &candidate, bool believable);
+  std::optional<Witness> find(const Candidate &candidate);
 
   /// A candidate that the solver could not decide, or that the budget did not reach; otherwise null.
   const Candidate *undecided() const { return firstUndecided; }
@@ -36,12 +35,10 @@ private:
   };
 
   Thread &threadFor(size_t launch);
-  std::optional<Witness> findIn(Thread &thread, const Candidate &candidate, const Route &route,
-                                bool believable);
+  std::optional<Witness> findIn(Thread &thread, const Candidate &candidate, const Route &route);
   bool isEvident(const Query &query) const;
   bool isRefuted(const Query &query, std::vector<Term> constraints);
-  smt::Answer solve(Query &query, Term extra, smt::Assignment &assignment);
-  int64_t chooseFactor(Query &query, int64_t limit, int64_t found);
+  smt::Answer solve(const Query &query, int64_t least, smt::Assignment &assignment);
 
   const Dataflow &flow;
   llvm::ArrayRef<model::Launch> launches;

@@ -135,8 +135,11 @@ void Lowering::assign(Node target, const Value &value) {
       assign(item, index < value.items.size() ? value.items[index] : Value{});
   } else if (target.is("identifier")) {
     variables[target.text()] = value;
+    auto &names = result.kernel.valueNames;
+    if (!names.empty() && names.back().first == value.op && names.back().second.ends_with(")"))
+      names.pop_back(); // the author's name for a program id is the better one
     if (value.isInteger() && result.kernel.ops[value.op].block != kNone)
-      result.kernel.valueNames.emplace_back(value.op, target.text().str());
+      names.emplace_back(value.op, target.text().str());
   }
 }
 
