@@ -68,12 +68,19 @@ std::optional<StringRef> takeDirective(StringRef &text, StringRef directive) {
   return line.trim();
 }
 
-bool beginsWithInclude(StringRef text) {
-  if (auto pragma = takeDirective(text, "pragma"); pragma && *pragma != "once")
-    return false;
-  if (auto guard = takeDirective(text, "ifndef"); guard && takeDirective(text, "define") != guard)
-    return false;
-  return takeDirective(text, "include").has_value();
+/// Consumes `#pragma once` and an include guard's opening, and says whether there was either.
+bool takeGuard(StringRef &text) {
+  bool guarded = false;
+  if (StringRef rest = text; takeDirective(rest, "pragma") == "once") {
+    text = rest;
+    guarded = true;
+  }
+  StringRef rest = text;
+  if (auto guard = takeDirective(rest, "ifndef"); guard && takeDirective(rest, "define") == guard) {
+    text = rest;
+    guarded = true;
+  }
+  return guarded;
 }
 
 } // namespace
@@ -84,7 +91,9 @@ const Includes::File &Includes::scan(StringRef path) {
   if (!isNew)
     return file;
   std::string text = llvm::expectedToOptional(support::readText(path)).value_or("");
-  file.firstLeads = beginsWithInclude(text);
+  StringRef head = text;
+  file.guarded = takeGuard(head);
+  file.firstLeads = takeDirective(head, "include").has_value();
   for (StringRef rest = skipComments(text); !rest.empty(); rest = skipComments(rest)) {
     auto target = takeDirective(rest, "include");
     if (!target)
@@ -118,6 +127,7 @@ bool Includes::reaches(const Unit &unit, StringRef header) {
 std::vector<std::string> Includes::leadingChain(const Unit &unit) {
   SearchPath search(unit);
   std::vector<std::string> chain;
+  llvm::StringSet<> seen;
   std::string path = unit.file;
   while (!search.forcesHeader && scan(path).firstLeads && !scan(path).directives.empty()) {
     const Directive &first = scan(path).directives.front();
@@ -127,9 +137,10 @@ std::vector<std::string> Includes::leadingChain(const Unit &unit) {
       break;
     path = support::canonicalPath(found);
     // With a ring of includes, what is read first matters.
-    if (llvm::is_contained(chain, path))
+    if (!seen.insert(path).second)
       return {};
-    chain.push_back(path);
+    if (scan(path).guarded)
+      chain.push_back(path);
   }
   return chain;
 }

@@ -13,7 +13,7 @@ public:
   bool reaches(const Unit &unit, llvm::StringRef header);
 
   /// The header that the unit includes before anything else, the one that this header begins with, and so on.
-  /// Reading one of them first changes nothing for the unit.
+  /// Those without a guard are left out. Reading one of the others first changes nothing for the unit.
   std::vector<std::string> leadingChain(const Unit &unit);
 
 private:
@@ -23,6 +23,7 @@ private:
   };
   struct File {
     std::vector<Directive> directives;
+    bool guarded = false;
     bool firstLeads = false; ///< only comments and a guard come before the first
   };
   const File &scan(llvm::StringRef path);

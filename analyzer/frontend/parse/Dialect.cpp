@@ -7,6 +7,7 @@
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclGroup.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -84,48 +85,21 @@ private:
   bool silent = false;
 };
 
-/// Visits every declaration that is no template, instantiations included.
-class Finisher {
-public:
-  explicit Finisher(const Functions &damaged) : damaged(damaged) {}
-
-  void visit(clang::Decl *decl) {
-    if (auto *variable = llvm::dyn_cast<clang::VarDecl>(decl))
-      restoreSharedVariable(*variable);
-    else if (auto *function = llvm::dyn_cast<clang::FunctionTemplateDecl>(decl))
-      visitInstances(*function);
-    else if (auto *record = llvm::dyn_cast<clang::ClassTemplateDecl>(decl))
-      visitInstances(*record);
-    else if (auto *befriended = llvm::dyn_cast<clang::FriendDecl>(decl);
-             befriended && befriended->getFriendDecl())
-      visit(befriended->getFriendDecl());
-    else if (auto *context = llvm::dyn_cast<clang::DeclContext>(decl))
-      visitContext(*context);
-  }
-
-private:
-  template <class Template>
-  void visitInstances(Template &pattern) {
-    if (seen.insert(pattern.getCanonicalDecl()).second)
-      for (auto *instance : llvm::to_vector(pattern.specializations()))
-        for (auto *declaration : instance->redecls())
-          visit(declaration);
-  }
-
-  void visitContext(clang::DeclContext &context) {
-    if (context.isDependentContext() || !seen.insert(&context).second)
-      return;
-    if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&context)) {
-      if (damaged.contains(function) || damaged.contains(function->getTemplateInstantiationPattern()))
-        function->setInvalidDecl();
-    }
-    for (clang::Decl *member : context.decls())
-      visit(member);
-  }
-
-  const Functions &damaged;
-  llvm::DenseSet<const void *> seen;
-};
+/// Restores the shared variables in a declaration that is no template, and marks its damaged functions.
+void finish(clang::Decl &decl, const Functions &damaged) {
+  if (auto *variable = llvm::dyn_cast<clang::VarDecl>(&decl))
+    restoreSharedVariable(*variable);
+  if (auto *befriended = llvm::dyn_cast<clang::FriendDecl>(&decl); befriended && befriended->getFriendDecl())
+    finish(*befriended->getFriendDecl(), damaged);
+  auto *context = llvm::dyn_cast<clang::DeclContext>(&decl);
+  if (!context || context->isDependentContext())
+    return;
+  if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&decl))
+    if (damaged.contains(function) || damaged.contains(function->getTemplateInstantiationPattern()))
+      function->setInvalidDecl();
+  for (clang::Decl *member : context->noload_decls())
+    finish(*member, damaged);
+}
 
 class DialectConsumer : public clang::SemaConsumer {
 public:
@@ -137,14 +111,23 @@ public:
     sema.getDiagnostics().setClient(watch, /*ShouldOwnClient=*/true);
   }
 
-  void HandleTranslationUnit(clang::ASTContext &context) override {
+  /// Each instantiated function comes by here too. What a precompiled header holds was finished with it.
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    llvm::append_range(parsed, group);
+    return true;
+  }
+  void HandleInterestingDecl(clang::DeclGroupRef) override {}
+
+  void HandleTranslationUnit(clang::ASTContext &) override {
     Functions damaged = watch->detach();
-    Finisher(damaged).visit(context.getTranslationUnitDecl());
+    for (clang::Decl *decl : parsed)
+      finish(*decl, damaged);
   }
 
 private:
   Instantiations instantiations;
   bool keepRepairs;
+  std::vector<clang::Decl *> parsed;
   ErrorWatch *watch = nullptr; ///< owned by the engine
 };
 
