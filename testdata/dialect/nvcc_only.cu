@@ -67,6 +67,14 @@ __global__ void bytes(void *base, const void *source, int offset) {
   *static_cast<long *>(base) = 1;
 }
 
+__global__ void strayUnroll(int *out) {
+#pragma unroll
+  int first = out[0];
+#pragma unroll
+  if (first)
+    out[1] = first;
+}
+
 __global__ void heap(int **blocks) {
   blocks[0] = new int[4];
   delete[] blocks[1];

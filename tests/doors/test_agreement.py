@@ -1,19 +1,34 @@
 """The three front doors give the same warnings on every reference kernel."""
 
 import re
-import shutil
+from collections import defaultdict
 
 from lsp_client import Client
 
 from harness import CLANGD, SOURCE, TIDY, Workspace, place_of
 
 
+def joined(paths):
+    """One unit with each kernel file in a namespace of its own, since parsing the headers is most of the time."""
+    include = re.compile(r"^#include .*\n", re.M)
+    texts = [path.read_text() for path in paths]
+    unit = "".join(dict.fromkeys(line for text in texts for line in include.findall(text)))
+    for path, text in zip(paths, texts):
+        unit += f"namespace in_{path.stem} {{\n{include.sub('', text)}}}\n"
+        unit += "".join(f"#undef {name}\n" for name in re.findall(r"^#define (\w+)", text, re.M))
+    return unit
+
+
 class Agreement(Workspace):
     def test_reference_kernels(self):
-        shutil.copytree(SOURCE / "kernels", self.root, dirs_exist_ok=True)
-        files = sorted(str(path.relative_to(self.root)) for path in self.root.glob("*/*.cu"))
-        arch = re.compile(r"^// arch: (\S+)", re.M)
-        self.database({file: f"nvcc -arch={arch.search((self.root / file).read_text())[1]}" for file in files})
+        groups = defaultdict(list)
+        for path in sorted(SOURCE.glob("kernels/*/*.cu")):
+            groups[path.parent.name, re.search(r"^// arch: (\S+)", path.read_text(), re.M)[1]].append(path)
+        files = {}
+        for (rule, arch), paths in groups.items():
+            self.write(f"{rule}/{arch}.cu", joined(paths))
+            files[f"{rule}/{arch}.cu"] = f"nvcc -arch={arch}"
+        self.database(files)
 
         results = self.sarif("-p", "build", "-j1")["results"]
         expected = {(*place_of(result), result["ruleId"]) for result in results if result["level"] == "warning"}

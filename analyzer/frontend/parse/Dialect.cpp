@@ -21,10 +21,12 @@ namespace warpcheck::frontend {
 namespace {
 
 /// Errors for code that nvcc takes, after which Clang goes on with just the meaning that nvcc gives it.
-constexpr std::array<unsigned, 3> kRecoveredErrors{
+constexpr std::array<unsigned, 5> kRecoveredErrors{
     clang::diag::err_missing_dependent_template_keyword,
     clang::diag::err_attributes_not_allowed, // __shared__ alignas(16) T x
     clang::diag::err_attributes_misplaced,
+    clang::diag::err_pragma_loop_precedes_nonloop, // a stray #pragma unroll
+    clang::diag::err_attribute_invalid_on_decl,
 };
 
 /// To Clang every lambda may run on the device; to nvcc only one that says so or lies in device code.
