@@ -100,12 +100,14 @@ private:
       warn(defect.flagWrite->id, flag + " is set with no release after " + payload + " is written");
       note(defect.payloadWrite, written);
       noteReader();
-      return advise("call '__threadfence()' between the two writes, or set the flag with release order");
+      advise("call '__threadfence()' between the two writes, or set the flag with release order");
+      break;
     case Kind::FlagFirst:
       warn(defect.flagWrite->id, flag + " is set before " + payload + " is written");
       note(defect.payloadWrite, written);
       noteReader();
-      return advise("write the payload first, then call '__threadfence()', then set the flag");
+      advise("write the payload first, then call '__threadfence()', then set the flag");
+      break;
     case Kind::NoBarrier:
       warn(defect.flagWrite->id,
            thread(0) + " sets " + flag + " without waiting for the threads that write " + payload);
@@ -113,14 +115,16 @@ private:
       result.notes.push_back(
           {placeOf(defect.culprit), "this orders only the writes of the thread that runs it"});
       noteReader();
-      return advise("add '__syncthreads();' after the payload is written and before the flag is set");
+      advise("add '__syncthreads();' after the payload is written and before the flag is set");
+      break;
     case Kind::ForeignFence:
       warn(defect.culprit,
            "this fence in " + thread(0) + " does not release what other threads write to " + payload);
       note(defect.payloadWrite, thread(1) + " writes its part here, and runs no fence");
       note(defect.flagWrite, flag + " is set here");
       noteReader();
-      return advise("move the fence after the barrier, or have every writer run it");
+      advise("move the fence after the barrier, or have every writer run it");
+      break;
     case Kind::NarrowScope:
       warn(defect.culprit,
            std::string("this has ") +
@@ -129,19 +133,22 @@ private:
       note(defect.payloadWrite, written);
       note(defect.flagWrite, "and sets the flag here");
       noteReader();
-      return advise("use device scope, as '__threadfence()' does");
+      advise("use device scope, as '__threadfence()' does");
+      break;
     case Kind::ReadersDoNotWait:
       warn(defect.payloadRead->id,
            thread(1) + " reads " + payload + " without waiting for the thread that polls " + flag);
       note(defect.flagRead, thread(0) + " polls here");
       note(defect.payloadWrite, "another block writes the payload here");
-      return advise("add '__syncthreads();' after the poll");
+      advise("add '__syncthreads();' after the poll");
+      break;
     default:
       warn(defect.flagRead->id, flag + " is read with no acquire before " + payload + " is read");
       note(defect.payloadWrite, written);
       note(defect.flagWrite, "and sets the flag here");
       note(defect.payloadRead, "another block can see the flag and still read the old payload here");
-      return advise("call '__threadfence()' after reading the flag, or read it with acquire order");
+      advise("call '__threadfence()' after reading the flag, or read it with acquire order");
+      break;
     }
   }
 
@@ -152,19 +159,22 @@ private:
       warn(defect.flagWrite->id, flag + " and its payload are read together but stored apart");
       note(defect.payloadWrite, "the payload is stored here");
       note(defect.flagRead, "this load can see the new flag with the old payload");
-      return advise("store both at once, within one aligned unit of " + unit + " bytes");
+      advise("store both at once, within one aligned unit of " + unit + " bytes");
+      break;
     case Kind::SecondLoad:
       warn(defect.payloadRead->id, payload + " is read by a second load, not by the one that saw its flag");
       note(defect.flagWrite, "flag and payload are stored together here, with no release");
       note(defect.flagRead, "the flag is seen here, and nothing orders the second load after it");
-      return advise("take the payload from the value that the poll loaded");
+      advise("take the payload from the value that the poll loaded");
+      break;
     default:
       warn(defect.flagRead->id,
            "this poll takes payload from a unit of " + unit + " bytes in which it tests no flag");
       note(defect.payloadRead, thread(0) + " uses byte " + std::to_string(defect.offset) + " of " + payload +
                                    ", which can be old while " + flag + " is new");
-      return advise("test a flag in each aligned unit, or set the publication unit to what the hardware "
-                    "delivers whole");
+      advise("test a flag in each aligned unit, or set the publication unit to what the hardware "
+             "delivers whole");
+      break;
     }
   }
 

@@ -22,7 +22,9 @@ constexpr int64_t kPending = -3;
 void addScaled(Address &sum, const Address &addend, int64_t factor) {
   sum.offset = smt::wrappingAdd(sum.offset, smt::wrappingMul(addend.offset, factor));
   const auto add = [&](Number term, int64_t coefficient) {
-    if ((sum.terms[term] = smt::wrappingAdd(sum.terms[term], smt::wrappingMul(coefficient, factor))) == 0)
+    int64_t &total = sum.terms[term];
+    total = smt::wrappingAdd(total, smt::wrappingMul(coefficient, factor));
+    if (total == 0)
       sum.terms.erase(term);
   };
   for (const auto &[term, coefficient] : addend.terms)

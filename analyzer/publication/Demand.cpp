@@ -57,9 +57,9 @@ void Demand::expand(const Op &op, uint64_t mask) {
   switch (op.kind) {
   case OpKind::Load:
   case OpKind::Atomic: return;
-  case OpKind::Phi: return expandPhi(op, mask);
+  case OpKind::Phi: expandPhi(op, mask); return;
   case OpKind::Trunc:
-  case OpKind::ZExt: return need(op.operands[0], mask);
+  case OpKind::ZExt: need(op.operands[0], mask); return;
   case OpKind::And:
   case OpKind::Or:
   case OpKind::Xor:
@@ -71,8 +71,10 @@ void Demand::expand(const Op &op, uint64_t mask) {
   case OpKind::Shl:
   case OpKind::LShr:
   case OpKind::AShr:
-    if (const std::optional<int64_t> amount = known(1))
-      return need(op.operands[0], op.kind == OpKind::Shl ? mask >> (*amount & 63) : mask << (*amount & 63));
+    if (const std::optional<int64_t> amount = known(1)) {
+      need(op.operands[0], op.kind == OpKind::Shl ? mask >> (*amount & 63) : mask << (*amount & 63));
+      return;
+    }
     break;
   case OpKind::Select:
     need(op.operands[0], 1);
@@ -80,7 +82,10 @@ void Demand::expand(const Op &op, uint64_t mask) {
       if (known(0).value_or(side == 1) == (side == 1 ? 1 : 0))
         need(op.operands[side], mask);
     return;
-  case OpKind::Shuffle: pooled = true; return need(op.operands[1], mask);
+  case OpKind::Shuffle:
+    pooled = true;
+    need(op.operands[1], mask);
+    return;
   default: pooled |= op.kind >= OpKind::Barrier && op.kind <= OpKind::WarpReduce;
   }
   for (const OpId operand : op.operands)

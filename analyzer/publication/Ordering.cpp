@@ -223,6 +223,7 @@ private:
         return {};
     }
     std::vector<bool> passing;
+    passing.reserve(threads.size());
     for (Thread &thread : threads)
       passing.push_back(thread.mayPass(guards));
     return passing;

@@ -54,7 +54,8 @@ public:
       if (std::optional<Defect> defect = findSecondLoad(write))
         return defect;
     }
-    if (pieces.size() == 1 && !tested.crossesLanes() && flag.access->region.size <= setting.unit)
+    if (pieces.size() == 1 && !tested.crossesLanes() &&
+        std::cmp_less_equal(flag.access->region.size, setting.unit))
       return std::nullopt;
     // The second sample shows strides that are no multiple of the unit.
     const std::optional<Defect> defect = findUntestedUnit(0);

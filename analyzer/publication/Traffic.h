@@ -48,7 +48,7 @@ public:
 
 private:
   void addAccesses(const model::Block &block);
-  void findPolls(uint32_t loop);
+  void findPolls(uint32_t index);
   void findTest(const Access &read);
   bool isInvariant(model::OpId value, const model::Loop &loop, unsigned depth = 0) const;
   bool canPoll(const model::Op &op, const model::Loop &loop) const;

@@ -11,7 +11,7 @@ struct Case {
   uint32_t expected;
 };
 
-std::string ptx(const std::string &text) { return "asm(\"{" + text + "}\" : \"=r\"(r) : \"r\"(t));"; }
+std::string ptx(const std::string &text) { return "asm(\"{" + text + R"(}" : "=r"(r) : "r"(t));)"; }
 
 void expectValues(const std::vector<Case> &cases) {
   std::string source;

@@ -37,7 +37,7 @@ private:
   Expression uniform() { return {loops > 0 && chance(60) ? E::Counter : chance(50) ? E::A : E::B}; }
 
   Expression index(bool writes) {
-    const Expression thread{E::Thread};
+    Expression thread{E::Thread};
     switch (pick(writes ? 12 : 14)) {
     case 0: return apply(E::Xor, thread, number(1 + pick(3)));
     case 1: return apply(E::Xor, thread, number(32));

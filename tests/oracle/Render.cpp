@@ -56,10 +56,14 @@ private:
 
   /// A statement over the element number `index`, in place or wrapped as the style asks.
   void effect(llvm::function_ref<std::string(const std::string &)> code, const std::string &index) {
-    if (style == Style::Lambdas)
-      return line(formatv("[&](int index) {{ {0} }({1});", code("index"), index));
-    if (style != Style::Helpers)
-      return line(code(index));
+    if (style == Style::Lambdas) {
+      line(formatv("[&](int index) {{ {0} }({1});", code("index"), index));
+      return;
+    }
+    if (style != Style::Helpers) {
+      line(code(index));
+      return;
+    }
     const std::string helper = formatv("{0}_step{1}", name, helpers.size());
     helpers +=
         formatv("__device__ void {0}(unsigned char *bytes, int t, int index, unsigned &sum) {{ {1} }\n",
@@ -100,8 +104,10 @@ private:
       case S::BreakIf: line("if " + value + " break;"); break;
       case S::ReturnIf: line("if " + value + " return;"); break;
       case S::ContinueIf:
-        if (style == Style::IfForContinue)
-          return nested("if (!" + value + ")", statements.drop_front());
+        if (style == Style::IfForContinue) {
+          nested("if (!" + value + ")", statements.drop_front());
+          return;
+        }
         line("if " + value + " continue;");
         break;
       case S::If:

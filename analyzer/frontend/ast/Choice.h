@@ -18,7 +18,7 @@ struct Instantiation {
 /// they bring new barriers, new uses of shared memory or new block shapes.
 class Choice {
 public:
-  Choice(std::vector<Instantiation> candidates, const Options &options);
+  Choice(std::vector<Instantiation> all, const Options &options);
 
   /// Those to run next; empty when there are enough.
   std::vector<const Instantiation *> next();

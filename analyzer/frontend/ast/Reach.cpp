@@ -209,13 +209,11 @@ private:
   bool inSwitch = false;
 };
 
-const ValueDecl &definitionOf(const ValueDecl &decl) {
-  const ValueDecl *definition = nullptr;
+/// Null if there is none.
+const ValueDecl *definitionOf(const ValueDecl &decl) {
   if (const auto *function = dyn_cast<FunctionDecl>(&decl))
-    definition = function->getDefinition();
-  else
-    definition = cast<VarDecl>(decl).getDefinition();
-  return definition ? *definition : decl;
+    return function->getDefinition();
+  return cast<VarDecl>(decl).getDefinition();
 }
 
 } // namespace
@@ -224,9 +222,8 @@ const Summary &Reach::summaryOf(const ValueDecl &decl) {
   const Summary *&known = summaries[&decl];
   if (known)
     return *known;
-  const ValueDecl &definition = definitionOf(decl);
-  if (&definition != &decl) {
-    const Summary &summary = summaryOf(definition);
+  if (const ValueDecl *definition = definitionOf(decl); definition && definition != &decl) {
+    const Summary &summary = summaryOf(*definition);
     return *(summaries[&decl] = &summary);
   }
   Summary &summary = storage.emplace_back(Summary{.definition = &decl});

@@ -26,7 +26,7 @@ void keep(CallBase &call, StringRef kind) {
 }
 
 std::string plainName(const Function &function) {
-  const std::string symbol = function.getName().str();
+  std::string symbol = function.getName().str();
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(symbol.c_str()))
     return symbol;
@@ -81,13 +81,13 @@ bool Inliner::inlineCalls(Function &function) {
   for (CallBase *call : reverse(calls)) {
     const size_t added = sizes.lookup(call->getCalledFunction());
     InlineFunctionInfo info;
-    if (added == 0)
+    if (added == 0) {
       keep(*call, "recursive");
-    else if (size + added > maxInstructions || copied > kCopiesPerInstruction * maxInstructions)
+    } else if (size + added > maxInstructions || copied > kCopiesPerInstruction * maxInstructions) {
       keep(*call, "oversized");
-    else if (!InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess())
+    } else if (!InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess()) {
       keep(*call, "unusual");
-    else {
+    } else {
       size += added;
       copied += added;
     }

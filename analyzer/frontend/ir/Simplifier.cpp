@@ -151,7 +151,8 @@ void Simplifier::run(Function &function, bool isKernel) {
     }
     changed = foldInstructions(function);
     changed = hasLocals(function) && (dropVolatileOnLocals(function) || changed);
-    changed |= foldBranches(function, isKernel && !(changed && round == 0));
+    const bool promotedAll = !changed || round > 0;
+    changed |= foldBranches(function, isKernel && promotedAll);
   }
 }
 

@@ -79,7 +79,7 @@ bool isPure(const CallBase &call, StringRef name) {
 
 Parts Translator::access(Instruction &instruction, Value *pointer, Type *type, Value *stored) {
   Op op{.kind = stored ? OpKind::Store : OpKind::Load,
-        .flags = instruction.isVolatile() ? model::kVolatile : model::OpFlag{},
+        .flags = static_cast<uint8_t>(instruction.isVolatile() ? model::kVolatile : 0),
         .ordering = orderingOf(stored ? cast<StoreInst>(instruction).getOrdering()
                                       : cast<LoadInst>(instruction).getOrdering()),
         .scope = scopeOf(instruction)};
@@ -156,7 +156,7 @@ Parts Translator::call(CallBase &call) {
     return placeholder(call, std::move(*op));
   if (isa<MemIntrinsic>(call)) {
     builder.add({.kind = isa<MemSetInst>(call) ? OpKind::Fill : OpKind::Copy,
-                 .flags = call.isVolatile() ? model::kVolatile : model::OpFlag{},
+                 .flags = static_cast<uint8_t>(call.isVolatile() ? model::kVolatile : 0),
                  .operands = {scalar(call.getArgOperand(0)), scalar(call.getArgOperand(1)),
                               builder.resize(scalar(call.getArgOperand(2)), 64)}});
     return {};

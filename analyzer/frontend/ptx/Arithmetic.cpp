@@ -95,8 +95,10 @@ void lowerMove(Step &step) {
 void lowerConvert(Step &step) {
   const Type to = step.type(0);
   const Type from = step.type(1);
-  if (!isPlain(step) || to.isFloat || from.isFloat)
-    return lowerOpaque(step);
+  if (!isPlain(step) || to.isFloat || from.isFloat) {
+    lowerOpaque(step);
+    return;
+  }
   step.out(step.emitter.resize(step.in(1, from.width), to.width, from.isSigned));
 }
 
@@ -116,8 +118,10 @@ void lowerBinary(Step &step) {
                            .Case("or", {OpKind::Or, OpKind::Or})
                            .Default({OpKind::Xor, OpKind::Xor});
   const Type type = step.type();
-  if (!isPlain(step) || step.operandCount() != 3)
-    return lowerOpaque(step);
+  if (!isPlain(step) || step.operandCount() != 3) {
+    lowerOpaque(step);
+    return;
+  }
   Value a = step.in(1);
   Value b = step.in(2);
   if (type.isFloat && meaning.whenFloat)
@@ -127,26 +131,35 @@ void lowerBinary(Step &step) {
 }
 
 void lowerUnary(Step &step) {
-  if (!isPlain(step) || step.type().isFloat)
-    return lowerOpaque(step);
+  if (!isPlain(step) || step.type().isFloat) {
+    lowerOpaque(step);
+    return;
+  }
   Emitter &emitter = step.emitter;
   Value a = step.in(1);
   Value zero = emitter.constant(step.type().width, 0);
-  if (step.opcode() == "not")
-    return step.out(emitter.invert(a));
-  if (step.opcode() == "cnot")
-    return step.out(emitter.binary(OpKind::Eq, a, zero));
+  if (step.opcode() == "not") {
+    step.out(emitter.invert(a));
+    return;
+  }
+  if (step.opcode() == "cnot") {
+    step.out(emitter.binary(OpKind::Eq, a, zero));
+    return;
+  }
   Value negated = emitter.binary(OpKind::Sub, zero, a);
   step.out(step.opcode() == "neg" ? negated : emitter.binary(OpKind::SMax, a, negated));
 }
 
 void lowerMultiply(Step &step) {
-  if (!isPlain(step))
-    return lowerOpaque(step);
+  if (!isPlain(step)) {
+    lowerOpaque(step);
+    return;
+  }
   const bool adds = !step.opcode().starts_with("mul");
   if (step.type().isFloat) {
     Value product = emitFloat(step, FloatOp::Mul, {step.in(1), step.in(2)});
-    return step.out(adds ? emitFloat(step, FloatOp::Add, {product, step.in(3)}) : product);
+    step.out(adds ? emitFloat(step, FloatOp::Add, {product, step.in(3)}) : product);
+    return;
   }
   Value product = integerProduct(step);
   step.out(adds ? step.emitter.binary(OpKind::Add, product, step.in(3, Emitter::widthOf(product))) : product);
@@ -155,8 +168,10 @@ void lowerMultiply(Step &step) {
 void lowerCompare(Step &step) {
   const bool givesPredicate = step.opcode() == "setp";
   const Type compared = step.type(givesPredicate ? 0 : 1);
-  if (compared.isFloat || step.type().isFloat)
-    return lowerOpaque(step);
+  if (compared.isFloat || step.type().isFloat) {
+    lowerOpaque(step);
+    return;
+  }
   const auto combine = [&](Value truth) {
     constexpr std::array kKinds{OpKind::And, OpKind::Or, OpKind::Xor};
     const auto with = step.choice({"and", "or", "xor"});
@@ -168,8 +183,10 @@ void lowerCompare(Step &step) {
 }
 
 void lowerSelect(Step &step) {
-  if (step.type(1).isFloat)
-    return lowerOpaque(step);
+  if (step.type(1).isFloat) {
+    lowerOpaque(step);
+    return;
+  }
   Emitter &emitter = step.emitter;
   Value condition = step.opcode() == "selp"
                         ? step.in(3, 1)

@@ -106,8 +106,10 @@ void lowerExtractField(Step &step) {
   Value moved = shift(emitter, type.isSigned ? OpKind::AShr : OpKind::LShr, value, fieldBound(step, 2));
   Value mask = lowBits(emitter, type.width, fieldBound(step, 3));
   Value field = emitter.binary(OpKind::And, moved, mask);
-  if (!type.isSigned)
-    return step.out(field);
+  if (!type.isSigned) {
+    step.out(field);
+    return;
+  }
   Value sign = emitter.binary(OpKind::Xor, mask, emitter.binary(OpKind::LShr, mask, 1));
   step.out(emitter.binary(OpKind::Sub, emitter.binary(OpKind::Xor, field, sign), sign));
 }
@@ -128,8 +130,10 @@ void lowerBitMask(Step &step) {
 }
 
 void lowerPermute(Step &step) {
-  if (step.modifiers().size() > 1)
-    return lowerOpaque(step);
+  if (step.modifiers().size() > 1) {
+    lowerOpaque(step);
+    return;
+  }
   Emitter &emitter = step.emitter;
   Value bytes = concatenated(step);
   Value selectors = step.in(3, 32);
@@ -147,8 +151,10 @@ void lowerPermute(Step &step) {
 }
 
 void lowerLookUp(Step &step) {
-  if (step.operandCount() != 5)
-    return lowerOpaque(step);
+  if (step.operandCount() != 5) {
+    lowerOpaque(step);
+    return;
+  }
   Emitter &emitter = step.emitter;
   Value table = step.in(4, 32);
   llvm::SmallVector<Value, 8> rows;

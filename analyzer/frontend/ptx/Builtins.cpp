@@ -13,7 +13,7 @@ struct Builtin {
   llvm::StringLiteral ptx;
 };
 
-constexpr Builtin kNvvm[] = {
+constexpr auto kNvvm = std::to_array<Builtin>({
     {"read.ptx.sreg.*", "mov.b64 r0, %*;"},
     {"barrier.cta.sync.aligned.all", "bar.sync.syncthreads a0;"},
     {"barrier.cta.red.and.aligned.all", "bar.red.and.syncthreads r0, A;"},
@@ -68,9 +68,9 @@ constexpr Builtin kNvvm[] = {
     {"exit", "exit;"},
     {"nanosleep prefetch* applypriority* discard* griddepcontrol* setmaxnreg* pm.event* sust.* compiler.*",
      ""},
-};
+});
 
-constexpr Builtin kGeneric[] = {
+constexpr auto kGeneric = std::to_array<Builtin>({
     {"__nv_min __nv_llmin llvm.smin.*", "min.s# r0, A;"},
     {"__nv_max __nv_llmax llvm.smax.*", "max.s# r0, A;"},
     {"__nv_umin __nv_ullmin llvm.umin.*", "min.u# r0, A;"},
@@ -113,7 +113,7 @@ constexpr Builtin kGeneric[] = {
     {"llvm.debugtrap llvm.var.annotation.* llvm.prefetch.* llvm.lifetime.* llvm.invariant.end* "
      "llvm.stackrestore*",
      ""},
-};
+});
 
 std::string numbered(char letter, size_t first, size_t end) {
   std::string list;

@@ -73,7 +73,7 @@ void lowerShuffle(Step &step) {
   Value value = step.emitter.emit({.kind = OpKind::Shuffle,
                                    .width = 32,
                                    .mode = modeOf(mode),
-                                   .flags = step.type().isFloat ? model::kFloat : model::OpFlag{}},
+                                   .flags = static_cast<uint8_t>(step.type().isFloat ? model::kFloat : 0)},
                                   {memberMask(step, 4), step.in(1, 32), selector, clamp});
   step.out(value, [&] { return shuffleInRange(step.emitter, mode, selector, clamp); });
 }
@@ -91,8 +91,10 @@ void lowerMatch(Step &step) {
   Value mask = step.in(2, 32);
   Value peers = emitter.emit({.kind = OpKind::MatchAny, .width = 32},
                              {mask, step.in(1, std::min<unsigned>(step.type().width, 64))});
-  if (step.has("any"))
-    return step.out(peers);
+  if (step.has("any")) {
+    step.out(peers);
+    return;
+  }
   Value live = emitter.emit({.kind = OpKind::Vote, .width = 32, .mode = modeOf(model::VoteMode::Ballot)},
                             {mask, emitter.constant(1, 1)});
   Value all = emitter.binary(OpKind::Eq, peers, live);

@@ -145,8 +145,10 @@ private:
                             .arguments = call.arg_size(),
                             .width = first->isSized() ? emitter.widthsOf(first).front() : 0,
                             .resultWidth = widths.empty() ? 0 : widths[0]});
-    if (!text || (call.getType()->isVectorTy() && !name.starts_with("llvm.nvvm.")))
-      return storeOpaqueResults(call, name, emitter);
+    if (!text || (call.getType()->isVectorTy() && !name.starts_with("llvm.nvvm."))) {
+      storeOpaqueResults(call, name, emitter);
+      return;
+    }
     const auto results = bindResults(call, "r", emitter);
     for (const auto [index, argument] : llvm::enumerate(call.args()))
       bindInput("a" + std::to_string(index), argument, emitter);
@@ -175,8 +177,10 @@ private:
 
   void run(llvm::StringRef text, Emitter &emitter) {
     llvm::Expected<std::vector<Statement>> statements = parse(text);
-    if (!statements)
-      return emitter.unmodelled("inline PTX that does not parse (" + toString(statements.takeError()) + ")");
+    if (!statements) {
+      emitter.unmodelled("inline PTX that does not parse (" + toString(statements.takeError()) + ")");
+      return;
+    }
     const Labels labels(*statements, emitter);
     for (const Statement &statement : *statements)
       switch (statement.kind) {

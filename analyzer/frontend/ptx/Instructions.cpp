@@ -26,7 +26,7 @@ struct Entry {
   void (*lower)(Step &);
 };
 
-constexpr Entry kTable[] = {
+constexpr auto kTable = std::to_array<Entry>({
     {"mov cvta", lowerMove},
     {"cvt", lowerConvert},
     {"add sub div rem min max and or xor", lowerBinary},
@@ -73,7 +73,7 @@ constexpr Entry kTable[] = {
     {"call ret brx tcgen05 clusterlaunchcontrol alloca stacksave stackrestore shared local global const "
      "param",
      lowerUnmodelled},
-};
+});
 
 /// With no address and a destination, an instruction can only compute.
 bool looksPure(Step &step) {

@@ -41,8 +41,10 @@ std::optional<Shape> shapeOf(const Step &step) {
 
 void lowerMatrixRows(Step &step) {
   const auto matrices = step.choice({"x1", "x2", "x4"});
-  if (!matrices)
-    return lowerUnmodelled(step);
+  if (!matrices) {
+    lowerUnmodelled(step);
+    return;
+  }
   Emitter &emitter = step.emitter;
   const bool loads = step.opcode() == "ldmatrix";
   const unsigned rows = (step.has("m16n16") ? 16 : 8) << *matrices;
@@ -62,17 +64,23 @@ void lowerMatrixRows(Step &step) {
 }
 
 void lowerMatrixTile(Step &step) {
-  if (step.has("mma"))
-    return lowerAcrossLanes(step);
+  if (step.has("mma")) {
+    lowerAcrossLanes(step);
+    return;
+  }
   const std::optional<Shape> shape = shapeOf(step);
-  if (!shape)
-    return lowerUnmodelled(step);
+  if (!shape) {
+    lowerUnmodelled(step);
+    return;
+  }
   unsigned lines = step.has("b") ? shape->k : shape->m;
   unsigned length = step.has("a") ? shape->k : shape->n;
   if (step.has("col"))
     std::swap(lines, length);
-  if (kWarpSize % lines != 0)
-    return lowerUnmodelled(step);
+  if (kWarpSize % lines != 0) {
+    lowerUnmodelled(step);
+    return;
+  }
 
   // Which lane touches what is not specified, so the lanes share the tile evenly and act as one.
   Emitter &emitter = step.emitter;

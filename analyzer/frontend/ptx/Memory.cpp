@@ -73,8 +73,10 @@ void lowerLoad(Step &step) {
 }
 
 void lowerStore(Step &step) {
-  if (step.has("async") && step.operandCount() > 2)
-    return lowerAsyncStore(step);
+  if (step.has("async") && step.operandCount() > 2) {
+    lowerAsyncStore(step);
+    return;
+  }
   if (step.has("bulk")) {
     step.emitter.emit({.kind = OpKind::Fill}, {step.address(0), step.emitter.constant(8, 0), step.in(1, 64)});
     return;
@@ -87,8 +89,10 @@ void lowerStore(Step &step) {
 }
 
 void lowerAtomic(Step &step) {
-  if (step.has("async") && step.operandCount() > 2)
-    return lowerAsyncStore(step);
+  if (step.has("async") && step.operandCount() > 2) {
+    lowerAsyncStore(step);
+    return;
+  }
   const bool returns = step.opcode() == "atom";
   const size_t addressIndex = returns ? 1 : 0;
   const AtomicOp kind = atomicOpOf(step);

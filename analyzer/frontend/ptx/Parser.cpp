@@ -84,8 +84,10 @@ private:
       whole += word();
     // An operand may follow its mnemonic with no blank.
     if (const size_t operand = whole.find_first_of("$%"); operand != std::string::npos) {
-      if (whole.size() != first.size() || !error.empty())
-        return fail("a modifier");
+      if (whole.size() != first.size() || !error.empty()) {
+        fail("a modifier");
+        return;
+      }
       rest = {first.data() + operand, static_cast<size_t>(rest.end() - first.data()) - operand};
       whole.resize(operand);
     }
@@ -120,8 +122,10 @@ private:
       return;
     }
     readMnemonic(first, next);
-    if (next.name == "reg")
-      return registers(next);
+    if (next.name == "reg") {
+      registers(next);
+      return;
+    }
     if (accept(";"))
       return;
     next.operands = list(0);

@@ -183,8 +183,10 @@ Value Step::read(const Operand &source, unsigned width) {
 llvm::SmallVector<Value, 8> Step::inputsFrom(size_t first) {
   llvm::SmallVector<Value, 8> inputs;
   const auto collect = [&](const auto &self, const Operand &source) -> void {
-    if (source.kind != Operand::Kind::Vector && source.kind != Operand::Kind::Address)
-      return inputs.push_back(read(source, 0));
+    if (source.kind != Operand::Kind::Vector && source.kind != Operand::Kind::Address) {
+      inputs.push_back(read(source, 0));
+      return;
+    }
     for (const Operand &part : source.parts)
       self(self, part);
   };
