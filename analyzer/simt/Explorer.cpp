@@ -1,18 +1,19 @@
 #include "analyzer/simt/Explorer.h"
 
 #include "analyzer/simt/Run.h"
+#include "analyzer/support/Tracing.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace warpcheck::simt {
 namespace {
 
-// Operations of a warp, and new terms, for one kernel: a few seconds at most. A tiled matrix product takes a
+// For one instantiation: a few seconds at most. A tiled matrix product takes a
 // tenth of it.
-constexpr double kSteps = 24e6;
+constexpr double kSteps = 40e6;
 // Pairs of consecutive branch outcomes are tried while they are this cheap.
 constexpr double kCheapSteps = 4e5;
-// What a query costs, in steps of about the same time.
-constexpr int64_t kStepsPerQuery = 500;
-constexpr int64_t kStepsPerZ3Query = 60000;
 constexpr unsigned kMostSliceWidenings = 4;
 constexpr size_t kGuessesToAgree = 3;
 
@@ -48,8 +49,7 @@ class Explorer {
 public:
   Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
       : kernel(kernel), request(request), solver(solver), addresses(kernel),
-        plan(std::in_place, kernel, exactStores), budget(static_cast<int64_t>(kSteps * request.budget)),
-        charged(solver.stats()) {}
+        plan(std::in_place, kernel, exactStores), budget(solver, kSteps * request.budget) {}
 
   Hazards run() {
     Hazards all = blank();
@@ -79,9 +79,7 @@ private:
     return hazards;
   }
 
-  bool isCheapSoFar() const {
-    return (kSteps * request.budget) - static_cast<double>(budget) < kCheapSteps * request.budget;
-  }
+  bool isCheapSoFar() const { return static_cast<double>(budget.spent()) < kCheapSteps * request.budget; }
 
   Hazards runLaunch(const model::Launch *launch) {
     const ShapeChoice choice =
@@ -145,13 +143,6 @@ private:
     }
   }
 
-  void chargeSolver() {
-    const smt::SolverStats &stats = solver.stats();
-    budget -= static_cast<int64_t>(((stats.queries - charged.queries) * kStepsPerQuery) +
-                                   ((stats.z3Queries - charged.z3Queries) * kStepsPerZ3Query));
-    charged = stats;
-  }
-
   Hazards runPaths(const Setting &setting) {
     Hazards hazards = blank();
     smt::Terms terms;
@@ -161,34 +152,39 @@ private:
       hazards.gaps.try_emplace("the solver could not satisfy the conditions of a launch", kNone);
     if (scenario.feasible != smt::Answer::Sat)
       return hazards;
-    const Context context{*plan, kernel, addresses, terms, solver, machine, scenario, hazards};
+    Memo memo;
+    const Context context{*plan, kernel, addresses, terms, solver, machine, scenario, hazards, budget, memo};
     Steering steering(*plan, terms, solver);
     const auto runOnce = [&](smt::Assignment start, bool peeksFail) {
       Path path(solver, std::move(start));
       for (const Term fact : scenario.facts)
         path.add(fact);
       path.facts = path.conditions().size();
-      const Run::End end = Run(context, steering, path, budget, peeksFail).run();
+      const Run::End end = Run(context, steering, path, peeksFail).run();
       steering.finishRun(path);
-      chargeSolver();
+      if (traceLevel() >= 1)
+        llvm::errs() << kernel.name.substr(0, 60) << ": " << scenario.threads() << " threads, "
+                     << budget.spent() << " steps, " << solver.stats().work << " in the solver, "
+                     << terms.size() << " terms, " << llvm::join(scenario.describe(path.assignment()), ", ")
+                     << "\n";
       hazards.someRunEnded |= end != Run::End::Trapped;
-      if (end == Run::End::OutOfBudget)
+      if (budget.isExhausted())
         hazards.gaps.try_emplace("the step budget ran out", kNone);
     };
     runOnce(scenario.assignment, false);
     if (plan->hasPeeks)
       runOnce(scenario.assignment, true);
-    while (budget > 0 && hazards.wantedStores.empty()) {
-      std::optional<smt::Assignment> next = steering.nextRun(isCheapSoFar());
+    while (!budget.isExhausted() && hazards.wantedStores.empty()) {
+      std::optional<smt::Assignment> next = steering.nextRun(isCheapSoFar(), budget);
       if (!next)
         break;
       runOnce(*std::move(next), false);
     }
     if (const std::optional<BlockId> branch = steering.unexplored())
-      hazards.gaps.try_emplace(budget > 0
+      hazards.gaps.try_emplace(!budget.isExhausted()
                                    ? "the solver could not decide whether a branch can go the other way"
                                    : "the step budget ran out",
-                               budget > 0 ? kernel.blocks[*branch].site : kNone);
+                               !budget.isExhausted() ? kernel.blocks[*branch].site : kNone);
     return hazards;
   }
 
@@ -198,8 +194,7 @@ private:
   AddressMap addresses;
   llvm::DenseSet<OpId> exactStores;
   std::optional<Plan> plan;
-  int64_t budget;
-  smt::SolverStats charged;
+  Budget budget;
 };
 
 } // namespace

@@ -29,21 +29,22 @@ void Path::add(Term condition) {
     }
 }
 
-smt::Answer Path::steerTo(llvm::ArrayRef<Term> conditions) {
+smt::Answer Path::steerTo(llvm::ArrayRef<Term> conditions, smt::Method method) {
   if (llvm::all_of(conditions, [&](Term condition) { return valueOf(condition) != 0; }))
     return smt::Answer::Sat;
-  const smt::Answer answer = solve(conditions, current);
+  const smt::Answer answer = solve(conditions, current, method);
   if (answer == smt::Answer::Sat)
     evaluator.reset();
   return answer;
 }
 
-smt::Answer Path::solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment) const {
+smt::Answer Path::solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment,
+                        smt::Method method) const {
   if (llvm::any_of(conditions, [&](Term condition) { return truthOf(condition) == false; }))
     return smt::Answer::Unsat;
   std::vector<Term> all(conditions);
   llvm::append_range(all, added);
-  return solver.solve(all, assignment);
+  return solver.solve(all, assignment, method);
 }
 
 } // namespace warpcheck::simt

@@ -26,9 +26,10 @@ public:
   /// Adds a condition that the assignment satisfies.
   void add(Term condition);
   /// Moves to an assignment that satisfies `conditions` too, without adding them.
-  smt::Answer steerTo(llvm::ArrayRef<Term> conditions);
+  smt::Answer steerTo(llvm::ArrayRef<Term> conditions, smt::Method method = smt::Method::Complete);
   /// Changes `assignment` into a solution of the path and `conditions`.
-  smt::Answer solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment) const;
+  smt::Answer solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment,
+                    smt::Method method = smt::Method::Complete) const;
 
   const smt::Assignment &assignment() const { return current; }
   llvm::ArrayRef<Term> conditions() const { return added; }

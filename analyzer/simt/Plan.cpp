@@ -81,7 +81,7 @@ OpId findSkippedBarrier(const Plan &plan, BlockId from) {
   const model::Kernel &kernel = plan.kernel;
   const llvm::BitVector afterJump = reachedForward(kernel, from, kNone);
   OpId found = kNone;
-  for (const BlockId branch : plan.controllers[from]) {
+  for (const BlockId branch : plan.branchesBefore(from)) {
     const uint32_t loop = kernel.blocks[branch].loop;
     if (loop == kNone || branch > from || plan.blocks[branch].branch != BranchKind::Deciding)
       continue;
@@ -135,6 +135,17 @@ Plan::Plan(const model::Kernel &kernel, const llvm::DenseSet<OpId> &exactStores)
     for (const OpId id : block.ops)
       survey(*this, id);
   planLoops(*this);
+}
+
+llvm::SmallVector<BlockId> Plan::branchesBefore(BlockId block) const {
+  llvm::SmallVector<BlockId> branches(controllers[block].begin(), controllers[block].end());
+  // The only way out of a loop is controlled by no branch.
+  BlockId above = kernel.blocks[block].dominator;
+  while (above != kNone && kernel.blocks[above].successors.size() != 2)
+    above = kernel.blocks[above].dominator;
+  if (above != kNone && kernel.blocks[above].loop != kernel.blocks[block].loop)
+    branches.push_back(above);
+  return branches;
 }
 
 bool Plan::controls(BlockId branch, BlockId block) const {

@@ -66,6 +66,8 @@ struct Plan {
   llvm::BitVector writtenArguments; ///< pointer parameters that the kernel stores through
   bool writesOtherGlobals = false;
 
+  /// The branches that lead straight to `block`.
+  llvm::SmallVector<BlockId> branchesBefore(BlockId block) const;
   bool controls(BlockId branch, BlockId block) const;
 };
 

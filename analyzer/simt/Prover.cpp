@@ -14,11 +14,40 @@ std::vector<const smt::Node *> variablesOf(llvm::ArrayRef<Term> roots) {
   return variables;
 }
 
+Term Specializer::operator()(Term term) {
+  if (term.base && !seen.contains(term.base))
+    smt::walk(term, [&](const smt::Node &node) {
+      if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
+        rewrite.replace(&node, Term::constant(valueOf({&node, 0})));
+      return seen.insert(&node).second;
+    });
+  return rewrite(term);
+}
+
+smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
+  if (context.memo.impossible.contains(condition))
+    return smt::Answer::Unsat;
+  const smt::Answer quick = path.solve(condition, assignment, smt::Method::SearchOnly);
+  if (quick != smt::Answer::Unknown || context.budget.isExhausted())
+    return quick;
+  // Most suspicions fail by themselves. The path would only make that harder to see, and the proof
+  // single-use.
+  smt::Assignment ignored = assignment;
+  if (context.solver.solve(condition, ignored) == smt::Answer::Unsat) {
+    context.memo.impossible.insert(condition);
+    return smt::Answer::Unsat;
+  }
+  return path.solve(condition, assignment);
+}
+
 bool Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef suspicion, OpId op) {
-  const smt::Answer answer = path.solve(condition, assignment);
-  if (answer == smt::Answer::Unknown)
+  const smt::Answer answer = solve(condition, assignment);
+  if (answer == smt::Answer::Unknown && !context.budget.isExhausted())
     context.gap("the solver could not settle a possible " + suspicion.str(), op);
   if (answer != smt::Answer::Sat)
+    return false;
+  // The solver takes two opaque values as unrelated even where their operands turn out equal.
+  if (condition.has(smt::kData) && Specializer(context.terms, assignment)(condition).isFalse())
     return false;
   std::vector<Term> roots = path.doubtful;
   roots.push_back(condition);
@@ -56,7 +85,7 @@ std::vector<smt::Assignment> Prover::samples(llvm::ArrayRef<const smt::Node *> v
       else if (variable->traits == smt::kBlockIndex)
         trial.variables[variable] = index == sizes.size() - 1 ? std::min<int64_t>(2, variable->range.hi) : 0;
     }
-    if (path.solve({}, trial) == smt::Answer::Sat)
+    if (path.solve({}, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
       found.push_back(std::move(trial));
   }
   return found;

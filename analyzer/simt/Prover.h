@@ -1,11 +1,22 @@
 #pragma once
 
 #include "analyzer/simt/AddressMap.h"
+#include "analyzer/simt/Budget.h"
 #include "analyzer/simt/Hazards.h"
 #include "analyzer/simt/Machine.h"
 #include "analyzer/simt/Path.h"
 
 namespace warpcheck::simt {
+
+/// What one run learns for the next.
+struct Memo {
+  /// Conditions that no input satisfies.
+  llvm::DenseSet<Term> impossible;
+  /// How often each pair of operations has had inputs sought for it.
+  llvm::DenseMap<std::pair<OpId, OpId>, unsigned> probes;
+  /// How often each set of operations has been compared under samples.
+  llvm::DenseMap<uint64_t, unsigned> samplings;
+};
 
 /// What the parts of a run share.
 struct Context {
@@ -17,6 +28,8 @@ struct Context {
   Machine &machine;
   Scenario &scenario;
   Hazards &hazards;
+  Budget &budget;
+  Memo &memo;
 
   void gap(const std::string &reason, OpId op) const {
     hazards.gaps.try_emplace(reason, op == kNone ? kNone : kernel.ops[op].site);
@@ -38,8 +51,24 @@ public:
   std::vector<smt::Assignment> samples(llvm::ArrayRef<const smt::Node *> variables) const;
 
 private:
+  smt::Answer solve(Term condition, smt::Assignment &assignment);
+
   const Context &context;
   Path &path;
+};
+
+/// Puts the values of one assignment in place of arguments and block indices, and leaves data open. Equal
+/// computations on what then are equal addresses become equal terms.
+class Specializer {
+public:
+  Specializer(smt::Terms &terms, const smt::Assignment &assignment)
+      : valueOf(assignment), rewrite(terms, true) {}
+  Term operator()(Term term);
+
+private:
+  smt::Evaluator valueOf;
+  smt::Rewriter rewrite;
+  llvm::DenseSet<const smt::Node *> seen;
 };
 
 /// The symbols, opaque values and loads that `roots` depend on.

@@ -12,9 +12,13 @@ namespace {
 // Distinct conditions kept for one pair of operations, and how many go into one query.
 constexpr size_t kMostCandidates = 2048;
 constexpr size_t kCandidatesPerQuery = 64;
+constexpr size_t kCandidatesPerSample = 8;
+// After this many times, an interval with the same operations is compared under the path's own inputs alone.
+constexpr unsigned kSamplingsOfOneInterval = 3;
 // Pairs of threads that stand for a pair of operations with unrelated addresses, and such pairs per interval.
 constexpr size_t kProbesPerPair = 24;
 constexpr size_t kMostProbedPairs = 24;
+constexpr unsigned kProbesOfOnePair = 4;
 // More than any tile's row, and so large enough for any stride.
 constexpr int64_t kLargeStride = 1024;
 
@@ -39,7 +43,7 @@ public:
       return;
     compareUnderSamples(unrelated);
     probe(unrelated);
-    settleAll(path.assignment());
+    settleAll(path.assignment(), true);
   }
 
 private:
@@ -73,7 +77,8 @@ private:
                                ? smt::wrappingAdd(int64_t{address.base->id + 1} << 34, address.offset)
                                : address.offset);
     };
-    findOverlaps(context.plan, trace, accesses, addressOf, [&](const Overlap &overlap) { propose(overlap); });
+    findOverlaps(context.plan, trace, context.budget, accesses, addressOf, false,
+                 [&](const Overlap &overlap) { propose(overlap); });
   }
 
   static std::vector<const Access *> withUnrelatedAddresses(llvm::ArrayRef<const Access *> accesses) {
@@ -101,9 +106,13 @@ private:
       active.insert(touch.access->op);
       return address;
     };
-    findOverlaps(context.plan, trace, accesses, addressOf, [&](const Overlap &overlap) {
-      if (overlap.earlier.address().base != overlap.later.address().base)
-        propose(overlap, kCandidatesPerQuery / 4);
+    Specializer specialized(terms, sample);
+    findOverlaps(context.plan, trace, context.budget, accesses, addressOf, true, [&](const Overlap &overlap) {
+      if (overlap.earlier.address().base == overlap.later.address().base)
+        return;
+      const auto values = overlap.ordered ? std::nullopt : valuesToCompare(overlap);
+      if (!values || specialized(values->first) != specialized(values->second))
+        propose(overlap, kCandidatesPerSample);
     });
     settleAll(sample);
   }
@@ -117,13 +126,22 @@ private:
         roots.insert(access->guard[lane]);
       }
     llvm::DenseSet<OpId> active;
+    uint64_t identity = 0;
+    for (const Access *access : accesses)
+      identity += active.insert(access->op).second ? smt::mix(access->op, 0) : 0;
+    if (++context.memo.samplings[identity >> 1] > kSamplingsOfOneInterval) {
+      compareUnder(accesses, path.assignment(), active);
+      return;
+    }
+    active.clear();
     for (const smt::Assignment &sample : prover.samples(variablesOf(roots.getArrayRef())))
       compareUnder(accesses, sample, active);
     for (const Access *access : accesses) {
-      if (!active.insert(access->op).second)
+      if (!active.insert(access->op).second || context.budget.isExhausted())
         continue;
       smt::Assignment sample = path.assignment();
-      if (path.solve(access->guard[firstLane(access->lanes)], sample) == smt::Answer::Sat)
+      if (path.solve(access->guard[firstLane(access->lanes)], sample, smt::Method::SearchOnly) ==
+          smt::Answer::Sat)
         compareUnder(accesses, sample, active);
     }
   }
@@ -139,8 +157,11 @@ private:
         const Access &a = *writes.front();
         const Access &b = *others.front();
         if (a.writes && a.object == b.object && (!b.writes || writer <= other) &&
-            mayRace(context.plan, writer, other) && probed < kMostProbedPairs && probePair(writes, others))
+            mayRace(context.plan, writer, other) && probed < kMostProbedPairs &&
+            context.memo.probes.lookup({writer, other}) < kProbesOfOnePair && probePair(writes, others)) {
           ++probed;
+          ++context.memo.probes[{writer, other}];
+        }
       }
   }
 
@@ -183,12 +204,12 @@ private:
   }
 
   /// Storing what is already there, or what the other thread stores, changes nothing.
-  Term changesValue(const Overlap &overlap) {
+  std::optional<std::pair<Term, Term>> valuesToCompare(const Overlap &overlap) {
     Touch a = overlap.earlier;
     Touch b = overlap.later;
     if (!a.access->writes || !b.access->writes) {
       if (!overlap.ownWrite)
-        return smt::kTrue;
+        return std::nullopt;
       (a.access->writes ? b : a) = *overlap.ownWrite;
     }
     // The value of a copy is where it copies from.
@@ -200,14 +221,22 @@ private:
                             (a.access->op == b.access->op &&
                              (a.access->value.has_value() || a.access->completion == Completion::CopyGroup));
     if (!comparable || a.access->size != b.access->size)
-      return smt::kTrue;
+      return std::nullopt;
     const auto valueOf = [&](Touch touch) {
       if (touch.access->value)
         return (*touch.access->value)[touch.lane];
       return context.machine.data({Term::constant(touch.access->op), Term::constant(touch.thread())}, 32,
                                   smt::kUnevaluated);
     };
-    return terms.either(terms.ne(valueOf(a), valueOf(b)), terms.negate(terms.both(a.guard(), b.guard())));
+    return std::pair(valueOf(a), valueOf(b));
+  }
+
+  Term changesValue(const Overlap &overlap) {
+    const auto values = valuesToCompare(overlap);
+    if (!values)
+      return smt::kTrue;
+    const Term stored = overlap.ownWrite ? overlap.ownWrite->guard() : smt::kTrue;
+    return terms.either(terms.ne(values->first, values->second), terms.negate(stored));
   }
 
   void propose(const Overlap &overlap, size_t limit = kMostCandidates) {
@@ -228,6 +257,7 @@ private:
       candidates.overflowed |= limit == kMostCandidates;
       return;
     }
+    context.budget.spend(4);
     Term condition = terms.both(overlap.earlier.guard(), overlap.later.guard());
     if (!condition.isFalse())
       condition = terms.all({condition, overlapOf(overlap.earlier, overlap.later),
@@ -243,7 +273,8 @@ private:
     candidates.closed = condition.isTrue() && acrossWarps;
   }
 
-  void settleAll(const smt::Assignment &hint) {
+  /// Candidates that are `speculative` count only if a quick search confirms them.
+  void settleAll(const smt::Assignment &hint, bool speculative = false) {
     auto all = pending.takeVector();
     // Writes go first: strides that would make them collide are taken to be impossible.
     sortBy(all, [](const auto &entry) {
@@ -258,7 +289,8 @@ private:
       });
       bool settled = false;
       for (size_t first = 0; first < list.size() && !settled; first += kCandidatesPerQuery)
-        settled = settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint);
+        settled =
+            settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint, speculative);
       if (!settled && candidates.overflowed)
         context.gap("too many pairs of threads might race to examine them all", key.first.first);
     }
@@ -275,11 +307,20 @@ private:
     llvm::append_range(tests, path.conditions().drop_front(path.facts));
     const std::vector<const smt::Node *> tested = variablesOf(tests);
     Term large = smt::kTrue;
-    for (const smt::Node *variable : variablesOf(distance)) {
+    // An argument under a minimum or a remainder clamps or wraps, and is no stride.
+    std::vector<const smt::Node *> strides;
+    smt::walk(distance, [&](const smt::Node &node) {
+      if (node.kind == smt::Kind::Symbol)
+        strides.push_back(&node);
+      return node.kind != smt::Kind::Min &&
+             (node.kind != smt::Kind::Mod || node.range.hi > kLargestDynamicShared) && !node.isVariable();
+    });
+    for (const smt::Node *variable : strides) {
       if (variable->traits != smt::kArgument || llvm::is_contained(tested, variable))
         continue;
       const Term wider = terms.both(large, terms.le(Term::constant(kLargeStride), {variable, 0}));
-      if (smt::Assignment trial = path.assignment(); path.solve(wider, trial) == smt::Answer::Sat)
+      if (smt::Assignment trial = path.assignment();
+          path.solve(wider, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
         large = wider;
     }
     const bool bothWrite = a.access->writes && b.access->writes;
@@ -290,16 +331,23 @@ private:
                : smt::kTrue;
   }
 
-  bool settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint) {
+  bool settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint,
+              bool speculative) {
     const Overlap &sample = candidates.front().second;
     smt::Assignment assignment = hint;
     llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
     Term any = terms.any(conditions);
     if (smt::Evaluator valueOf(hint); valueOf(any) != 0)
       any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
+    const Term large = stridesAreLarge(sample);
+    any = terms.both(any, large);
+    if ((speculative || !large.isTrue()) &&
+        (any.has(smt::kApproximate) ||
+         path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat))
+      return false;
     const size_t wanted = context.hazards.wantedStores.size();
     const OpId op = sample.later.access->op;
-    if (!prover.prove(terms.both(any, stridesAreLarge(sample)), assignment, "race", op)) {
+    if (!prover.prove(any, assignment, "race", op)) {
       if (!context.hazards.wantedStores.contains(op) || !any.has(smt::kUnevaluated))
         return context.hazards.wantedStores.size() != wanted;
       context.hazards.wantedStores.insert(sample.earlier.access->op);

@@ -15,9 +15,9 @@ constexpr unsigned kMostIdleRounds = 70;
 
 } // namespace
 
-Run::Run(const Context &context, Steering &steering, Path &path, int64_t &budget, bool peeksFail)
+Run::Run(const Context &context, Steering &steering, Path &path, bool peeksFail)
     : context(context), plan(context.plan), kernel(context.kernel), terms(context.terms),
-      machine(context.machine), steering(steering), path(path), budget(budget), peeksFail(peeksFail),
+      machine(context.machine), steering(steering), path(path), budget(context.budget), peeksFail(peeksFail),
       slots(kernel.ops.size()),
       memory(terms, machine, [this](Term address, unsigned size) { return backing(address, size); }),
       departures(context.scenario.blocks()) {
@@ -164,8 +164,8 @@ void Run::runStrand(Warp &warp, Strand strand) {
   if (strand.next == 0 && !beginBlock(warp, strand))
     return;
   const std::vector<OpId> &ops = plan.blocks[strand.block].ops;
-  budget -= static_cast<int64_t>(ops.size() - strand.next) + 1;
-  if (budget < 0)
+  budget.spend(ops.size() - strand.next + 1);
+  if (budget.isExhausted())
     stop(End::OutOfBudget);
   for (; strand.next < ops.size() && !ending; ++strand.next) {
     const OpId id = ops[strand.next];
@@ -192,7 +192,7 @@ LaneMask Run::execute(Warp &warp, const Strand &strand, OpId id) {
       operands.push_back(&read(warp, from));
     const size_t before = terms.size();
     write(warp, id, machine.apply(op, operands, strand.lanes), strand.lanes);
-    budget -= static_cast<int64_t>(terms.size() - before);
+    budget.spend(terms.size() - before);
     return strand.lanes;
   }
   ++now;

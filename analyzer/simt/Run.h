@@ -14,9 +14,9 @@ class Run {
 public:
   enum class End : uint8_t { Finished, Trapped, Stopped, OutOfBudget };
 
-  /// `budget` counts down one for each operation of a warp. With `peeksFail`, an mbarrier test that is not
+  /// With `peeksFail`, an mbarrier test that is not
   /// repeated finds the phase still open.
-  Run(const Context &context, Steering &steering, Path &path, int64_t &budget, bool peeksFail);
+  Run(const Context &context, Steering &steering, Path &path, bool peeksFail);
   End run();
 
 private:
@@ -152,7 +152,7 @@ private:
   Machine &machine;
   Steering &steering;
   Path &path;
-  int64_t &budget;
+  Budget &budget;
   bool peeksFail;
 
   std::vector<uint32_t> slots; ///< the register of each operation
@@ -161,6 +161,7 @@ private:
   Memory memory;
   Trace trace;
   Time now = 1;
+  Time lastTogether = 0; ///< when all threads last met at one and the same barrier
   std::optional<End> ending;
   bool consequencesFollow = false; ///< a broken barrier or protocol explains whatever else this run finds
 

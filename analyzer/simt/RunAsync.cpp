@@ -34,7 +34,7 @@ LaneMask Run::useMbarrier(Warp &warp, const Strand &strand, OpId id) {
   const OpKind kind = kernel.ops[id].kind;
   std::array<Term, kWarpSize> results;
   LaneMask done = 0;
-  budget -= std::popcount(strand.lanes) / 4;
+  budget.spend(std::popcount(strand.lanes) / 4);
   const WarpClocks before = *trace.clocks[warp.index];
   std::optional<Term> result;
   unsigned last = kNone;

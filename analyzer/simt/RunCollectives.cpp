@@ -75,7 +75,7 @@ void Run::completeCollective(Warp &warp, LaneMask members, const LaneOps &ops) {
     publish(warp, members, *clock);
     setClocks(warp, members, clock);
     context.hazards.executed.set(ops[firstLane(members)]);
-    budget -= 4;
+    budget.spend(4);
     return;
   }
   const size_t before = terms.size();
@@ -95,7 +95,7 @@ void Run::completeCollective(Warp &warp, LaneMask members, const LaneOps &ops) {
     const bool sameForAll = kind == OpKind::Vote || kind == OpKind::WarpReduce;
     write(warp, id, sameForAll ? Lanes(result(firstLane(lanes))) : Lanes::generate(lanes, result), lanes);
   }
-  budget -= 4 + static_cast<int64_t>(terms.size() - before);
+  budget.spend(4 + terms.size() - before);
 }
 
 Term Run::shuffled(const Warp &warp, LaneMask members, const LaneOps &ops, unsigned lane) {

@@ -85,7 +85,7 @@ void Run::branch(Warp &warp, const Strand &strand) {
       follow(warp, strand.block, block.successors[taken ? 0 : 1], lanesWhere(strand.lanes, guard, isPossible),
              guard);
     }
-    budget -= static_cast<int64_t>(terms.size() - before);
+    budget.spend(terms.size() - before);
   }
 }
 
@@ -118,7 +118,7 @@ LaneMask Run::decide(Warp &warp, const Strand &strand, const Lanes &condition) {
       }
   const LaneMask taken = steering.decide(path, fork, condition, strand.lanes);
   warp.lastFork = (uint64_t{strand.block} << 1) | (taken != 0 ? 1 : 0);
-  budget -= kWarpSize;
+  budget.spend(kWarpSize);
   return taken;
 }
 

@@ -21,20 +21,19 @@ std::optional<bool> lastOutcome(const Trace &trace, uint32_t thread, BlockId bra
   return std::nullopt;
 }
 
-Time lastBlockBarrier(const Trace &trace) {
-  return trace.blockBarriers.empty() ? 0 : trace.blockBarriers.back();
-}
-
 } // namespace
 
 void Run::checkArrivals(uint32_t rank, const Barrier &barrier) {
   const Arrival &first = barrier.arrivals.front();
   const Op &op = kernel.ops[first.moment.op];
   const unsigned firstOwn = firstLane(first.lanes);
+  // Numbered barriers are meant to be met from different places.
+  if (&barrier != &barriers[{rank, 0}])
+    return;
+  bool together = true;
   for (const Arrival &arrival : barrier.arrivals) {
-    if (!op.has(model::kAligned) && !kernel.ops[arrival.moment.op].has(model::kAligned))
-      continue;
     if (arrival.moment.op != first.moment.op) {
+      together = false;
       reportDivergence(Kind::OtherBarrier, first.moment, arrival.moment);
       continue;
     }
@@ -48,8 +47,9 @@ void Run::checkArrivals(uint32_t rank, const Barrier &barrier) {
                            ahead > 0 ? other : first.moment);
       }
   }
-  if (op.has(model::kAligned))
-    checkExits(rank, first.moment);
+  checkExits(rank, first.moment);
+  if (together && context.scenario.blocks() == 1)
+    lastTogether = now;
 }
 
 /// A barrier does not wait for a thread that returns early. One that goes round it and works on is another
@@ -74,7 +74,7 @@ void Run::checkExits(uint32_t rank, Moment waiting) {
 
 /// The branch that led one of the two to where it is, and that the other last left the other way.
 BlockId Run::partingBranch(Moment waiting, Moment other) const {
-  const Time since = context.scenario.blocks() == 1 ? lastBlockBarrier(trace) : 0;
+  const Time since = lastTogether;
   for (const auto &[led, passed] : {std::pair(waiting, other), std::pair(other, waiting)}) {
     if (led.op == kNone)
       continue;
@@ -111,11 +111,11 @@ void Run::reportDivergence(Kind kind, Moment waiting, Moment other, int64_t expe
   divergence.expected = expected;
   for (const Moment moment : {other, waiting})
     for (const Step &step : llvm::reverse(trace.steps[moment.thread / kWarpSize])) {
-      if (step.time < lastBlockBarrier(trace))
+      if (step.time < lastTogether)
         break;
       if (branch != kNone && step.op != kNone && hasLane(step.lanes, moment.thread % kWarpSize) &&
           plan.skippedBarriers.contains(step.op) &&
-          llvm::is_contained(plan.controllers[kernel.ops[step.op].block], branch))
+          llvm::is_contained(plan.branchesBefore(kernel.ops[step.op].block), branch))
         divergence.jump = step.op;
     }
   if (kind == Kind::OtherBarrier && divergence.jump == kNone && isUnder(waiting) && isUnder(other)) {
@@ -129,6 +129,10 @@ void Run::reportDivergence(Kind kind, Moment waiting, Moment other, int64_t expe
                         kernel.ops[other.op].kind == OpKind::Barrier && sideOf(waiting) != sideOf(other) &&
                         sideOf(waiting) != block.successors.end() && sideOf(other) != block.successors.end();
   }
+  // barrier.sync, which cooperative groups use, may be paired so; __syncthreads() may not.
+  if (divergence.paired && !kernel.ops[waiting.op].has(model::kAligned) &&
+      !kernel.ops[other.op].has(model::kAligned))
+    return;
   // Values that were read in a race can part threads that the race alone has parted.
   const bool explained = branch != kNone && llvm::any_of(context.hazards.conflicts, [&](const auto &entry) {
                            const Conflict &conflict = entry.second;

@@ -16,6 +16,13 @@ constexpr unsigned kDeepestPointerChoice = 4;
 // The buffer from which unknown contents are read; no kernel has this many arguments.
 constexpr unsigned kUnknownBuffer = 1 << 16;
 
+bool isApproximatePointer(Term address) {
+  return llvm::any_of(smt::addendsOf(address), [](Term addend) {
+    return addend.offset == 1 && addend.base->kind == smt::Kind::Opaque && addend.base->traits == smt::kApproximate &&
+           addend.base->range == smt::Range{};
+  });
+}
+
 /// Calls `visit` with each pointer that `address` chooses between, and the condition for it.
 void forEachChoice(smt::Terms &terms, Term address, Term guard, unsigned depth,
                    llvm::function_ref<void(Term, Term)> visit) {
@@ -59,7 +66,7 @@ llvm::SmallVector<Run::Target, 1> Run::resolve(OpId pointer, const Lanes &addres
       if (!global && (object == kNone || !objects[object])) {
         object = objects.count() == 1 && !plan.pointsTo.mayBeGlobal(pointer) ? objects.find_first() : kNone;
         if (object == kNone && plan.pointsTo.mayBeIn(pointer, Space::Shared) &&
-            (chosen.has(smt::kApproximate) || !plan.pointsTo.mayBeGlobal(pointer)))
+            (isApproximatePointer(chosen) || !plan.pointsTo.mayBeGlobal(pointer)))
           context.gap("a pointer could not be traced to its shared object", pointer);
       }
       auto *choice = llvm::find_if(choices, [&](const auto &each) {
@@ -129,10 +136,11 @@ Term Run::unknownOrigin(unsigned lane) const {
 }
 
 Access *Run::record(const Warp &warp, OpId id, const Target &target, uint32_t size, bool writes) {
-  if (!isIn(target, Space::Shared) || size == 0)
+  // The reserved memory is the toolkit's own affair: nothing that a user writes can mend or break its protocol.
+ if (!isIn(target, Space::Shared) || size == 0 || kernel.objects[target.object].reserved)
     return nullptr;
   context.hazards.executed.set(id);
-  budget -= 2 + (size / 16);
+  budget.spend(2 + (size / 16));
   return &trace.accesses.emplace_back(
       Access{.op = id,
              .firstThread = warp.thread(0),
@@ -164,7 +172,7 @@ Lanes Run::loadFrom(const Warp &warp, OpId id, const Target &target) {
   };
   if (target.address.isUniform() && (!stored || isIn(target, Space::Shared)))
     return Lanes(inLane(firstLane(target.lanes)));
-  budget -= std::popcount(target.lanes) / 2;
+  budget.spend(std::popcount(target.lanes) / 2);
   return Lanes::generate(target.lanes, inLane);
 }
 
@@ -198,7 +206,7 @@ void Run::store(Warp &warp, const Strand &strand, OpId id) {
     synchronizeThroughFlag(warp, id, target);
     if (!isTracked(target))
       continue;
-    budget -= std::popcount(target.lanes) / 2;
+    budget.spend(std::popcount(target.lanes) / 2);
     flagChanges += isIn(target, Space::Shared) ? 1 : 0;
     for (const unsigned lane : EachLane{target.lanes}) {
       const Memory::Place place = placeOf(warp, target, lane);
@@ -221,7 +229,7 @@ void Run::atomic(Warp &warp, const Strand &strand, OpId id) {
     synchronizeThroughFlag(warp, id, target);
     if (!isTracked(target) && !plan.needsResult[id])
       continue;
-    budget -= std::popcount(target.lanes);
+    budget.spend(std::popcount(target.lanes));
     const auto update = [&](unsigned lane) {
       const Term unknown = machine.data(unknownOrigin(lane), 8 * size);
       if (!isTracked(target))
@@ -247,7 +255,7 @@ void Run::atomic(Warp &warp, const Strand &strand, OpId id) {
 
 void Run::moveBytes(Warp &warp, OpId id, const Target &to, llvm::ArrayRef<Target> sources, uint64_t size) {
   const Op &op = kernel.ops[id];
-  budget -= std::popcount(to.lanes);
+  budget.spend(std::popcount(to.lanes));
   for (const unsigned lane : EachLane{to.lanes}) {
     const Memory::Place place = placeOf(warp, to, lane);
     if (op.kind == OpKind::Fill && plan.needsStoredValue[id]) {
@@ -256,7 +264,7 @@ void Run::moveBytes(Warp &warp, OpId id, const Target &to, llvm::ArrayRef<Target
         const Term pattern = terms.scale(terms.toUnsigned(operand(warp, id, 1)[lane], 8), 0x01010101);
         memory.store(place.plus(offset), chunk, terms.toSigned(pattern, 8 * chunk), to.guard[lane]);
       }
-      budget -= static_cast<int64_t>(size / 16);
+      budget.spend(size / 16);
     } else if (!plan.needsStoredValue[id]) {
       memory.mirror(place, size, unknownOrigin(lane), to.guard[lane]);
     }

@@ -88,7 +88,7 @@ void Run::fence(const Warp &warp, const Strand &strand, OpId id) {
       proxyFences.emplace_back(Moment{id, warp.thread(lane), now}, trace.clockOf(warp.thread(lane)));
     return;
   }
-  budget -= kWarpSize;
+  budget.spend(kWarpSize);
   for (const unsigned lane : EachLane{strand.lanes}) {
     ThreadState &thread = threads[warp.thread(lane)];
     acquire(warp, laneBit(lane), std::exchange(thread.observed, nullptr));

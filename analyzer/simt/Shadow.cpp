@@ -4,6 +4,7 @@ namespace warpcheck::simt {
 namespace {
 
 constexpr int64_t kWordBytes = 4;
+constexpr size_t kWritesOfOneOperation = 2;
 
 enum class Strength : uint8_t { Plain, Volatile, Atomic };
 
@@ -36,7 +37,8 @@ bool mayRace(Strength a, Strength b) {
 
 class Shadow {
 public:
-  Shadow(const Trace &trace, llvm::function_ref<void(const Overlap &)> found) : trace(trace), found(found) {}
+  Shadow(const Trace &trace, bool certain, llvm::function_ref<void(const Overlap &)> found)
+      : trace(trace), certain(certain), found(found) {}
 
   void reserve(int64_t index) {
     if (indices.try_emplace(index, words.size()).second)
@@ -61,9 +63,17 @@ public:
     compare(word.reads, entry);
     if (entry.strength == Strength::Atomic)
       word.atomicWrites.push_back(entry);
+    else if (certain && word.writes.size() >= kWritesOfOneOperation &&
+             llvm::all_of(llvm::ArrayRef(word.writes).take_back(kWritesOfOneOperation),
+                          [&](const Entry &old) {
+                            return old.touch.access->op == entry.touch.access->op && old.bytes == entry.bytes;
+                          }))
+      word.writes.back() = entry;
     else
-      remember(word.writes, entry);
+      word.writes.push_back(entry);
   }
+
+  uint64_t comparisons = 0;
 
 private:
   static std::optional<Touch> ownWriteOf(const Word &word, const Entry &read) {
@@ -74,13 +84,12 @@ private:
   }
 
   /// A repeat of the last entry replaces it: whatever is ordered after the repeat is after both.
-  template <class List>
-  static void remember(List &list, const Entry &entry) {
+  static void remember(std::vector<Entry> &list, const Entry &entry) {
     if (!list.empty()) {
       Entry &last = list.back();
       if (last.touch.thread() == entry.touch.thread() && last.touch.access->op == entry.touch.access->op &&
           last.bytes == entry.bytes && last.touch.guard() == entry.touch.guard() &&
-          last.touch.address() == entry.touch.address() && !entry.touch.access->writes) {
+          last.touch.address() == entry.touch.address()) {
         last = entry;
         return;
       }
@@ -94,6 +103,7 @@ private:
     const Clock &clock = *(*access.clocks)[entry.touch.lane];
     // A write that surely happens stands in for all that is ordered before it.
     const bool covers = access.writes && entry.strength == Strength::Plain && entry.touch.guard().isTrue();
+    comparisons += list.size();
     llvm::erase_if(list, [&](const Entry &old) {
       if ((old.bytes & entry.bytes) == 0 || !mayRace(old.strength, entry.strength))
         return false;
@@ -106,6 +116,7 @@ private:
   }
 
   const Trace &trace;
+  bool certain;
   llvm::function_ref<void(const Overlap &)> found;
   llvm::DenseMap<int64_t, uint32_t> indices;
   std::vector<Word> words;
@@ -132,15 +143,20 @@ void forEachWord(const Access &access, llvm::function_ref<std::optional<int64_t>
 
 bool mayRace(const Plan &plan, OpId a, OpId b) { return mayRace(strengthOf(plan, a), strengthOf(plan, b)); }
 
-void findOverlaps(const Plan &plan, const Trace &trace, llvm::ArrayRef<const Access *> accesses,
-                  llvm::function_ref<std::optional<int64_t>(Touch)> addressOf,
+void findOverlaps(const Plan &plan, const Trace &trace, Budget &budget,
+                  llvm::ArrayRef<const Access *> accesses,
+                  llvm::function_ref<std::optional<int64_t>(Touch)> addressOf, bool certain,
                   llvm::function_ref<void(const Overlap &)> found) {
-  Shadow shadow(trace, found);
+  Shadow shadow(trace, certain, found);
   // Words that nobody writes need no shadow.
   for (const Access *access : accesses)
     if (access->writes)
       forEachWord(*access, addressOf, [&](int64_t word, Touch, uint8_t) { shadow.reserve(word); });
   for (const Access *access : accesses) {
+    budget.spend((std::popcount(access->lanes) * (access->writes ? 2 : 1) * (1 + (access->size / 16)) / 4) +
+                 (std::exchange(shadow.comparisons, 0) / 16));
+    if (budget.isExhausted())
+      return;
     const Strength strength = strengthOf(plan, access->op);
     forEachWord(*access, addressOf, [&](int64_t word, Touch touch, uint8_t bytes) {
       shadow.touch(word, {touch, std::nullopt, bytes, strength});

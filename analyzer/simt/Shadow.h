@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/simt/Budget.h"
 #include "analyzer/simt/Trace.h"
 
 namespace warpcheck::simt {
@@ -27,9 +28,11 @@ struct Overlap {
 bool mayRace(const Plan &plan, OpId a, OpId b);
 
 /// Shadow memory. Finds the touches that overlap without order, in one pass over accesses in the order of the
-/// run. Ordered pairs are given only where a bulk copy is the later one.
-void findOverlaps(const Plan &plan, const Trace &trace, llvm::ArrayRef<const Access *> accesses,
-                  llvm::function_ref<std::optional<int64_t>(Touch)> addressOf,
+/// run. Ordered pairs are given only where a bulk copy is the later one. If all touches are `certain` to
+/// happen, a few writes of one operation to a word stand for the rest.
+void findOverlaps(const Plan &plan, const Trace &trace, Budget &budget,
+                  llvm::ArrayRef<const Access *> accesses,
+                  llvm::function_ref<std::optional<int64_t>(Touch)> addressOf, bool certain,
                   llvm::function_ref<void(const Overlap &)> found);
 
 } // namespace warpcheck::simt

@@ -74,8 +74,11 @@ LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, 
     for (const Term term : distinct)
       if (!path.truthOf(term))
         wanted.push_back(visit.wanted ? term : terms.negate(term));
-    // Once it has failed, later warps need not try.
-    visit.steered = path.steerTo(wanted) == smt::Answer::Sat;
+    // What a quick search misses becomes a goal. Only a loop that has to end cannot wait for that.
+    const bool urgent =
+        fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
+    visit.steered =
+        path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::SearchOnly) == smt::Answer::Sat;
   }
 
   LaneMask taken = 0;
@@ -192,11 +195,12 @@ smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
       conditions.push_back(from.path[index]);
   }
   assignment = from.assignment;
-  return solver.solve(conditions, assignment);
+  return solver.solve(conditions, assignment,
+                      std::get<4>(goal.edge) == 0 ? smt::Method::Complete : smt::Method::SearchOnly);
 }
 
-std::optional<smt::Assignment> Steering::nextRun(bool thorough) {
-  while (!goals.empty() || (thorough && !pairGoals.empty())) {
+std::optional<smt::Assignment> Steering::nextRun(bool thorough, const Budget &budget) {
+  while (!budget.isExhausted() && (!goals.empty() || (thorough && !pairGoals.empty()))) {
     const bool required = !goals.empty();
     std::deque<Goal> &queue = required ? goals : pairGoals;
     const Goal goal = std::move(queue.front());

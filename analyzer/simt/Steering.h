@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/simt/Budget.h"
 #include "analyzer/simt/Path.h"
 #include "analyzer/simt/Plan.h"
 #include "analyzer/smt/Terms.h"
@@ -39,7 +40,7 @@ public:
   void pin(Path &path, const Fork &fork, Term equality);
   void finishRun(const Path &path);
   /// The assignment for the next run, if a goal is left. `thorough` includes pairs of consecutive outcomes.
-  std::optional<smt::Assignment> nextRun(bool thorough);
+  std::optional<smt::Assignment> nextRun(bool thorough, const Budget &budget);
   /// A branch with an outcome that was neither explored nor shown to be impossible.
   std::optional<BlockId> unexplored() const;
 

@@ -20,12 +20,12 @@ class Search {
 public:
   Search(Assignment &assignment, uint64_t seed) : assignment(assignment), value(assignment), state(seed) {}
 
-  bool run(llvm::ArrayRef<Term> constraints, unsigned rounds) {
-    for (unsigned round = 0;; ++round) {
+  bool run(llvm::ArrayRef<Term> constraints, unsigned &rounds) {
+    for (unsigned round = 0;; ++round, --rounds) {
       value.reset();
       llvm::SmallVector<Term, 16> broken;
       llvm::copy_if(constraints, std::back_inserter(broken), [&](Term term) { return value(term) == 0; });
-      if (broken.empty() || round == rounds)
+      if (broken.empty() || rounds == 0)
         return broken.empty();
       // The first rounds take the nearest values, so that witnesses stay small.
       adventurous = round >= 4;
@@ -215,7 +215,8 @@ private:
 
 } // namespace
 
-bool searchLocally(llvm::ArrayRef<Term> constraints, Assignment &assignment, unsigned rounds, uint64_t seed) {
+bool searchLocally(llvm::ArrayRef<Term> constraints, Assignment &assignment, unsigned &rounds,
+                   uint64_t seed) {
   return Search(assignment, seed).run(constraints, rounds);
 }
 

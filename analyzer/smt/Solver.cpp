@@ -4,10 +4,11 @@
 #include "analyzer/smt/LocalSearch.h"
 #include "analyzer/smt/Terms.h"
 #include "analyzer/smt/Z3Backend.h"
+#include "analyzer/support/Tracing.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/IntEqClasses.h>
-#include <llvm/ADT/MapVector.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <ctime>
 
@@ -22,6 +23,9 @@ constexpr unsigned kLastRestarts = 3;
 constexpr double kResourceLimit = 200000;
 // Z3 does not count the work of reading a query.
 constexpr size_t kLargestQuery = 20000;
+constexpr uint64_t kWorkPerZ3Query = 10000;
+constexpr uint64_t kWorkPerNode = 100;
+constexpr uint64_t kWorkPerResource = 3;
 
 /// The conjuncts, less those that others imply. Nothing if two of them contradict each other.
 std::optional<std::vector<Term>> essentialConjuncts(llvm::ArrayRef<Term> constraints) {
@@ -93,28 +97,47 @@ bool holds(llvm::ArrayRef<Term> constraints, Evaluator &value) {
 
 struct Solver::Backend {
   double effort;
+  SolverStats &stats;
   std::optional<Z3Backend> z3; ///< starting it costs more than most kernels' queries together
 
   bool search(const Group &group, Assignment &assignment, unsigned rounds, uint64_t seed) {
     Assignment trial = assignment;
-    if (!searchLocally(group.constraints, trial, rounds, seed))
-      return false;
-    assignment = std::move(trial);
-    return true;
+    unsigned left = rounds;
+    const bool found = searchLocally(group.constraints, trial, left, seed);
+    stats.work += (rounds - left + 1) * group.nodes / 2;
+    if (found)
+      assignment = std::move(trial);
+    return found;
   }
 
-  Answer solve(const Group &group, Assignment &assignment, SolverStats &stats) {
-    if (search(group, assignment, kFirstRounds, 0))
-      return Answer::Sat;
-    if (group.nodes > kLargestQuery)
-      return Answer::Unknown;
+  Answer askZ3(const Group &group, Z3Backend::Encoding encoding, Assignment &assignment) {
     if (!z3)
       z3.emplace();
+    const uint64_t before = z3->resourcesUsed();
+    const std::clock_t start = std::clock();
+    const Answer answer =
+        z3->solve(group.constraints, encoding, static_cast<unsigned>(kResourceLimit * effort), assignment);
+    const uint64_t resources = z3->resourcesUsed() - before;
+    ++stats.z3Queries;
+    stats.work += kWorkPerZ3Query + (kWorkPerNode * group.nodes) + (kWorkPerResource * resources);
+    if (traceLevel() >= 2) {
+      constexpr std::array kAnswers{"sat", "unsat", "unknown"};
+      llvm::errs() << "  z3: " << kAnswers.at(static_cast<size_t>(answer)) << ", " << group.nodes
+                   << " nodes, " << resources << " resources, "
+                   << (std::clock() - start) * 1000 / CLOCKS_PER_SEC
+                   << " ms: " << toString(group.constraints.front()).substr(0, 400) << "\n";
+    }
+    return answer;
+  }
+
+  Answer solve(const Group &group, Assignment &assignment, Method method) {
+    if (search(group, assignment, kFirstRounds, 0))
+      return Answer::Sat;
+    if (group.nodes > kLargestQuery || method == Method::SearchOnly)
+      return Answer::Unknown;
     for (const auto encoding : {Z3Backend::Encoding::Integers, Z3Backend::Encoding::BitVectors}) {
-      ++stats.z3Queries;
       Assignment trial = assignment;
-      const Answer answer =
-          z3->solve(group.constraints, encoding, static_cast<unsigned>(kResourceLimit * effort), trial);
+      const Answer answer = askZ3(group, encoding, trial);
       if (answer == Answer::Unsat)
         return answer;
       if (answer == Answer::Unknown)
@@ -130,8 +153,9 @@ struct Solver::Backend {
     return Answer::Unknown;
   }
 
-  Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, SolverStats &stats) {
+  Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, Method method) {
     Evaluator value(assignment);
+    stats.work += constraints.size();
     if (holds(constraints, value))
       return Answer::Sat;
     const std::optional<std::vector<Term>> parts = essentialConjuncts(constraints);
@@ -140,7 +164,8 @@ struct Solver::Backend {
     Assignment solution = assignment;
     Answer overall = Answer::Sat;
     for (const Group &group : independentGroups(*parts)) {
-      const Answer answer = holds(group.constraints, value) ? Answer::Sat : solve(group, solution, stats);
+      stats.work += 2 * group.nodes;
+      const Answer answer = holds(group.constraints, value) ? Answer::Sat : solve(group, solution, method);
       if (answer == Answer::Unsat)
         return answer;
       if (answer == Answer::Unknown)
@@ -152,13 +177,13 @@ struct Solver::Backend {
   }
 };
 
-Solver::Solver(double effort) : backend(std::make_unique<Backend>(effort)) {}
+Solver::Solver(double effort) : backend(std::make_unique<Backend>(effort, totals)) {}
 Solver::~Solver() = default;
 
-Answer Solver::solve(llvm::ArrayRef<Term> constraints, Assignment &assignment) {
+Answer Solver::solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, Method method) {
   const std::clock_t start = std::clock();
   ++totals.queries;
-  const Answer answer = backend->solve(constraints, assignment, totals);
+  const Answer answer = backend->solve(constraints, assignment, method);
   totals.seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   return answer;
 }

@@ -8,9 +8,15 @@ namespace warpcheck::smt {
 
 enum class Answer : uint8_t { Sat, Unsat, Unknown };
 
+enum class Method : uint8_t {
+  Complete,
+  SearchOnly, ///< for a solution that would only be nice to have: never waits for a proof
+};
+
 struct SolverStats {
   uint64_t queries = 0;
   uint64_t z3Queries = 0;
+  uint64_t work = 0; ///< about a tenth of a microsecond each, and the same on every machine
   double seconds = 0;
 };
 
@@ -27,14 +33,14 @@ public:
 
   /// Starts from `assignment` and, on Sat alone, changes it into a solution. Constraints that share no
   /// variable with one that `assignment` breaks cost almost nothing.
-  Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment);
+  Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, Method method = Method::Complete);
 
   const SolverStats &stats() const { return totals; }
 
 private:
   struct Backend;
-  std::unique_ptr<Backend> backend;
   SolverStats totals;
+  std::unique_ptr<Backend> backend;
 };
 
 } // namespace warpcheck::smt

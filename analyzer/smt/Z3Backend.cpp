@@ -215,6 +215,11 @@ Answer Z3Backend::solve(llvm::ArrayRef<Term> constraints, Encoding encoding, uns
     for (const Term constraint : constraints)
       solver.add(encoder.truth(constraint));
     const z3::check_result result = solver.check();
+    const z3::stats statistics = solver.statistics();
+    for (unsigned index = 0; index < statistics.size(); ++index)
+      if (statistics.key(index) == "rlimit count")
+        resources = statistics.is_uint(index) ? statistics.uint_value(index)
+                                              : static_cast<uint64_t>(statistics.double_value(index));
     if (result != z3::sat)
       return result == z3::unsat ? Answer::Unsat : Answer::Unknown;
     z3::model model = solver.get_model();

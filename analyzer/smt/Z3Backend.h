@@ -19,10 +19,13 @@ public:
 
   Answer solve(llvm::ArrayRef<Term> constraints, Encoding encoding, unsigned resourceLimit,
                Assignment &assignment);
+  /// Z3's resource count over all queries.
+  uint64_t resourcesUsed() const { return resources; }
 
 private:
   struct Context;
   std::unique_ptr<Context> context;
+  uint64_t resources = 0;
 };
 
 } // namespace warpcheck::smt

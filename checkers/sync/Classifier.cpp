@@ -45,7 +45,7 @@ Bug nameConflict(const model::Kernel &kernel, const Conflict &conflict,
     return {Rule::SharedRace, {&conflict}};
   if (conflict.jump != kNone)
     return {Rule::DivergentContinue, {&conflict}};
-  if (conflict.groups && aliased.contains(conflict.element.object))
+  if (aliased.contains(conflict.element.object))
     return {Rule::ScratchAliasing, {&conflict}};
   if (const auto calls = collectiveCalls(kernel, conflict))
     return {Rule::ScratchReuse, {&conflict}, *calls};
@@ -56,7 +56,8 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   const Conflict &x = *a.conflicts.front();
   const Conflict &y = *b.conflicts.front();
   const auto samePlace = [&](SiteId one, SiteId other) {
-    return userPlace(kernel, one) == userPlace(kernel, other);
+    const report::Location first = userPlace(kernel, one); const report::Location second = userPlace(kernel, other);
+ return first.file == second.file && first.line == second.line;
   };
   const auto siteOf = [&](OpId op) { return kernel.ops[op].site; };
   if (a.rule != b.rule || x.needsEqualData != y.needsEqualData)
