@@ -5,6 +5,7 @@ namespace {
 
 // An outcome that is impossible after one history may be possible after another.
 constexpr unsigned kGoalsPerEdge = 3;
+constexpr size_t kSplitsPerBranch = 3;
 // Threads whose conditions stand for all in a query for a split.
 constexpr size_t kSplitSample = 48;
 
@@ -140,6 +141,21 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
     add(Outcome::SplitWarp, false);
   if (visit.conditions.size() > 1)
     add(Outcome::SplitBlock, false);
+  if (!visit.someTook || !visit.someSkipped)
+    return;
+  // Which threads go which way can matter too, so a few more splits are tried while that is cheap.
+  llvm::SmallVector<Term> ways;
+  for (size_t position = visit.pathLength; position < finished->path.size(); ++position)
+    if (const auto owner = finished->visitOfCondition.find(position);
+        owner != finished->visitOfCondition.end() && owner->second == index)
+      ways.push_back(finished->path[position]);
+  std::vector<Term> &seen = splits[fork.block];
+  if (const Term split = terms.all(ways);
+      seen.size() < kSplitsPerBranch && !llvm::is_contained(seen, split)) {
+    seen.push_back(split);
+    pairGoals.push_back(
+        {finished, index, Outcome::OtherSplit, {fork.block, kNone, 0, Outcome::OtherSplit, seen.size()}});
+  }
 }
 
 void Steering::finishRun(const Path &path) {
@@ -160,6 +176,10 @@ void Steering::finishRun(const Path &path) {
 }
 
 Term Steering::conditionFor(const Visit &visit, Outcome outcome) {
+  if (outcome == Outcome::OtherSplit)
+    return terms.negate(
+        terms.either(terms.any(splits[visit.fork.block]),
+                     terms.either(conditionFor(visit, Outcome::All), conditionFor(visit, Outcome::None))));
   llvm::SmallVector<Term> all;
   llvm::SmallVector<Term> allInWarp;
   llvm::SmallVector<Term> noneInWarp;
@@ -178,7 +198,7 @@ Term Steering::conditionFor(const Visit &visit, Outcome outcome) {
   case Outcome::OtherValue:
   case Outcome::None: return terms.negate(terms.any(all));
   case Outcome::SplitWarp: return terms.any(sample<Term>(splitInWarp, kSplitSample / 8));
-  case Outcome::SplitBlock: break;
+  default: break;
   }
   return terms.both(terms.any(sample<Term>(allInWarp, kSplitSample)),
                     terms.any(sample<Term>(noneInWarp, kSplitSample)));

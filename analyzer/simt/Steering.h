@@ -45,7 +45,7 @@ public:
   std::optional<BlockId> unexplored() const;
 
 private:
-  enum class Outcome : uint8_t { None, All, SplitWarp, SplitBlock, OtherValue };
+  enum class Outcome : uint8_t { None, All, SplitWarp, SplitBlock, OtherSplit, OtherValue };
   using Edge = std::tuple<BlockId, OpId, unsigned, Outcome, uint64_t>;
 
   struct Visit {
@@ -90,6 +90,7 @@ private:
   smt::Solver &solver;
   std::map<Edge, Progress> progress;
   std::set<BlockId> ranOut; ///< loop tests that have been kept going for as long as any block does
+  std::map<BlockId, std::vector<Term>> splits;
   std::deque<Goal> goals;
   std::deque<Goal> pairGoals;
   History history;

@@ -10,6 +10,7 @@
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <bit>
 #include <ctime>
 
 namespace warpcheck::smt {
@@ -89,6 +90,22 @@ std::vector<Group> independentGroups(llvm::ArrayRef<Term> constraints) {
   return groups;
 }
 
+/// Multipliers and dividers become circuits of many thousand gates, and Z3 does not count building them.
+bool suitsBitVectors(const Group &group) {
+  constexpr size_t kMostNodes = 1500;
+  constexpr unsigned kMostCircuits = 3;
+  unsigned circuits = 0;
+  walk(group.constraints, [&](const Node &node) {
+    const bool divides = node.kind == Kind::Div || node.kind == Kind::Mod;
+    if (node.kind == Kind::Mul ||
+        (divides && (!node.operands[1].isConstant() ||
+                     !std::has_single_bit(static_cast<uint64_t>(node.operands[1].offset)))))
+      ++circuits;
+    return node.kind != Kind::Opaque;
+  });
+  return group.nodes <= kMostNodes && circuits <= kMostCircuits;
+}
+
 bool holds(llvm::ArrayRef<Term> constraints, Evaluator &value) {
   return llvm::all_of(constraints, [&](Term constraint) { return value(constraint) != 0; });
 }
@@ -136,6 +153,8 @@ struct Solver::Backend {
     if (group.nodes > kLargestQuery || method == Method::SearchOnly)
       return Answer::Unknown;
     for (const auto encoding : {Z3Backend::Encoding::Integers, Z3Backend::Encoding::BitVectors}) {
+      if (encoding == Z3Backend::Encoding::BitVectors && !suitsBitVectors(group))
+        break;
       Assignment trial = assignment;
       const Answer answer = askZ3(group, encoding, trial);
       if (answer == Answer::Unsat)

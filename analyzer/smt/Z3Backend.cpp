@@ -2,6 +2,7 @@
 
 #include "analyzer/smt/Integers.h"
 
+#include <llvm/Support/MathExtras.h>
 #include <z3++.h>
 
 #include <map>
@@ -43,7 +44,57 @@ public:
     }
   }
 
+  /// Rules out a model that gets some product wrong. Gives false if it gets all of them right.
+  bool refine(const z3::model &model) {
+    bool wrong = false;
+    for (const auto &[a, b, result] : products) {
+      const int64_t x = read(model, a);
+      const int64_t y = read(model, b);
+      if (Wide{x} * y == read(model, result))
+        continue;
+      wrong = true;
+      // The tangent plane at (x, y).
+      const z3::expr plane = (a * constant(y)) + (b * constant(x)) - (constant(x) * constant(y));
+      solver.add(z3::implies((a >= constant(x) && b >= constant(y)) || (a <= constant(x) && b <= constant(y)),
+                             result >= plane));
+      solver.add(z3::implies((a >= constant(x) && b <= constant(y)) || (a <= constant(x) && b >= constant(y)),
+                             result <= plane));
+    }
+    return wrong;
+  }
+
 private:
+  struct Product {
+    z3::expr a, b, result;
+  };
+
+  /// A variable with linear lemmas. Z3's own non-linear reasoning can run for minutes without counting
+  /// resources.
+  z3::expr product(const z3::expr &a, const z3::expr &b) {
+    constexpr size_t kMostRelated = 40;
+    const auto otherFactor = [](const Product &known, const z3::expr &factor) {
+      return z3::eq(known.a, factor)   ? std::optional(known.b)
+             : z3::eq(known.b, factor) ? std::optional(known.a)
+                                       : std::nullopt;
+    };
+    for (const Product &known : products)
+      if (const auto other = otherFactor(known, a); other && z3::eq(*other, b))
+        return known.result;
+    const z3::expr result = context.int_const(("p" + std::to_string(products.size())).c_str());
+    for (const auto &[x, y] : {std::pair(a, b), std::pair(b, a)}) {
+      solver.add(z3::implies(x == 0, result == 0) && z3::implies(x == 1, result == y));
+      solver.add(z3::implies(x >= 1 && y >= 1, result >= x + y - 1) &&
+                 z3::implies(x >= 1 && y < 0, result <= y));
+      for (const Product &known : llvm::ArrayRef(products).take_back(kMostRelated))
+        if (const auto other = otherFactor(known, x))
+          solver.add(z3::implies(y == *other, result == known.result) &&
+                     z3::implies(x >= 0 && y < *other, result + x <= known.result) &&
+                     z3::implies(x >= 0 && y > *other, result >= known.result + x));
+    }
+    products.push_back({a, b, result});
+    return result;
+  }
+
   int64_t read(const z3::model &model, const z3::expr &expression) const {
     const z3::expr value = model.eval(expression, true);
     int64_t asSigned = 0;
@@ -101,7 +152,8 @@ private:
         total = total + (number({addend.base, 0}) * constant(addend.offset));
       return total;
     }
-    case Kind::Mul: return operand(0) * operand(1);
+    case Kind::Mul:
+      return bitVectors ? operand(0) * operand(1) : bounded(product(operand(0), operand(1)), term.range);
     case Kind::Div:
     case Kind::Mod: return divide(term);
     case Kind::Min: return z3::ite(operand(0) <= operand(1), operand(0), operand(1));
@@ -123,6 +175,8 @@ private:
     const z3::expr b = number(term.operands[1]);
     const bool quotient = term.kind == Kind::Div;
     const Range divisor = term.operands[1].range();
+    if (bitVectors && divisor.lo == divisor.hi && divisor.lo > 0 && llvm::isPowerOf2_64(divisor.lo))
+      return quotient ? z3::ashr(a, constant(llvm::Log2_64(divisor.lo))) : a & constant(divisor.lo - 1);
     if (bitVectors) {
       const z3::expr rest = z3::smod(a, b);
       return quotient ? z3::ite(b == 0, constant(0), (a - rest) / b) : rest;
@@ -140,7 +194,7 @@ private:
     };
     const z3::expr q = part("q");
     const z3::expr r = part("r");
-    solver.add(a == (q * b) + r);
+    solver.add(a == product(q, b) + r);
     solver.add(z3::ite(b > 0, r >= 0 && r < b, z3::ite(b < 0, r <= 0 && r > b, q == 0)));
     solver.add(z3::implies(b > 0 && a >= 0, q >= 0 && q <= a && r <= a && (q == 0) == (a < b)));
     return quotient ? q : r;
@@ -188,7 +242,17 @@ private:
   bool bitVectors;
   std::unordered_map<const Node *, z3::expr> encoded;
   std::vector<const Node *> variables;
+  std::vector<Product> products;
 };
+
+uint64_t resourceCount(const z3::solver &solver) {
+  const z3::stats statistics = solver.statistics();
+  for (unsigned index = 0; index < statistics.size(); ++index)
+    if (statistics.key(index) == "rlimit count")
+      return statistics.is_uint(index) ? statistics.uint_value(index)
+                                       : static_cast<uint64_t>(statistics.double_value(index));
+  return 0;
+}
 
 } // namespace
 
@@ -202,30 +266,34 @@ Z3Backend::~Z3Backend() = default;
 Answer Z3Backend::solve(llvm::ArrayRef<Term> constraints, Encoding encoding, unsigned resourceLimit,
                         Assignment &assignment) {
   constexpr int64_t kReadable = 1 << 16;
+  constexpr unsigned kRefinements = 12;
   try {
     z3::solver solver(context->z3, z3::solver::simple());
     z3::params parameters(context->z3);
     parameters.set("rlimit", resourceLimit);
-    // The newer arithmetic solver can run for minutes on non-linear terms without counting resources.
     parameters.set("arith.solver", 2U);
-    parameters.set("arith.nl.rounds", 32U);
-    parameters.set("arith.nl.grobner", false);
     solver.set(parameters);
     Encoder encoder(solver, encoding == Encoding::BitVectors);
     for (const Term constraint : constraints)
       solver.add(encoder.truth(constraint));
-    const z3::check_result result = solver.check();
-    const z3::stats statistics = solver.statistics();
-    for (unsigned index = 0; index < statistics.size(); ++index)
-      if (statistics.key(index) == "rlimit count")
-        resources = statistics.is_uint(index) ? statistics.uint_value(index)
-                                              : static_cast<uint64_t>(statistics.double_value(index));
+    const uint64_t before = resources;
+    const auto check = [&] {
+      for (unsigned round = 0;; ++round) {
+        const z3::check_result result = solver.check();
+        resources = resourceCount(solver);
+        // A model that still gets a product wrong is a good start for the caller's search.
+        if (result != z3::sat || round == kRefinements || resources - before > resourceLimit ||
+            !encoder.refine(solver.get_model()))
+          return result;
+      }
+    };
+    const z3::check_result result = check();
     if (result != z3::sat)
       return result == z3::unsat ? Answer::Unsat : Answer::Unknown;
     z3::model model = solver.get_model();
     if (encoder.exceeds(model, kReadable)) {
       encoder.limitVariables(kReadable);
-      if (solver.check() == z3::sat)
+      if (check() == z3::sat)
         model = solver.get_model();
     }
     encoder.copyOut(model, assignment);

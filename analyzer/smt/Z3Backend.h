@@ -8,7 +8,8 @@ namespace warpcheck::smt {
 class Z3Backend {
 public:
   enum class Encoding : uint8_t {
-    Integers,   ///< quick on ranges and quotients; bitwise results are only bounded, so Sat needs confirming
+    Integers, ///< quick on ranges and quotients; products and bitwise results are only bounded, so Sat needs
+              ///< confirming
     BitVectors, ///< exact
   };
 
