@@ -17,4 +17,5 @@ class GitUrl(Workspace):
         self.write("CMakeLists.txt", PROJECT)
         self.write("k.cu", RACE)
         self.run_tool("cmake", "-G", "Ninja", "-B", "build")
-        self.assertIn("warpcheck-shared-race", self.run_tool("cmake", "--build", "build", "-t", "check", status=1).stdout)
+        done = self.run_tool("cmake", "--build", "build", "--target", "check", status=1)
+        self.assertIn("warpcheck-shared-race", done.stdout)

@@ -39,6 +39,7 @@ class Install(Workspace):
     @unittest.skipUnless(shutil.which("nvcc"), "CMake needs nvcc to configure a CUDA project")
     def test_cmake_function(self):
         prefix = self.install()
-        self.run_tool("cmake", "-G", "Ninja", "-S", SOURCE / "testdata/sample", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+        sample = SOURCE / "testdata/sample"
+        self.run_tool("cmake", "-G", "Ninja", "-S", sample, "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}")
         done = self.run_tool("cmake", "--build", "b", "--target", "check-kernels", status=1)
         self.assertIn("3 warnings; 3 kernels", done.stdout)

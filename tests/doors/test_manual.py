@@ -46,5 +46,6 @@ class Manual(Workspace):
 
     def test_readme_shows_real_output(self):
         self.root = SOURCE
-        command, output = re.search(r"```text\n\$ warpcheck (.*?)\n(.*?)```", (SOURCE / "README.md").read_text(), re.S).groups()
+        readme = (SOURCE / "README.md").read_text()
+        command, output = re.search(r"```text\n\$ warpcheck (.*?)\n(.*?)```", readme, re.S).groups()
         self.assertEqual(self.warpcheck(*command.split(), status=1).stdout, output)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 
-from harness import PARTIAL, Workspace, place_of
+from harness import OVERFLOW, PARTIAL, Workspace, place_of
 
 
 class Sarif(Workspace):
@@ -15,7 +15,7 @@ class Sarif(Workspace):
         (self.root / ".git").mkdir()
         self.write("src/partial.cu", PARTIAL)
         self.write("src/broken.cu", "broken")
-        self.write("src/suppressed.cu", "// NOLINTBEGIN\n" + (self.root / "src/scale_rows.cu").read_text() + "// NOLINTEND")
+        self.write("src/suppressed.cu", f"// NOLINTBEGIN\n{OVERFLOW}// NOLINTEND")
         self.root /= "src"
         self.warpcheck(".", "--format", "sarif", "-o", "log.sarif", "--", "-I../include", status=2)
         log = json.loads((self.root / "log.sarif").read_text())
@@ -26,7 +26,7 @@ class Sarif(Workspace):
         self.assertEqual({kernel["status"] for kernel in run["properties"]["kernels"]}, {"checked", "partial"})
         rules = run["tool"]["driver"]["rules"]
         for rule in rules:
-            self.assertTrue(rule["shortDescription"]["text"] and rule["fullDescription"]["text"] and rule["help"]["text"])
+            self.assertTrue(all(rule[part]["text"] for part in ("shortDescription", "fullDescription", "help")))
         for result in run["results"]:
             self.assertEqual(rules[result["ruleIndex"]]["id"], result["ruleId"])
             self.assertTrue(place_of(result)[0].startswith("src/"))
