@@ -1,6 +1,7 @@
 #include "checkers/Synchronization.h"
 
 #include "analyzer/model/Source.h"
+#include "analyzer/support/Sorting.h"
 #include "checkers/sync/Barriers.h"
 #include "checkers/sync/Checks.h"
 
@@ -14,6 +15,7 @@ using namespace sync;
 
 // Each proposal costs another exploration.
 constexpr unsigned kMostRepairs = 4;
+constexpr uint64_t kCostlyExploration = 4000000;
 
 llvm::ArrayRef<Shape> shapesGivenFor(const KernelInput &input, llvm::ArrayRef<Shape> forAll) {
   const llvm::StringRef qualified = llvm::StringRef(input.kernel.name).split('<').first;
@@ -33,12 +35,21 @@ std::string spellGap(const model::Kernel &kernel, const std::string &reason, mod
 /// One missing barrier is one bug, however many pairs of accesses it leaves unordered.
 void repairAndMerge(const Explore &explore, const model::Kernel &kernel, const simt::Hazards &hazards,
                     std::vector<Bug> &bugs) {
-  unsigned attempts = 0;
+  if (hazards.gaps.contains(simt::kOutOfSteps))
+    return;
+  unsigned attempts = hazards.steps > kCostlyExploration ? kMostRepairs - 1 : 0;
   for (auto bug = bugs.begin(); bug != bugs.end(); ++bug) {
     if (bug->rule == Rule::ScratchAliasing || bug->conflicts.front()->needsEqualData ||
         ++attempts > kMostRepairs)
       continue;
-    bug->repair = findRepair(explore, kernel, hazards, *bug);
+    // A warp barrier is the lighter one, unless a block barrier in its place mends another race too.
+    const auto acrossWarps = [](const Bug &each) { return !isWithinWarp(each); };
+    if (acrossWarps(*bug) || std::any_of(bug, bugs.end(), acrossWarps))
+      bug->repair = findRepair(explore, kernel, hazards, *bug, true);
+    if (!acrossWarps(*bug) && (!bug->repair || std::none_of(bug, bugs.end(), [&](const Bug &each) {
+          return acrossWarps(each) && bug->repair->removes(each);
+        })))
+      bug->repair = findRepair(explore, kernel, hazards, *bug, false);
     if (!bug->repair)
       continue;
     for (auto other = std::next(bug); other != bugs.end();) {
@@ -49,6 +60,10 @@ void repairAndMerge(const Explore &explore, const model::Kernel &kernel, const s
       llvm::append_range(bug->conflicts, other->conflicts);
       other = bugs.erase(other);
     }
+    if (bug->rule == Rule::SharedRace)
+      sortBy(bug->conflicts, [](const simt::Conflict *conflict) {
+        return std::pair(conflict->needsEqualData, isWithinWarp(*conflict));
+      });
   }
 }
 

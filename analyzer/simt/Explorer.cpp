@@ -24,15 +24,29 @@ void keepCommon(Map &found, const Map &other,
                 [&](const auto &entry) { return wasExecuted(entry.first) && !other.contains(entry.first); });
 }
 
+bool divergesAt(const Hazards &hazards, OpId op) { return hazards.divergences.contains(op); }
+
+bool hasFault(const Hazards &hazards, const ProtocolError &error) {
+  return llvm::any_of(hazards.protocolErrors, [&](const ProtocolError &own) {
+    return own.fault == error.fault && own.at.op == error.at.op;
+  });
+}
+
 /// Keeps what holds under the other guess too, if that one got there.
 void intersect(Hazards &found, const Hazards &other) {
   const auto executed = [&](OpId op) { return other.executed[op]; };
   keepCommon(found.conflicts, other.conflicts,
              [&](const auto &ops) { return executed(ops.first) && executed(ops.second); });
-  if (other.divergences.empty())
-    found.divergences.clear();
-  if (other.protocolErrors.empty())
-    found.protocolErrors.clear();
+  std::erase_if(found.divergences, [&](const auto &entry) { return !divergesAt(other, entry.first); });
+  std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
+}
+
+/// A broken barrier or protocol that `other` does not have ends runs early, and marks the guess as wrong.
+bool breaksAlone(const Hazards &hazards, const Hazards &other) {
+  return llvm::any_of(hazards.divergences,
+                      [&](const auto &entry) { return !divergesAt(other, entry.first); }) ||
+         llvm::any_of(hazards.protocolErrors,
+                      [&](const ProtocolError &error) { return !hasFault(other, error); });
 }
 
 void merge(Hazards &into, Hazards from) {
@@ -69,6 +83,7 @@ public:
     // Host code that seems never to reach its launches has been misread, or is dead for this architecture.
     if (!all.someRunEnded && all.gaps.empty())
       merge(all, runLaunch(nullptr));
+    all.steps = budget.spent();
     return all;
   }
 
@@ -106,10 +121,10 @@ private:
         continue;
       }
       ++fitting;
-      if (agreed)
-        intersect(*agreed, hazards);
-      else
+      if (!agreed || (breaksAlone(*agreed, hazards) && !breaksAlone(hazards, *agreed)))
         agreed = std::move(hazards);
+      else if (!breaksAlone(hazards, *agreed) || breaksAlone(*agreed, hazards))
+        intersect(*agreed, hazards);
     }
     if (agreed)
       return *std::move(agreed);
@@ -127,13 +142,25 @@ private:
     return none;
   }
 
+  /// The other stores to the same objects are likely to be wanted next, and each widening starts over.
+  void widenSlice(const llvm::DenseSet<OpId> &wanted) {
+    exactStores.insert_range(wanted);
+    const auto isStore = [&](OpId id) { return kernel.ops[id].kind == model::OpKind::Store; };
+    const auto targets = [&](OpId id) { return plan->pointsTo.objects(kernel.ops[id].operands[0]); };
+    for (const BlockPlan &block : plan->blocks)
+      for (const OpId id : llvm::make_filter_range(block.ops, isStore))
+        if (llvm::any_of(wanted,
+                         [&](OpId other) { return isStore(other) && targets(other).anyCommon(targets(id)); }))
+          exactStores.insert(id);
+  }
+
   Hazards runSetting(const Setting &setting) {
     for (unsigned widenings = 0;; ++widenings) {
       Hazards hazards = runPaths(setting);
       if (hazards.wantedStores.empty())
         return hazards;
       const size_t before = exactStores.size();
-      exactStores.insert_range(hazards.wantedStores);
+      widenSlice(hazards.wantedStores);
       if (exactStores.size() == before || widenings == kMostSliceWidenings) {
         hazards.gaps.try_emplace("a possible race depends on stored values that were not computed",
                                  kernel.ops[*llvm::min_element(hazards.wantedStores)].site);
@@ -169,7 +196,7 @@ private:
                      << "\n";
       hazards.someRunEnded |= end != Run::End::Trapped;
       if (budget.isExhausted())
-        hazards.gaps.try_emplace("the step budget ran out", kNone);
+        hazards.gaps.try_emplace(kOutOfSteps, kNone);
     };
     runOnce(scenario.assignment, false);
     if (plan->hasPeeks)
@@ -183,7 +210,7 @@ private:
     if (const std::optional<BlockId> branch = steering.unexplored())
       hazards.gaps.try_emplace(!budget.isExhausted()
                                    ? "the solver could not decide whether a branch can go the other way"
-                                   : "the step budget ran out",
+                                   : kOutOfSteps,
                                !budget.isExhausted() ? kernel.blocks[*branch].site : kNone);
     return hazards;
   }

@@ -126,6 +126,7 @@ struct Hazards {
   /// Stores whose values a verdict depends on, though the slice left them out.
   llvm::DenseSet<OpId> wantedStores;
   llvm::BitVector executed;  ///< shared accesses and barriers
+  uint64_t steps = 0;        ///< what the exploration cost
   bool someRunEnded = false; ///< without a trap
 
   bool hasWarnings() const {

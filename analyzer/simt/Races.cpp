@@ -14,7 +14,7 @@ constexpr size_t kMostCandidates = 2048;
 constexpr size_t kCandidatesPerQuery = 64;
 constexpr size_t kCandidatesPerSample = 8;
 // After this many times, an interval with the same operations is compared under the path's own inputs alone.
-constexpr unsigned kSamplingsOfOneInterval = 3;
+constexpr unsigned kSamplingsOfOneInterval = 2;
 // Pairs of threads that stand for a pair of operations with unrelated addresses, and such pairs per interval.
 constexpr size_t kProbesPerPair = 24;
 constexpr size_t kMostProbedPairs = 24;
@@ -36,8 +36,17 @@ public:
     const std::vector<const Access *> accesses = nearWrites();
     if (accesses.empty())
       return;
-    compareExactly(accesses);
-    settleAll(path.assignment());
+    // Loops and further runs repeat most intervals exactly.
+    const std::optional<uint64_t> identity = identityOf(accesses);
+    const unsigned repeats = identity ? context.memo.samplings.lookup(*identity) : 0;
+    if (repeats == 0) {
+      compareExactly(accesses);
+      settleAll(path.assignment());
+    }
+    if (identity && !sawOverlap)
+      context.memo.samplings[*identity] = repeats + 1;
+    if (repeats >= kSamplingsOfOneInterval)
+      return;
     const std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
     if (unrelated.empty())
       return;
@@ -67,6 +76,27 @@ private:
           span != written.end() && !smt::isEmpty(smt::meet(span->second, spanOf(access))))
         accesses.push_back(&access);
     return accesses;
+  }
+
+  /// A hash of all that decides whether the accesses overlap; none if some of them are ordered or in flight.
+  static std::optional<uint64_t> identityOf(llvm::ArrayRef<const Access *> accesses) {
+    const Clock *common = (*accesses.front()->clocks)[firstLane(accesses.front()->lanes)].get();
+    uint64_t hash = 0;
+    for (const Access *access : accesses) {
+      if (access->completion != Completion::Immediate)
+        return std::nullopt;
+      hash = smt::mix(smt::mix(hash, (uint64_t{access->op} << 32) | access->lanes),
+                      (uint64_t{access->size} << 32) | access->firstThread);
+      for (const unsigned lane : EachLane{access->lanes}) {
+        if ((*access->clocks)[lane].get() != common)
+          return std::nullopt;
+        const Term address = access->address[lane];
+        const Term guard = access->guard[lane];
+        hash = smt::mix(hash + address.offset, (uint64_t{address.base ? address.base->id + 1 : 0} << 32) |
+                                                   (guard.base ? guard.base->id + 1 : 0));
+      }
+    }
+    return hash >> 1;
   }
 
   void compareExactly(llvm::ArrayRef<const Access *> accesses) {
@@ -251,6 +281,7 @@ private:
       const auto known = context.hazards.conflicts.find(opsOf(a, b));
       candidates.closed = known != context.hazards.conflicts.end() && known->second.jump == kNone;
     }
+    sawOverlap |= candidates.closed;
     if (candidates.closed)
       return;
     if (candidates.byCondition.size() >= limit) {
@@ -259,6 +290,7 @@ private:
     }
     context.budget.spend(4);
     Term condition = terms.both(overlap.earlier.guard(), overlap.later.guard());
+    sawOverlap |= !condition.isFalse();
     if (!condition.isFalse())
       condition = terms.all({condition, overlapOf(overlap.earlier, overlap.later),
                              overlap.ordered ? smt::kTrue : changesValue(overlap)});
@@ -410,6 +442,7 @@ private:
   Prover prover;
   llvm::MapVector<std::pair<OpPair, unsigned>, Candidates> pending;
   llvm::SmallDenseSet<uint32_t> strided;
+  bool sawOverlap = false;
 };
 
 } // namespace

@@ -26,8 +26,10 @@ std::vector<Shape> guessShapes(const model::Kernel &kernel) {
   if (const uint32_t bound = kernel.maxThreads; bound != 0) {
     if (axes == 1 || bound % kWarpSize != 0)
       return {{bound, 1, 1}};
-    // Libraries read all three axes to flatten them, so a flat block stays a candidate.
-    return {{kWarpSize, bound / kWarpSize, 1}, {bound, 1, 1}, {16, bound / 16, 1}};
+    // Code that reads all three axes is mostly a library that flattens them.
+    if (axes == 3)
+      return {{bound, 1, 1}, {kWarpSize, bound / kWarpSize, 1}};
+    return {{kWarpSize, bound / kWarpSize, 1}, {16, bound / 16, 1}};
   }
   if (axes == 2)
     return {{32, 4, 1}, {16, 16, 1}, {32, 8, 1}, {8, 8, 1}, {32, 2, 1}, {32, 32, 1}, {32, 1, 1}};

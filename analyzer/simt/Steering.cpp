@@ -215,8 +215,11 @@ smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
       conditions.push_back(from.path[index]);
   }
   assignment = from.assignment;
-  return solver.solve(conditions, assignment,
-                      std::get<4>(goal.edge) == 0 ? smt::Method::Complete : smt::Method::SearchOnly);
+  // Once the kernel is partial anyway, proofs that an outcome is impossible are not worth their cost.
+  const bool needsProof = std::get<4>(goal.edge) == 0 && llvm::none_of(progress, [](const auto &entry) {
+                            return entry.second.undecided && !entry.second.covered;
+                          });
+  return solver.solve(conditions, assignment, needsProof ? smt::Method::Complete : smt::Method::SearchOnly);
 }
 
 std::optional<smt::Assignment> Steering::nextRun(bool thorough, const Budget &budget) {
@@ -226,7 +229,7 @@ std::optional<smt::Assignment> Steering::nextRun(bool thorough, const Budget &bu
     const Goal goal = std::move(queue.front());
     queue.pop_front();
     Progress &state = progress[goal.edge];
-    if (state.covered)
+    if (state.covered || state.undecided)
       continue;
     smt::Assignment assignment;
     const smt::Answer answer = reach(goal, assignment);

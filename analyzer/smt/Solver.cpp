@@ -18,10 +18,10 @@ namespace {
 
 // Most satisfiable queries end within the first search; the second is for those that Z3 gives up on.
 constexpr unsigned kFirstRounds = 24;
-constexpr unsigned kLastRounds = 150;
+constexpr unsigned kLastRounds = 80;
 constexpr unsigned kLastRestarts = 3;
-// About 50 ms.
-constexpr double kResourceLimit = 200000;
+// About 30 ms.
+constexpr double kResourceLimit = 120000;
 // Z3 does not count the work of reading a query.
 constexpr size_t kLargestQuery = 20000;
 constexpr uint64_t kWorkPerZ3Query = 10000;

@@ -94,7 +94,10 @@ Kernel withBarrier(Kernel kernel, const Position &place, bool wholeBlock) {
 }
 
 bool addsNothing(const simt::Hazards &before, const simt::Hazards &after) {
-  return after.divergences.size() <= before.divergences.size() && after.gaps.size() <= before.gaps.size() &&
+  return llvm::all_of(after.gaps,
+                      [&](const auto &gap) {
+                        return before.gaps.contains(gap.first) && gap.first != simt::kOutOfSteps;
+                      }) &&
          llvm::all_of(after.divergences,
                       [&](const auto &entry) { return before.divergences.contains(entry.first); }) &&
          after.protocolErrors.size() <= before.protocolErrors.size();
@@ -103,13 +106,12 @@ bool addsNothing(const simt::Hazards &before, const simt::Hazards &after) {
 } // namespace
 
 std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, const simt::Hazards &before,
-                                 const Bug &bug) {
+                                 const Bug &bug, bool wholeBlock) {
   const simt::Conflict &conflict = *bug.conflicts.front();
   // A block barrier neither lands a copy nor reaches another block.
   if (conflict.first.asynchronous || conflict.first.rank != conflict.second.rank)
     return std::nullopt;
-  const bool wholeBlock =
-      !llvm::all_of(bug.conflicts, [](const simt::Conflict *each) { return isWithinWarp(*each); });
+
   std::vector<Position> places;
   if (bug.rule == Rule::DivergentContinue) {
     const model::Op &jump = kernel.ops[conflict.jump];

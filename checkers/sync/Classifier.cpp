@@ -56,8 +56,9 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   const Conflict &x = *a.conflicts.front();
   const Conflict &y = *b.conflicts.front();
   const auto samePlace = [&](SiteId one, SiteId other) {
-    const report::Location first = userPlace(kernel, one); const report::Location second = userPlace(kernel, other);
- return first.file == second.file && first.line == second.line;
+    const report::Location first = userPlace(kernel, one);
+    const report::Location second = userPlace(kernel, other);
+    return first.file == second.file && first.line == second.line;
   };
   const auto siteOf = [&](OpId op) { return kernel.ops[op].site; };
   if (a.rule != b.rule || x.needsEqualData != y.needsEqualData)
@@ -96,7 +97,13 @@ std::vector<Bug> groupConflicts(const model::Kernel &kernel, const simt::Hazards
     else
       same->conflicts.push_back(conflict);
   }
-  sortBy(bugs, [](const Bug &bug) { return bug.rule; });
+  // A barrier in front of the earliest access mends the most.
+  sortBy(bugs, [&](const Bug &bug) {
+    const simt::Endpoint &second = bug.conflicts.front()->second;
+    const model::Op &op = kernel.ops[second.op];
+    const std::vector<OpId> &ops = kernel.blocks[op.block].ops;
+    return std::tuple(bug.rule, op.block, llvm::find(ops, second.op) - ops.begin());
+  });
   return bugs;
 }
 

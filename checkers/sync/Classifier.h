@@ -50,4 +50,8 @@ inline bool isWithinWarp(const simt::Conflict &conflict) {
          conflict.first.thread / simt::kWarpSize == conflict.second.thread / simt::kWarpSize;
 }
 
+inline bool isWithinWarp(const Bug &bug) {
+  return llvm::all_of(bug.conflicts, [](const simt::Conflict *conflict) { return isWithinWarp(*conflict); });
+}
+
 } // namespace warpcheck::checkers::sync

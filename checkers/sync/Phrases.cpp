@@ -65,6 +65,9 @@ std::string Phrases::iteration(const simt::Endpoint &endpoint) const {
     if (const SiteId site = kernel.blocks[kernel.loops[loop].last].site;
         site == model::userSite(kernel, site))
       numbers.push_back(std::to_string(number));
+  // The first pass of an inner loop goes without saying.
+  while (numbers.size() > 1 && numbers.back() == "0")
+    numbers.pop_back();
   if (numbers.size() <= 1)
     return numbers.empty() ? "" : " in iteration " + numbers[0];
   return " in iteration (" + llvm::join(numbers, ",") + ")";
@@ -150,9 +153,8 @@ void Phrases::finish(report::Finding &finding, const Bug &bug) const {
              formatv("this {0} of {1} races for the same reason", access.writes ? "write" : "read",
                      object(conflict->element)));
     }
-  const bool withinWarp =
-      llvm::all_of(bug.conflicts, [](const simt::Conflict *each) { return isWithinWarp(*each); });
-  if (withinWarp && bug.rule != Rule::ScratchAliasing && witness.first.thread != witness.second.thread) {
+  if (isWithinWarp(bug) && bug.rule != Rule::ScratchAliasing &&
+      witness.first.thread != witness.second.thread) {
     finding.message += ", within one warp";
     finding.rank -= 30;
     if (options.deliberateAsNotes)

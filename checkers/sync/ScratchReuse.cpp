@@ -15,7 +15,7 @@ std::string calleeAt(const model::Kernel &kernel, SiteId call, OpId access) {
 
 /// The narrowest barrier that covers all the threads that race.
 const char *missingBarrier(const Bug &bug) {
-  if (llvm::all_of(bug.conflicts, [](const simt::Conflict *conflict) { return isWithinWarp(*conflict); }))
+  if (isWithinWarp(bug))
     return "warp";
   return bug.conflicts.front()->usesGroupBarrier ? "group" : "block";
 }
