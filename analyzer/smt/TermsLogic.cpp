@@ -238,7 +238,8 @@ Term Terms::ite(Term condition, Term then, Term otherwise) {
       return otherwise.isTrue() ? either(negate(condition), then) : both(condition, then);
   }
   // As a minimum or a maximum the result has a tighter range.
-  if (isKind(condition, Kind::AtMost) && then.base != otherwise.base) {
+  if (isKind(condition, Kind::AtMost) && then.base != otherwise.base &&
+      (!then.has(kData) || !otherwise.has(kData))) {
     if (condition == le(then, otherwise) || condition == lt(then, otherwise))
       return min(then, otherwise);
     if (condition == le(otherwise, then) || condition == lt(otherwise, then))
