@@ -74,7 +74,8 @@ Error addBlock(Settings &settings, StringRef value, StringRef) {
   for (auto [axis, size] : llvm::enumerate(axes)) {
     if (axis >= shape.size() || size.trim().getAsInteger(10, shape[axis]) || shape[axis] == 0)
       return failure("expected X[,Y[,Z]] in positive numbers, or KERNEL=X[,Y[,Z]]");
-    if ((threads *= shape[axis]) > kMostThreads)
+    threads *= shape[axis];
+    if (threads > kMostThreads)
       return failure("a block has at most 1024 threads");
   }
   if (kernel.trim().empty())
@@ -93,7 +94,7 @@ Error addAssumption(Settings &settings, StringRef value, StringRef) {
 
 Error addInstantiation(Settings &settings, StringRef value, StringRef) {
   value = value.trim();
-  if (value.find('<') == 0 || !value.contains('<') || !value.ends_with(">") ||
+  if (value.starts_with("<") || !value.contains('<') || !value.ends_with(">") ||
       value.find_first_of(";\r\n#") != StringRef::npos)
     return failure("expected a kernel template with its arguments, such as 'k<128, float>'");
   settings.instantiations.push_back(value.str());
