@@ -25,6 +25,7 @@ TEST(PtxParser, TakesAnInstructionApart) {
 
 TEST(PtxParser, SaysWhatItExpected) {
   EXPECT_THAT(llvm::toString(parse("ld.b32 $0, [$1;").takeError()), HasSubstr("expected ']'"));
+  EXPECT_THAT(llvm::toString(parse("mov.b32$0 /* never closed").takeError()), HasSubstr("expected ';'"));
   EXPECT_THAT(llvm::toString(parse("mov.b32 $0, 0x;").takeError()), HasSubstr("expected a number"));
   EXPECT_THAT(llvm::toString(parse("mov.b32 $0, " + std::string(100000, '(')).takeError()),
               HasSubstr("simpler"));

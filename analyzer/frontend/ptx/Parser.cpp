@@ -31,7 +31,7 @@ std::optional<int64_t> numberIn(llvm::StringRef word) {
 
 class Parser {
 public:
-  explicit Parser(llvm::StringRef text) : rest(text) {}
+  explicit Parser(llvm::StringRef text) : source(text), rest(text) {}
 
   llvm::Expected<std::vector<Statement>> run() {
     for (skipBlanks(); !rest.empty(); skipBlanks())
@@ -80,17 +80,13 @@ private:
   /// A word may hold several modifiers, and blanks may stand before any of them.
   void readMnemonic(llvm::StringRef first, Statement &into) {
     std::string whole = first.str();
-    for (skipBlanks(); rest.starts_with("."); skipBlanks())
-      whole += word();
     // An operand may follow its mnemonic with no blank.
-    if (const size_t operand = whole.find_first_of("$%"); operand != std::string::npos) {
-      if (whole.size() != first.size() || !error.empty()) {
-        fail("a modifier");
-        return;
-      }
-      rest = {first.data() + operand, static_cast<size_t>(rest.end() - first.data()) - operand};
+    if (const size_t operand = first.find_first_of("$%"); operand != llvm::StringRef::npos) {
+      rest = source.drop_front(first.data() - source.data() + operand);
       whole.resize(operand);
     }
+    for (skipBlanks(); rest.starts_with("."); skipBlanks())
+      whole += word();
     for (const llvm::StringRef part : llvm::split(llvm::StringRef(whole).ltrim('.'), '.'))
       (into.name.empty() ? into.name : into.modifiers.emplace_back()) = part.str();
     if (into.name.empty())
@@ -197,6 +193,7 @@ private:
     return {.kind = Operand::Kind::Number, .value = number.value_or(0)};
   }
 
+  llvm::StringRef source;
   llvm::StringRef rest;
   std::string error;
   std::vector<Statement> statements;
