@@ -1,0 +1,227 @@
+#include "analyzer/simt/Suspects.h"
+
+#include "analyzer/simt/Races.h"
+#include "analyzer/support/Sorting.h"
+
+namespace warpcheck::simt {
+namespace {
+
+constexpr size_t kCandidatesPerQuery = 64;
+// More than any tile's row, and so large enough for any stride.
+constexpr int64_t kLargeStride = 1024;
+
+std::pair<OpId, OpId> opsOf(const Access &a, const Access &b) { return std::minmax(a.op, b.op); }
+
+bool variablesDiffer(Term a, Term b) {
+  const std::vector<const smt::Node *> others = variablesOf(b);
+  return llvm::any_of(variablesOf(a), [&](const smt::Node *variable) {
+    return (variable->traits & smt::kData) != 0 && !llvm::is_contained(others, variable);
+  });
+}
+
+bool needsEqualData(Touch a, Touch b) {
+  if (!a.access->writes || !b.access->writes)
+    return false;
+  // That each thread's own data can select it does not mean that two are ever selected together.
+  const bool selectedByData =
+      a.access->op == b.access->op && a.guard() != b.guard() && variablesDiffer(a.guard(), b.guard());
+  return selectedByData ||
+         (a.address().has(smt::kData) && b.address().has(smt::kData) && a.address() != b.address());
+}
+
+} // namespace
+
+Term Suspects::overlapOf(Touch a, Touch b) {
+  const Term distance = terms.sub(a.address(), b.address());
+  const Term inside = terms.inRange(distance, {1 - int64_t{a.access->size}, int64_t{b.access->size} - 1});
+  if (distance.isConstant())
+    return inside;
+  const uint32_t object = a.access->object;
+  const int64_t start = context.addresses.addressOf(object, AddressMap::rankOf(a.address().offset));
+  const model::MemoryObject &memory = context.kernel.objects[object];
+  const int64_t size = memory.dynamic || memory.reserved ? kLargestDynamicShared : memory.size;
+  return terms.both(inside, terms.inRange(a.address(), {start, start + size - 1}));
+}
+
+std::optional<std::pair<Term, Term>> Suspects::valuesToCompare(const Overlap &overlap) {
+  Touch a = overlap.earlier;
+  Touch b = overlap.later;
+  if (!a.access->writes || !b.access->writes) {
+    if (!overlap.ownWrite)
+      return std::nullopt;
+    (a.access->writes ? b : a) = *overlap.ownWrite;
+  }
+  // The value of a copy is where it copies from.
+  const auto storesValue = [&](Touch touch) {
+    const model::Op &op = context.kernel.ops[touch.access->op];
+    return op.kind == model::OpKind::Store && op.operands.size() > 1;
+  };
+  const bool comparable = (storesValue(a) && storesValue(b)) ||
+                          (a.access->op == b.access->op &&
+                           (a.access->value.has_value() || a.access->completion == Completion::CopyGroup));
+  if (!comparable || a.access->size != b.access->size)
+    return std::nullopt;
+  const auto valueOf = [&](Touch touch) {
+    if (touch.access->value)
+      return (*touch.access->value)[touch.lane];
+    return context.machine.data({Term::constant(touch.access->op), Term::constant(touch.thread())}, 32,
+                                smt::kUnevaluated);
+  };
+  return std::pair(valueOf(a), valueOf(b));
+}
+
+Term Suspects::changesValue(const Overlap &overlap) {
+  const auto values = valuesToCompare(overlap);
+  if (!values)
+    return smt::kTrue;
+  const Term stored = overlap.ownWrite ? overlap.ownWrite->guard() : smt::kTrue;
+  return terms.either(terms.ne(values->first, values->second), terms.negate(stored));
+}
+
+void Suspects::propose(const Overlap &overlap, size_t limit) {
+  const Access &a = *overlap.earlier.access;
+  const Access &b = *overlap.later.access;
+  if (overlap.ordered && (!a.writes || a.completion != Completion::Immediate ||
+                          (*b.proxyFenced)[overlap.earlier.thread()] >= a.time))
+    return;
+  const auto [entry, isNew] = pending.try_emplace({opsOf(a, b), overlap.ordered});
+  Candidates &candidates = entry->second;
+  if (isNew) {
+    const auto known = context.hazards.conflicts.find(opsOf(a, b));
+    candidates.closed = known != context.hazards.conflicts.end() && known->second.jump == kNone;
+  }
+  overlapped |= candidates.closed;
+  if (candidates.closed)
+    return;
+  if (candidates.byCondition.size() >= limit) {
+    candidates.overflowed |= limit == kMostCandidates;
+    return;
+  }
+  context.budget.spend(4);
+  Term condition = terms.both(overlap.earlier.guard(), overlap.later.guard());
+  overlapped |= !condition.isFalse();
+  if (!condition.isFalse())
+    condition = terms.all({condition, overlapOf(overlap.earlier, overlap.later),
+                           overlap.ordered ? smt::kTrue : changesValue(overlap)});
+  if (path.truthOf(condition) == false)
+    return;
+  // Threads of different warps make the better witness.
+  const bool acrossWarps = a.firstThread != b.firstThread;
+  const auto [known, added] = candidates.byCondition.try_emplace(condition, overlap);
+  if (!added && acrossWarps &&
+      known->second.earlier.access->firstThread == known->second.later.access->firstThread)
+    known->second = overlap;
+  candidates.closed = condition.isTrue() && acrossWarps;
+}
+
+void Suspects::settleAll(const smt::Assignment &hint, bool speculative) {
+  auto all = pending.takeVector();
+  // Writes go first: strides that would make them collide are taken to be impossible.
+  sortBy(all, [](const auto &entry) {
+    const auto &overlaps = entry.second.byCondition;
+    return overlaps.empty() || !overlaps.front().second.earlier.access->writes ||
+           !overlaps.front().second.later.access->writes;
+  });
+  for (auto &[key, candidates] : all) {
+    auto list = candidates.byCondition.takeVector();
+    sortBy(list, [](const auto &entry) {
+      return entry.second.earlier.access->firstThread == entry.second.later.access->firstThread;
+    });
+    bool settled = false;
+    for (size_t first = 0; first < list.size() && !settled; first += kCandidatesPerQuery)
+      settled = settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint, speculative);
+    if (!settled && candidates.overflowed)
+      context.gap("too many pairs of threads might race to examine them all", key.first.first);
+  }
+}
+
+/// An argument that only spaces addresses out, with nothing to tie it to the threads, is large enough.
+Term Suspects::stridesAreLarge(const Overlap &overlap) {
+  const Touch a = overlap.earlier;
+  const Touch b = overlap.later;
+  const Term distance = terms.sub(a.address(), b.address());
+  if (!distance.has(smt::kArgument))
+    return smt::kTrue;
+  std::vector<Term> tests{a.guard(), b.guard()};
+  llvm::append_range(tests, path.conditions().drop_front(path.facts));
+  const std::vector<const smt::Node *> tested = variablesOf(tests);
+  Term large = smt::kTrue;
+  // An argument under a minimum or a remainder clamps or wraps, and is no stride.
+  std::vector<const smt::Node *> strides;
+  smt::walk(distance, [&](const smt::Node &node) {
+    if (node.kind == smt::Kind::Symbol)
+      strides.push_back(&node);
+    return node.kind != smt::Kind::Min &&
+           (node.kind != smt::Kind::Mod || node.range.hi > kLargestDynamicShared) && !node.isVariable();
+  });
+  for (const smt::Node *variable : strides) {
+    if (variable->traits != smt::kArgument || llvm::is_contained(tested, variable))
+      continue;
+    const Term wider = terms.both(large, terms.le(Term::constant(kLargeStride), {variable, 0}));
+    if (smt::Assignment trial = path.assignment();
+        path.solve(wider, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
+      large = wider;
+  }
+  const bool bothWrite = a.access->writes && b.access->writes;
+  if (bothWrite && !large.isTrue())
+    strided.insert(a.access->object);
+  return strided.contains(a.access->object) || context.kernel.objects[a.access->object].dynamic ? large
+                                                                                                : smt::kTrue;
+}
+
+bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint,
+                      bool speculative) {
+  const Overlap &sample = candidates.front().second;
+  smt::Assignment assignment = hint;
+  llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
+  Term any = terms.any(conditions);
+  if (smt::Evaluator valueOf(hint); valueOf(any) != 0)
+    any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
+  const Term large = stridesAreLarge(sample);
+  any = terms.both(any, large);
+  if ((speculative || !large.isTrue()) &&
+      (any.has(smt::kApproximate) ||
+       path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat))
+    return false;
+  const size_t wanted = context.hazards.wantedStores.size();
+  const OpId op = sample.later.access->op;
+  if (!prover.prove(any, assignment, "race", op)) {
+    if (!context.hazards.wantedStores.contains(op) || !any.has(smt::kUnevaluated))
+      return context.hazards.wantedStores.size() != wanted;
+    context.hazards.wantedStores.insert(sample.earlier.access->op);
+    if (sample.ownWrite)
+      context.hazards.wantedStores.insert(sample.ownWrite->access->op);
+    return true;
+  }
+  smt::Evaluator valueOf(assignment);
+  record(llvm::find_if(candidates, [&](const auto &entry) { return valueOf(entry.first) != 0; })->second,
+         assignment);
+  return true;
+}
+
+void Suspects::record(const Overlap &overlap, const smt::Assignment &assignment) {
+  smt::Evaluator valueOf(assignment);
+  const int64_t address = std::max(valueOf(overlap.earlier.address()), valueOf(overlap.later.address()));
+  const uint32_t object = overlap.earlier.access->object;
+  const Element element{object, address - context.addresses.addressOf(object, AddressMap::rankOf(address))};
+  if (overlap.ordered) {
+    context.hazards.protocolErrors.push_back(
+        {.fault = Fault::MissingProxyFence,
+         .at = trace.endpointOf(*overlap.later.access, overlap.later.lane),
+         .related = {trace.endpointOf(*overlap.earlier.access, overlap.earlier.lane)},
+         .element = element,
+         .witness = prover.witness(assignment)});
+    return;
+  }
+  Conflict conflict = describeConflict(context, trace, overlap.earlier, overlap.later);
+  conflict.element = element;
+  conflict.needsEqualData = needsEqualData(overlap.earlier, overlap.later);
+  conflict.witness = prover.witness(assignment);
+  // A race that needs no jump is not the jump's fault.
+  const auto [known, isNew] =
+      context.hazards.conflicts.try_emplace(opsOf(*overlap.earlier.access, *overlap.later.access), conflict);
+  if (!isNew && conflict.jump == kNone)
+    known->second = std::move(conflict);
+}
+
+} // namespace warpcheck::simt
