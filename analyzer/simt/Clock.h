@@ -27,8 +27,7 @@ public:
   void join(const Clock &other) {
     if (other.times.size() > times.size())
       times.resize(other.times.size());
-    std::transform(other.times.begin(), other.times.end(), times.begin(), times.begin(),
-                   [](Time a, Time b) { return std::max(a, b); });
+    std::ranges::transform(other.times, times, times.begin(), [](Time a, Time b) { return std::max(a, b); });
   }
 
 private:

@@ -21,6 +21,8 @@ Run::Run(const Context &context, Steering &steering, Path &path, bool peeksFail)
       slots(kernel.ops.size()),
       memory(terms, machine, [this](Term address, unsigned size) { return backing(address, size); }),
       departures(context.scenario.blocks()) {
+  for (uint32_t loop = 0; loop < kernel.loops.size(); ++loop)
+    leaps.push_back(firstLeap(loop));
   uint32_t used = 0;
   for (const unsigned id : plan.needsResult.set_bits())
     slots[id] = ++used;
@@ -147,7 +149,7 @@ bool Run::wakeAnyway() {
     size_t live = 0;
     for (const Warp &warp : warpsOf(key.first))
       live += std::popcount(warp.live);
-    if (waiting != 0 && waiting == live && barrier.expected <= trace.threadsPerBlock) {
+    if (waiting != 0 && waiting == live && std::cmp_less_equal(barrier.expected, trace.threadsPerBlock)) {
       completeBarrier(key.first, barrier, false);
       return true;
     }

@@ -44,6 +44,7 @@ private:
 
   // RunControl.cpp: branches and loops.
   void branch(Warp &warp, const Strand &strand);
+  void predicate(Warp &warp, const Strand &strand, const Lanes &condition);
   LaneMask decide(Warp &warp, const Strand &strand, const Lanes &condition);
   Fork forkAt(const Warp &warp, BlockId block, unsigned lane) const;
   void follow(Warp &warp, BlockId from, BlockId to, LaneMask lanes, const Lanes &guard);
@@ -52,7 +53,7 @@ private:
   bool repeatLoop(Warp &warp, Strand &strand);
   void cutLoop(Warp &warp, const Strand &strand, uint32_t loop);
   void leapLoop(Warp &warp, const Strand &strand, uint32_t loop);
-  unsigned leapIteration(uint32_t loop) const;
+  unsigned firstLeap(uint32_t loop) const;
   void exit(Warp &warp, LaneMask lanes, BlockId from);
 
   // RunMemory.cpp: loads, stores and atomics.
@@ -133,6 +134,8 @@ private:
   std::optional<Term> waitOnMbarrier(Warp &warp, OpId id, Mbarrier &barrier, const Mbarrier::Actor &actor);
   void copyAsync(Warp &warp, const Strand &strand, OpId id);
   bool transfer(Warp &warp, OpId id, unsigned lane, int64_t mbarrier);
+  void recordTransfer(Warp &warp, OpId id, unsigned lane, size_t side, Term address, int64_t size,
+                      const Mbarrier *barrier, uint32_t phase);
   void closeCopyGroups(const Warp &warp, const Strand &strand, OpId id);
   void noteRemoteUse(Moment moment, int64_t address);
 
@@ -142,6 +145,7 @@ private:
   BlockId partingBranch(Moment waiting, Moment other) const;
   void reportDivergence(Divergence::Kind kind, Moment waiting, Moment other, int64_t expected = 0);
   void reportViolation(const Mbarrier::Violation &violation, int64_t address, model::SiteId exit = kNone);
+  bool diagnoseCollective(const Warp &warp, Moment waiting);
   void diagnoseDeadlock();
   void checkBlockLifetimes();
 
@@ -160,6 +164,7 @@ private:
   std::vector<ThreadState> threads;
   Memory memory;
   Trace trace;
+  std::vector<unsigned> leaps; ///< by loop, the iteration at which it leaps
   Time now = 1;
   Time lastTogether = 0; ///< when all threads last met at one and the same barrier
   std::optional<End> ending;

@@ -159,30 +159,39 @@ bool Run::transfer(Warp &warp, OpId id, unsigned lane, int64_t mbarrier) {
 
   const Moment moment{id, warp.thread(lane), now};
   const ClockRef clock = trace.clockOf(moment.thread);
-  const Strand alone{op.block, 0, laneBit(lane), Lanes(smt::kTrue)};
   for (const std::optional<unsigned> rank : ranks) {
     Mbarrier *barrier = mbarrier != 0 ? mbarrierAt(moved(mbarrier, rank)) : nullptr;
     const uint32_t phase = barrier ? barrier->deliver({moment, clock}, size) : 0;
-    for (size_t side = 0; side < (bulk ? 2 : 1); ++side) {
-      Term address = operand(warp, id, side)[lane];
-      address.offset = side == 0 ? moved(address.offset, rank) : address.offset;
-      for (const Target &target : resolve(op.operands[side], Lanes(address), alone)) {
-        Access *access = record(warp, id, target, std::min(size, kLargestDynamicShared), side == 0);
-        if (!access)
-          continue;
-        access->completion = barrier ? Completion::Transaction : Completion::BulkGroup;
-        access->slot = barrier ? barrier->slot : 0;
-        access->phase = phase;
-        access->proxyFenced = bulk ? proxyFencedFor(moment.thread) : nullptr;
-        if (side == 0 && isTracked(target))
-          memory.mirror(placeOf(warp, target, lane), size, unknownOrigin(lane), smt::kTrue);
-        if (bulk && address.isConstant() && operand(warp, id, 2)[lane].isConstant() &&
-            (size | address.offset) % kBulkAlignment != 0)
-          reportViolation({Fault::MisalignedCopy, moment}, address.offset);
-      }
-    }
+    const Term destination = operand(warp, id, 0)[lane];
+    recordTransfer(warp, id, lane, 0, {destination.base, moved(destination.offset, rank)}, size, barrier,
+                   phase);
+    if (bulk)
+      recordTransfer(warp, id, lane, 1, operand(warp, id, 1)[lane], size, barrier, phase);
   }
   return true;
+}
+
+/// `side` is 0 for the destination and 1 for the source.
+void Run::recordTransfer(Warp &warp, OpId id, unsigned lane, size_t side, Term address, int64_t size,
+                         const Mbarrier *barrier, uint32_t phase) {
+  const Op &op = kernel.ops[id];
+  const Strand alone{op.block, 0, laneBit(lane), Lanes(smt::kTrue)};
+  for (const Target &target : resolve(op.operands[side], Lanes(address), alone)) {
+    Access *access = record(warp, id, target, std::min(size, kLargestDynamicShared), side == 0);
+    if (!access)
+      continue;
+    access->completion = barrier ? Completion::Transaction : Completion::BulkGroup;
+    access->slot = barrier ? barrier->slot : 0;
+    access->phase = phase;
+    if (side == 0 && isTracked(target))
+      memory.mirror(placeOf(warp, target, lane), size, unknownOrigin(lane), smt::kTrue);
+    if (op.kind != OpKind::BulkCopy)
+      continue;
+    access->proxyFenced = proxyFencedFor(warp.thread(lane));
+    if (address.isConstant() && operand(warp, id, 2)[lane].isConstant() &&
+        (size | address.offset) % kBulkAlignment != 0)
+      reportViolation({Fault::MisalignedCopy, {id, warp.thread(lane), now}}, address.offset);
+  }
 }
 
 void Run::closeCopyGroups(const Warp &warp, const Strand &strand, OpId id) {

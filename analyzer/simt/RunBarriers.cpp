@@ -21,7 +21,7 @@ LaneMask Run::arriveAtBarrier(Warp &warp, const Strand &strand, OpId id) {
     Barrier &barrier = barriers[{warp.rank, name}];
     const Moment moment{id, warp.thread(firstLane(lanes)), now};
     const int64_t given = pin(warp, id, 1, firstLane(lanes));
-    const int64_t expected = given == context.scenario.threads() ? 0 : given;
+    const int64_t expected = std::cmp_equal(given, context.scenario.threads()) ? 0 : given;
     if (barrier.slot == kNone)
       barrier.slot = nextClockSlot++;
     if (barrier.arrivals.empty()) {

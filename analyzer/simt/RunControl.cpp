@@ -16,6 +16,8 @@ constexpr unsigned kMostOpenIterations = 3;
 constexpr unsigned kLeapOfCountedLoop = 264;
 constexpr unsigned kLeapOfOpenLoop = 48;
 constexpr unsigned kIterationsAfterLeap = 64;
+// Past this many steps, loops leap as soon as they can.
+constexpr uint64_t kCostlyRun = 500000;
 
 // An unknown grid ranges at least this far.
 constexpr int64_t kLargestKnownGrid = 65534;
@@ -26,12 +28,9 @@ uint64_t orderOf(BlockId block) { return block * kSlotsPerBlock; }
 bool isBackEdge(const Strand &strand) { return strand.order % kSlotsPerBlock != 0; }
 
 bool sameIn(LaneMask lanes, const Lanes &a, const Lanes &b) {
-  if (a.identicalTo(b))
-    return true;
-  for (const unsigned lane : EachLane{lanes})
-    if (a[lane] != b[lane])
-      return false;
-  return true;
+  return a.identicalTo(b) || llvm::all_of(llvm::seq(kWarpSize), [&](unsigned lane) {
+           return !hasLane(lanes, lane) || a[lane] == b[lane];
+         });
 }
 
 /// Applies `function` lane by lane, or once if that is enough.
@@ -75,18 +74,23 @@ void Run::branch(Warp &warp, const Strand &strand) {
     follow(warp, strand.block, block.successors[0], taken, strand.guard);
     follow(warp, strand.block, block.successors[1], strand.lanes & ~taken, strand.guard);
   } else {
-    const size_t before = terms.size();
-    for (const bool taken : {true, false}) {
-      const Lanes guard = zipLanes(strand.lanes, strand.guard, condition, [&](Term outer, Term test) {
-        if (const std::optional<bool> known = path.truthOf(test))
-          return *known == taken ? outer : smt::kFalse;
-        return terms.both(outer, taken ? test : terms.negate(test));
-      });
-      follow(warp, strand.block, block.successors[taken ? 0 : 1], lanesWhere(strand.lanes, guard, isPossible),
-             guard);
-    }
-    budget.spend(terms.size() - before);
+    predicate(warp, strand, condition);
   }
+}
+
+void Run::predicate(Warp &warp, const Strand &strand, const Lanes &condition) {
+  const model::Block &block = kernel.blocks[strand.block];
+  const size_t before = terms.size();
+  for (const bool taken : {true, false}) {
+    const Lanes guard = zipLanes(strand.lanes, strand.guard, condition, [&](Term outer, Term test) {
+      if (const std::optional<bool> known = path.truthOf(test))
+        return *known == taken ? outer : smt::kFalse;
+      return terms.both(outer, taken ? test : terms.negate(test));
+    });
+    follow(warp, strand.block, block.successors[taken ? 0 : 1], lanesWhere(strand.lanes, guard, isPossible),
+           guard);
+  }
+  budget.spend(terms.size() - before);
 }
 
 Fork Run::forkAt(const Warp &warp, BlockId block, unsigned lane) const {
@@ -110,11 +114,13 @@ LaneMask Run::decide(Warp &warp, const Strand &strand, const Lanes &condition) {
       if (!kernel.loops[block.loop].contains(block.successors[taken ? 0 : 1])) {
         fork.exit = taken;
         fork.preferred = !taken;
-        fork.mustStay = fork.iteration == leapIteration(block.loop);
-        fork.sizesKnown =
-            llvm::all_of(variablesOf(condition[firstLane(strand.lanes)]), [](const smt::Node *variable) {
-              return variable->traits == smt::kBlockIndex && variable->range.hi < kLargestKnownGrid;
-            });
+        fork.mustStay = fork.iteration == leaps[block.loop];
+        fork.sizesKnown = budget.spent() < kCostlyRun && llvm::all_of(
+                                                             variablesOf(condition[firstLane(strand.lanes)]),
+                                                             [](const smt::Node *variable) {
+                                                               return variable->traits == smt::kBlockIndex &&
+                                                                      variable->range.hi < kLargestKnownGrid;
+                                                             });
       }
   const LaneMask taken = steering.decide(path, fork, condition, strand.lanes);
   warp.lastFork = (uint64_t{strand.block} << 1) | (taken != 0 ? 1 : 0);
@@ -208,7 +214,7 @@ bool Run::beginBlock(Warp &warp, Strand &strand) {
   return true;
 }
 
-unsigned Run::leapIteration(uint32_t loop) const {
+unsigned Run::firstLeap(uint32_t loop) const {
   if (plan.hasPhases || plan.loops[loop].polls)
     return kNone;
   return plan.loops[loop].counted ? kLeapOfCountedLoop : kLeapOfOpenLoop;
@@ -286,13 +292,20 @@ void Run::cutLoop(Warp &warp, const Strand &strand, uint32_t loop) {
 /// code after it runs. A period is a multiple of every ring's length, so stages and parities carry on as they
 /// were.
 void Run::leapLoop(Warp &warp, const Strand &strand, uint32_t loop) {
-  const unsigned leap = leapIteration(loop);
-  const unsigned period = plan.stages <= 4 || plan.stages == 6 ? 12 : 2 * plan.stages;
+  unsigned &leap = leaps[loop];
+  const unsigned period = plan.stages <= 2 ? 4 : 2 * plan.stages;
   LoopState &state = warp.loops[loop];
   const unsigned iteration = state.iteration[firstLane(strand.lanes)];
   const std::vector<OpId> &phis = plan.blocks[strand.block].phis;
   if (leap == kNone)
     return;
+  // A block barrier keeps all warps within an iteration of each other, so they all see the earlier leap in
+  // time.
+  if (budget.spent() > kCostlyRun && warp.lastBarrier[firstLane(strand.lanes)] != kNone) {
+    const Op &barrier = kernel.ops[warp.lastBarrier[firstLane(strand.lanes)]];
+    if (barrier.kind == model::OpKind::Barrier && kernel.loops[loop].contains(barrier.block))
+      leap = std::min(leap, iteration + (2 * period) + 2);
+  }
   if (iteration == leap - (2 * period))
     state.earlierPhis.clear();
   if (iteration == leap - (2 * period) || iteration == leap - period)

@@ -176,6 +176,17 @@ void Run::reportViolation(const Mbarrier::Violation &violation, int64_t address,
   context.hazards.protocolErrors.push_back(std::move(error));
 }
 
+bool Run::diagnoseCollective(const Warp &warp, Moment waiting) {
+  const LaneMask members = membersOf(warp, waiting.op, waiting.thread % kWarpSize);
+  for (const Parked &parked : warp.parked)
+    for (const unsigned lane : EachLane{parked.strand.lanes & members})
+      if (parked.op != waiting.op || membersOf(warp, parked.op, lane) != members) {
+        reportDivergence(Kind::OtherBarrier, waiting, {parked.op, warp.thread(lane), parked.since});
+        return true;
+      }
+  return false;
+}
+
 void Run::diagnoseDeadlock() {
   struct Stuck {
     Warp *warp;
@@ -195,17 +206,9 @@ void Run::diagnoseDeadlock() {
                        kernel.ops[parked.op].kind});
     }
   // A warp that cannot meet holds up everything else, and an mbarrier holds up the barriers after it.
-  for (const auto &[warp, moment, kind] : stuck) {
-    if (kind < OpKind::WarpSync || kind > OpKind::Elect)
-      continue;
-    const LaneMask members = membersOf(*warp, moment.op, moment.thread % kWarpSize);
-    for (const Parked &parked : warp->parked)
-      for (const unsigned lane : EachLane{parked.strand.lanes & members})
-        if (parked.op != moment.op || membersOf(*warp, parked.op, lane) != members) {
-          reportDivergence(Kind::OtherBarrier, moment, {parked.op, warp->thread(lane), parked.since});
-          return;
-        }
-  }
+  for (const auto &[warp, moment, kind] : stuck)
+    if (kind >= OpKind::WarpSync && kind <= OpKind::Elect && diagnoseCollective(*warp, moment))
+      return;
   std::optional<std::pair<Mbarrier::Violation, int64_t>> cause;
   for (const auto &[warp, moment, kind] : stuck) {
     if (kind < OpKind::MbarrierInit)
@@ -246,6 +249,7 @@ void Run::checkBlockLifetimes() {
     return clock;
   };
   std::vector<Clock> lifetimes;
+  lifetimes.reserve(departures.size());
   for (unsigned rank = 0; rank < departures.size(); ++rank)
     lifetimes.push_back(outlasted(rank));
   for (const Access &access : trace.accesses)

@@ -18,8 +18,8 @@ constexpr unsigned kUnknownBuffer = 1 << 16;
 
 bool isApproximatePointer(Term address) {
   return llvm::any_of(smt::addendsOf(address), [](Term addend) {
-    return addend.offset == 1 && addend.base->kind == smt::Kind::Opaque && addend.base->traits == smt::kApproximate &&
-           addend.base->range == smt::Range{};
+    return addend.offset == 1 && addend.base->kind == smt::Kind::Opaque &&
+           addend.base->traits == smt::kApproximate && addend.base->range == smt::Range{};
   });
 }
 
@@ -121,7 +121,7 @@ Term Run::backing(Term address, unsigned size) {
   const int64_t buffer = AddressMap::bufferOf(address.offset);
   const bool isArgument = buffer >= 1 && std::cmp_less_equal(buffer, plan.writtenArguments.size());
   const bool changes = isArgument ? plan.writtenArguments[buffer - 1]
-                                  : plan.writesOtherGlobals && buffer < kUnknownBuffer &&
+                                  : plan.writesOtherGlobals && std::cmp_less(buffer, kUnknownBuffer) &&
                                         (!object || object->space == Space::Global);
   const uint64_t version = changes ? trace.blockBarriers.size() / context.scenario.blocks() : 0;
   const auto table =
@@ -136,8 +136,9 @@ Term Run::unknownOrigin(unsigned lane) const {
 }
 
 Access *Run::record(const Warp &warp, OpId id, const Target &target, uint32_t size, bool writes) {
-  // The reserved memory is the toolkit's own affair: nothing that a user writes can mend or break its protocol.
- if (!isIn(target, Space::Shared) || size == 0 || kernel.objects[target.object].reserved)
+  // The reserved memory is the toolkit's own affair: nothing that a user writes can mend or break its
+  // protocol.
+  if (!isIn(target, Space::Shared) || size == 0 || kernel.objects[target.object].reserved)
     return nullptr;
   context.hazards.executed.set(id);
   budget.spend(2 + (size / 16));
@@ -288,12 +289,12 @@ void Run::copyOrFill(Warp &warp, const Strand &strand, OpId id) {
     for (const Target &from : sources)
       record(warp, id, from, size, false);
     for (const Target &to : resolve(op.operands[0], operand(warp, id, 0), part)) {
-      // Copies from one place outside the block store the same bytes.
-      if (Access *access = record(warp, id, to, size, true);
-          access && op.kind == OpKind::Copy &&
-          llvm::none_of(sources, [&](const Target &from) { return isIn(from, Space::Private); }))
-        access->value = operand(warp, id, 1);
-      else if (access && op.kind == OpKind::Fill && plan.needsStoredValue[id])
+      // Copies from one place that is no thread's own store the same bytes.
+      const bool comparable =
+          op.kind == OpKind::Fill
+              ? plan.needsStoredValue[id]
+              : llvm::none_of(sources, [&](const Target &from) { return isIn(from, Space::Private); });
+      if (Access *access = record(warp, id, to, size, true); access && comparable)
         access->value = operand(warp, id, 1);
       if (isTracked(to))
         moveBytes(warp, id, to, sources, size);

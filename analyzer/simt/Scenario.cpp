@@ -31,7 +31,7 @@ std::optional<std::pair<uint32_t, uint64_t>> slotOf(const model::Kernel &kernel,
        op = &kernel.ops[op->operands[0]])
     offset += op->immediate * kernel.ops[op->operands[1]].immediate;
   for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
-    if (op->kind == OpKind::ObjectAddress && parameter.object == op->immediate)
+    if (op->kind == OpKind::ObjectAddress && std::cmp_equal(parameter.object, op->immediate))
       return std::pair(index, offset);
   return std::nullopt;
 }

@@ -30,7 +30,7 @@ public:
   /// `thread` counts within the block, and `rank` within the cluster.
   Term special(model::Special which, unsigned thread, unsigned rank);
   /// "n = 5" for each input that the run has used.
-  std::vector<std::string> describe(const smt::Assignment &assignment) const;
+  std::vector<std::string> describe(const smt::Assignment &values) const;
 
   unsigned threads() const { return volumeOf(setting.block); }
   unsigned blocks() const { return plan.spansCluster ? volumeOf(cluster) : 1; }

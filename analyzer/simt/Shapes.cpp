@@ -40,7 +40,8 @@ std::vector<Shape> guessShapes(const model::Kernel &kernel) {
 class ShapeSearch {
 public:
   ShapeSearch(const model::Kernel &kernel, const model::Launch &launch, smt::Solver &solver)
-      : solver(solver), mostThreads(kernel.maxThreads != 0 ? kernel.maxThreads : kMostThreads) {
+      : solver(solver), bounded(kernel.maxThreads != 0),
+        mostThreads(bounded ? kernel.maxThreads : kMostThreads) {
     smt::Rewriter import(terms, false);
     for (const Term condition : launch.conditions)
       facts.push_back(import(condition));
@@ -55,6 +56,10 @@ public:
       return anyShape();
     choice.assumed = llvm::any_of(std::array{0, 1, 2}, [&](size_t axis) { return isFree(axis); });
     if (choice.assumed) {
+      // The bound was written for the launch that the host has in mind.
+      const auto fillsBound = [&](const Shape &shape) { return volumeOf(shape) == mostThreads; };
+      if (bounded && llvm::any_of(choice.shapes, fillsBound))
+        std::erase_if(choice.shapes, std::not_fn(fillsBound));
       // A block that is one warp wide is far more likely than any other two-dimensional one.
       if (!block[0].isConstant() && !block[1].is(1) && choice.shapes[0][0] == kWarpSize)
         std::erase_if(choice.shapes, [](const Shape &shape) { return shape[0] != kWarpSize; });
@@ -140,6 +145,7 @@ private:
 
   smt::Terms terms;
   smt::Solver &solver;
+  bool bounded;
   uint32_t mostThreads;
   std::vector<Term> facts;
   std::array<Term, 3> block;

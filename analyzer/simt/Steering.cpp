@@ -64,23 +64,26 @@ Steering::Visit &Steering::visitOf(Path &path, const Fork &fork, llvm::ArrayRef<
   return history.visits.emplace_back(std::move(visit));
 }
 
+void Steering::steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<Term> conditions) {
+  llvm::SmallVector<Term> wanted;
+  for (const Term term : conditions)
+    if (!path.truthOf(term))
+      wanted.push_back(visit.wanted ? term : terms.negate(term));
+  // What a quick search misses becomes a goal. Only a loop that has to end cannot wait for that.
+  const bool urgent =
+      fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
+  visit.steered =
+      path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::SearchOnly) == smt::Answer::Sat;
+}
+
 LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) {
   llvm::SmallVector<Term, 1> distinct;
   for (const unsigned lane : EachLane{lanes})
     if (!llvm::is_contained(distinct, condition[lane]))
       distinct.push_back(condition[lane]);
   Visit &visit = visitOf(path, fork, distinct);
-  if (visit.steered) {
-    llvm::SmallVector<Term> wanted;
-    for (const Term term : distinct)
-      if (!path.truthOf(term))
-        wanted.push_back(visit.wanted ? term : terms.negate(term));
-    // What a quick search misses becomes a goal. Only a loop that has to end cannot wait for that.
-    const bool urgent =
-        fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
-    visit.steered =
-        path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::SearchOnly) == smt::Answer::Sat;
-  }
+  if (visit.steered)
+    steer(path, fork, visit, distinct);
 
   LaneMask taken = 0;
   for (const unsigned lane : EachLane{lanes})

@@ -81,7 +81,8 @@ private:
   bool covered(const Fork &fork, bool taken, bool paired) const;
   std::optional<bool> choose(const Fork &fork) const;
   Visit &visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions);
-  void addGoals(const std::shared_ptr<const History> &history, size_t index);
+  void steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<Term> conditions);
+  void addGoals(const std::shared_ptr<const History> &finished, size_t index);
   Term conditionFor(const Visit &visit, Outcome outcome);
   smt::Answer reach(const Goal &goal, smt::Assignment &assignment);
 

@@ -37,6 +37,33 @@ bool hasConstantArm(const Node &node) {
                        [](Term arm) { return arm.base && arm.base->kind == Kind::Ite; });
 }
 
+using Bounds = llvm::SmallMapVector<const Node *, Range, 8>;
+
+/// Gathers what the conjuncts say of each form. Fails if they contradict each other.
+bool dropImplied(llvm::SmallVectorImpl<Term> &parts, Bounds &bounds) {
+  for (const Term part : parts)
+    if (const Literal literal = Literal::of(part); !literal.excluded) {
+      Range &known = bounds.try_emplace(literal.form, literal.form->range).first->second;
+      known = meet(known, literal.range);
+      if (isEmpty(known))
+        return false;
+    }
+  // A literal stays only if it is one of those that set the bounds of its form.
+  bool contradicted = false;
+  llvm::erase_if(parts, [&](Term part) {
+    const Literal literal = Literal::of(part);
+    const auto *known = bounds.find(literal.form);
+    if (known == bounds.end())
+      return false;
+    const Range range = known->second;
+    contradicted |= literal.truthWithin(range) == false;
+    if (literal.excluded)
+      return literal.truthWithin(range) == true;
+    return literal.range.lo != range.lo && literal.range.hi != range.hi;
+  });
+  return !contradicted;
+}
+
 } // namespace
 
 llvm::SmallVector<Term, 8> conjunctsOf(Term condition) {
@@ -136,28 +163,8 @@ Term Terms::all(llvm::ArrayRef<Term> conditions) {
   if (parts.size() <= 1)
     return parts.empty() ? kTrue : parts[0];
 
-  llvm::SmallMapVector<const Node *, Range, 8> bounds;
-  for (const Term part : parts)
-    if (const Literal literal = Literal::of(part); !literal.excluded) {
-      Range &known = bounds.try_emplace(literal.form, literal.form->range).first->second;
-      known = meet(known, literal.range);
-      if (isEmpty(known))
-        return kFalse;
-    }
-  // A literal stays only if it is one of those that set the bounds of its form.
-  bool contradicted = false;
-  llvm::erase_if(parts, [&](Term part) {
-    const Literal literal = Literal::of(part);
-    const auto *known = bounds.find(literal.form);
-    if (known == bounds.end())
-      return false;
-    const Range range = known->second;
-    contradicted |= literal.truthWithin(range) == false;
-    if (literal.excluded)
-      return literal.truthWithin(range) == true;
-    return literal.range.lo != range.lo && literal.range.hi != range.hi;
-  });
-  if (contradicted)
+  Bounds bounds;
+  if (!dropImplied(parts, bounds))
     return kFalse;
   llvm::sort(parts, precedes);
   parts.erase(llvm::unique(parts), parts.end());
@@ -190,8 +197,7 @@ std::optional<Term> Terms::mergeAlternatives(Term a, Term b) {
   Addends left = conjunctsOf(a);
   Addends right = conjunctsOf(b);
   Addends common;
-  std::set_intersection(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(common),
-                        precedes);
+  std::ranges::set_intersection(left, right, std::back_inserter(common), precedes);
   if (common.empty())
     return std::nullopt;
   const auto isCommon = [&](Term part) { return std::ranges::binary_search(common, part, precedes); };
