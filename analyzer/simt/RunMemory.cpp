@@ -110,7 +110,8 @@ Term Run::backing(Term address, unsigned size) {
     const auto parameter = std::ranges::find(kernel.parameters, *index, &model::Parameter::object);
     return context.scenario.bytesOfStruct(parameter - kernel.parameters.begin(), offset, size);
   }
-  if (object && !object->contents.empty()) {
+  // A table that data indexes gives data.
+  if (object && !object->contents.empty() && !address.has(smt::kData)) {
     if (!address.isConstant() || offset < 0 || std::cmp_greater(offset + size, object->contents.size()))
       return machine.approximation(smt::kTrue, address, Machine::rangeOf(width));
     uint64_t bits = 0;

@@ -71,6 +71,7 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
     for (size_t axis = 0; axis < 3; ++axis)
       grid[axis] = terms.symbol(std::string("gridDim.") + kAxes[axis], {1, kLargestGrid[axis]});
   placeBlock();
+  surveyMasks();
   llvm::append_range(facts, model::assumedFacts(setting.assumptions, terms,
                                                 [&](llvm::StringRef name) { return lookUp(name); }));
   const size_t certain = facts.size();
@@ -106,6 +107,44 @@ void Scenario::surveyUsage() {
       else
         use.testsAlignment = true;
     }
+  }
+}
+
+void Scenario::surveyMasks() {
+  const model::Kernel &kernel = plan.kernel;
+  // The mask may be of a size that has been halved or doubled, in a loop or not.
+  const auto markSource = [&](OpId id) {
+    for (unsigned step = 0; step < 4 && !slotOf(kernel, id); ++step)
+      if (const Op &op = kernel.ops[id]; op.kind == OpKind::Phi || op.kind == OpKind::UDiv ||
+                                         op.kind == OpKind::SDiv ||
+                                         (op.kind >= OpKind::Shl && op.kind <= OpKind::AShr))
+        id = *llvm::min_element(
+            llvm::ArrayRef(op.operands).take_front(op.kind == OpKind::Phi ? 2 : 1),
+            [&](OpId a, OpId b) { return kernel.ops[a].block + 1 < kernel.ops[b].block + 1; });
+    if (const auto slot = slotOf(kernel, id))
+      usage[*slot].masksBelow = true;
+  };
+  for (const unsigned id : plan.needsResult.set_bits()) {
+    if (kernel.ops[id].kind != OpKind::And)
+      continue;
+    for (const OpId operand : kernel.ops[id].operands) {
+      const Op &mask = kernel.ops[operand];
+      if (mask.kind != OpKind::Sub && mask.kind != OpKind::Add)
+        continue;
+      const Op &one = kernel.ops[mask.operands[1]];
+      if (one.kind == OpKind::Constant && one.immediate == (mask.kind == OpKind::Sub ? 1 : -1))
+        markSource(mask.operands[0]);
+    }
+  }
+  constexpr unsigned kLargestShift = 24;
+  for (const auto &[slot, use] : usage) {
+    if (!use.masksBelow)
+      continue;
+    const Term size = argument(slot.first, slot.second, 32);
+    llvm::SmallVector<Term> choices;
+    for (unsigned shift = 0; shift <= kLargestShift; ++shift)
+      choices.push_back(terms.eq(size, Term::constant(int64_t{1} << shift)));
+    likelyFacts.push_back(terms.any(choices));
   }
 }
 

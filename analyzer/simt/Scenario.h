@@ -49,6 +49,7 @@ private:
     bool isFloat = false;
     bool isPointer = false;
     bool testsAlignment = false;
+    bool masksBelow = false; ///< as in `i & (size - 1)`, which is meant for powers of two
   };
   struct Input {
     Term value;
@@ -58,6 +59,7 @@ private:
   };
 
   void surveyUsage();
+  void surveyMasks();
   void importLaunch();
   void placeBlock();
   Input makeInput(Slot slot, unsigned width);

@@ -69,9 +69,13 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   case Rule::ScratchReuse: return samePlace(a.calls[1], b.calls[1]);
   case Rule::SharedRace: break;
   }
-  return samePlace(siteOf(x.second.op), siteOf(y.second.op)) ||
-         (samePlace(siteOf(x.first.op), siteOf(y.second.op)) &&
-          samePlace(siteOf(x.second.op), siteOf(y.first.op)));
+  // Code that relies on lockstep does so throughout; one finding for each object says it.
+  if (isWithinWarp(x) && isWithinWarp(y) && x.element.object == y.element.object)
+    return true;
+  const auto first = [&](const Conflict &each) { return placeInCommonFunction(kernel, each, each.first); };
+  const auto second = [&](const Conflict &each) { return placeInCommonFunction(kernel, each, each.second); };
+  return samePlace(second(x), second(y)) ||
+         (samePlace(first(x), second(y)) && samePlace(second(x), first(y)));
 }
 
 std::vector<Bug> groupConflicts(const model::Kernel &kernel, const simt::Hazards &hazards) {
@@ -143,6 +147,16 @@ size_t commonDepth(const model::Kernel &kernel, const Conflict &conflict) {
     if (loopA == loopB && iterationA != iterationB)
       return std::min(depth, sharedWith(framesOf(kernel, kernel.blocks[kernel.loops[loopA].last].site)));
   return depth;
+}
+
+SiteId placeInCommonFunction(const model::Kernel &kernel, const Conflict &conflict,
+                             const simt::Endpoint &access) {
+  const SiteId site = kernel.ops[access.op].site;
+  const llvm::SmallVector<SiteId> frames = framesOf(kernel, site);
+  size_t depth = std::min(commonDepth(kernel, conflict), frames.size() - 1);
+  while (depth + 1 < frames.size() && synchronizes(kernel, frames[depth]))
+    ++depth;
+  return frames[depth];
 }
 
 Verdicts classify(const model::Kernel &kernel, const simt::Hazards &hazards) {

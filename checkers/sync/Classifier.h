@@ -45,6 +45,10 @@ llvm::SmallVector<SiteId> framesOf(const model::Kernel &kernel, SiteId site);
 /// The depth of the innermost function that both accesses lie in the same call of.
 size_t commonDepth(const model::Kernel &kernel, const simt::Conflict &conflict);
 
+/// Where an access lies in that function. A helper that only loads or stores is not where the race is mended.
+SiteId placeInCommonFunction(const model::Kernel &kernel, const simt::Conflict &conflict,
+                             const simt::Endpoint &access);
+
 inline bool isWithinWarp(const simt::Conflict &conflict) {
   return conflict.first.rank == conflict.second.rank &&
          conflict.first.thread / simt::kWarpSize == conflict.second.thread / simt::kWarpSize;

@@ -13,7 +13,7 @@ using model::OpKind;
 
 namespace {
 
-constexpr size_t kMostFurtherNotes = 8;
+constexpr size_t kMostFurtherNotes = 16;
 
 std::string spell(const simt::Shape &shape) { return formatv("({0},{1},{2})", shape[0], shape[1], shape[2]); }
 

@@ -22,7 +22,7 @@ report::Finding describeSharedRace(const Phrases &phrases, const Bug &bug) {
     message = formatv("{0} is {1} while another thread can still be {2} it", object, verb,
                       conflict.first.writes ? "writing" : "reading");
   report::Finding finding =
-      phrases.start("shared-race", phrases.kernel.ops[conflict.second.op].site, message);
+      phrases.start("shared-race", placeInCommonFunction(phrases.kernel, conflict, conflict.second), message);
   if (conflict.needsEqualData)
     finding.level = report::Level::Note;
   phrases.addAccesses(finding, conflict);
