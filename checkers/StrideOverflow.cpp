@@ -136,7 +136,7 @@ private:
   const ranges::Dataflow &flow;
 };
 
-/// Copies of one load or loop, inlined twice, are one root; so are all the narrowed strides of a kernel.
+/// Copies of one load are one root. So are all loops that step by one stride, and all narrowed strides.
 std::tuple<int, uint32_t, uint32_t, uint32_t> rootKey(const model::Kernel &kernel,
                                                       const Candidate &candidate) {
   const Op &root = kernel.ops[candidate.root];
@@ -144,10 +144,9 @@ std::tuple<int, uint32_t, uint32_t, uint32_t> rootKey(const model::Kernel &kerne
     return {root.kind == OpKind::Argument ? -1 : -2, 0, 0, 0};
   if (root.kind == OpKind::Special)
     return {root.mode, 0, 0, 0};
-  const model::SiteId id = root.kind == OpKind::Phi ? kernel.blocks[root.block].site : root.site;
-  if (id == kNone)
-    return {-3, candidate.root, 0, 0};
-  const model::Site &site = kernel.sites[id];
+  if (root.kind == OpKind::Phi || root.site == kNone)
+    return {-3, candidate.factor, 0, 0};
+  const model::Site &site = kernel.sites[root.site];
   return {-4, site.file, site.line, site.column};
 }
 

@@ -38,7 +38,7 @@ public:
           considerAccumulation(id, *induction);
       }
     }
-    std::erase_if(found, [&](const Candidate &candidate) { return picksOneValuePerRow(candidate); });
+    std::erase_if(found, [&](const Candidate &candidate) { return isDwarfed(candidate); });
     return std::move(found);
   }
 
@@ -62,14 +62,34 @@ private:
     return std::pair(index, factor);
   }
 
-  /// Beside a matrix that is indexed in 64 bits, `losses[row * stride]` indexes a vector of one value per
-  /// row.
-  bool picksOneValuePerRow(const Candidate &candidate) {
-    return widenedRoots.contains(candidate.root) && llvm::all_of(candidate.routes, [&](const Route &route) {
-             const Polynomial &address = layout.expand(route.address);
-             return kernel.ops[route.access].kind <= OpKind::Atomic && address.size() == 1 &&
-                    !address[0].lane;
+  /// Whether the same index goes, in 64 bits, into a tensor that is many times larger: then this one, such as
+  /// a vector of one loss per row, stays small as long as that one fits in memory.
+  bool isDwarfed(const Candidate &candidate) {
+    const Monomial *own = layout.leading(candidate.value);
+    const bool onePerRow = llvm::all_of(candidate.routes, [&](const Route &route) {
+      const Polynomial &address = layout.expand(route.address);
+      return kernel.ops[route.access].kind <= OpKind::Atomic && address.size() == 1 && !address[0].lane;
+    });
+    return candidate.kind == Candidate::Kind::Product && llvm::any_of(wideProducts, [&](OpId product) {
+             const Monomial *wide = layout.leading(product);
+             if (wide == nullptr || wide->index != own->index || wide->tile != own->tile)
+               return false;
+             return onePerRow ||
+                    (!own->extents.empty() && std::ranges::includes(wide->extents, own->extents) &&
+                     (wide->extents.size() > own->extents.size() ||
+                      wide->coefficient / kSmallestExtent >= own->coefficient));
            });
+  }
+
+  /// Whether a flat index is compared with a 32-bit product, which makes that the count, and an int.
+  bool meetsNarrowCount(OpId value, unsigned depth = 0) const {
+    return llvm::any_of(flow.users(value), [&](OpId user) {
+      const Op &op = kernel.ops[user];
+      if (op.kind < OpKind::SLt || op.kind > OpKind::ULe)
+        return op.kind == OpKind::Add && depth < 2 && meetsNarrowCount(user, depth + 1);
+      const OpId count = op.operands[op.operands[0] == value ? 1 : 0];
+      return kernel.ops[count].kind == OpKind::Mul && !flow.has(count, kGrowing);
+    });
   }
 
   void considerProduct(OpId id) {
@@ -117,7 +137,7 @@ private:
     const auto factors = factorsOf(product);
     if (!factors || !flow.has(factors->second, kExtent))
       return;
-    widenedRoots.insert(layout.rootOf(factors->first));
+    wideProducts.push_back(product);
     const Op &extension = kernel.ops[factors->second];
     if (!isResize(extension) || kernel.ops[extension.operands[0]].width != 32)
       return;
@@ -161,7 +181,7 @@ private:
 
   bool classifyFixedFactor(Candidate &candidate, const Monomial &term) const {
     // A loop that steps by a constant walks along one row.
-    if (flow.isLoopVariable(candidate.root))
+    if (flow.isLoopVariable(candidate.root) || meetsNarrowCount(candidate.value))
       return false;
     const int64_t constant =
         kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(candidate.factor).value_or(0) : 0;
@@ -281,7 +301,7 @@ private:
   const model::Kernel &kernel;
   Layout &layout;
   std::vector<Candidate> found;
-  llvm::DenseSet<OpId> widenedRoots; ///< that are multiplied by an extent in 64 bits somewhere
+  std::vector<OpId> wideProducts; ///< of a growing index and an extent
 };
 
 } // namespace

@@ -83,7 +83,8 @@ std::vector<Term> linearized(smt::Terms &terms, llvm::ArrayRef<Term> constraints
 
 bool narrows(const model::Launch &launch, int64_t parameter) {
   return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &argument) {
-    return argument.narrowed && argument.parameter == parameter;
+    // A check on a value that the host interpreter lost is lost with it.
+    return argument.narrowed && argument.parameter == parameter && !argument.value.has(smt::kApproximate);
   });
 }
 
@@ -135,7 +136,8 @@ bool WitnessSearch::isEvident(const Query &query) const {
   if (!isLoaded) {
     const Term size = thread.gridSize(root.mode % 3);
     wide = thread.restsOnWideInput(size);
-    bounded = thread.restsOnInputsAlone(size);
+    // A grid that is a quotient counts tiles, not rows.
+    bounded = thread.restsOnInputsAlone(size) && size.base->kind != smt::Kind::Div;
   }
   const Term index = thread.value(candidate.root);
   for (const Term guard : query.guards) {

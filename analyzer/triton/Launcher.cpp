@@ -93,8 +93,10 @@ void Host::executeIf(llvm::ArrayRef<Node> clauses) {
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (clauses.empty() || nesting > kMaxNesting)
     return;
-  if (clauses[0].is("else_clause"))
-    return execute(clauses[0]["body"]);
+  if (clauses[0].is("else_clause")) {
+    execute(clauses[0]["body"]);
+    return;
+  }
   const Term condition = test(clauses[0]["condition"]);
   const size_t shared = state.path.size();
   State first = state;

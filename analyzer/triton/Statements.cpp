@@ -146,11 +146,15 @@ void Lowering::assign(Node target, const Value &value) {
 void Lowering::executeIf(llvm::ArrayRef<Node> clauses) {
   if (clauses.empty())
     return;
-  if (clauses[0].is("else_clause"))
-    return execute(clauses[0]["body"]);
+  if (clauses[0].is("else_clause")) {
+    execute(clauses[0]["body"]);
+    return;
+  }
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
-  if (nesting > kMaxNesting)
-    return addGap(clauses[0], "the code past the size limit");
+  if (nesting > kMaxNesting) {
+    addGap(clauses[0], "the code past the size limit");
+    return;
+  }
   fork(
       clauses[0]["condition"], [&] { execute(clauses[0]["consequence"]); },
       [&] { executeIf(clauses.drop_front()); });
@@ -158,11 +162,14 @@ void Lowering::executeIf(llvm::ArrayRef<Node> clauses) {
 
 void Lowering::fork(Node condition, llvm::function_ref<void()> then, llvm::function_ref<void()> otherwise) {
   const Value test = build.truth(evaluate(condition));
-  if (const auto known = build.constantOf(test))
-    return *known != 0 ? then() : otherwise();
+  if (const auto known = build.constantOf(test)) {
+    (*known != 0 ? then : otherwise)();
+    return;
+  }
   if (const auto flag = premises.flags.find(condition.text().str()); flag != premises.flags.end()) {
     assume(flag->second ? test : build.negate(test));
-    return flag->second ? then() : otherwise();
+    (flag->second ? then : otherwise)();
+    return;
   }
   const Node flag = test.isConstexpr ? condition : Node();
   if (flag)
@@ -275,7 +282,10 @@ void Lowering::executeFor(Node loop) {
     step.isConstexpr = true;
     assign(loop["left"],
            name.empty() ? Value{} : build.binary("+", bounds[0], build.binary("*", step, bounds[2])));
-    return execute(loop["body"]);
+    {
+      execute(loop["body"]);
+      return;
+    }
   }
   const unsigned width =
       std::max({build.widthOf(bounds[0]), build.widthOf(bounds[1]), build.widthOf(bounds[2]), 32U});

@@ -30,8 +30,10 @@ public:
   }
 
   void widen(const report::Culprit &culprit) {
-    if (culprit.parameter)
-      return widenVariable(*kernel.getParamDecl(*culprit.parameter));
+    if (culprit.parameter) {
+      widenVariable(*kernel.getParamDecl(*culprit.parameter));
+      return;
+    }
     bool found = false;
     for (const Expr *site : culprit.narrows ? conversions : operators) {
       const report::Location place = placeOf(sources, site->getExprLoc());
@@ -123,8 +125,10 @@ private:
       return;
     if (op.getOperatorLoc().isMacroID() && !sources.isMacroArgExpansion(op.getOperatorLoc()))
       obstacle = kInMacro;
-    if (op.isCompoundAssignmentOp())
-      return widenTarget(op);
+    if (op.isCompoundAssignmentOp()) {
+      widenTarget(op);
+      return;
+    }
     // The first operand of a chain of products, so that all of them follow.
     const Expr *operand = op.getLHS();
     for (const BinaryOperator *inner = nullptr;
@@ -222,14 +226,19 @@ private:
                         (callee->getName() == "min" || callee->getName() == "max");
     if (clamps) {
       clampCalls.push_back(&call);
-      return propagate(call);
+      {
+        propagate(call);
+        return;
+      }
     }
     const FunctionDecl *definition = callee != nullptr ? callee->getDefinition() : nullptr;
     const size_t skipped = isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(callee) ? 1 : 0;
     const size_t position = llvm::find(call.arguments(), &argument) - call.arg_begin() - skipped;
     if (definition != nullptr && position < definition->getNumParams() &&
-        !sources.isInSystemHeader(definition->getLocation()))
-      return widenVariable(*definition->getParamDecl(position));
+        !sources.isInSystemHeader(definition->getLocation())) {
+      widenVariable(*definition->getParamDecl(position));
+      return;
+    }
     keepNarrow(argument);
     safe &= !call.getType()->isIntegerType();
   }

@@ -14,7 +14,7 @@ namespace {
 // A step is one syntax node, and costs well under a microsecond.
 constexpr double kInlineStepsPerLauncher = 12'000;
 constexpr double kStepsPerEntry = 150'000;
-constexpr double kStepsPerUnit = 1'500'000;
+constexpr double kStepsPerUnit = 1'000'000;
 constexpr unsigned kMaxInlinedSize = 600;
 constexpr size_t kMaxHelperDepth = 24;
 constexpr size_t kMaxDepth = 32;
@@ -125,19 +125,22 @@ Term Interpreter::evaluateConstruction(const CXXConstructExpr &construction) {
 Term Interpreter::callThrough(Term pointer, const Call &call) {
   const State before = std::exchange(state, {});
   Exits exits;
-  memory.alternatives(pointer, [&](Term address, Term condition) {
-    state = before;
-    memory.assume(state, address.is(0) ? smt::kFalse : condition);
-    if (!state.alive)
-      return;
-    const FunctionDecl *function = functions.lookup(address.base);
-    if (function != nullptr)
-      calledThroughPointer.insert(function->getDefinition());
-    const Term result =
-        function != nullptr ? callFunction(*function, call) : callUnknown(nullptr, call, Origin::Unknown);
-    state.result = result;
-    leaveTo(&exits);
-  });
+  memory.alternatives(
+      pointer,
+      [&](Term address, Term condition) {
+        state = before;
+        memory.assume(state, address.is(0) ? smt::kFalse : condition);
+        if (!state.alive)
+          return;
+        const FunctionDecl *function = functions.lookup(address.base);
+        if (function != nullptr)
+          calledThroughPointer.insert(function->getDefinition());
+        const Term result =
+            function != nullptr ? callFunction(*function, call) : callUnknown(nullptr, call, Origin::Unknown);
+        state.result = result;
+        leaveTo(&exits);
+      },
+      HostMemory::kManyFunctions);
   join(std::move(exits));
   return std::exchange(state.result, {});
 }

@@ -6,7 +6,7 @@ namespace warpcheck::frontend::launch {
 namespace {
 
 constexpr unsigned kMaxChoiceDepth = 6;
-constexpr unsigned kMaxAlternatives = 256;
+constexpr size_t kMaxJoinedConditions = 24;         // past that, a join forgets how it was reached
 constexpr int64_t kLargestInput = int64_t{1} << 48; // past any memory, and sums of inputs stay in 64 bits
 
 bool isChoice(Term term) { return term.base != nullptr && term.base->kind == smt::Kind::Ite; }
@@ -75,13 +75,13 @@ std::optional<uint32_t> HostMemory::regionIndexedBy(Term address) const {
   return std::nullopt;
 }
 
-void HostMemory::alternatives(Term pointer, llvm::function_ref<void(Term, Term)> visit) {
+void HostMemory::alternatives(Term pointer, llvm::function_ref<void(Term, Term)> visit, unsigned limit) {
   llvm::SmallVector<std::pair<Term, Term>> pending{{pointer, smt::kTrue}};
   for (unsigned splits = 0; !pending.empty();) {
     const auto [address, condition] = pending.pop_back_val();
     if (condition.isFalse())
       continue;
-    if (!isChoice(address) || ++splits > kMaxAlternatives) {
+    if (!isChoice(address) || ++splits > limit) {
       visit(address, condition);
       continue;
     }
@@ -188,8 +188,10 @@ void HostMemory::write(State &state, uint32_t region, const Cell &cell) {
 void HostMemory::store(State &state, Term address, Scalar type, Term value) {
   alternatives(address, [&](Term target, Term condition) {
     const auto region = regionOf(target);
-    if (!region)
-      return clobber(state, target, type.size(), Origin::Unknown);
+    if (!region) {
+      clobberAnyIn(state, target);
+      return;
+    }
     const Term stored =
         condition.isTrue() ? value : terms.ite(condition, value, load(state, target, type, unnamed));
     write(state, *region, {target.offset, type.size(), stored, type});
@@ -211,9 +213,12 @@ void HostMemory::copy(State &state, Term to, Term from, int64_t size) {
   }
   if (!target || !source) {
     const auto indexed = regionIndexedBy(from);
-    if (target && indexed && cellsOf(state, *indexed).empty())
-      return write(state, *target, {to.offset, size, from.plus(-to.offset)});
-    return clobber(state, to, size, Origin::Unknown);
+    if (target && indexed && cellsOf(state, *indexed).empty()) {
+      write(state, *target, {to.offset, size, from.plus(-to.offset)});
+      return;
+    }
+    clobber(state, to, size, Origin::Unknown);
+    return;
   }
   const auto unknown = [&] { return newObject(Origin::Unknown); };
   auto cells = std::make_shared<Cells>(cellsOf(state, *target));
@@ -239,9 +244,18 @@ void HostMemory::clobber(State &state, Term address, int64_t size, Origin origin
     if (const auto region = regionOf(target)) {
       const Origin now = condition.isTrue() ? origin : Origin::Unknown;
       write(state, *region, {target.offset, size, now == Origin::Zero ? zeros : newObject(now)});
-    } else if (const auto indexed = regionIndexedBy(target)) {
-      write(state, *indexed, {-kWhole, 2 * kWhole, newObject(Origin::Unknown)});
+    } else {
+      clobberAnyIn(state, target);
     }
+  });
+}
+
+/// Loses every object that an address with an open index, or with too many choices, can point into.
+void HostMemory::clobberAnyIn(State &state, Term address) {
+  smt::walk(address, [&](const smt::Node &node) {
+    if (const auto region = regionOf({&node, 0}))
+      write(state, *region, {-kWhole, 2 * kWhole, newObject(Origin::Unknown)});
+    return node.kind == smt::Kind::Ite || node.kind == smt::Kind::Sum;
   });
 }
 
@@ -328,13 +342,15 @@ State HostMemory::merge(State a, State b) {
   const auto restOfA = llvm::ArrayRef(a.path).drop_front(shared);
   const auto restOfB = llvm::ArrayRef(b.path).drop_front(shared);
   const bool split = !restOfA.empty() && !restOfB.empty() && restOfA[0] == terms.negate(restOfB[0]);
-  Term selector = split ? restOfA[0] : terms.all(restOfA);
+  const bool brief = restOfA.size() + restOfB.size() <= kMaxJoinedConditions;
+  Term selector = split ? restOfA[0] : brief ? terms.all(restOfA) : smt::kTrue;
   if (selector.isTrue())
-    selector = restOfB.empty() ? fresh(kBool, Origin::Unknown, "a path") : terms.negate(terms.all(restOfB));
+    selector = restOfB.empty() || !brief ? fresh(kBool, Origin::Unknown, "a path")
+                                         : terms.negate(terms.all(restOfB));
   const auto onlyTheTest = [](llvm::ArrayRef<Term> rest) {
     return rest.size() == 1 || rest.drop_front() == llvm::ArrayRef(smt::conjunctsOf(rest[0]));
   };
-  const Term joined = split && onlyTheTest(restOfA) && onlyTheTest(restOfB)
+  const Term joined = !brief || (split && onlyTheTest(restOfA) && onlyTheTest(restOfB))
                           ? smt::kTrue
                           : terms.either(terms.all(restOfA), terms.all(restOfB));
 

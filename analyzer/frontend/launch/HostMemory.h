@@ -55,6 +55,7 @@ struct State {
 class HostMemory {
 public:
   using Name = llvm::function_ref<std::string()>;
+  static constexpr unsigned kManyFunctions = 256;
   static constexpr int64_t kWhole = int64_t{1} << 40; ///< a size that reaches past any object's end
 
   explicit HostMemory(smt::Terms &terms) : terms(terms), zeros(newObject(Origin::Zero)) {}
@@ -63,8 +64,10 @@ public:
   Term newObject(Origin origin) { return newRegion(origin, smt::kTrue); }
   Term fresh(Scalar type, Origin origin, llvm::StringRef name);
   Term nonNull(Term pointer);
-  /// Calls `visit` with each address that `pointer` can be, and the condition for it.
-  void alternatives(Term pointer, llvm::function_ref<void(Term address, Term condition)> visit);
+  /// Calls `visit` with each address that `pointer` can be, and the condition for it. Past `limit` choices,
+  /// an address may still be a choice.
+  void alternatives(Term pointer, llvm::function_ref<void(Term address, Term condition)> visit,
+                    unsigned limit = 8);
 
   void declare(State &state, Term object) const;
   void forget(State &state, Term object) const;
@@ -105,6 +108,7 @@ private:
   Term sourceAt(const Cells &cells, uint32_t region, int64_t offset) const;
   bool isUnwritten(const Cells &cells, uint32_t region, int64_t offset) const;
   void write(State &state, uint32_t region, const Cell &cell);
+  void clobberAnyIn(State &state, Term address);
   Cells mergeCells(uint32_t region, Term selector, const Cells &a, const Cells &b);
 
   smt::Terms &terms;

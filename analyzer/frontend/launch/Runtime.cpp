@@ -17,6 +17,7 @@ namespace {
 
 constexpr int64_t kClusterDimensionAttribute = 4; // cudaLaunchAttributeClusterDimension
 constexpr int64_t kMaxAttributes = 16;
+constexpr int64_t kPitchAlignment = 512;
 constexpr size_t kMaxArgumentValues = 256;
 constexpr int64_t kMaxArrayElements = 16;
 constexpr Scalar kSize{};
@@ -113,6 +114,11 @@ bool Interpreter::queryDevice(llvm::StringRef name, const Call &call) {
     memory.store(state, arguments[1], kInt, threads);
   } else if (name == "cudaMalloc" || name == "cudaMallocManaged" || name == "cudaMallocAsync") {
     memory.store(state, arguments[0], kPointer, memory.newObject(Origin::Unknown));
+  } else if (name == "cudaMallocPitch" && arguments.size() == 4) {
+    const Term alignment = Term::constant(kPitchAlignment);
+    memory.store(state, arguments[0], kPointer, memory.newObject(Origin::Unknown));
+    memory.store(state, arguments[1], kSize,
+                 terms.mul(terms.floorDiv(arguments[2].plus(kPitchAlignment - 1), alignment), alignment));
   } else if (name == "cudaFuncGetAttributes") {
     memory.clobber(state, arguments[0], sizeOf(call.expressions[0]->getType()->getPointeeType()),
                    Origin::Environment);
@@ -245,28 +251,31 @@ void Interpreter::record(const Expr &site, Term kernel, model::Launch launch,
   if (!state.alive)
     return;
   locate(site, launch);
-  memory.alternatives(kernel, [&](Term address, Term condition) {
-    const FunctionDecl *function = functions.lookup(address.base);
-    if (function == nullptr || !function->hasAttr<CUDAGlobalAttr>())
-      return;
-    model::Launch complete = launch;
-    complete.conditions = state.path;
-    llvm::append_range(complete.conditions, smt::conjunctsOf(condition));
-    for (const auto [index, parameter] : llvm::enumerate(function->getMostRecentDecl()->parameters())) {
-      const auto scalar = scalarOf(parameter->getType());
-      const auto value =
-          scalar || parameter->getType()->isRecordType() ? argument(index, *parameter) : std::nullopt;
-      if (value && scalar) {
-        addArgument(complete, index, 0, *scalar, *value);
-        const auto written =
-            index < given.size() ? scalarOf(given[index]->IgnoreParenCasts()->getType()) : std::nullopt;
-        complete.arguments.back().narrowed = written && written->bits == 64 && scalar->bits == 32;
-      } else if (value) {
-        addFields(complete, index, *value, 0, parameter->getType(), parameter->getNameAsString());
-      }
-    }
-    launches.push_back({function, std::move(complete)});
-  });
+  memory.alternatives(
+      kernel,
+      [&](Term address, Term condition) {
+        const FunctionDecl *function = functions.lookup(address.base);
+        if (function == nullptr || !function->hasAttr<CUDAGlobalAttr>())
+          return;
+        model::Launch complete = launch;
+        complete.conditions = state.path;
+        llvm::append_range(complete.conditions, smt::conjunctsOf(condition));
+        for (const auto [index, parameter] : llvm::enumerate(function->getMostRecentDecl()->parameters())) {
+          const auto scalar = scalarOf(parameter->getType());
+          const auto value =
+              scalar || parameter->getType()->isRecordType() ? argument(index, *parameter) : std::nullopt;
+          if (value && scalar) {
+            addArgument(complete, index, 0, *scalar, *value);
+            const auto written =
+                index < given.size() ? scalarOf(given[index]->IgnoreParenCasts()->getType()) : std::nullopt;
+            complete.arguments.back().narrowed = written && written->bits == 64 && scalar->bits == 32;
+          } else if (value) {
+            addFields(complete, index, *value, 0, parameter->getType(), parameter->getNameAsString());
+          }
+        }
+        launches.push_back({function, std::move(complete)});
+      },
+      HostMemory::kManyFunctions);
 }
 
 void Interpreter::addArgument(model::Launch &launch, uint32_t parameter, int64_t offset, Scalar type,
@@ -279,9 +288,11 @@ void Interpreter::addFields(model::Launch &launch, uint32_t parameter, Term obje
                             QualType type, const std::string &name) {
   if (launch.arguments.size() >= kMaxArgumentValues)
     return;
-  if (const auto scalar = scalarOf(type))
-    return addArgument(launch, parameter, offset, *scalar,
-                       memory.load(state, object.plus(offset), *scalar, named(name)));
+  if (const auto scalar = scalarOf(type)) {
+    addArgument(launch, parameter, offset, *scalar,
+                memory.load(state, object.plus(offset), *scalar, named(name)));
+    return;
+  }
   if (const auto *array = context.getAsConstantArrayType(type))
     for (int64_t index = 0; index < std::min(array->getSExtSize(), kMaxArrayElements); ++index)
       addFields(launch, parameter, object, offset + index * sizeOf(array->getElementType()),

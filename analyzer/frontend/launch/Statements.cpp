@@ -165,8 +165,10 @@ void Interpreter::executeSwitch(const SwitchStmt &statement) {
 void Interpreter::executeGoto(const GotoStmt &statement) {
   const LabelStmt *label = statement.getLabel()->getStmt();
   if (label != nullptr &&
-      context.getSourceManager().isBeforeInTranslationUnit(statement.getGotoLoc(), label->getIdentLoc()))
-    return leaveTo(&frame().jumps[label]);
+      context.getSourceManager().isBeforeInTranslationUnit(statement.getGotoLoc(), label->getIdentLoc())) {
+    leaveTo(&frame().jumps[label]);
+    return;
+  }
   // A jump back is not followed; the code after it goes on knowing nothing.
   memory.clobberAll(state);
 }

@@ -94,8 +94,10 @@ void Interpreter::initializeList(Term address, QualType type, llvm::ArrayRef<Exp
   const auto *record = type->getAsCXXRecordDecl();
   const ArrayType *array = context.getAsArrayType(type);
   const bool zeroFills = array == nullptr || array->getElementType().isTrivialType(context);
-  if (items.size() > kMaxListItems || (record != nullptr && record->isInvalidDecl()))
-    return memory.clobber(state, address, sizeOf(type), Origin::Unknown);
+  if (items.size() > kMaxListItems || (record != nullptr && record->isInvalidDecl())) {
+    memory.clobber(state, address, sizeOf(type), Origin::Unknown);
+    return;
+  }
   memory.clobber(state, address, sizeOf(type), zeroFills ? Origin::Zero : Origin::Unknown);
   if (array != nullptr) {
     const QualType element = array->getElementType();

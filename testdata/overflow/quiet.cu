@@ -1,0 +1,131 @@
+// Correct, or too far from any real tensor to be worth a warning.
+#include <cassert>
+#include <climits>
+#include <cstdint>
+
+__global__ void flat(float *x, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] = 0;
+}
+
+__global__ void grid_stride(float *x, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    x[i] = 0;
+}
+
+__global__ void bounded_product(float *x, int cols, int n) {
+  const int at = blockIdx.x * cols + threadIdx.x;
+  if (at < n)
+    x[at] = 0;
+}
+
+__global__ void asserted(float *x, int cols) {
+  assert(cols <= 4096);
+  x[blockIdx.y * cols + threadIdx.x] = 0;
+}
+
+__global__ void assumed(float *x, int cols) {
+  __builtin_assume(cols <= 4096);
+  x[blockIdx.z * cols + threadIdx.x] = 0;
+}
+
+__global__ void in_shared(float *out, int pitch) {
+  extern __shared__ float tile[];
+  out[threadIdx.x] = tile[blockIdx.x * pitch];
+}
+
+__global__ void recomposed(float *out, const float *in, int rows, int cols, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i % cols * rows + i / cols] = in[i];
+}
+
+__global__ void hashed(float *table, const unsigned *keys, unsigned multiplier, unsigned size) {
+  table[keys[threadIdx.x] * multiplier % size] = 0;
+  table[keys[threadIdx.x] * 2654435761u >> 12] = 0;
+}
+
+__global__ void counts_rows(float *x, int tokens, int64_t stride) {
+  x[(blockIdx.y * tokens + blockIdx.x) * stride + threadIdx.x] = 0;
+}
+
+__global__ void within_a_token(float *x, int64_t token_stride, int head_size) {
+  for (int d = threadIdx.x; d < head_size; d += blockDim.x)
+    x[blockIdx.x * token_stride + blockIdx.y * head_size + d] = 0;
+}
+
+__global__ void unit_stride(float *x, int64_t row_stride, int col_stride) {
+  const int col = blockIdx.y * blockDim.x + threadIdx.x;
+  x[blockIdx.x * row_stride + col * col_stride] = 0;
+}
+
+__global__ void one_per_row(float *loss, const float *x, int64_t stride, int loss_stride) {
+  loss[blockIdx.x * loss_stride] = x[blockIdx.x * stride + threadIdx.x];
+}
+
+template <class Index>
+__global__ void either_width(float *x, Index cols) {
+  x[Index(blockIdx.x) * cols + threadIdx.x] = 0;
+}
+bool fits_in_32_bits(int64_t, int64_t);
+void launch_either_width(float *x, int64_t rows, int64_t cols) {
+  if (fits_in_32_bits(rows, cols))
+    either_width<int><<<rows, 128>>>(x, cols);
+  else
+    either_width<int64_t><<<rows, 128>>>(x, cols);
+}
+
+__global__ void twin_branch(float *x, int cols, bool large) {
+  int64_t at;
+  if (large)
+    at = int64_t(blockIdx.x) * cols;
+  else
+    at = int(blockIdx.x) * cols;
+  x[at + threadIdx.x] = 0;
+}
+
+__global__ void host_checked(float *x, int cols) { x[blockIdx.x * cols + threadIdx.x] = 0; }
+void launch_host_checked(float *x, int rows, int cols) {
+  if (size_t(rows) * cols <= INT_MAX)
+    host_checked<<<rows, 128>>>(x, cols);
+}
+
+__global__ void constant_shape(float *x, int cols) { x[blockIdx.x * cols + threadIdx.x] = 0; }
+void launch_constant_shape(float *x) { constant_shape<<<1024, 128>>>(x, 4096); }
+
+__global__ void beside_a_larger_tensor(float *state, const float *x, int cols) {
+  state[int64_t(blockIdx.x) * cols * 64 + threadIdx.x] = x[blockIdx.x * cols + threadIdx.x];
+}
+
+__global__ void count_in_kernel(float *x, int rows, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < rows * cols)
+    x[i] = 0;
+}
+void launch_count_in_kernel(float *x, const int64_t *shape) {
+  const int total = shape[0] * shape[1];
+  count_in_kernel<<<(total + 255) / 256, 256>>>(x, shape[0], shape[1]);
+}
+
+__global__ void collapsed(float *x, unsigned stride) { x[size_t(blockIdx.x) * stride + threadIdx.x] = 0; }
+void launch_collapsed(float *x, const size_t *shape, int rank) {
+  size_t stride = 1;
+  for (int axis = 1; axis < rank; ++axis)
+    stride += stride * shape[axis];
+  assert(stride <= UINT_MAX);
+  collapsed<<<shape[0], 128>>>(x, stride);
+}
+
+__global__ void tiles_of_an_int_count(float *x) { x[blockIdx.x * 1024 + threadIdx.x] = 0; }
+void launch_tiles_of_an_int_count(float *x, unsigned batch, unsigned length) {
+  tiles_of_an_int_count<<<batch * length / 1024, 512>>>(x);
+}
+
+__global__ void pitched(float *x, int pitch) { x[blockIdx.x * pitch + threadIdx.x] = 0; }
+void launch_pitched() {
+  float *x;
+  size_t pitch;
+  cudaMallocPitch(&x, &pitch, 1000 * sizeof(float), 2048);
+  pitched<<<2048, 1000>>>(x, pitch / sizeof(float));
+}

@@ -1,0 +1,105 @@
+// Each line marked "wraps" is where one finding stands.
+#include <cassert>
+#include <cstdint>
+
+__global__ void pointer_bump(float *x, int cols) {
+  x += blockIdx.x * cols; // wraps
+  for (int c = threadIdx.x; c < cols; c += blockDim.x)
+    x[c] = 0;
+}
+
+__global__ void through_locals(float *out, const float *in, int cols, int out_stride) {
+  const int row = blockIdx.x, lane = threadIdx.x;
+  const int start = row * cols; // wraps
+  int at = start + lane;
+  out[row * out_stride + lane] = in[at];
+}
+
+__global__ void loop_carried(float *sums, const float *x, int rows, int stride) {
+  float sum = 0;
+  int at = threadIdx.x;
+  for (int r = 0; r < rows; ++r) {
+    sum += x[at];
+    at += stride; // wraps
+  }
+  sums[threadIdx.x] = sum;
+}
+
+__global__ void loop_counter(float *sums, const float *x, int rows, int stride) {
+  float sum = 0;
+  for (int r = 0; r < rows; ++r)
+    sum += x[r * stride + threadIdx.x]; // wraps
+  sums[threadIdx.x] = sum;
+}
+
+__global__ void narrowed_offset(float *x, int64_t stride) {
+  const int at = blockIdx.x * stride + threadIdx.x; // wraps
+  x[at] = 0;
+}
+
+__global__ void explicit_narrowing(float *x, int64_t stride) {
+  x[(int)(blockIdx.x * stride) + threadIdx.x] = 0; // wraps
+}
+
+__global__ void narrowed_at_launch(float *x, int stride) { x[int64_t(blockIdx.x) * stride + threadIdx.x] = 0; }
+void launch_narrowed(float *x, int slices, int64_t stride) {
+  narrowed_at_launch<<<slices, 256>>>(x, stride); // wraps
+}
+
+__global__ void unsigned_product(uint8_t *x, unsigned pitch) {
+  const size_t at = blockIdx.x * pitch; // wraps
+  x[at + threadIdx.x] = 0;
+}
+
+__global__ void byte_offset(char *out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    *reinterpret_cast<double *>(out + i * 8) = 0; // wraps
+}
+
+__global__ void multiply_then_divide(float *x, int work) {
+  const int first = blockIdx.x * work / gridDim.x; // wraps
+  x[first + threadIdx.x] = 0;
+}
+
+__device__ int linear(int row, int col, int cols) { return row * cols + col; } // wraps
+__global__ void in_helper(float *x, int rows, int cols) {
+  if (blockIdx.x < rows)
+    x[linear(blockIdx.x, threadIdx.x, cols)] = 0;
+}
+
+__global__ void clamped(float *x, int cols, int last) {
+  const int at = blockIdx.x * cols; // wraps
+  x[at + threadIdx.x] = min(at, last);
+}
+
+__global__ void scaled_again(float *x, int cols) {
+  const int pixel = blockIdx.y * cols + threadIdx.x;
+  x[pixel * 3] = 0; // wraps
+}
+
+__global__ void two_roots(float *out, const float *table, const int *ids, int dim) {
+  const int id = ids[blockIdx.x];
+  const float value = table[id * dim + threadIdx.x]; // wraps
+  out[blockIdx.x * dim + threadIdx.x] = value;       // wraps
+}
+
+__global__ void through_shared(float *out, const int *ids, int stride) {
+  __shared__ int rows[32];
+  if (threadIdx.x < 32)
+    rows[threadIdx.x] = ids[threadIdx.x];
+  __syncthreads();
+  out[rows[threadIdx.x / 32] * stride + threadIdx.x % 32] = 0; // wraps
+}
+
+__global__ void constant_rows(float *x, int rows) {
+  const int row = blockIdx.x * blockDim.y + threadIdx.y;
+  if (row < rows)
+    x[row * 4096 + threadIdx.x] = 0; // wraps
+}
+
+__global__ void weak_check(float *x, int cols) { x[blockIdx.x * cols + threadIdx.x] = 0; } // wraps
+void launch_weak_check(float *x, int rows, int cols) {
+  assert(rows <= 1 << 20 && cols <= 1 << 16);
+  weak_check<<<rows, 128>>>(x, cols);
+}

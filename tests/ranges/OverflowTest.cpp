@@ -1,0 +1,152 @@
+#include "analyzer/frontend/parse/Parse.h"
+#include "analyzer/project/Fixes.h"
+#include "analyzer/support/Files.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace warpcheck {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+Options overflowOnly() {
+  return {.disabledRules = {"shared-race", "divergent-continue", "barrier-divergence", "scratch-aliasing",
+                            "scratch-reuse", "shared-bounds", "async-protocol", "torn-publication"}};
+}
+
+report::UnitResult analyze(const fs::path &file) {
+  report::UnitResult result =
+      frontend::analyzeFile({.file = file.string(), .architecture = "sm_80"}, overflowOnly());
+  EXPECT_THAT(result.errors, IsEmpty());
+  EXPECT_FALSE(result.kernels.empty());
+  for (const report::KernelVerdict &kernel : result.kernels)
+    EXPECT_EQ(kernel.status, report::Status::Checked) << kernel.name << ": " << kernel.reason;
+  return result;
+}
+
+std::vector<report::Finding> findingsIn(const std::string &source, const Options &options = overflowOnly()) {
+  return frontend::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, options)
+      .findings;
+}
+
+std::multiset<uint32_t> linesOf(const report::UnitResult &result) {
+  std::multiset<uint32_t> lines;
+  for (const report::Finding &finding : result.findings)
+    lines.insert(finding.location.line);
+  return lines;
+}
+
+TEST(StrideOverflow, ReportsTheMarkedLinesAndNoOthers) {
+  for (const auto &entry : fs::directory_iterator("testdata/overflow")) {
+    if (entry.path().extension() != ".cu")
+      continue;
+    std::multiset<uint32_t> marked;
+    std::ifstream file(entry.path());
+    uint32_t number = 1;
+    for (std::string line; std::getline(file, line); ++number)
+      if (line.ends_with("// wraps"))
+        marked.insert(number);
+    EXPECT_EQ(linesOf(analyze(entry.path())), marked) << entry.path();
+  }
+}
+
+constexpr const char *kRows = R"(__global__ void k(short *x, int stride) {
+                                   const int row = blockIdx.x;
+                                   x[row * stride + threadIdx.x] = 0;
+                                 })";
+
+TEST(StrideOverflow, GivesABelievableShape) {
+  const auto findings = findingsIn(kRows);
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].notes[0].message,
+              HasSubstr("= 524288 when stride = 4096: a tensor of 2^31 elements, 4 GiB"));
+}
+
+TEST(StrideOverflow, HeedsTheLargestTensorAndAssumptions) {
+  Options options = overflowOnly();
+  options.maxTensorBytes = uint64_t{4} << 30;
+  EXPECT_THAT(findingsIn(kRows, options), IsEmpty());
+  options.maxTensorBytes *= 2;
+  EXPECT_EQ(findingsIn(kRows, options).size(), 1U);
+  options.assumptions = {"stride <= 1"};
+  EXPECT_THAT(findingsIn(kRows, options), IsEmpty());
+}
+
+TEST(StrideOverflow, RanksHigherBesideWideOffsets) {
+  const auto findings = findingsIn(R"(
+    __global__ void alone(float *x, int s) { x[blockIdx.x * s + threadIdx.x] = 0; }
+    __global__ void beside(float *x, float *y, int s) { x[blockIdx.x * s + threadIdx.x] = y[long(blockIdx.x) * s]; })");
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_LT(findings[0].rank, findings[1].rank);
+}
+
+TEST(OverflowFixes, LeaveMacrosAloneAndCallNewSignaturesUnsafe) {
+  const auto findings = findingsIn(R"(
+    #define AT(r, c) ((r) * cols + (c))
+    __global__ void macro(float *x, int cols) { x[AT(blockIdx.x, threadIdx.x)] = 0; }
+    __device__ int at(int r, int cols) { return r * cols; }
+    __global__ void helper(float *x, int cols) { x[at(blockIdx.x, cols) + threadIdx.x] = 0; }
+    __global__ void local(float *x, int cols) { int i = blockIdx.x * cols; x[i + threadIdx.x] = 0; })");
+  ASSERT_EQ(findings.size(), 3U);
+  EXPECT_THAT(findings[0].fixes, IsEmpty());
+  EXPECT_THAT(findings[0].notes.back().message, HasSubstr("macro"));
+  EXPECT_FALSE(findings[1].fixes.at(0).safe);
+  EXPECT_TRUE(findings[2].fixes.at(0).safe);
+}
+
+class FixedCopies : public testing::Test {
+protected:
+  void SetUp() override {
+    llvm::SmallString<128> path;
+    ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("overflow-fixes", path));
+    folder = path.str().str();
+  }
+  void TearDown() override { fs::remove_all(folder); }
+
+  /// Returns whether there was anything to fix.
+  static bool fix(const fs::path &file) {
+    const report::UnitResult result = analyze(file);
+    support::Sources sources;
+    const project::FixOutcome outcome = project::applyFixes(result.findings, true, sources);
+    EXPECT_THAT(outcome.leftAlone, IsEmpty());
+    EXPECT_EQ(outcome.applied, result.findings.size()) << file;
+    return !result.findings.empty();
+  }
+
+  fs::path folder;
+};
+
+TEST_F(FixedCopies, CompileAndGiveNoFinding) {
+  std::vector<fs::path> originals{"testdata/overflow/wrapping.cu"};
+  for (const auto &entry : fs::directory_iterator("kernels/stride-overflow"))
+    originals.push_back(entry.path());
+  const auto nvcc = llvm::sys::findProgramByName("nvcc")
+                        ? llvm::sys::findProgramByName("nvcc")
+                        : llvm::sys::findProgramByName("nvcc", {"/usr/local/cuda/bin"});
+  unsigned fixed = 0;
+  for (const fs::path &original : originals) {
+    const std::string copy = folder / original.filename();
+    fs::copy_file(original, copy);
+    if (!fix(copy))
+      continue;
+    ++fixed;
+    EXPECT_THAT(linesOf(analyze(copy)), IsEmpty()) << llvm::cantFail(support::readSource(copy));
+    if (nvcc)
+      EXPECT_EQ(
+          llvm::sys::ExecuteAndWait(*nvcc, {*nvcc, "-std=c++17", "-w", "-cubin", copy, "-o", copy + "bin"}),
+          0)
+          << original;
+  }
+  EXPECT_GT(fixed, 1U);
+}
+
+} // namespace
+} // namespace warpcheck
