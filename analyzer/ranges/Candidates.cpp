@@ -72,7 +72,8 @@ private:
     });
     return candidate.kind == Candidate::Kind::Product && llvm::any_of(wideProducts, [&](OpId product) {
              const Monomial *wide = layout.leading(product);
-             if (wide == nullptr || wide->index != own->index || wide->tile != own->tile)
+             if (wide == nullptr || wide->extents.empty() || wide->index != own->index ||
+                 wide->tile != own->tile)
                return false;
              return onePerRow ||
                     (!own->extents.empty() && std::ranges::includes(wide->extents, own->extents) &&
@@ -135,9 +136,11 @@ private:
   /// A 64-bit product whose stride has passed through 32 bits.
   void considerStride(OpId product) {
     const auto factors = factorsOf(product);
+    if (factors && flow.has(product, kExtent))
+      wideProducts.push_back(product);
     if (!factors || !flow.has(factors->second, kExtent))
       return;
-    wideProducts.push_back(product);
+
     const Op &extension = kernel.ops[factors->second];
     if (!isResize(extension) || kernel.ops[extension.operands[0]].width != 32)
       return;

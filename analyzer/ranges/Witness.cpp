@@ -34,6 +34,15 @@ bool shareVariable(Term a, Term b) {
   return shared;
 }
 
+bool hasQuotient(Term term) {
+  bool found = false;
+  smt::walk(term, [&](const smt::Node &node) {
+    found |= node.kind == smt::Kind::Div;
+    return !found;
+  });
+  return found;
+}
+
 Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) {
   const Term factor = thread.value(candidate.factor);
   const auto shifts = [&](OpId user) {
@@ -137,7 +146,7 @@ bool WitnessSearch::isEvident(const Query &query) const {
     const Term size = thread.gridSize(root.mode % 3);
     wide = thread.restsOnWideInput(size);
     // A grid that is a quotient counts tiles, not rows.
-    bounded = thread.restsOnInputsAlone(size) && size.base->kind != smt::Kind::Div;
+    bounded = thread.restsOnInputsAlone(size) && !hasQuotient(size);
   }
   const Term index = thread.value(candidate.root);
   for (const Term guard : query.guards) {
