@@ -23,9 +23,8 @@ int clangdMain(int argc, char **argv);
 
 namespace remote {
 /// Leaves out the remote index, and with it gRPC. The real result type is a unique_ptr too.
-std::unique_ptr<int> getClient(llvm::StringRef, llvm::StringRef) {
-  return nullptr;
-} // NOLINT(misc-use-internal-linkage)
+// NOLINTNEXTLINE(misc-use-internal-linkage)
+std::unique_ptr<int> getClient(llvm::StringRef, llvm::StringRef) { return nullptr; }
 } // namespace remote
 
 } // namespace clang::clangd

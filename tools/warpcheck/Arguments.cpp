@@ -114,10 +114,10 @@ constexpr int kFirstSetting = 2000;
 std::vector<option> longOptions() {
   std::vector<option> options;
   for (auto [index, flag] : llvm::enumerate(kFlags))
-    options.push_back({flag.name.data(), flag.placeholder.empty() ? no_argument : required_argument, nullptr,
+    options.push_back({flag.name.begin(), flag.placeholder.empty() ? no_argument : required_argument, nullptr,
                        flag.letter ? flag.letter : kFirstFlag + static_cast<int>(index)});
   for (auto [index, setting] : llvm::enumerate(project::allSettings()))
-    options.push_back({setting.name.data(),
+    options.push_back({setting.name.begin(),
                        setting.kind == Setting::Kind::Switch ? optional_argument : required_argument, nullptr,
                        kFirstSetting + static_cast<int>(index)});
   options.push_back({});
