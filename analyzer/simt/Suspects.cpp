@@ -40,7 +40,17 @@ Term Suspects::overlapOf(Touch a, Touch b) {
   const int64_t start = context.addresses.addressOf(object, AddressMap::rankOf(a.address().offset));
   const model::MemoryObject &memory = context.kernel.objects[object];
   const int64_t size = memory.dynamic || memory.reserved ? kLargestDynamicShared : memory.size;
-  return terms.both(inside, terms.inRange(a.address(), {start, start + size - 1}));
+  // Hardware faults on a misaligned access, so sizes that would cause one are not what the kernel is given.
+  const auto aligned = [&](Touch touch) {
+    constexpr uint32_t kWidestAccess = 16;
+    const uint32_t bytes = touch.access->size;
+    const bool isFootprint = context.kernel.ops[touch.access->op].kind == model::OpKind::Load &&
+                             context.kernel.ops[touch.access->op].width == 0;
+    if (!std::has_single_bit(bytes) || bytes > kWidestAccess || isFootprint || touch.address().isConstant())
+      return smt::kTrue;
+    return terms.eq(terms.floorMod(touch.address(), Term::constant(bytes)), {});
+  };
+  return terms.all({inside, terms.inRange(a.address(), {start, start + size - 1}), aligned(a), aligned(b)});
 }
 
 std::optional<std::pair<Term, Term>> Suspects::valuesToCompare(const Overlap &overlap) {

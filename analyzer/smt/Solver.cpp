@@ -24,9 +24,10 @@ constexpr unsigned kLastRestarts = 3;
 constexpr double kResourceLimit = 120000;
 // Z3 does not count the work of reading a query.
 constexpr size_t kLargestQuery = 20000;
+constexpr unsigned kManyProducts = 8;
 constexpr uint64_t kWorkPerZ3Query = 10000;
 constexpr uint64_t kWorkPerNode = 100;
-constexpr uint64_t kWorkPerResource = 3;
+constexpr uint64_t kWorkPerResource = 4;
 
 /// The conjuncts, less those that others imply. Nothing if two of them contradict each other.
 std::optional<std::vector<Term>> essentialConjuncts(llvm::ArrayRef<Term> constraints) {
@@ -90,20 +91,29 @@ std::vector<Group> independentGroups(llvm::ArrayRef<Term> constraints) {
   return groups;
 }
 
+unsigned countNodes(const Group &group, llvm::function_ref<bool(const Node &)> counts) {
+  unsigned count = 0;
+  walk(group.constraints, [&](const Node &node) {
+    count += counts(node) ? 1 : 0;
+    return node.kind != Kind::Opaque;
+  });
+  return count;
+}
+
+bool divides(const Node &node) { return node.kind == Kind::Div || node.kind == Kind::Mod; }
+bool isNonLinear(const Node &node) {
+  return node.kind == Kind::Mul || (divides(node) && !node.operands[1].isConstant());
+}
+
 /// Multipliers and dividers become circuits of many thousand gates, and Z3 does not count building them.
 bool suitsBitVectors(const Group &group) {
   constexpr size_t kMostNodes = 1500;
   constexpr unsigned kMostCircuits = 3;
-  unsigned circuits = 0;
-  walk(group.constraints, [&](const Node &node) {
-    const bool divides = node.kind == Kind::Div || node.kind == Kind::Mod;
-    if (node.kind == Kind::Mul ||
-        (divides && (!node.operands[1].isConstant() ||
-                     !std::has_single_bit(static_cast<uint64_t>(node.operands[1].offset)))))
-      ++circuits;
-    return node.kind != Kind::Opaque;
-  });
-  return group.nodes <= kMostNodes && circuits <= kMostCircuits;
+  const auto needsCircuit = [](const Node &node) {
+    return isNonLinear(node) ||
+           (divides(node) && !std::has_single_bit(static_cast<uint64_t>(node.operands[1].offset)));
+  };
+  return group.nodes <= kMostNodes && countNodes(group, needsCircuit) <= kMostCircuits;
 }
 
 bool holds(llvm::ArrayRef<Term> constraints, Evaluator &value) {
@@ -115,7 +125,8 @@ bool holds(llvm::ArrayRef<Term> constraints, Evaluator &value) {
 struct Solver::Backend {
   double effort;
   SolverStats &stats;
-  std::optional<Z3Backend> z3; ///< starting it costs more than most kernels' queries together
+  unsigned hopelessProducts = ~0U; ///< Z3 has given up on a query with this many
+  std::optional<Z3Backend> z3;     ///< starting it costs more than most kernels' queries together
 
   bool search(const Group &group, Assignment &assignment, unsigned rounds, uint64_t seed) {
     Assignment trial = assignment;
@@ -152,15 +163,20 @@ struct Solver::Backend {
       return Answer::Sat;
     if (group.nodes > kLargestQuery || method == Method::SearchOnly)
       return Answer::Unknown;
+    const unsigned products = countNodes(group, isNonLinear);
     for (const auto encoding : {Z3Backend::Encoding::Integers, Z3Backend::Encoding::BitVectors}) {
-      if (encoding == Z3Backend::Encoding::BitVectors && !suitsBitVectors(group))
+      if (products >= hopelessProducts ||
+          (encoding == Z3Backend::Encoding::BitVectors && !suitsBitVectors(group)))
         break;
       Assignment trial = assignment;
       const Answer answer = askZ3(group, encoding, trial);
       if (answer == Answer::Unsat)
         return answer;
-      if (answer == Answer::Unknown)
+      if (answer == Answer::Unknown) {
+        if (products >= kManyProducts)
+          hopelessProducts = products;
         break;
+      }
       if (search(group, trial, kFirstRounds, 0)) {
         assignment = std::move(trial);
         return answer;

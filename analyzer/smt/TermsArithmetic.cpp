@@ -186,13 +186,14 @@ Term Terms::floorMod(Term a, Term b) {
 }
 
 Term Terms::div(Term a, Term b) {
-  if (b.range().lo < 0)
-    return ite(le({}, b), div(a, max(b, {})), scale(div(a, max(scale(b, -1), {})), -1));
-  if (a.range().lo >= 0)
-    return floorDiv(a, b);
   if (a.isConstant() && b.isConstant())
-    return Term::constant(b.is(0) ? 0 : a.offset / b.offset);
-  return ite(le({}, a), floorDiv(a, b), scale(floorDiv(scale(a, -1), b), -1));
+    return Term::constant(b.is(0) || b.is(-1) ? wrappingMul(a.offset, b.offset) : a.offset / b.offset);
+  if (a.range().lo >= 0 && b.range().lo >= 0)
+    return floorDiv(a, b);
+  // Rounding down is rounding towards zero where the signs agree.
+  const Term negative = lt(b, {});
+  const Term agree = ite(le({}, a), negate(negative), negative);
+  return ite(agree, floorDiv(a, b), scale(floorDiv(scale(a, -1), b), -1));
 }
 
 Term Terms::rem(Term a, Term b) {

@@ -3,19 +3,19 @@
 
 using Put = void (*)(float *, float);
 __device__ void putPlain(float *row, float value) { row[threadIdx.x] = value; }
-__device__ void putSquare(float *row, float value) { row[threadIdx.x] = value * value; }  // expect: shared-race
+__device__ void putSquare(float *row, float value) { row[threadIdx.x] = value * value; }
 __host__ __device__ constexpr Put choose(bool square) { return square ? putSquare : putPlain; }
 
 template <bool kSquare>
 __global__ void mirror(float *data) {
   __shared__ float row[64];
   constexpr Put put = choose(kSquare);
-  const auto get = [&](unsigned i) { return row[63 - i]; };  // expect: shared-race
-  put(row, data[threadIdx.x]);
+  const auto get = [&](unsigned i) { return row[63 - i]; };
+  put(row, data[threadIdx.x]);  // expect: shared-race
 #ifdef FIXED
   __syncthreads();
 #endif
-  data[threadIdx.x] = get(threadIdx.x);
+  data[threadIdx.x] = get(threadIdx.x);  // expect: shared-race
 }
 
 int main() {
