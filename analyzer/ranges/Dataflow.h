@@ -12,7 +12,7 @@ using model::kNone;
 using model::OpId;
 
 /// What a value depends on.
-enum Source : uint16_t {
+enum Source : uint8_t {
   kLane = 1,        ///< the thread's place in its block
   kBlock = 2,       ///< a block or program id
   kLoadedIndex = 4, ///< memory that was read at a varying address

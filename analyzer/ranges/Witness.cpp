@@ -93,7 +93,8 @@ std::vector<Term> linearized(smt::Terms &terms, llvm::ArrayRef<Term> constraints
 bool narrows(const model::Launch &launch, int64_t parameter) {
   return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &argument) {
     // A check on a value that the host interpreter lost is lost with it.
-    return argument.narrowed && argument.parameter == parameter && !argument.value.has(smt::kApproximate);
+    return argument.narrowed && std::cmp_equal(argument.parameter, parameter) &&
+           !argument.value.has(smt::kApproximate);
   });
 }
 
