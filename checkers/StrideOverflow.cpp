@@ -3,6 +3,7 @@
 #include "analyzer/model/Source.h"
 #include "analyzer/ranges/Names.h"
 #include "analyzer/ranges/Witness.h"
+#include "analyzer/support/Sorting.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -157,8 +158,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   ranges::Layout layout(flow);
   std::vector<Candidate> candidates = ranges::findCandidates(flow, layout);
   // A product with an extent wraps sooner than a flat index, so it heads the finding.
-  std::ranges::stable_partition(
-      candidates, [](const Candidate &one) { return one.factorKind == Candidate::Factor::Extent; });
+  sortBy(candidates, [](const Candidate &one) { return one.factorKind != Candidate::Factor::Extent; });
   ranges::WitnessSearch search(flow, input.launches, input.options);
   const Reporter reporter(input, flow);
 

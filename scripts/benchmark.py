@@ -92,7 +92,7 @@ def project(args: argparse.Namespace, scratch: str) -> None:
         sys.exit("no CUDA unit matches")
     inputs = ["-p", str(args.build), *(str(path_of(entry)) for entry in entries)]
 
-    cold = warpcheck(*inputs, "--cache-dir", scratch, "--stats")
+    cold = warpcheck(*inputs, "--cache-dir", scratch, "--stats", "-o", str(args.report or Path(scratch, "report")))
     parses = {path_of(entry): parse_with_clang(entry) for entry in entries}
     parse = sum(parses.values(), Cost())
     row(f"clang++ -fsyntax-only, {len(entries)} units", parse)
@@ -175,6 +175,7 @@ def main() -> None:
     parsers[project].add_argument("--every", type=int, default=1, help="take only every Nth unit")
     parsers[project].add_argument("--nvcc", type=int, default=2, help="units to compile with nvcc (default 2)")
     parsers[project].add_argument("--overflow", action="store_true", help="also run without stride-overflow")
+    parsers[project].add_argument("--report", type=Path, help="keep the findings of the cold run in this file")
     parsers[folder].add_argument("paths", nargs="+")
     parsers[editor].add_argument("build", type=Path)
     parsers[editor].add_argument("file", type=Path)

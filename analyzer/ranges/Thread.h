@@ -22,7 +22,7 @@ public:
 
   Term value(OpId id);
   /// What is known to hold whenever `block` runs.
-  void addGuards(BlockId block, std::vector<Term> &guards);
+  void addGuards(BlockId id, std::vector<Term> &guards);
   /// The condition under which a phi or a select gives its operand number `operand`.
   Term conditionFor(OpId choice, unsigned operand);
   /// `goals`, and whatever bears on them or on `subject` among `guards` and the facts of the launch.

@@ -187,7 +187,7 @@ std::optional<Value> Lowering::callIndexing(StringRef name, Node call, const Arg
         std::clamp<int64_t>(build.constantOf(evaluate(arguments.get(0, "axis"))).value_or(0), 0, 2);
     build.site = siteOf(call);
     const auto first = static_cast<int64_t>(name == "program_id" ? Special::BlockX : Special::GridDimX);
-    const Value id = build.special(static_cast<Special>(first + axis));
+    Value id = build.special(static_cast<Special>(first + axis));
     result.roots[id.op] = call;
     result.kernel.valueNames.emplace_back(id.op, (name + "(" + llvm::Twine(axis) + ")").str());
     return id;
@@ -262,7 +262,7 @@ std::optional<Value> Lowering::callMemory(StringRef name, Node call, const Argum
     return base;
   }
   if (name == "advance") {
-    const Value pointer = evaluate(arguments.get(0, "base"));
+    Value pointer = evaluate(arguments.get(0, "base"));
     keepNarrow(evaluate(arguments.get(1, "offsets")));
     return pointer;
   }

@@ -39,7 +39,7 @@ struct Meaning {
 class Modules {
 public:
   /// Fails on a file that cannot be read or has a syntax error.
-  llvm::Expected<const Module *> load(const std::string &path);
+  llvm::Expected<const Module *> load(const std::string &file);
   /// Follows aliases and imports from the module in which `name` stands.
   Meaning resolve(Node name);
   bool isJitted(const Function &function);
@@ -50,7 +50,7 @@ public:
 private:
   Meaning resolveIn(const Module &module, llvm::StringRef dotted, unsigned depth);
   Meaning resolveImport(const Module &from, llvm::StringRef dotted, unsigned depth);
-  const Module *tryLoad(const std::string &path);
+  const Module *tryLoad(const std::string &file);
 
   std::map<std::string, std::unique_ptr<Module>> modules;
   std::map<std::string, std::string> texts; ///< of neighbours

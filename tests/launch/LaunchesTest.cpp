@@ -29,7 +29,7 @@ protected:
     ASSERT_THAT(result.errors, IsEmpty());
   }
 
-  bool possible(const model::Launch &launch, Term fact) {
+  static bool possible(const model::Launch &launch, Term fact) {
     std::vector<Term> constraints = launch.conditions;
     constraints.push_back(fact);
     smt::Assignment assignment;

@@ -212,8 +212,9 @@ void Interpreter::launchByApi(LaunchApi api, const Call &call) {
         value = from->isPointer ? memory.nonNull(value) : terms.ne(value, smt::kFalse);
       return convert(value, type);
     }
-    return context.hasSameUnqualifiedType(given.getType(), type) ? std::optional(arguments[index + 2])
-                                                                 : std::nullopt;
+    return clang::ASTContext::hasSameUnqualifiedType(given.getType(), type)
+               ? std::optional(arguments[index + 2])
+               : std::nullopt;
   };
   const auto pointedTo = [&](unsigned index, const ParmVarDecl &parameter) -> std::optional<Term> {
     const Term list = arguments[api == LaunchApi::Plain ? 3 : 2];
