@@ -14,8 +14,8 @@ using Shape = std::array<uint32_t, 3>;
 
 /// What the analyses may be told, the same through every front door.
 struct Options {
-  std::set<std::string> disabledRules; ///< ids without the "warpcheck-" prefix
-  std::optional<Shape> block;          ///< replaces the block shape of every launch
+  std::set<std::string> disabledRules;                    ///< ids without the "warpcheck-" prefix
+  std::optional<Shape> block;                             ///< replaces the block shape of every launch
   std::map<std::string, std::vector<Shape>> kernelBlocks; ///< the same for one kernel, by its name
   /// Comparisons over kernel parameters, such as "n_cols <= 4096". Each applies to the kernels that have
   /// all the parameters it names.
@@ -26,7 +26,8 @@ struct Options {
   bool allInstantiations = false;
   double budget = 1; ///< scales every budget
   bool dumpModel = false;
-  bool mutateBarriers = false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump
+  bool mutateBarriers =
+      false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump
 
   bool enabled(const std::string &rule) const { return !disabledRules.contains(rule); }
 };

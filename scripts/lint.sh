@@ -7,6 +7,8 @@ find analyzer checkers share tests tools \( -name '*.h' -o -name '*.cpp' \) -pri
   xargs -0 clang-format-22 --dry-run --Werror
 shellcheck .ci/run examples/*.sh scripts/*.sh
 /usr/bin/flake8 scripts tests
+# JSON comes back untyped, so returning part of it is allowed.
+/usr/bin/mypy --strict --no-warn-return-any --cache-dir build/mypy scripts
 # The largest files go first, so that no core waits at the end.
 find analyzer checkers tests tools -name '*.cpp' -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2- |
   xargs -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet

@@ -68,14 +68,30 @@ struct Parameter {
 
 /// Values of OpKind::Special. The three axes of each are consecutive.
 enum class Special : uint8_t {
-  ThreadX, ThreadY, ThreadZ,
-  BlockDimX, BlockDimY, BlockDimZ,
-  BlockX, BlockY, BlockZ,
-  GridDimX, GridDimY, GridDimZ,
-  ClusterX, ClusterY, ClusterZ,
-  ClusterCountX, ClusterCountY, ClusterCountZ,
-  BlockInClusterX, BlockInClusterY, BlockInClusterZ,
-  ClusterDimX, ClusterDimY, ClusterDimZ,
+  ThreadX,
+  ThreadY,
+  ThreadZ,
+  BlockDimX,
+  BlockDimY,
+  BlockDimZ,
+  BlockX,
+  BlockY,
+  BlockZ,
+  GridDimX,
+  GridDimY,
+  GridDimZ,
+  ClusterX,
+  ClusterY,
+  ClusterZ,
+  ClusterCountX,
+  ClusterCountY,
+  ClusterCountZ,
+  BlockInClusterX,
+  BlockInClusterY,
+  BlockInClusterZ,
+  ClusterDimX,
+  ClusterDimY,
+  ClusterDimZ,
   ClusterRank,
   ClusterSize,
   Lane, ///< in Triton, any index into a block of values: the operand is the length
@@ -85,11 +101,38 @@ enum class Special : uint8_t {
 };
 
 enum class FloatOp : uint8_t {
-  Add, Sub, Mul, Div, Min, Max, Negate, FromSigned, FromUnsigned, ToSigned, ToUnsigned, Resize,
-  Equal, Less, LessEqual, Unordered,
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Min,
+  Max,
+  Negate,
+  FromSigned,
+  FromUnsigned,
+  ToSigned,
+  ToUnsigned,
+  Resize,
+  Equal,
+  Less,
+  LessEqual,
+  Unordered,
 };
 enum class AtomicOp : uint8_t {
-  Exchange, Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax, Increment, Decrement, CompareSwap, Other,
+  Exchange,
+  Add,
+  Sub,
+  And,
+  Or,
+  Xor,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  Increment,
+  Decrement,
+  CompareSwap,
+  Other,
 };
 enum class ShuffleMode : uint8_t { Index, Up, Down, Butterfly };
 enum class VoteMode : uint8_t { All, Any, Uniform, Ballot };
@@ -103,19 +146,45 @@ enum class Jump : uint8_t { Continue, Break };
 /// Operands are in parentheses. Every value is one integer of `width` bits: floats are their bits, pointers
 /// are 64-bit addresses, truth values have width 1, and vectors and structs have been taken apart.
 enum class OpKind : uint8_t {
-  Constant,      ///< `immediate`, sign-extended; 0 or 1 at width 1
+  Constant, ///< `immediate`, sign-extended; 0 or 1 at width 1
   Undefined,
   Argument,      ///< parameter number `immediate`
   Special,       ///< `mode` is a Special
   ObjectAddress, ///< of object number `immediate`
   Phi,           ///< one operand for each of the block's predecessors, in their order
 
-  Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor,
-  SMin, SMax, UMin, UMax,
-  MulHighUnsigned, MulHighSigned, Popcount, LeadingZeros, BitReverse,
-  Eq, Ne, SLt, SLe, ULt, ULe,
+  Add,
+  Sub,
+  Mul,
+  UDiv,
+  SDiv,
+  URem,
+  SRem,
+  Shl,
+  LShr,
+  AShr,
+  And,
+  Or,
+  Xor,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  MulHighUnsigned,
+  MulHighSigned,
+  Popcount,
+  LeadingZeros,
+  BitReverse,
+  Eq,
+  Ne,
+  SLt,
+  SLe,
+  ULt,
+  ULe,
   Select, ///< (condition, then, otherwise)
-  ZExt, SExt, Trunc,
+  ZExt,
+  SExt,
+  Trunc,
   PointerAdd, ///< (pointer, 64-bit index): pointer + index * `immediate` bytes
   InSpace,    ///< (pointer): whether it points into the Space `mode`
   MapToRank,  ///< (shared address, rank): the same place in another block of the cluster
@@ -148,9 +217,9 @@ enum class OpKind : uint8_t {
   AsyncCopy,          ///< (shared destination, source, bytes)
   AsyncCommit,        ///< `mode` is a CopyGroup
   AsyncWait,          ///< (groups that may stay pending); `mode` is a CopyGroup; `immediate` 1 commits first
-  AsyncArrive,        ///< (mbarrier): arrives once earlier copies land; `mode` 1 does not raise the count first
-  BulkCopy,           ///< (destination, source, bytes or -1 if unknown, mbarrier or 0, multicast mask or 0)
-  AsyncStore,         ///< (destination, mbarrier) of `size` bytes
+  AsyncArrive, ///< (mbarrier): arrives once earlier copies land; `mode` 1 does not raise the count first
+  BulkCopy,    ///< (destination, source, bytes or -1 if unknown, mbarrier or 0, multicast mask or 0)
+  AsyncStore,  ///< (destination, mbarrier) of `size` bytes
 
   Assume,     ///< (condition): an assertion, an assumption, or the way round a trap
   JumpMark,   ///< a `continue` or `break` is being taken; `mode` is a Jump
@@ -158,10 +227,10 @@ enum class OpKind : uint8_t {
 };
 
 enum OpFlag : uint8_t {
-  kSigned = 1,      ///< arithmetic on a signed type
+  kSigned = 1, ///< arithmetic on a signed type
   kVolatile = 2,
-  kPointer = 4,     ///< the result is a pointer
-  kFloat = 8,       ///< the result is floating-point data
+  kPointer = 4, ///< the result is a pointer
+  kFloat = 8,   ///< the result is floating-point data
   kCommutative = 16,
   kVectorPart = 32, ///< a later element of the same vector access as the access before it
   kAligned = 64,    ///< a barrier that all threads must reach at the same place, such as __syncthreads()
@@ -182,7 +251,9 @@ struct Op {
 
   bool has(OpFlag flag) const { return (flags & flag) != 0; }
   template <class Mode>
-  Mode as() const { return static_cast<Mode>(mode); }
+  Mode as() const {
+    return static_cast<Mode>(mode);
+  }
 };
 
 /// Ends in a return (no successor), a jump (one), or a branch on `condition` (true first).

@@ -10,8 +10,9 @@
 namespace warpcheck::model {
 
 /// What the host code says about one launch of a kernel. All terms share their symbols, so the facts are
-/// correlated. A symbol stands for a host value that is not known; it has the trait smt::kArgument, a name fit
-/// for a message, and the non-negative part of its type as its range. Host arithmetic is taken not to overflow.
+/// correlated. A symbol stands for a host value that is not known; it has the trait smt::kArgument, a name
+/// fit for a message, and the non-negative part of its type as its range. Host arithmetic is taken not to
+/// overflow.
 struct Launch {
   /// One integer, truth value or pointer among the arguments. What is not listed is unknown.
   struct Argument {

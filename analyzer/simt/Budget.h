@@ -5,10 +5,12 @@
 namespace warpcheck::simt {
 
 /// The work that one kernel may take, in steps of about a tenth of a microsecond: an operation of a warp, a
-/// new term, a shadow entry, or the solver's equivalent. No clock is read, so results are the same everywhere.
+/// new term, a shadow entry, or the solver's equivalent. No clock is read, so results are the same
+/// everywhere.
 class Budget {
 public:
-  Budget(const smt::Solver &solver, double limit) : solver(solver), before(solver.stats().work), limit(limit) {}
+  Budget(const smt::Solver &solver, double limit)
+      : solver(solver), before(solver.stats().work), limit(limit) {}
 
   void spend(uint64_t amount) { steps += amount; }
   uint64_t spent() const { return steps + solver.stats().work - before; }

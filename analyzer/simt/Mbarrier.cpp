@@ -54,7 +54,8 @@ void Mbarrier::invalidate(const Actor &actor) {
   invalidation = actor.moment;
   std::optional<Moment> unordered;
   for (const auto &[thread, moment] : lastUses)
-    if (!isWarpVisible(moment, actor.moment.thread, *actor.clock) && (!unordered || thread < unordered->thread))
+    if (!isWarpVisible(moment, actor.moment.thread, *actor.clock) &&
+        (!unordered || thread < unordered->thread))
       unordered = moment;
   if (unordered)
     report(Fault::UsedAfterInvalidation, *unordered, nullptr, {invalidation});
