@@ -25,6 +25,7 @@ constexpr double kResourceLimit = 120000;
 // Z3 does not count the work of reading a query.
 constexpr size_t kLargestQuery = 20000;
 constexpr unsigned kManyProducts = 8;
+constexpr size_t kLargestPolynomial = 80;
 constexpr uint64_t kWorkPerZ3Query = 10000;
 constexpr uint64_t kWorkPerNode = 100;
 constexpr uint64_t kWorkPerResource = 4;
@@ -164,20 +165,23 @@ struct Solver::Backend {
     if (group.nodes > kLargestQuery || method == Method::SearchOnly)
       return Answer::Unknown;
     const unsigned products = countNodes(group, isNonLinear);
-    for (const auto encoding : {Z3Backend::Encoding::Integers, Z3Backend::Encoding::BitVectors}) {
-      if (products >= hopelessProducts ||
-          (encoding == Z3Backend::Encoding::BitVectors && !suitsBitVectors(group)))
+    using enum Z3Backend::Encoding;
+    const bool smallPolynomial =
+        products > 0 && products < kManyProducts && group.nodes <= kLargestPolynomial;
+    for (const auto encoding : {Polynomials, Integers, BitVectors}) {
+      if (products >= hopelessProducts || (encoding == BitVectors && !suitsBitVectors(group)))
         break;
+      if (encoding == Polynomials && !smallPolynomial)
+        continue;
       Assignment trial = assignment;
       const Answer answer = askZ3(group, encoding, trial);
       if (answer == Answer::Unsat)
         return answer;
-      if (answer == Answer::Unknown) {
-        if (products >= kManyProducts)
-          hopelessProducts = products;
+      if (answer == Answer::Unknown && products >= kManyProducts)
+        hopelessProducts = products;
+      if (answer == Answer::Unknown && encoding != Polynomials)
         break;
-      }
-      if (search(group, trial, kFirstRounds, 0)) {
+      if (answer == Answer::Sat && search(group, trial, kFirstRounds, 0)) {
         assignment = std::move(trial);
         return answer;
       }

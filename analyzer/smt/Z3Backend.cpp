@@ -13,8 +13,9 @@ namespace {
 
 class Encoder {
 public:
-  Encoder(z3::solver &solver, bool bitVectors)
-      : solver(solver), context(solver.ctx()), bitVectors(bitVectors) {}
+  Encoder(z3::solver &solver, Z3Backend::Encoding encoding)
+      : solver(solver), context(solver.ctx()), bitVectors(encoding == Z3Backend::Encoding::BitVectors),
+        linear(encoding == Z3Backend::Encoding::Integers) {}
 
   z3::expr truth(Term term) {
     if (term.base && term.offset == 0 && node(*term.base).is_bool())
@@ -72,6 +73,8 @@ private:
   /// resources.
   z3::expr product(const z3::expr &a, const z3::expr &b) {
     constexpr size_t kMostRelated = 40;
+    if (!linear)
+      return a * b;
     const auto otherFactor = [](const Product &known, const z3::expr &factor) {
       return z3::eq(known.a, factor)   ? std::optional(known.b)
              : z3::eq(known.b, factor) ? std::optional(known.a)
@@ -153,7 +156,7 @@ private:
       return total;
     }
     case Kind::Mul:
-      return bitVectors ? operand(0) * operand(1) : bounded(product(operand(0), operand(1)), term.range);
+      return linear ? bounded(product(operand(0), operand(1)), term.range) : operand(0) * operand(1);
     case Kind::Div:
     case Kind::Mod: return divide(term);
     case Kind::Min: return z3::ite(operand(0) <= operand(1), operand(0), operand(1));
@@ -240,6 +243,7 @@ private:
   z3::solver &solver;
   z3::context &context;
   bool bitVectors;
+  bool linear;
   std::unordered_map<const Node *, z3::expr> encoded;
   std::vector<const Node *> variables;
   std::vector<Product> products;
@@ -272,8 +276,10 @@ Answer Z3Backend::solve(llvm::ArrayRef<Term> constraints, Encoding encoding, uns
     z3::params parameters(context->z3);
     parameters.set("rlimit", resourceLimit);
     parameters.set("arith.solver", 2U);
+    parameters.set("arith.nl.rounds", 32U);
+    parameters.set("arith.nl.grobner", false);
     solver.set(parameters);
-    Encoder encoder(solver, encoding == Encoding::BitVectors);
+    Encoder encoder(solver, encoding);
     for (const Term constraint : constraints)
       solver.add(encoder.truth(constraint));
     const uint64_t before = resources;

@@ -10,7 +10,8 @@ public:
   enum class Encoding : uint8_t {
     Integers, ///< quick on ranges and quotients; products and bitwise results are only bounded, so Sat needs
               ///< confirming
-    BitVectors, ///< exact
+    Polynomials, ///< the same with exact products; only for small queries, on which Z3 keeps to its limit
+    BitVectors,  ///< exact
   };
 
   Z3Backend();
