@@ -36,6 +36,26 @@ std::optional<std::pair<uint32_t, uint64_t>> slotOf(const model::Kernel &kernel,
   return std::nullopt;
 }
 
+/// The `size` of a mask `size - 1`. It may have been halved or doubled on the way, in a loop or not.
+std::optional<std::pair<uint32_t, uint64_t>> sizeBehindMask(const model::Kernel &kernel, const Op &mask) {
+  if (mask.kind != OpKind::Sub && mask.kind != OpKind::Add)
+    return std::nullopt;
+  const Op &one = kernel.ops[mask.operands[1]];
+  if (one.kind != OpKind::Constant || one.immediate != (mask.kind == OpKind::Sub ? 1 : -1))
+    return std::nullopt;
+  OpId id = mask.operands[0];
+  for (unsigned step = 0; step < 4 && !slotOf(kernel, id); ++step) {
+    const Op &op = kernel.ops[id];
+    if (op.kind == OpKind::Phi) // the value from before the loop; arguments have no block, and come first
+      id = *llvm::min_element(
+          op.operands, [&](OpId a, OpId b) { return kernel.ops[a].block + 1 < kernel.ops[b].block + 1; });
+    else if (op.kind == OpKind::UDiv || op.kind == OpKind::SDiv ||
+             (op.kind >= OpKind::Shl && op.kind <= OpKind::AShr))
+      id = op.operands[0];
+  }
+  return slotOf(kernel, id);
+}
+
 /// The lowest value that a comparison with `bound` shows its author to expect.
 int64_t lowestExpected(const Op &comparison, bool boundOnRight, int64_t bound) {
   if (comparison.kind == OpKind::Eq || comparison.kind == OpKind::Ne)
@@ -111,31 +131,11 @@ void Scenario::surveyUsage() {
 }
 
 void Scenario::surveyMasks() {
-  const model::Kernel &kernel = plan.kernel;
-  // The mask may be of a size that has been halved or doubled, in a loop or not.
-  const auto markSource = [&](OpId id) {
-    for (unsigned step = 0; step < 4 && !slotOf(kernel, id); ++step)
-      if (const Op &op = kernel.ops[id]; op.kind == OpKind::Phi || op.kind == OpKind::UDiv ||
-                                         op.kind == OpKind::SDiv ||
-                                         (op.kind >= OpKind::Shl && op.kind <= OpKind::AShr))
-        id = *llvm::min_element(
-            llvm::ArrayRef(op.operands).take_front(op.kind == OpKind::Phi ? 2 : 1),
-            [&](OpId a, OpId b) { return kernel.ops[a].block + 1 < kernel.ops[b].block + 1; });
-    if (const auto slot = slotOf(kernel, id))
-      usage[*slot].masksBelow = true;
-  };
-  for (const unsigned id : plan.needsResult.set_bits()) {
-    if (kernel.ops[id].kind != OpKind::And)
-      continue;
-    for (const OpId operand : kernel.ops[id].operands) {
-      const Op &mask = kernel.ops[operand];
-      if (mask.kind != OpKind::Sub && mask.kind != OpKind::Add)
-        continue;
-      const Op &one = kernel.ops[mask.operands[1]];
-      if (one.kind == OpKind::Constant && one.immediate == (mask.kind == OpKind::Sub ? 1 : -1))
-        markSource(mask.operands[0]);
-    }
-  }
+  for (const unsigned id : plan.needsResult.set_bits())
+    if (const Op &op = plan.kernel.ops[id]; op.kind == OpKind::And)
+      for (const OpId mask : op.operands)
+        if (const auto slot = sizeBehindMask(plan.kernel, plan.kernel.ops[mask]))
+          usage[*slot].masksBelow = true;
   constexpr unsigned kLargestShift = 24;
   for (const auto &[slot, use] : usage) {
     if (!use.masksBelow)
