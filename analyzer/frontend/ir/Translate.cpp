@@ -3,6 +3,7 @@
 #include "analyzer/frontend/ir/Passes.h"
 #include "analyzer/frontend/ir/Translator.h"
 #include "analyzer/model/ControlFlow.h"
+#include "analyzer/model/Divisions.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -31,7 +32,10 @@ bool Translator::run(const report::Location &definition) {
   for (const auto &[id, name] : names)
     kernel.valueNames.emplace_back(id, name);
   sort(kernel.valueNames);
-  return model::normalize(kernel);
+  if (!model::normalize(kernel))
+    return false;
+  model::restoreDivisions(kernel);
+  return true;
 }
 
 bool Translator::translateBlock(BasicBlock &block) {

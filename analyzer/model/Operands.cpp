@@ -1,0 +1,64 @@
+#include "analyzer/model/Operands.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <utility>
+
+namespace warpcheck::model {
+
+OpId withoutCasts(const Kernel &kernel, OpId id) {
+  while (kernel.ops[id].kind >= OpKind::ZExt && kernel.ops[id].kind <= OpKind::Trunc)
+    id = kernel.ops[id].operands[0];
+  return id;
+}
+
+std::optional<Slot> slotOf(const Kernel &kernel, OpId id) {
+  const Op *op = &kernel.ops[withoutCasts(kernel, id)];
+  if (op->kind == OpKind::Argument)
+    return Slot(op->immediate, 0);
+  if (op->kind != OpKind::Load)
+    return std::nullopt;
+  uint64_t offset = 0;
+  for (op = &kernel.ops[op->operands[0]];
+       op->kind == OpKind::PointerAdd && kernel.ops[op->operands[1]].kind == OpKind::Constant;
+       op = &kernel.ops[op->operands[0]])
+    offset += op->immediate * kernel.ops[op->operands[1]].immediate;
+  for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
+    if (op->kind == OpKind::ObjectAddress && std::cmp_equal(parameter.object, op->immediate))
+      return Slot(index, offset);
+  return std::nullopt;
+}
+
+const Parameter::Field *fieldAt(const Parameter &parameter, uint64_t offset) {
+  const auto found = std::ranges::find(parameter.fields, offset, &Parameter::Field::offset);
+  return found == parameter.fields.end() ? nullptr : &*found;
+}
+
+void walkOperands(const Kernel &kernel, OpId root, llvm::function_ref<bool(OpId)> visit) {
+  llvm::DenseSet<OpId> seen{root};
+  llvm::SmallVector<OpId> work{root};
+  while (!work.empty())
+    if (const OpId id = work.pop_back_val(); visit(id))
+      for (const OpId operand : kernel.ops[id].operands)
+        if (seen.insert(operand).second)
+          work.push_back(operand);
+}
+
+llvm::BitVector computedFrom(const Kernel &kernel, llvm::function_ref<bool(OpId)> isSource) {
+  llvm::BitVector result(kernel.ops.size());
+  for (OpId id = 0; id < kernel.ops.size(); ++id)
+    result[id] = isSource(id);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const Block &block : kernel.blocks)
+      for (const OpId id : block.ops)
+        if (!result[id] && llvm::any_of(kernel.ops[id].operands, [&](OpId from) { return result[from]; })) {
+          result.set(id);
+          changed = true;
+        }
+  }
+  return result;
+}
+
+} // namespace warpcheck::model
