@@ -2,6 +2,7 @@
 
 #include "analyzer/smt/Literal.h"
 #include "analyzer/smt/LocalSearch.h"
+#include "analyzer/smt/RandomWalk.h"
 #include "analyzer/smt/Terms.h"
 #include "analyzer/smt/Z3Backend.h"
 #include "analyzer/support/Tracing.h"
@@ -20,6 +21,9 @@ namespace {
 constexpr unsigned kFirstRounds = 24;
 constexpr unsigned kLastRounds = 80;
 constexpr unsigned kLastRestarts = 3;
+constexpr unsigned kQuickWalk = 300;
+constexpr unsigned kLongWalk = 3000;
+constexpr size_t kLargestWalk = 3000;
 // About 30 ms.
 constexpr double kResourceLimit = 120000;
 // Z3 does not count the work of reading a query.
@@ -160,11 +164,18 @@ struct Solver::Backend {
   }
 
   Answer solve(const Group &group, Assignment &assignment, Method method) {
-    if (search(group, assignment, kFirstRounds, 0))
+    const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
+    const auto wander = [&](unsigned steps) {
+      return walkRandomly(group.constraints, assignment, steps, stats.work);
+    };
+    // Pushed through many products, values grow until they wrap, and every later query suffers from them.
+    const bool tangled = products >= kManyProducts && group.nodes <= kLargestWalk;
+    if ((tangled && wander(kQuickWalk)) || search(group, assignment, kFirstRounds, 0))
       return Answer::Sat;
     if (group.nodes > kLargestQuery || method == Method::SearchOnly)
       return Answer::Unknown;
-    const unsigned products = countNodes(group, isNonLinear);
+    if (products > 0 && group.nodes <= kLargestWalk && wander(tangled ? kLongWalk : kQuickWalk))
+      return Answer::Sat;
     using enum Z3Backend::Encoding;
     const bool smallPolynomial =
         products > 0 && products < kManyProducts && group.nodes <= kLargestPolynomial;

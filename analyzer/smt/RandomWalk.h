@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analyzer/smt/Assignment.h"
+
+namespace warpcheck::smt {
+
+/// Looks for small values that satisfy `constraints` by changing one variable at a time, and keeping each
+/// change that breaks no more than it mends. It needs no inverse of any operation, so it gets through chains
+/// of products and quotients. Changes `assignment` only on success, and adds its cost to `work`.
+bool walkRandomly(llvm::ArrayRef<Term> constraints, Assignment &assignment, unsigned steps, uint64_t &work);
+
+} // namespace warpcheck::smt
