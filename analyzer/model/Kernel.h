@@ -191,10 +191,10 @@ enum class OpKind : uint8_t {
   Float,      ///< `mode` is a FloatOp
   Opaque,     ///< a pure function of its operands, identified by `immediate`
 
-  Load,   ///< (address) of `size` bytes; with width 0, only the footprint
-  Store,  ///< (address, value) of `size` bytes; with no value, only the footprint
+  Load,   ///< (address) of `size` bytes, aligned to 2^`mode`; with width 0, only the footprint
+  Store,  ///< (address, value) of `size` bytes, aligned to 2^`mode`; with no value, only the footprint
   Atomic, ///< (address, value[, value to compare]); `mode` is an AtomicOp; gives the old value
-  Copy,   ///< (destination, source, bytes)
+  Copy,   ///< (destination, source, bytes), both aligned to 2^`mode`
   Fill,   ///< (destination, byte, bytes)
   Fence,  ///< `mode` is a FenceMode
 

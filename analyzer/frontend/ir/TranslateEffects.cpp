@@ -89,6 +89,7 @@ Parts Translator::access(Instruction &instruction, Value *pointer, Type *type, V
   for (const auto [index, leaf] : enumerate(leaves(type))) {
     Op part = op;
     part.size = divideCeil(leaf.width, 8);
+    part.mode = Log2(commonAlignment(getLoadStoreAlignment(&instruction), leaf.offset));
     part.operands = {builder.advance(base, static_cast<int64_t>(leaf.offset))};
     if (stored) {
       part.operands.push_back(builder.resize(data[index], 8 * part.size));
@@ -155,7 +156,9 @@ Parts Translator::call(CallBase &call) {
   if (std::optional<Op> op = ptx::decodePlaceholder(call))
     return placeholder(call, std::move(*op));
   if (isa<MemIntrinsic>(call)) {
+    const Align alignment = std::min(call.getParamAlign(0).valueOrOne(), call.getParamAlign(1).valueOrOne());
     builder.add({.kind = isa<MemSetInst>(call) ? OpKind::Fill : OpKind::Copy,
+                 .mode = static_cast<uint8_t>(Log2(alignment)),
                  .flags = static_cast<uint8_t>(call.isVolatile() ? model::kVolatile : 0),
                  .operands = {scalar(call.getArgOperand(0)), scalar(call.getArgOperand(1)),
                               builder.resize(scalar(call.getArgOperand(2)), 64)}});

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+
 namespace warpcheck::ptx {
 namespace {
 
@@ -24,8 +26,11 @@ void forEachScalar(Step &step, OpKind kind, size_t addressIndex, size_t count,
         .scope = step.scope(isAtomic ? Scope::Device : Scope::System),
         .size = std::max(1U, type.width / 8U)};
   Value base = step.address(addressIndex);
-  for (size_t index = 0; index < count; ++index, op.flags |= model::kVectorPart)
+  for (size_t index = 0; index < count; ++index, op.flags |= model::kVectorPart) {
+    if (!isAtomic)
+      op.mode = std::countr_zero((index == 0 ? count : index) * op.size);
     emit(op, step.emitter.binary(OpKind::Add, base, static_cast<int64_t>(index * op.size)), index);
+  }
 }
 
 /// A 128-bit scalar keeps its size, which is what makes it indivisible, and its value is not followed.
