@@ -1,5 +1,6 @@
 // An access is out of bounds only if no choice of arguments would excuse it: a kernel may well require
 // `n <= 64` of its callers without saying so.
+#include "analyzer/simt/Alignment.h"
 #include "analyzer/simt/Races.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -125,8 +126,9 @@ private:
 
   bool report(Touch touch, smt::Assignment assignment) {
     const Access &access = *touch.access;
-    if (!prover.prove(terms.both(touch.guard(), isOutside(touch)), assignment, "access out of bounds",
-                      access.op))
+    const Term happens = terms.all({touch.guard(), isOutside(touch), isAligned(context, touch),
+                                    structsAreAligned(context, trace, access.object)});
+    if (!prover.prove(happens, assignment, "access out of bounds", access.op))
       return false;
     smt::Evaluator valueOf(assignment);
     context.hazards.outOfBounds.try_emplace(

@@ -39,6 +39,8 @@ void intersect(Hazards &found, const Hazards &other) {
              [&](const auto &ops) { return executed(ops.first) && executed(ops.second); });
   std::erase_if(found.divergences, [&](const auto &entry) { return !divergesAt(other, entry.first); });
   std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
+  // What the other guess left open may be why it lacks a warning.
+  found.gaps.insert(other.gaps.begin(), other.gaps.end());
 }
 
 /// A broken barrier or protocol that `other` does not have ends runs early, and marks the guess as wrong.
@@ -188,7 +190,7 @@ private:
         path.add(fact);
       path.facts = path.conditions().size();
       const Run::End end = Run(context, steering, path, peeksFail).run();
-      steering.finishRun(path);
+      steering.finishRun(path, end == Run::End::Finished);
       if (traceLevel() >= 1)
         llvm::errs() << kernel.name.substr(0, 60) << ": " << scenario.threads() << " threads, "
                      << budget.spent() << " steps, " << solver.stats().work << " in the solver, "

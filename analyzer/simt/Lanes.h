@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 
 namespace warpcheck::simt {
 
@@ -60,6 +61,13 @@ public:
   }
   bool identicalTo(const Lanes &other) const {
     return table == other.table && shift == other.shift && factor == other.factor;
+  }
+
+  /// The constant that was added to `other` to give this, if it was made so.
+  std::optional<int64_t> distanceFrom(const Lanes &other) const {
+    if (table != other.table || factor != other.factor || shift.base != other.shift.base)
+      return std::nullopt;
+    return smt::wrappingSub(shift.offset, other.shift.offset);
   }
 
   Lanes plus(int64_t constant) const {

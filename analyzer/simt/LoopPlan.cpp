@@ -1,4 +1,5 @@
 // Tells counted loops, polling loops and rings of buffers from their code.
+#include "analyzer/model/Operands.h"
 #include "analyzer/simt/Plan.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -11,17 +12,6 @@ using model::OpKind;
 
 // A larger modulus indexes a tile, not a ring of stages.
 constexpr int64_t kMostStages = 8;
-
-/// Visits what `root` is computed from. `visit` returns whether to go on into an operation's operands.
-void walkOperands(const model::Kernel &kernel, OpId root, llvm::function_ref<bool(OpId)> visit) {
-  llvm::DenseSet<OpId> seen{root};
-  llvm::SmallVector<OpId> work{root};
-  while (!work.empty())
-    if (const OpId id = work.pop_back_val(); visit(id))
-      for (const OpId operand : kernel.ops[id].operands)
-        if (seen.insert(operand).second)
-          work.push_back(operand);
-}
 
 bool isFixedByTheShape(const model::Kernel &kernel, OpId condition, BlockId header) {
   bool fixed = true;
@@ -100,6 +90,19 @@ unsigned stagesSuggestedBy(const Plan &plan, const Op &op) {
   return stages > 1 && stages <= kMostStages && followsCounter() ? stages : 1;
 }
 
+/// A ring that only counted loops go round is run in full anyway.
+bool turnsWithOpenLoop(const Plan &plan, OpId root) {
+  const model::Kernel &kernel = plan.kernel;
+  bool turns = kernel.ops[root].kind == OpKind::AsyncWait;
+  walkOperands(kernel, root, [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    const uint32_t loop = op.kind == OpKind::Phi ? kernel.blocks[op.block].loop : kNone;
+    turns |= loop != kNone && kernel.loops[loop].header == op.block && plan.loops[loop].open;
+    return !turns;
+  });
+  return turns;
+}
+
 /// Swapped pointers and `1 - buffer` make two stages, and so may any other state that is not a counter.
 bool carriesMoreThanCounters(const Plan &plan, const model::Loop &loop) {
   return llvm::any_of(plan.blocks[loop.header].phis, [&](OpId phi) {
@@ -136,7 +139,8 @@ void planLoop(Plan &plan, uint32_t index) {
         continue;
       planned.exits.emplace_back(block, next);
       planned.synchronizes |= plan.blocks[block].branch == BranchKind::Deciding;
-      planned.counted |= isFixedByTheShape(kernel, kernel.blocks[block].condition, loop.header);
+      const bool fixed = isFixedByTheShape(kernel, kernel.blocks[block].condition, loop.header);
+      (fixed ? planned.counted : planned.open) = true;
       if (kernel.blocks[block].loop == index)
         findSpins(plan, index, kernel.blocks[block].condition);
     }
@@ -154,16 +158,20 @@ void planLoops(Plan &plan) {
   for (uint32_t index = 0; index < kernel.loops.size(); ++index)
     planLoop(plan, index);
   bool hasMbarriers = false;
+  unsigned openStages = plan.stages;
   for (const BlockPlan &block : plan.blocks)
     for (const OpId id : block.ops) {
-      plan.stages = std::max(plan.stages, stagesSuggestedBy(plan, kernel.ops[id]));
+      const unsigned stages = stagesSuggestedBy(plan, kernel.ops[id]);
+      plan.stages = std::max(plan.stages, stages);
+      if (stages > openStages && turnsWithOpenLoop(plan, id))
+        openStages = stages;
       if (kernel.ops[id].kind == OpKind::Atomic && kernel.ops[id].operands.size() == 3)
         markFirstGuesses(plan, kernel.ops[id]);
       hasMbarriers |= kernel.ops[id].kind == OpKind::MbarrierWait;
       plan.hasPeeks |= kernel.ops[id].kind == OpKind::MbarrierWait && !plan.spins[id];
     }
   // A parity repeats only after two trips round the ring.
-  plan.loopPrefix = (hasMbarriers ? 2 * plan.stages : plan.stages) + 1;
+  plan.loopPrefix = (hasMbarriers ? 2 * plan.stages : openStages) + 1;
 }
 
 } // namespace warpcheck::simt

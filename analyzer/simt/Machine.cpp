@@ -62,7 +62,27 @@ std::optional<Lanes> Machine::applyToAllLanes(const model::Op &op,
   }
 }
 
-Lanes Machine::apply(const model::Op &op, llvm::ArrayRef<const Lanes *> operands, LaneMask mask) {
+std::optional<Lanes> Machine::repeat(const model::Op &op, const Computation &last,
+                                     llvm::ArrayRef<const Lanes *> operands) {
+  if (llvm::all_of_zip(operands, last.operands,
+                       [](const Lanes *now, const Lanes &then) { return now->identicalTo(then); }))
+    return last.result;
+  if (op.kind != OpKind::Add && op.kind != OpKind::Sub && op.kind != OpKind::PointerAdd)
+    return std::nullopt;
+  const std::optional<int64_t> first = operands[0]->distanceFrom(last.operands[0]);
+  const std::optional<int64_t> second = operands[1]->distanceFrom(last.operands[1]);
+  const int64_t factor = op.kind == OpKind::PointerAdd ? op.immediate : op.kind == OpKind::Add ? 1 : -1;
+  const auto fits = [&](const Lanes &a, const Lanes &b) {
+    return op.kind == OpKind::PointerAdd ||
+           (op.width > 1 && (a.range() + b.range() * smt::Range{factor, factor}).within(rangeOf(op.width)));
+  };
+  if (!first || !second || !fits(*operands[0], *operands[1]) || !fits(last.operands[0], last.operands[1]))
+    return std::nullopt;
+  return last.result.plus(smt::wrappingAdd(*first, smt::wrappingMul(*second, factor)));
+}
+
+Lanes Machine::apply(model::OpId id, llvm::ArrayRef<const Lanes *> operands, LaneMask mask) {
+  const model::Op &op = kernel.ops[id];
   llvm::SmallVector<Term, 4> values(operands.size());
   const auto inLane = [&](unsigned lane) {
     for (size_t i = 0; i < operands.size(); ++i)
@@ -73,7 +93,16 @@ Lanes Machine::apply(const model::Op &op, llvm::ArrayRef<const Lanes *> operands
     return Lanes(inLane(0));
   if (std::optional<Lanes> result = applyToAllLanes(op, operands))
     return *std::move(result);
-  return Lanes::generate(mask, inLane);
+  std::unique_ptr<Computation> &last = recent[id];
+  if (!last)
+    last = std::make_unique<Computation>();
+  else if ((mask & ~last->mask) == 0)
+    if (std::optional<Lanes> result = repeat(op, *last, operands))
+      return *std::move(result);
+  last->operands.clear();
+  llvm::append_range(last->operands, llvm::make_pointee_range(operands));
+  last->mask = mask;
+  return last->result = Lanes::generate(mask, inLane);
 }
 
 Term Machine::apply(const model::Op &op, llvm::ArrayRef<Term> operands) {

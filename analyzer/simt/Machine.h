@@ -4,6 +4,8 @@
 #include "analyzer/simt/Lanes.h"
 #include "analyzer/smt/Terms.h"
 
+#include <memory>
+
 namespace warpcheck::simt {
 
 /// The meaning of the model's pure operations. A value is held as its signed number, or as 0 and 1 at
@@ -11,9 +13,10 @@ namespace warpcheck::simt {
 /// checks that. Constants, narrow types and hashing wrap exactly.
 class Machine {
 public:
-  Machine(const model::Kernel &kernel, smt::Terms &terms) : kernel(kernel), terms(terms) {}
+  Machine(const model::Kernel &kernel, smt::Terms &terms)
+      : kernel(kernel), terms(terms), recent(kernel.ops.size()) {}
 
-  Lanes apply(const model::Op &op, llvm::ArrayRef<const Lanes *> operands, LaneMask mask);
+  Lanes apply(model::OpId id, llvm::ArrayRef<const Lanes *> operands, LaneMask mask);
   Term apply(const model::Op &op, llvm::ArrayRef<Term> operands);
   /// The value that an atomic or a warp reduction leaves. `expected` is for a compare-and-swap.
   Term combine(model::AtomicOp how, Term old, Term value, Term expected, unsigned width);
@@ -34,6 +37,15 @@ public:
   Term bounded(Term value);
 
 private:
+  /// The last lane-by-lane computation of an operation. Loops, and other warps, mostly repeat it.
+  struct Computation {
+    llvm::SmallVector<Lanes, 2> operands;
+    LaneMask mask = 0;
+    Lanes result;
+  };
+
+  static std::optional<Lanes> repeat(const model::Op &op, const Computation &last,
+                                     llvm::ArrayRef<const Lanes *> operands);
   std::optional<Lanes> applyToAllLanes(const model::Op &op, llvm::ArrayRef<const Lanes *> operands) const;
   Term arithmetic(const model::Op &op, Term a, Term b);
   Term shift(const model::Op &op, Term a, Term b);
@@ -44,6 +56,7 @@ private:
 
   const model::Kernel &kernel;
   smt::Terms &terms;
+  std::vector<std::unique_ptr<Computation>> recent; ///< by operation
 };
 
 /// An integer operation on constants; nothing for the other kinds. `from` is the width of the first operand.

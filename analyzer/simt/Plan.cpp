@@ -135,6 +135,7 @@ Plan::Plan(const model::Kernel &kernel, const llvm::DenseSet<OpId> &exactStores)
     for (const OpId id : block.ops)
       survey(*this, id);
   planLoops(*this);
+  surveyArguments(*this);
 }
 
 llvm::SmallVector<BlockId> Plan::branchesBefore(BlockId block) const {

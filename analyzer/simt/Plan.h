@@ -1,11 +1,13 @@
 #pragma once
 
-#include "analyzer/model/Kernel.h"
+#include "analyzer/model/Operands.h"
 #include "analyzer/model/PointsTo.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
+
+#include <map>
 
 namespace warpcheck::simt {
 
@@ -32,9 +34,20 @@ struct BlockPlan {
 struct LoopPlan {
   unsigned depth = 0;
   bool counted = false;      ///< some exit depends on constants and thread ids alone
+  bool open = false;         ///< some exit depends on more than that
   bool synchronizes = false; ///< its exits are deciding
   bool polls = false;        ///< it waits for a shared flag to change
   std::vector<std::pair<BlockId, BlockId>> exits;
+};
+
+struct ArgumentUsage {
+  int64_t lowest = 1;
+  bool isInSlice = false;
+  bool isFloat = false;
+  bool isPointer = false;
+  bool testsAlignment = false;
+  int64_t multipleOf = 1;  ///< or else a vector access in global memory would be misaligned
+  bool masksBelow = false; ///< as in `i & (size - 1)`, which is meant for powers of two
 };
 
 /// What a run needs to know of a kernel beforehand: the slice of operations that bear on shared addresses,
@@ -51,6 +64,9 @@ struct Plan {
   std::vector<LoopPlan> loops;
   llvm::BitVector needsResult;
   llvm::BitVector needsStoredValue;
+  /// For some stores whose value is not computed: cheaper values that determine it.
+  llvm::DenseMap<OpId, std::vector<OpId>> determinants;
+  std::map<model::Slot, ArgumentUsage> usage;
   llvm::BitVector trackedObjects; ///< their contents are read by the slice
   llvm::BitVector spins;          ///< waits and loads that a loop repeats, or confirms, until they succeed
   llvm::DenseMap<OpId, OpId> skippedBarriers; ///< for each JumpMark that skips one
@@ -79,5 +95,6 @@ bool ordersMemory(const model::Op &op);
 /// The passes that fill in a Plan.
 void slice(Plan &plan, const llvm::DenseSet<OpId> &exactStores);
 void planLoops(Plan &plan);
+void surveyArguments(Plan &plan);
 
 } // namespace warpcheck::simt

@@ -40,14 +40,43 @@ smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
   return path.solve(condition, assignment);
 }
 
+/// The solver takes two opaque values as unrelated even where their operands turn out equal. A solution that
+/// rests on that is ruled out, and the solver is asked again.
+smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignment) {
+  constexpr unsigned kMostRefinements = 6;
+  smt::Terms &terms = context.terms;
+  for (unsigned round = 0; round < kMostRefinements; ++round) {
+    const smt::Answer answer = solve(condition, assignment);
+    if (answer != smt::Answer::Sat || !condition.has(smt::kData))
+      return answer;
+    Specializer specialized(terms, assignment);
+    if (!specialized(condition).isFalse())
+      return answer;
+    llvm::DenseMap<Term, const smt::Node *> firstOfClass;
+    llvm::SmallVector<Term> lemmas{condition};
+    smt::walk(condition, [&](const smt::Node &node) {
+      if (node.kind != smt::Kind::Opaque)
+        return true;
+      const auto [first, isNew] = firstOfClass.try_emplace(specialized({&node, 0}), &node);
+      if (isNew)
+        return true;
+      llvm::SmallVector<Term> ways{terms.eq({first->second, 0}, {&node, 0})};
+      for (const auto [a, b] : llvm::zip(first->second->operands, node.operands))
+        ways.push_back(terms.ne(a, b));
+      lemmas.push_back(terms.any(ways));
+      return true;
+    });
+    context.budget.spend(4 * lemmas.size());
+    condition = terms.all(lemmas);
+  }
+  return smt::Answer::Unknown;
+}
+
 bool Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef suspicion, OpId op) {
-  const smt::Answer answer = solve(condition, assignment);
+  const smt::Answer answer = solveConsistently(condition, assignment);
   if (answer == smt::Answer::Unknown && !context.budget.isExhausted())
     context.gap("the solver could not settle a possible " + suspicion.str(), op);
   if (answer != smt::Answer::Sat)
-    return false;
-  // The solver takes two opaque values as unrelated even where their operands turn out equal.
-  if (condition.has(smt::kData) && Specializer(context.terms, assignment)(condition).isFalse())
     return false;
   std::vector<Term> roots = path.doubtful;
   roots.push_back(condition);

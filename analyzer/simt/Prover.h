@@ -52,6 +52,7 @@ public:
 
 private:
   smt::Answer solve(Term condition, smt::Assignment &assignment);
+  smt::Answer solveConsistently(Term &condition, smt::Assignment &assignment);
 
   const Context &context;
   Path &path;

@@ -125,10 +125,8 @@ private:
     };
     Specializer specialized(terms, sample);
     findOverlaps(context.plan, trace, context.budget, accesses, addressOf, true, [&](const Overlap &overlap) {
-      if (overlap.earlier.address().base == overlap.later.address().base)
-        return;
-      const auto values = overlap.ordered ? std::nullopt : suspects.valuesToCompare(overlap);
-      if (!values || specialized(values->first) != specialized(values->second))
+      if (overlap.earlier.address().base != overlap.later.address().base &&
+          !suspects.isHarmless(overlap, specialized))
         suspects.propose(overlap, kCandidatesPerSample);
     });
     suspects.settleAll(sample);

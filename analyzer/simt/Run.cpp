@@ -62,10 +62,22 @@ void Run::startWarp(Warp &warp) {
     else if (op.kind == OpKind::Special && op.as<model::Special>() == model::Special::Clock)
       value = Lanes(machine.approximation(smt::kTrue, Term::constant(id), smt::Range::ofUnsigned(31)));
     else if (op.kind == OpKind::Special)
-      value = Lanes::generate(warp.live, [&](unsigned lane) {
-        return context.scenario.special(op.as<model::Special>(), first + lane, warp.rank);
-      });
+      value = specialFor(warp, id);
   }
+}
+
+/// Shares the first warp's table where it can, so that what is computed from it is shared too.
+Lanes Run::specialFor(const Warp &warp, OpId id) {
+  const unsigned first = warp.thread(0) % trace.threadsPerBlock;
+  const Lanes own = Lanes::generate(warp.live, [&](unsigned lane) {
+    return context.scenario.special(kernel.ops[id].as<model::Special>(), first + lane, warp.rank);
+  });
+  if (warp.index == 0 || own.isUniform())
+    return own;
+  const Lanes &leading = read(warps.front(), id);
+  const Lanes shifted = leading.plus(own[0].offset - leading[0].offset);
+  const auto agree = [&](unsigned lane) { return own[lane] == shifted[lane]; };
+  return llvm::all_of(llvm::seq(kWarpSize), agree) ? shifted : own;
 }
 
 Run::End Run::run() {
@@ -193,7 +205,7 @@ LaneMask Run::execute(Warp &warp, const Strand &strand, OpId id) {
     for (const OpId from : op.operands)
       operands.push_back(&read(warp, from));
     const size_t before = terms.size();
-    write(warp, id, machine.apply(op, operands, strand.lanes), strand.lanes);
+    write(warp, id, machine.apply(id, operands, strand.lanes), strand.lanes);
     budget.spend(terms.size() - before);
     return strand.lanes;
   }

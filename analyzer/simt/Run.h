@@ -24,6 +24,7 @@ private:
 
   // Run.cpp: scheduling and registers.
   void startWarp(Warp &warp);
+  Lanes specialFor(const Warp &warp, OpId id);
   bool advance(Warp &warp);
   bool wake(Warp &warp);
   bool wakeAnyway();
@@ -73,6 +74,7 @@ private:
   Access *record(const Warp &warp, OpId id, const Target &target, uint32_t size, bool writes);
   Lanes loadFrom(const Warp &warp, OpId id, const Target &target);
   void load(Warp &warp, const Strand &strand, OpId id);
+  void describeStoredValue(const Warp &warp, Access &access) const;
   void store(Warp &warp, const Strand &strand, OpId id);
   void atomic(Warp &warp, const Strand &strand, OpId id);
   void copyOrFill(Warp &warp, const Strand &strand, OpId id);

@@ -2,6 +2,8 @@
 #include "analyzer/model/ControlFlow.h"
 #include "analyzer/simt/Run.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace warpcheck::simt {
 
 using model::OpKind;
@@ -19,6 +21,42 @@ std::optional<bool> lastOutcome(const Trace &trace, uint32_t thread, BlockId bra
       return hasLane(step.taken, lane);
   }
   return std::nullopt;
+}
+
+/// Whether `value` can depend on a read that is known to race: by arithmetic, by the way to a phi, or through
+/// memory.
+bool readsRacingValue(const Context &context, OpId value) {
+  const Plan &plan = context.plan;
+  const model::Kernel &kernel = context.kernel;
+  llvm::DenseSet<OpId> racing;
+  for (const auto &[ops, conflict] : context.hazards.conflicts)
+    if (!conflict.needsEqualData)
+      racing.insert_range(std::array{ops.first, ops.second});
+  llvm::SetVector<OpId> causes;
+  const auto addBranchesTo = [&](BlockId block) {
+    for (const BlockId branch : plan.controllers[block])
+      causes.insert(kernel.blocks[branch].condition);
+  };
+  causes.insert(value);
+  for (size_t next = 0; next < causes.size() && !racing.empty(); ++next) {
+    if (causes[next] == kNone)
+      continue;
+    if (racing.contains(causes[next]))
+      return true;
+    const model::Op &op = kernel.ops[causes[next]];
+    causes.insert_range(op.operands);
+    if (op.kind == OpKind::Phi)
+      llvm::for_each(kernel.blocks[op.block].predecessors, addBranchesTo);
+    else if (op.kind >= OpKind::Store && op.kind <= OpKind::Fill)
+      addBranchesTo(op.block);
+    if (op.kind != OpKind::Load && op.kind != OpKind::Atomic && op.kind != OpKind::Copy)
+      continue;
+    const llvm::SmallBitVector &read = plan.pointsTo.objects(op.operands[op.kind == OpKind::Copy ? 1 : 0]);
+    for (const unsigned store : plan.needsStoredValue.set_bits())
+      if (plan.pointsTo.objects(kernel.ops[store].operands[0]).anyCommon(read))
+        causes.insert(store);
+  }
+  return false;
 }
 
 } // namespace
@@ -134,11 +172,7 @@ void Run::reportDivergence(Kind kind, Moment waiting, Moment other, int64_t expe
       !kernel.ops[other.op].has(model::kAligned))
     return;
   // Values that were read in a race can part threads that the race alone has parted.
-  const bool explained = branch != kNone && llvm::any_of(context.hazards.conflicts, [&](const auto &entry) {
-                           const Conflict &conflict = entry.second;
-                           return !conflict.needsEqualData && (plan.needsResult[conflict.first.op] ||
-                                                               plan.needsResult[conflict.second.op]);
-                         });
+  const bool explained = branch != kNone && readsRacingValue(context, kernel.blocks[branch].condition);
   if (!divergence.paired) {
     consequencesFollow = true;
     stop(End::Stopped);

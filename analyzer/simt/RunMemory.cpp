@@ -197,14 +197,23 @@ void Run::load(Warp &warp, const Strand &strand, OpId id) {
   }
 }
 
+void Run::describeStoredValue(const Warp &warp, Access &access) const {
+  if (plan.needsStoredValue[access.op]) {
+    access.value = operand(warp, access.op, 1);
+  } else if (const auto found = plan.determinants.find(access.op); found != plan.determinants.end()) {
+    access.determinants.emplace();
+    for (const OpId id : found->second)
+      access.determinants->push_back(read(warp, id));
+  }
+}
+
 void Run::store(Warp &warp, const Strand &strand, OpId id) {
   const Op &op = kernel.ops[id];
   const bool hasValue = op.operands.size() > 1 && op.size <= kWidestValue;
   const bool evaluated = hasValue && plan.needsStoredValue[id];
   for (const Target &target : resolve(op.operands[0], operand(warp, id, 0), strand)) {
-    if (Access *access = record(warp, id, target, op.size, true);
-        access && op.operands.size() > 1 && plan.needsStoredValue[id])
-      access->value = operand(warp, id, 1);
+    if (Access *access = record(warp, id, target, op.size, true); access && op.operands.size() > 1)
+      describeStoredValue(warp, *access);
     synchronizeThroughFlag(warp, id, target);
     if (!isTracked(target))
       continue;

@@ -9,66 +9,10 @@
 namespace warpcheck::simt {
 namespace {
 
-using model::Op;
-using model::OpKind;
 using model::Special;
 
 constexpr std::array<int64_t, 3> kLargestGrid{0x7fffffff, 65535, 65535};
 constexpr std::array<char, 3> kAxes{'x', 'y', 'z'};
-
-/// The parameter, and the offset in it, that `id` is a copy of.
-std::optional<std::pair<uint32_t, uint64_t>> slotOf(const model::Kernel &kernel, OpId id) {
-  const Op *op = &kernel.ops[id];
-  while (op->kind >= OpKind::ZExt && op->kind <= OpKind::Trunc)
-    op = &kernel.ops[op->operands[0]];
-  if (op->kind == OpKind::Argument)
-    return std::pair(op->immediate, 0);
-  if (op->kind != OpKind::Load)
-    return std::nullopt;
-  uint64_t offset = 0;
-  for (op = &kernel.ops[op->operands[0]];
-       op->kind == OpKind::PointerAdd && kernel.ops[op->operands[1]].kind == OpKind::Constant;
-       op = &kernel.ops[op->operands[0]])
-    offset += op->immediate * kernel.ops[op->operands[1]].immediate;
-  for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
-    if (op->kind == OpKind::ObjectAddress && std::cmp_equal(parameter.object, op->immediate))
-      return std::pair(index, offset);
-  return std::nullopt;
-}
-
-/// The `size` of a mask `size - 1`. It may have been halved or doubled on the way, in a loop or not.
-std::optional<std::pair<uint32_t, uint64_t>> sizeBehindMask(const model::Kernel &kernel, const Op &mask) {
-  if (mask.kind != OpKind::Sub && mask.kind != OpKind::Add)
-    return std::nullopt;
-  const Op &one = kernel.ops[mask.operands[1]];
-  if (one.kind != OpKind::Constant || one.immediate != (mask.kind == OpKind::Sub ? 1 : -1))
-    return std::nullopt;
-  OpId id = mask.operands[0];
-  for (unsigned step = 0; step < 4 && !slotOf(kernel, id); ++step) {
-    const Op &op = kernel.ops[id];
-    if (op.kind == OpKind::Phi) // the value from before the loop; arguments have no block, and come first
-      id = *llvm::min_element(
-          op.operands, [&](OpId a, OpId b) { return kernel.ops[a].block + 1 < kernel.ops[b].block + 1; });
-    else if (op.kind == OpKind::UDiv || op.kind == OpKind::SDiv ||
-             (op.kind >= OpKind::Shl && op.kind <= OpKind::AShr))
-      id = op.operands[0];
-  }
-  return slotOf(kernel, id);
-}
-
-/// The lowest value that a comparison with `bound` shows its author to expect.
-int64_t lowestExpected(const Op &comparison, bool boundOnRight, int64_t bound) {
-  if (comparison.kind == OpKind::Eq || comparison.kind == OpKind::Ne)
-    return bound;
-  const bool strict = comparison.kind == OpKind::SLt || comparison.kind == OpKind::ULt;
-  const int64_t lowest = strict == boundOnRight ? bound - 1 : bound;
-  return comparison.kind >= OpKind::ULt ? (lowest == 0 ? 0 : 1) : lowest;
-}
-
-const model::Parameter::Field *fieldAt(const model::Parameter &parameter, uint64_t offset) {
-  const auto found = std::ranges::find(parameter.fields, offset, &model::Parameter::Field::offset);
-  return found == parameter.fields.end() ? nullptr : &*found;
-}
 
 Shape coordinates(unsigned index, const Shape &shape) {
   return {index % shape[0], index / shape[0] % shape[1], index / (shape[0] * shape[1])};
@@ -77,8 +21,8 @@ Shape coordinates(unsigned index, const Shape &shape) {
 } // namespace
 
 Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver)
-    : setting(setting), plan(plan), terms(terms) {
-  surveyUsage();
+    : setting(setting), plan(plan), terms(terms), usage(plan.usage) {
+
   if (plan.kernel.clusterShape)
     cluster = *plan.kernel.clusterShape;
   else if (setting.launch && setting.launch->cluster)
@@ -91,53 +35,30 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
     for (size_t axis = 0; axis < 3; ++axis)
       grid[axis] = terms.symbol(std::string("gridDim.") + kAxes[axis], {1, kLargestGrid[axis]});
   placeBlock();
-  surveyMasks();
+  assumeExpectedSizes();
   llvm::append_range(facts, model::assumedFacts(setting.assumptions, terms,
                                                 [&](llvm::StringRef name) { return lookUp(name); }));
   const size_t certain = facts.size();
   llvm::append_range(facts, likelyFacts);
   feasible = solver.solve(facts, assignment);
-  if (feasible != smt::Answer::Sat) {
-    facts.resize(certain);
-    feasible = solver.solve(facts, assignment);
+  if (feasible == smt::Answer::Sat)
+    return;
+  facts.resize(certain);
+  feasible = solver.solve(facts, assignment);
+  for (const Term fact : likelyFacts) {
+    facts.push_back(fact);
+    if (feasible != smt::Answer::Sat ||
+        solver.solve(facts, assignment, smt::Method::SearchOnly) != smt::Answer::Sat)
+      facts.pop_back();
   }
 }
 
-void Scenario::surveyUsage() {
-  const model::Kernel &kernel = plan.kernel;
-  for (OpId id = 0; id < kernel.ops.size(); ++id) {
-    const Op &op = kernel.ops[id];
-    if (op.kind == OpKind::Load && plan.needsResult[id])
-      if (const auto slot = slotOf(kernel, id)) {
-        usage[*slot].isFloat |= op.has(model::kFloat);
-        usage[*slot].isPointer |= op.has(model::kPointer);
-      }
-    const bool compares = op.kind >= OpKind::Eq && op.kind <= OpKind::ULe;
-    if (!compares && op.kind != OpKind::And && op.kind != OpKind::URem)
-      continue;
-    for (const size_t side : {0, 1}) {
-      const Op &other = kernel.ops[op.operands[1 - side]];
-      const auto slot = other.kind == OpKind::Constant ? slotOf(kernel, op.operands[side]) : std::nullopt;
-      if (!slot)
-        continue;
-      Usage &use = usage[*slot];
-      if (compares)
-        use.lowest =
-            std::min(use.lowest, std::max<int64_t>(lowestExpected(op, side == 0, other.immediate), -128));
-      else
-        use.testsAlignment = true;
-    }
-  }
-}
-
-void Scenario::surveyMasks() {
-  for (const unsigned id : plan.needsResult.set_bits())
-    if (const Op &op = plan.kernel.ops[id]; op.kind == OpKind::And)
-      for (const OpId mask : op.operands)
-        if (const auto slot = sizeBehindMask(plan.kernel, plan.kernel.ops[mask]))
-          usage[*slot].masksBelow = true;
+void Scenario::assumeExpectedSizes() {
   constexpr unsigned kLargestShift = 24;
   for (const auto &[slot, use] : usage) {
+    if (use.multipleOf > 1 && use.isInSlice && !use.testsAlignment)
+      likelyFacts.push_back(terms.eq(
+          terms.floorMod(argument(slot.first, slot.second, 32), Term::constant(use.multipleOf)), {}));
     if (!use.masksBelow)
       continue;
     const Term size = argument(slot.first, slot.second, 32);
@@ -202,6 +123,9 @@ void Scenario::importLaunch() {
     usage[slot].isPointer |= argument.isPointer;
     if (usage[slot].lowest == 1 && argument.width > 8 && !argument.isPointer && !value.isConstant())
       likelyFacts.push_back(terms.lt({}, value));
+    // What the launch narrows fits; stride-overflow checks that.
+    if (argument.width == 32 && !value.isConstant() && argument.narrowed)
+      likelyFacts.push_back(terms.le(value, Term::constant(Machine::rangeOf(argument.width).hi)));
   }
 }
 
@@ -222,7 +146,7 @@ Scenario::Input Scenario::makeInput(Slot slot, unsigned width) {
   const std::string name = field              ? field->name
                            : slot.second != 0 ? llvm::formatv("{0}+{1}", parameter.name, slot.second).str()
                                               : parameter.name;
-  const Usage use = usage[slot];
+  const ArgumentUsage use = usage[slot];
   const auto given = passed.find(slot);
   if (use.isPointer || parameter.isPointer || (field && field->isPointer)) {
     constexpr int64_t kStrictestAlignment = 16;

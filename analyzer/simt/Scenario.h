@@ -43,14 +43,7 @@ public:
   smt::Answer feasible = smt::Answer::Sat;
 
 private:
-  using Slot = std::pair<uint32_t, uint64_t>;
-  struct Usage {
-    int64_t lowest = 1;
-    bool isFloat = false;
-    bool isPointer = false;
-    bool testsAlignment = false;
-    bool masksBelow = false; ///< as in `i & (size - 1)`, which is meant for powers of two
-  };
+  using Slot = model::Slot;
   struct Input {
     Term value;
     std::string name;
@@ -58,8 +51,7 @@ private:
     bool used = false;
   };
 
-  void surveyUsage();
-  void surveyMasks();
+  void assumeExpectedSizes();
   void importLaunch();
   void placeBlock();
   Input makeInput(Slot slot, unsigned width);
@@ -67,7 +59,7 @@ private:
 
   const Plan &plan;
   smt::Terms &terms;
-  std::map<Slot, Usage> usage;
+  std::map<Slot, ArgumentUsage> usage;
   std::map<Slot, Term> passed;
   std::map<Slot, Input> inputs;
   std::vector<Term> likelyFacts; ///< dropped if the launch contradicts them

@@ -87,10 +87,7 @@ private:
     return solver.solve(all, assignment) == smt::Answer::Sat;
   }
 
-  bool possible(Term condition) {
-    smt::Assignment assignment;
-    return !condition.isFalse() && possible(condition, assignment);
-  }
+  bool possible(Term condition) { return !condition.isFalse() && possible(condition, lastSolution); }
 
   /// The host passes on a number of its own caller's, who knows what the kernel needs.
   bool isFree(size_t axis) {
@@ -149,6 +146,7 @@ private:
   uint32_t mostThreads;
   std::vector<Term> facts;
   std::array<Term, 3> block;
+  smt::Assignment lastSolution;
 };
 
 } // namespace

@@ -1,5 +1,5 @@
 // Finds the operations and branches that a run must evaluate.
-#include "analyzer/simt/Plan.h"
+#include "analyzer/simt/Determinants.h"
 
 namespace warpcheck::simt {
 namespace {
@@ -65,26 +65,27 @@ public:
         if (kernel.ops[id].kind == OpKind::Assume && !loaded[id] && isReached(block))
           execute(id);
     drain();
+    findDeterminants();
     fillBlocks();
   }
 
 private:
-  /// The operations that compute from one for which `source` holds.
   llvm::BitVector spread(llvm::function_ref<bool(const Op &)> source) const {
-    llvm::BitVector result(kernel.ops.size());
-    for (bool changed = true; changed;) {
-      changed = false;
-      for (const model::Block &block : kernel.blocks)
-        for (const OpId id : block.ops) {
-          const Op &op = kernel.ops[id];
-          if (!result[id] &&
-              (source(op) || llvm::any_of(op.operands, [&](OpId from) { return result[from]; }))) {
-            result.set(id);
-            changed = true;
-          }
-        }
-    }
-    return result;
+    return computedFrom(kernel,
+                        [&](OpId id) { return kernel.ops[id].block != kNone && source(kernel.ops[id]); });
+  }
+
+  void findDeterminants() {
+    const Determinants determinants(plan);
+    for (const OpId id : writers)
+      if (const Op &op = kernel.ops[id]; op.kind == OpKind::Store && op.operands.size() > 1 &&
+                                         touchesShared(op) && !plan.needsStoredValue[id])
+        if (std::optional<std::vector<OpId>> found = determinants.of(id))
+          plan.determinants[id] = *std::move(found);
+    for (const OpId id : writers)
+      for (const OpId value : plan.determinants.lookup(id))
+        need(value);
+    drain();
   }
 
   bool isReached(BlockId block) const {

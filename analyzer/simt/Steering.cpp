@@ -161,7 +161,13 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
   }
 }
 
-void Steering::finishRun(const Path &path) {
+void Steering::finishRun(const Path &path, bool wentAllTheWay) {
+  // A run that is cut short has its own warning or gap.
+  if (const std::optional<Goal> goal = std::exchange(pursued, std::nullopt)) {
+    Progress &state = progress[goal->edge];
+    state.covered |= !target || !wentAllTheWay;
+    state.missed |= std::get<4>(goal->edge) == 0;
+  }
   history.path.assign(path.conditions().begin(), path.conditions().end());
   history.assignment = path.assignment();
   const auto finished = std::make_shared<const History>(std::exchange(history, History()));
@@ -238,7 +244,7 @@ std::optional<smt::Assignment> Steering::nextRun(bool thorough, const Budget &bu
     const smt::Answer answer = reach(goal, assignment);
     state.undecided |= required && answer == smt::Answer::Unknown;
     if (answer == smt::Answer::Sat) {
-      state.covered = true;
+      pursued = goal;
       target = goal.history->visits[goal.visit].fork.instance;
       return assignment;
     }
@@ -251,7 +257,7 @@ std::optional<BlockId> Steering::unexplored() const {
     if (!progress.at(goal.edge).covered)
       return std::get<0>(goal.edge);
   for (const auto &[edge, state] : progress)
-    if (state.undecided && !state.covered)
+    if ((state.undecided || state.missed) && !state.covered)
       return std::get<0>(edge);
   return std::nullopt;
 }

@@ -38,7 +38,8 @@ public:
   LaneMask decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes);
   /// Adds `equality`, which the assignment satisfies, and makes another value a goal.
   void pin(Path &path, const Fork &fork, Term equality);
-  void finishRun(const Path &path);
+  /// `wentAllTheWay` says that no fault, trap or budget cut the run short.
+  void finishRun(const Path &path, bool wentAllTheWay);
   /// The assignment for the next run, if a goal is left. `thorough` includes pairs of consecutive outcomes.
   std::optional<smt::Assignment> nextRun(bool thorough, const Budget &budget);
   /// A branch with an outcome that was neither explored nor shown to be impossible.
@@ -74,6 +75,7 @@ private:
   struct Progress {
     bool covered = false;
     bool undecided = false;
+    bool missed = false; ///< a run set out for it, and went elsewhere
     unsigned goals = 0;
   };
 
@@ -96,6 +98,7 @@ private:
   std::deque<Goal> pairGoals;
   History history;
   llvm::DenseMap<uint64_t, size_t> visitOfInstance;
+  std::optional<Goal> pursued;
   std::optional<uint64_t> target; ///< until the run gets here, it follows its assignment
 };
 

@@ -1,5 +1,6 @@
 #include "analyzer/simt/Suspects.h"
 
+#include "analyzer/simt/Alignment.h"
 #include "analyzer/simt/Races.h"
 #include "analyzer/support/Sorting.h"
 
@@ -11,6 +12,8 @@ constexpr size_t kCandidatesPerQuery = 64;
 constexpr int64_t kLargeStride = 1024;
 
 std::pair<OpId, OpId> opsOf(const Access &a, const Access &b) { return std::minmax(a.op, b.op); }
+
+bool haveDeterminants(Touch a, Touch b) { return a.access->op == b.access->op && a.access->determinants; }
 
 bool variablesDiffer(Term a, Term b) {
   const std::vector<const smt::Node *> others = variablesOf(b);
@@ -40,20 +43,11 @@ Term Suspects::overlapOf(Touch a, Touch b) {
   const int64_t start = context.addresses.addressOf(object, AddressMap::rankOf(a.address().offset));
   const model::MemoryObject &memory = context.kernel.objects[object];
   const int64_t size = memory.dynamic || memory.reserved ? kLargestDynamicShared : memory.size;
-  // Hardware faults on a misaligned access, so sizes that would cause one are not what the kernel is given.
-  const auto aligned = [&](Touch touch) {
-    constexpr uint32_t kWidestAccess = 16;
-    const uint32_t bytes = touch.access->size;
-    const bool isFootprint = context.kernel.ops[touch.access->op].kind == model::OpKind::Load &&
-                             context.kernel.ops[touch.access->op].width == 0;
-    if (!std::has_single_bit(bytes) || bytes > kWidestAccess || isFootprint || touch.address().isConstant())
-      return smt::kTrue;
-    return terms.eq(terms.floorMod(touch.address(), Term::constant(bytes)), {});
-  };
-  return terms.all({inside, terms.inRange(a.address(), {start, start + size - 1}), aligned(a), aligned(b)});
+  return terms.all({inside, terms.inRange(a.address(), {start, start + size - 1}), isAligned(context, a),
+                    isAligned(context, b)});
 }
 
-std::optional<std::pair<Term, Term>> Suspects::valuesToCompare(const Overlap &overlap) {
+std::optional<std::pair<Touch, Touch>> Suspects::storesToCompare(const Overlap &overlap) const {
   Touch a = overlap.earlier;
   Touch b = overlap.later;
   if (!a.access->writes || !b.access->writes) {
@@ -69,23 +63,45 @@ std::optional<std::pair<Term, Term>> Suspects::valuesToCompare(const Overlap &ov
   const bool comparable = (storesValue(a) && storesValue(b)) ||
                           (a.access->op == b.access->op &&
                            (a.access->value.has_value() || a.access->completion == Completion::CopyGroup));
-  if (!comparable || a.access->size != b.access->size)
-    return std::nullopt;
-  const auto valueOf = [&](Touch touch) {
-    if (touch.access->value)
-      return (*touch.access->value)[touch.lane];
-    return context.machine.data({Term::constant(touch.access->op), Term::constant(touch.thread())}, 32,
-                                smt::kUnevaluated);
-  };
-  return std::pair(valueOf(a), valueOf(b));
+  return comparable && a.access->size == b.access->size ? std::optional(std::pair(a, b)) : std::nullopt;
+}
+
+Term Suspects::storedBy(Touch store) {
+  if (store.access->value)
+    return (*store.access->value)[store.lane];
+  const std::array identity{Term::constant(store.access->op), Term::constant(store.thread()),
+                            Term::constant(store.access->time)};
+  return context.machine.data(identity, 32, smt::kUnevaluated);
+}
+
+bool Suspects::isHarmless(const Overlap &overlap, Specializer &specialized) {
+  const auto stores = overlap.ordered ? std::nullopt : storesToCompare(overlap);
+  if (!stores)
+    return false;
+  const auto same = [&](Term a, Term b) { return a == b || specialized(a) == specialized(b); };
+  const auto [a, b] = *stores;
+  if (!haveDeterminants(a, b))
+    return same(storedBy(a), storedBy(b));
+  return llvm::all_of_zip(*a.access->determinants, *b.access->determinants,
+                          [&](const Lanes &x, const Lanes &y) { return same(x[a.lane], y[b.lane]); });
 }
 
 Term Suspects::changesValue(const Overlap &overlap) {
-  const auto values = valuesToCompare(overlap);
-  if (!values)
+  const auto stores = storesToCompare(overlap);
+  if (!stores)
     return smt::kTrue;
+  const auto [a, b] = *stores;
+  llvm::SmallVector<Term> differences;
+  if (haveDeterminants(a, b))
+    for (const auto [x, y] : llvm::zip(*a.access->determinants, *b.access->determinants))
+      differences.push_back(terms.ne(x[a.lane], y[b.lane]));
+  else
+    differences.push_back(smt::kTrue);
+  Term differs = terms.any(differences);
+  if (!differs.isFalse())
+    differs = terms.both(differs, terms.ne(storedBy(a), storedBy(b)));
   const Term stored = overlap.ownWrite ? overlap.ownWrite->guard() : smt::kTrue;
-  return terms.either(terms.ne(values->first, values->second), terms.negate(stored));
+  return terms.either(differs, terms.negate(stored));
 }
 
 void Suspects::propose(const Overlap &overlap, size_t limit) {
@@ -154,6 +170,12 @@ Term Suspects::stridesAreLarge(const Overlap &overlap) {
     return smt::kTrue;
   std::vector<Term> tests{a.guard(), b.guard()};
   llvm::append_range(tests, path.conditions().drop_front(path.facts));
+  // An argument that divides sets the shape of a tile, and is no stride.
+  smt::walk(distance, [&](const smt::Node &node) {
+    if (node.kind == smt::Kind::Div || node.kind == smt::Kind::Mod)
+      tests.push_back(node.operands[1]);
+    return !node.isVariable();
+  });
   const std::vector<const smt::Node *> tested = variablesOf(tests);
   Term large = smt::kTrue;
   // An argument under a minimum or a remainder clamps or wraps, and is no stride.
@@ -185,10 +207,14 @@ bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const
   smt::Assignment assignment = hint;
   llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
   Term any = terms.any(conditions);
-  if (smt::Evaluator valueOf(hint); valueOf(any) != 0)
+  const auto [alignment, isNew] = alignments.try_emplace(sample.later.access->object);
+  if (isNew)
+    alignment->second = structsAreAligned(context, trace, alignment->first);
+  const Term aligned = alignment->second;
+  if (smt::Evaluator valueOf(hint); valueOf(any) != 0 && valueOf(aligned) != 0)
     any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
   const Term large = stridesAreLarge(sample);
-  any = terms.both(any, large);
+  any = terms.all({any, large, aligned});
   if ((speculative || !large.isTrue()) &&
       (any.has(smt::kApproximate) ||
        path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat))

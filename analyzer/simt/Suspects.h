@@ -20,9 +20,8 @@ public:
   /// Adds those that can happen to the hazards. `speculative` ones count only if a quick search confirms
   /// them.
   void settleAll(const smt::Assignment &hint, bool speculative = false);
-  /// Storing what is already there, or what the other thread stores, changes nothing. These are the two
-  /// values.
-  std::optional<std::pair<Term, Term>> valuesToCompare(const Overlap &overlap);
+  /// Whether the overlap changes no value under the inputs of `specialized`.
+  bool isHarmless(const Overlap &overlap, Specializer &specialized);
   /// Whether any proposal had guards that can hold together.
   bool sawOverlap() const { return overlapped; }
 
@@ -34,6 +33,11 @@ private:
   };
 
   Term overlapOf(Touch a, Touch b);
+  /// Storing what is already there, or what the other thread stores, changes nothing. These are the two
+  /// stores.
+  std::optional<std::pair<Touch, Touch>> storesToCompare(const Overlap &overlap) const;
+  Term storedBy(Touch store);
+
   Term changesValue(const Overlap &overlap);
   Term stridesAreLarge(const Overlap &overlap);
   bool settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint,
@@ -48,6 +52,7 @@ private:
   /// By the two operations, and by whether all that they lack is a proxy fence.
   llvm::MapVector<std::pair<std::pair<OpId, OpId>, unsigned>, Candidates> pending;
   llvm::SmallDenseSet<uint32_t> strided;
+  llvm::SmallDenseMap<uint32_t, Term> alignments; ///< by object
   bool overlapped = false;
 };
 

@@ -28,6 +28,7 @@ struct Access {
   Lanes address;
   Lanes guard;
   std::optional<Lanes> value;
+  std::optional<std::vector<Lanes>> determinants; ///< of a value that is not computed
   std::shared_ptr<const WarpClocks> clocks;
   ClockRef proxyFenced; ///< for a bulk copy, the accesses that a proxy fence has ordered before it
 };

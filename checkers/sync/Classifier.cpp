@@ -69,6 +69,9 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   case Rule::ScratchReuse: return samePlace(a.calls[1], b.calls[1]);
   case Rule::SharedRace: break;
   }
+  // A copy that is waited for too late meets whatever comes next, the next copy included.
+  if (x.first.asynchronous && x.first.op == y.first.op)
+    return true;
   // Code that relies on lockstep does so throughout; one finding for each object says it.
   if (isWithinWarp(x) && isWithinWarp(y) && x.element.object == y.element.object)
     return true;
