@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Source.h"
 #include "analyzer/support/Sorting.h"
+#include "checkers/GivenShapes.h"
 #include "checkers/sync/Barriers.h"
 #include "checkers/sync/Checks.h"
 
@@ -16,14 +17,6 @@ using namespace sync;
 // Each proposal costs another exploration.
 constexpr unsigned kMostRepairs = 4;
 constexpr uint64_t kCostlyExploration = 4000000;
-
-llvm::ArrayRef<Shape> shapesGivenFor(const KernelInput &input, llvm::ArrayRef<Shape> forAll) {
-  const llvm::StringRef qualified = llvm::StringRef(input.kernel.name).split('<').first;
-  for (const auto &[name, shapes] : input.options.kernelBlocks)
-    if (name == input.kernel.name || qualified == name || qualified.ends_with("::" + name))
-      return shapes;
-  return forAll;
-}
 
 std::string spellGap(const model::Kernel &kernel, const std::string &reason, model::SiteId site) {
   if (site == model::kNone)
@@ -82,9 +75,7 @@ report::Finding describe(const Phrases &phrases, const Bug &bug) {
 void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   const model::Kernel &kernel = input.kernel;
   const Options &options = input.options;
-  const simt::Request request{input.launches,
-                              shapesGivenFor(input, options.block ? *options.block : llvm::ArrayRef<Shape>()),
-                              options.assumptions, options.budget};
+  const simt::Request request{input.launches, shapesGivenFor(input), options.assumptions, options.budget};
   smt::Solver solver(options.budget);
   const Explore explore = [&](const model::Kernel &variant) {
     return simt::explore(variant, request, solver);

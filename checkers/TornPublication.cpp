@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Source.h"
 #include "analyzer/publication/Defect.h"
+#include "checkers/GivenShapes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -24,12 +25,8 @@ Setting settingOf(const KernelInput &input) {
         threads(shape) <= kMaxThreads && (!setting.shapeIsKnown || threads(shape) > threads(setting.shape)))
       setting = {shape, true, setting.unit};
   };
-  const auto named =
-      input.options.kernelBlocks.find(llvm::StringRef(input.kernel.name).split('<').first.str());
-  if (named != input.options.kernelBlocks.end())
-    llvm::for_each(named->second, consider);
-  else if (input.options.block)
-    consider(*input.options.block);
+  if (const llvm::ArrayRef<Shape> given = shapesGivenFor(input); !given.empty())
+    llvm::for_each(given, consider);
   else
     for (const model::Launch &launch : input.launches)
       if (llvm::all_of(launch.block, [](smt::Term extent) { return extent.isConstant(); }))

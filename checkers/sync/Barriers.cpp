@@ -135,10 +135,9 @@ std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, c
 std::string mutateBarriers(const Explore &explore, const Kernel &kernel, const simt::Hazards &clean) {
   std::map<report::Location, llvm::SmallVector<OpId>> barriers;
   for (const unsigned id : clean.executed.set_bits())
-    if (const model::Op &op = kernel.ops[id]; op.kind == OpKind::Barrier && op.width == 0 &&
-                                              op.has(model::kAligned) &&
-                                              !kernel.files[kernel.sites[op.site].file].library)
-      barriers[model::locationOf(kernel, op.site)].push_back(id);
+    if (const model::Op &op = kernel.ops[id];
+        op.kind == OpKind::Barrier && op.as<model::BarrierMode>() == model::BarrierMode::Sync)
+      barriers[model::locationOf(kernel, model::userSite(kernel, op.site))].push_back(id);
   std::string lines;
   for (const auto &[place, ops] : barriers) {
     Kernel mutant = kernel;

@@ -16,7 +16,7 @@ using namespace llvm;
 constexpr double kMaxInstructions = 200'000;
 /// An instruction is copied once for each level of calls above it.
 constexpr size_t kCopiesPerInstruction = 4;
-/// Each round resolves one more level of function pointers.
+/// Each round resolves one more level of function pointers, or of recursion over constants.
 constexpr unsigned kMaxRounds = 16;
 /// On a call that is not to be inlined; its value is the kind of call.
 constexpr StringLiteral kKeptAttribute = "warpcheck.kept";
@@ -72,7 +72,13 @@ bool Inliner::inlineCalls(Function &function) {
     ++size;
     auto *call = dyn_cast<CallBase>(&instruction);
     const Function *callee = call ? call->getCalledFunction() : nullptr;
-    if (callee && !callee->isDeclaration() && !call->hasFnAttr(kKeptAttribute))
+    if (!callee || callee->isDeclaration())
+      continue;
+    // Recursion over constants, as in a constexpr logarithm, folds away a level in each round.
+    const bool folds = call->getFnAttr(kKeptAttribute).getValueAsString() == "recursive" &&
+                       sizes.lookup(callee) != 0 && !call->arg_empty() &&
+                       all_of(call->args(), IsaPred<ConstantInt>);
+    if (!call->hasFnAttr(kKeptAttribute) || folds)
       calls.push_back(call);
   }
   for (CallBase *call : calls)
