@@ -6,6 +6,8 @@ option(WARPCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPCHECK_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(WARPCHECK_SLOW_TESTS "Also test a build from a git URL" OFF)
 option(WARPCHECK_WERROR "Treat compiler warnings as errors" OFF)
+# Clang does the heavy work there, so a higher level would only slow the build.
+set(WARPCHECK_FRONTEND_LEVEL -O1 CACHE STRING "How to optimize the code that includes Clang")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -63,8 +65,7 @@ target_link_libraries(warpcheck-core PUBLIC warpcheck-base
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS analyzer/frontend/*.cpp)
 add_library(warpcheck-frontend STATIC ${frontend_sources})
 target_link_libraries(warpcheck-frontend PUBLIC warpcheck-core ${CLANG_CPP_LIBRARY})
-# Clang does the heavy work here, so a higher level would only slow the build.
-target_compile_options(warpcheck-frontend PRIVATE -O1)
+target_compile_options(warpcheck-frontend PRIVATE ${WARPCHECK_FRONTEND_LEVEL})
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_precompile_headers(warpcheck-frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
     <clang/AST/DeclCXX.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h>

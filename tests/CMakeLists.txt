@@ -23,6 +23,14 @@ endforeach()
 
 # Without WARPCHECK_FUZZ the fuzz targets are only compiled, so that they do not rot.
 add_custom_target(fuzzers)
+if(WARPCHECK_FUZZ)
+  # The parsers need neither Clang nor the analyses, which are slow to build with instrumentation.
+  set(analyzer ${PROJECT_SOURCE_DIR}/analyzer)
+  file(GLOB parser_sources CONFIGURE_DEPENDS ${analyzer}/frontend/ptx/*.cpp ${analyzer}/smt/Term*.cpp)
+  add_library(warpcheck-parsers STATIC ${parser_sources} ${analyzer}/command/Architecture.cpp
+    ${analyzer}/command/Flags.cpp ${analyzer}/frontend/ir/Scalars.cpp ${analyzer}/model/Assumptions.cpp)
+  target_link_libraries(warpcheck-parsers PUBLIC warpcheck-base)
+endif()
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
 foreach(source IN LISTS fuzz_sources)
   cmake_path(GET source STEM name)
@@ -30,10 +38,11 @@ foreach(source IN LISTS fuzz_sources)
   if(WARPCHECK_FUZZ)
     add_executable(${target} ${source})
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(${target} PRIVATE warpcheck-parsers)
   else()
     add_library(${target} OBJECT ${source})
+    target_link_libraries(${target} PRIVATE warpcheck-base)
   endif()
-  target_link_libraries(${target} PRIVATE warpcheck-frontend)
   add_dependencies(fuzzers ${target})
 endforeach()
 
