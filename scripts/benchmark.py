@@ -5,17 +5,21 @@
   folder PATH...            files or folders with no database, such as Triton sources
   editor BUILD FILE         an edit in warpcheck-clangd against one in stock clangd
   scaling                   generated kernels at 1x and 10x the size and the number
+
+Times are CPU seconds unless they say otherwise. Memory is the peak of the largest process.
 """
 
 import argparse
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +34,7 @@ EDITS = 5
 class Cost:
     seconds: float = 0
     mebibytes: float = 0
+    messages: str = ""
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(self.seconds + other.seconds, max(self.mebibytes, other.mebibytes))
@@ -47,7 +52,7 @@ def measure(command: list[str], folder: str = ".", good: tuple[int, ...] = (0,))
         sys.exit(f"{shlex.join(command)} exited with {process.returncode}:\n{messages[-2000:]}")
     if "--stats" in command:
         print(messages)
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, messages)
 
 
 def warpcheck(*arguments: str) -> Cost:
@@ -57,6 +62,10 @@ def warpcheck(*arguments: str) -> Cost:
 def row(name: str, cost: Cost, base: Cost | None = None, base_name: str = "") -> None:
     ratio = f"{cost.seconds / base.seconds:7.2f}x {base_name}" if base else ""
     print(f"{name:48}{cost.seconds:9.2f} s{cost.mebibytes:7.0f} MiB{ratio}", flush=True)
+
+
+def print_slowest(name: str, seconds: float) -> None:
+    print(f"{'  the slowest unit':48}{seconds:9.2f} s  {name}")
 
 
 def export(build: Path, folder: str) -> None:
@@ -93,10 +102,16 @@ def project(args: argparse.Namespace, scratch: str) -> None:
     inputs = ["-p", str(args.build), *(str(path_of(entry)) for entry in entries)]
 
     cold = warpcheck(*inputs, "--cache-dir", scratch, "--stats", "-o", str(args.report or Path(scratch, "report")))
-    parses = {path_of(entry): parse_with_clang(entry) for entry in entries}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        parses = dict(zip(map(path_of, entries), pool.map(parse_with_clang, entries)))
     parse = sum(parses.values(), Cost())
     row(f"clang++ -fsyntax-only, {len(entries)} units", parse)
+    slowest = max(parses, key=lambda path: parses[path].seconds)
+    print_slowest(slowest.name, parses[slowest].seconds)
     row("warpcheck, cold cache", cold, parse, "the parse")
+    # --stats lists the units slowest first.
+    *_, seconds, name = cold.messages.split("(CPU seconds)\n")[1].splitlines()[0].split(maxsplit=5)
+    print_slowest(name, float(seconds))
     row("warpcheck, unchanged rerun", warpcheck(*inputs, "--cache-dir", scratch), cold, "the cold run")
     if args.overflow:
         without = warpcheck(*inputs, "--no-cache", "--checks=-stride-overflow")
@@ -116,26 +131,52 @@ def folder(args: argparse.Namespace, _: str) -> None:
     print(f"{time.monotonic() - started:.2f} s of wall-clock time")
 
 
-def edit_seconds(command: list[str], file: Path) -> float:
-    text = file.read_text(errors="replace")
-    times = []
-    with Client(command, file.parent) as client:
-        client.open(file)
-        for number in range(EDITS):
-            started = time.monotonic()
-            client.edit(file, f"{text}\nint edited{number};\n")
-            times.append(time.monotonic() - started)
-    return statistics.median(times)
+def edits_of(text: str) -> dict[str, list[str]]:
+    """Texts to type in turn. None comes twice, and each adds lines, which moves all that follows them."""
+    kernels = list(re.finditer(r"__global__[^;{]*\{", text))
+    if not kernels:
+        sys.exit("the file defines no kernel")
+    first = kernels[0].start() + len("__global__")
+    # Unlike a comment, an assumption changes the kernel's model. The kernels take turns.
+    places = enumerate((kernel.end() for kernel in kernels * -(-EDITS // len(kernels))), 2000)
+    return {
+        "at the end": [f"{text}\nint edited{number};\n" for number in range(EDITS)],
+        "above the kernels": [text[:first] + "\n" * (number + 1) + text[first:] for number in range(EDITS)],
+        "inside a kernel": [f"{text[:at]}\n__builtin_assume(blockDim.x != {n});{text[at:]}" for n, at in places],
+    }
+
+
+def cpu_seconds(client: Client) -> float:
+    """Of the server and of its finished workers."""
+    fields = Path(f"/proc/{client.server.pid}/stat").read_text().rsplit(")", 1)[1].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def time_edit(client: Client, file: Path, text: str) -> tuple[float, float]:
+    """Wall-clock and CPU time."""
+    clock, cpu = time.monotonic(), cpu_seconds(client)
+    client.edit(file, text)
+    return time.monotonic() - clock, cpu_seconds(client) - cpu
 
 
 def editor(args: argparse.Namespace, scratch: str) -> None:
     # Stock clangd cannot read nvcc's commands.
     export(args.build, scratch)
     file, build = args.file.resolve(), args.build.resolve()
-    stock = edit_seconds(["clangd-22", f"--compile-commands-dir={scratch}"], file)
-    ours = edit_seconds([str(BIN / "warpcheck-clangd"), f"--compile-commands-dir={build}"], file)
-    print(f"median of {EDITS} edits, wall-clock: clangd {stock:.2f} s, warpcheck-clangd {ours:.2f} s", end=", ")
-    print(f"{ours / stock:.2f}x")
+    stock = ["clangd-22", f"--compile-commands-dir={scratch}"]
+    ours = [str(BIN / "warpcheck-clangd"), f"--compile-commands-dir={build}"]
+    with Client(stock, file.parent) as theirs, Client(ours, file.parent) as mine:
+        theirs.open(file)
+        mine.open(file)
+        print(f"{'seconds':44}{'clangd':>8}{'warpcheck-clangd':>18}{'':8}{'its slowest':>13}")
+        for name, texts in edits_of(file.read_text(errors="replace")).items():
+            # The two take turns, so that other work on the machine slows both.
+            times = [(time_edit(theirs, file, text), time_edit(mine, file, text)) for text in texts]
+            for index, kind in enumerate(("wall-clock", "CPU")):
+                base = statistics.median(pair[0][index] for pair in times)
+                own = [pair[1][index] for pair in times]
+                middle, label = statistics.median(own), f"{name}, median of {len(texts)}, {kind}"
+                print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(own):13.2f}", flush=True)
 
 
 def generated(kernels: int, steps: int) -> str:
