@@ -2,10 +2,10 @@
 
 #include "analyzer/command/Flags.h"
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Json.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
 namespace warpcheck::command {
@@ -39,12 +39,9 @@ llvm::Expected<std::vector<Unit>> readDatabase(llvm::StringRef path) {
   if (!llvm::sys::fs::exists(file))
     return support::failure("no compile database at " + file +
                             "; configure CMake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-  auto text = support::readText(file);
-  if (!text)
-    return text.takeError();
-  auto json = llvm::json::parse(*text);
+  auto json = support::readJson(file);
   if (!json)
-    return support::failure(file + " is not valid JSON: " + llvm::toString(json.takeError()));
+    return json.takeError();
   const llvm::json::Array *entries = json->getAsArray();
   if (!entries)
     return support::failure(file + " is not a compile database: it must be a list of entries");

@@ -3,9 +3,9 @@
 #include "analyzer/report/Fingerprint.h"
 #include "analyzer/report/Rule.h"
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Json.h"
 
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include <filesystem>
 
@@ -13,6 +13,7 @@ namespace warpcheck::project {
 namespace {
 
 namespace json = llvm::json;
+using support::asUtf8;
 
 constexpr int kFormatVersion = 1;
 
@@ -20,18 +21,12 @@ std::filesystem::path folderOf(llvm::StringRef path) {
   return std::filesystem::path(support::canonicalPath(path)).parent_path();
 }
 
-std::string asUtf8(const std::string &text) { return json::isUTF8(text) ? text : json::fixUTF8(text); }
-
 } // namespace
 
 llvm::Expected<Baseline> Baseline::read(llvm::StringRef path) {
-  auto text = support::readText(path);
-  if (!text)
-    return text.takeError();
-  auto value = json::parse(*text);
+  auto value = support::readJson(path);
   if (!value)
-    return support::failure("the baseline " + path +
-                            " is not valid JSON: " + llvm::toString(value.takeError()));
+    return value.takeError();
   const json::Object *root = value->getAsObject();
   if (!root || root->getInteger("version") != kFormatVersion || !root->getArray("findings"))
     return support::failure(path + " is not a baseline of format version 1; make one with --write-baseline");

@@ -1,10 +1,10 @@
 #include "analyzer/project/ConfigFile.h"
 
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Json.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
@@ -162,7 +162,7 @@ llvm::Error readConfigFile(StringRef path, Settings &settings) {
   if (!text)
     return text.takeError();
   // The parser would stop at a Latin-1 comment.
-  return Reader(path, settings).read(llvm::json::isUTF8(*text) ? *text : llvm::json::fixUTF8(*text));
+  return Reader(path, settings).read(support::asUtf8(*text));
 }
 
 } // namespace warpcheck::project
