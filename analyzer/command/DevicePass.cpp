@@ -32,6 +32,8 @@ void addLanguage(Words &words, const Architecture &architecture) {
                       "-nocudainc", "-nocudalib", "--no-cuda-version-check", "-Wno-unknown-cuda-version",
                       std::string("-resource-dir=") + kClangResourceDirectory, "-std=c++17",
                       "-ferror-limit=0", "-fno-spell-checking");
+  // Clang's own limit is more than its stack can hold.
+  words.emplace_back("-fbracket-depth=1024");
   // Without the first, <<<>>> calls a function that CUDA no longer has; the second admits recent builtins.
   llvm::append_values(words, "-Xclang", "-target-sdk-version=12.9", "--cuda-feature=+ptx90");
 }

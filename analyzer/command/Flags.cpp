@@ -58,6 +58,7 @@ constexpr std::array kOptions{
     Option{"-stdlib", Action::Verbatim, "-stdlib="},
     Option{"-ftemplate-depth", Action::Verbatim, "-ftemplate-depth="},
     Option{"--ftemplate-depth", Action::Verbatim, "-ftemplate-depth="},
+    Option{"-fbracket-depth", Action::Verbatim, "-fbracket-depth="},
     Option{"-fconstexpr-depth", Action::Verbatim, "-fconstexpr-depth="},
     Option{"-fconstexpr-steps", Action::Verbatim, "-fconstexpr-steps="},
     Option{"-arch", Action::Architectures},

@@ -7,6 +7,7 @@
 #include "analyzer/frontend/ast/OverflowFixes.h"
 #include "analyzer/frontend/ast/Places.h"
 #include "analyzer/model/Print.h"
+#include "analyzer/project/KernelMemo.h"
 #include "analyzer/support/CpuTime.h"
 #include "checkers/Registry.h"
 #include "checkers/StrideOverflow.h"
@@ -40,12 +41,13 @@ struct Progress {
   std::optional<Choice> choice;
   std::vector<std::string> gaps;
   unsigned trapping = 0;
+  bool unmodelled = false; ///< an instantiation compiles, but has no model
 };
 
 void conclude(Progress &progress) {
   report::KernelVerdict &verdict = progress.verdict;
   if (!progress.gaps.empty()) {
-    verdict.status = verdict.instantiationsRun > 0 ? Status::Partial : Status::Skipped;
+    verdict.status = verdict.instantiationsRun > 0 || progress.unmodelled ? Status::Partial : Status::Skipped;
     verdict.reason = llvm::join(llvm::ArrayRef(progress.gaps).take_front(kMaxReasons), "; ");
   } else if (verdict.instantiations == 0) {
     verdict.status = Status::Skipped;
@@ -61,8 +63,9 @@ void conclude(Progress &progress) {
 
 class UnitAnalysis {
 public:
-  UnitAnalysis(clang::ASTContext &context, clang::Preprocessor &preprocessor, const Options &options)
-      : context(context), preprocessor(preprocessor), options(options), reach(context),
+  UnitAnalysis(clang::ASTContext &context, clang::Preprocessor &preprocessor, const Options &options,
+               project::KernelMemo *memo)
+      : context(context), preprocessor(preprocessor), options(options), memo(memo), reach(context),
         libraries(preprocessor) {}
 
   report::UnitResult run() {
@@ -148,6 +151,7 @@ private:
     for (const auto [progress, instantiation] : chosen) {
       llvm::Expected<model::Kernel> kernel = lowering.lower(*instantiation->function);
       if (!kernel) {
+        progress->unmodelled = true;
         addOnce(progress->gaps, llvm::toString(kernel.takeError()));
       } else if (!check(*kernel, *instantiation, *progress)) {
         ++progress->trapping;
@@ -165,7 +169,11 @@ private:
       return false;
     checkers::KernelOutput output;
     const double start = cpuSeconds();
-    checkers::runChecks({kernel, instantiation.launches, options}, output);
+    const checkers::KernelInput input{kernel, instantiation.launches, options};
+    if (memo)
+      output = memo->outputFor(input, checkers::runChecks);
+    else
+      checkers::runChecks(input, output);
     result.timings.run += cpuSeconds() - start - output.solverSeconds;
     result.timings.solve += output.solverSeconds;
     result.dump += output.dump;
@@ -212,6 +220,7 @@ private:
   clang::ASTContext &context;
   clang::Preprocessor &preprocessor;
   const Options &options;
+  project::KernelMemo *memo;
   Reach reach;
   Libraries libraries;
   smt::Terms terms;
@@ -224,10 +233,10 @@ private:
 } // namespace
 
 report::UnitResult analyzeUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                               const Options &options) {
+                               const Options &options, project::KernelMemo *memo) {
   if (!context.getLangOpts().CUDAIsDevice)
     return {.errors = {"this is not the device pass of a CUDA unit"}};
-  return UnitAnalysis(context, preprocessor, options).run();
+  return UnitAnalysis(context, preprocessor, options, memo).run();
 }
 
 } // namespace warpcheck::frontend

@@ -53,19 +53,21 @@ void add(Timings &total, const Timings &part) {
   total.solve += part.solve;
 }
 
-void forEachPath(Finding &finding, llvm::function_ref<void(std::string &)> visit) {
-  visit(finding.location.file);
+} // namespace
+
+void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visit) {
+  visit(finding.location);
   for (Note &note : finding.notes)
-    visit(note.location.file);
+    visit(note.location);
   for (std::vector<Note> &chain : finding.callChains)
     for (Note &call : chain)
-      visit(call.location.file);
+      visit(call.location);
   for (Fix &fix : finding.fixes)
     for (Edit &edit : fix.edits)
-      visit(edit.location.file);
+      visit(edit.location);
+  for (Culprit &culprit : finding.culprits)
+    visit(culprit.location);
 }
-
-} // namespace
 
 UnitResult merge(llvm::ArrayRef<UnitResult> units) {
   UnitResult merged;
@@ -97,7 +99,7 @@ void canonicalizePaths(UnitResult &result, llvm::StringRef directory) {
     path = entry->second;
   };
   for (Finding &finding : result.findings)
-    forEachPath(finding, visit);
+    forEachLocation(finding, [&](Location &location) { visit(location.file); });
   for (KernelVerdict &kernel : result.kernels) {
     visit(kernel.location.file);
     for (KernelVerdict::Span &span : kernel.spans)

@@ -3,6 +3,7 @@
 #include "analyzer/report/Finding.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace warpcheck::report {
@@ -10,6 +11,8 @@ namespace warpcheck::report {
 /// One result for many units, in source order. Findings with the same rule and first location become one,
 /// and so do the verdicts on one definition.
 UnitResult merge(llvm::ArrayRef<UnitResult> units);
+
+void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visit);
 
 /// Makes the path of every location absolute and free of links, so that units agree on it.
 void canonicalizePaths(UnitResult &result, llvm::StringRef directory = {});

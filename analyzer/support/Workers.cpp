@@ -27,6 +27,8 @@ constexpr int kOutOfMemory = 86;
 /// A worker that is blocked uses no CPU time. One on a busy machine should still finish.
 constexpr unsigned kWallClockFactor = 10;
 
+bool isWorker = false;
+
 struct Worker {
   size_t index = 0;
   pid_t process = 0;
@@ -47,6 +49,7 @@ void limitMemory(uint64_t bytes) {
 }
 
 [[noreturn]] void work(size_t index, int pipe, Limits limits, Job job) {
+  isWorker = true;
   // The parent's handlers would delete the parent's temporary files.
   for (int signal = 1; signal < NSIG; ++signal)
     if (!LLVM_ADDRESS_SANITIZER_BUILD)
@@ -139,5 +142,7 @@ void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDon
     ++next;
   }
 }
+
+bool inWorker() { return isWorker; }
 
 } // namespace warpcheck::support

@@ -20,4 +20,7 @@ using JobDone = llvm::function_ref<void(size_t index, llvm::Expected<std::string
 /// Runs each job in a forked process, `parallel` at a time, so that a crash costs only that job.
 void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done);
 
+/// Whether this process ends with its job, so that freeing memory is a waste of time.
+bool inWorker();
+
 } // namespace warpcheck::support

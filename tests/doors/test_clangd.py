@@ -41,6 +41,18 @@ class Clangd(Workspace):
             client.edit(path, RACE[:length])
         self.assertEqual(client.edit(path, NO_RACE), [])
 
+    def test_findings_follow_their_lines(self):
+        def lines(diagnostic):
+            places = [diagnostic, *(related["location"] for related in diagnostic["relatedInformation"])]
+            return [place["range"]["start"]["line"] for place in places]
+
+        path = self.write("k.cu", RACE)
+        client = self.start()
+        (first,) = client.open(path)
+        (moved,) = client.edit(path, "int added;\n\n" + RACE)
+        self.assertEqual(lines(moved), [line + 2 for line in lines(first)])
+        self.assertEqual(client.edit(path, RACE.replace("1, 64", "1, 1")), [])
+
     def test_quick_fixes(self):
         path = self.write("k.cu", "")
         client = self.start()

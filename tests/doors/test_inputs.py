@@ -1,8 +1,11 @@
 """Files as people save them, and input that is simply wrong."""
 
+import json
 import os
+import signal
+import subprocess
 
-from harness import NO_RACE, RACE, Workspace, place_of
+from harness import NO_RACE, RACE, WARPCHECK, Workspace, place_of
 
 
 class Ordinary(Workspace):
@@ -22,6 +25,31 @@ class Ordinary(Workspace):
         results = self.sarif(".")["results"]
         self.assertEqual(sorted(place_of(result)[0] for result in results), sorted(forms))
         self.assertEqual(len({(place_of(result)[1], result["message"]["text"]) for result in results}), 1)
+
+    def test_every_spelling_of_the_project_files(self):
+        """The race needs the database's macro and the configuration's template, and the baseline then hides it."""
+        self.write("a b/größe.cu", "template <int N>\n" + RACE.split("void run")[0].replace("[64]", "[SIZE]"))
+        entry = {"directory": str(self.root), "file": "k.cu", "command": "nvcc -DSIZE=64 -DAUTHOR=Müller"}
+        (self.root / "k.cu").symlink_to("a b/größe.cu")
+        files = {
+            "compile_commands.json": json.dumps([entry], indent=2, ensure_ascii=False),
+            ".warpcheck.yaml": "# größer\nblock:  64\ninstantiate: [reverse<1>]\n",
+        }
+        for name, text in files.items():
+            self.write(name, text)
+        self.warpcheck("-p", ".", "--write-baseline", "baseline.json", status=0)
+        files["baseline.json"] = json.dumps(json.loads((self.root / "baseline.json").read_text()), indent=2)
+        for form, save in {
+            "crlf": lambda text: text.replace("\n", "\r\n"),
+            "bom": lambda text: "\ufeff" + text,
+            "tabs": lambda text: text.replace("  ", "\t"),
+            "latin1": lambda text: text.encode("latin-1"),
+        }.items():
+            with self.subTest(form):
+                for name, text in files.items():
+                    (self.root / name).unlink()
+                    (self.root / name).symlink_to(self.write(f"{form}{name}", save(text)))
+                self.assertIn("1 suppressed", self.warpcheck("-p", ".", "--baseline", "baseline.json", status=0).stdout)
 
     def test_empty_file_has_no_kernels(self):
         self.write("k.cu", "")
@@ -73,6 +101,9 @@ class Bad(Workspace):
             "UTF-16": "[]".encode("utf-16"),
             "not valid JSON": '[{"file": ',
             "must be a list": "{}",
+            "nested too deeply": "[" * 100_000,
+            "binary": b"\0\1",
+            "Unexpected EOF": "",
             "directory": '[{"file": "k.cu"}]',
             "has no CUDA unit": "\ufeff[]",
         }.items():
@@ -80,13 +111,45 @@ class Bad(Workspace):
                 self.write("compile_commands.json", contents)
                 self.refuses(cause, "-p", ".")
 
+    def test_configurations_and_baselines(self):
+        self.write("k.cu", NO_RACE)
+        for option, cause, contents in (
+            ("--config", "UTF-16", "version: 1".encode("utf-16")),
+            ("--config", "binary", b"\0\1"),
+            ("--config", "file:1:", "assume: [n <"),
+            ("--baseline", "UTF-16", "{}".encode("utf-16")),
+            ("--baseline", "binary", b"\0\1"),
+            ("--baseline", "not valid JSON", '{"version": 1, "findings": [{"fi'),
+            ("--baseline", "not valid JSON", ""),
+            ("--baseline", "format version 1", '{"version": 2, "findings": []}'),
+        ):
+            with self.subTest(option=option, cause=cause):
+                self.refuses(cause, "k.cu", option, self.write("file", contents))
+
+    def test_unknown_architecture_in_the_database(self):
+        self.write("k.cu", NO_RACE)
+        self.database({"k.cu": "nvcc -arch=sm_999"})
+        self.refuses("unknown architecture 'sm_999'", "-p", "build")
+
+    def test_full_disk(self):
+        self.refuses("No space left", self.write("k.py", "import triton\n"), "-o", "/dev/full")
+
+    def test_interrupted_run_leaves_everything_whole(self):
+        kept = {self.write("report", "old"): "old", self.write("a.cu", RACE): RACE}
+        os.mkfifo(self.root / "silent.h")
+        self.write("z.cu", '#define HEADER "silent.h"\n#include HEADER\n')
+        before = set(self.root.iterdir())
+        command = [WARPCHECK, "a.cu", "z.cu", "-j1", "-o", "report", "--unsafe-fixes"]
+        with subprocess.Popen(command, cwd=self.root, env=self.environment) as run:
+            # This returns once the first unit is done and the second is being read.
+            with open(self.root / "silent.h", "w"):
+                run.terminate()
+                self.assertEqual(run.wait(), -signal.SIGTERM)
+        self.assertEqual({path: path.read_text() for path in kept}, kept)
+        self.assertEqual(set(self.root.iterdir()), before)
+
     def test_failed_run_leaves_report_and_baseline(self):
         self.write("k.cu", "__global__ void k() { broken }")
         kept = [self.write("report", "old"), self.write("baseline", "old")]
         self.warpcheck("k.cu", "-o", "report", "--write-baseline", "baseline", status=2)
         self.assertEqual([path.read_text() for path in kept], ["old", "old"])
-
-    def test_endless_unit_meets_the_time_limit(self):
-        os.mkfifo(self.root / "silent.h")
-        self.write("k.cu", '#define HEADER "silent.h"\n#include HEADER\n')
-        self.refuses("time limit of 1 s", "k.cu", "--time-limit", "1")

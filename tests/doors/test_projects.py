@@ -80,6 +80,20 @@ class Folders(Workspace):
             self.write(f"{name}.cu", f'#include "twice.cuh"\n#ifdef READ_TWICE\n{RACE}#endif\n')
         self.warpcheck(".", status=0)
 
+    def test_headers_precompiled_on_top_of_each_other(self):
+        template = "template <int N>\n" + RACE.replace("<<<", "<64><<<").replace("void run", "inline void run")
+        self.write("base.cuh", "#pragma once\nstruct Cell { int value = 0; };\n")
+        self.write("racy.cuh", '#pragma once\n#include "base.cuh"\n' + template)
+        self.write("faulty.cuh", '#pragma once\n#include "base.cuh"\ninline int version() { return gone(); }\n')
+        for name in "abc":
+            for header in ("racy", "faulty"):
+                self.write(f"{header}_{name}.cu", f'#include "{header}.cuh"\nCell cell;\n')
+        done = self.warpcheck(".", status=1)
+        self.assertIn("1 warning; 1 kernel: 1 checked", done.stdout)
+        self.assertIn("undeclared identifier 'gone'", done.stderr)
+        self.write("base.cuh", "#pragma once\nstruct Renamed;\n")
+        self.assertIn("unknown type name 'Cell'", self.warpcheck("racy_a.cu", status=2).stderr)
+
     def test_crash_costs_one_unit(self):
         self.write("crash.cu", "#pragma clang __debug crash\n")
         self.write("k.cu", RACE)

@@ -45,6 +45,21 @@ TEST(Dialect, AConstructedSharedVariableIsSharedAndNeverConstructed) {
   EXPECT_EQ(analyse("#define SYNC" + source).findings.size(), 1U);
 }
 
+TEST(Dialect, AKernelThatLaunchesAKernelNeedsNoFlag) {
+  report::UnitResult result = analyse(R"(
+    __global__ void split(int *data, int depth) {
+      __shared__ int tile[64];
+      tile[threadIdx.x] = depth;
+      data[threadIdx.x] = tile[63 - threadIdx.x];
+      if (depth > 0)
+        split<<<1, 64>>>(data, depth - 1);
+    }
+    void run(int *data) { split<<<1, 64>>>(data, 4); })");
+  EXPECT_THAT(result.errors, IsEmpty());
+  EXPECT_EQ(statusOf(result, "split"), Status::Checked);
+  EXPECT_EQ(result.findings.size(), 1U);
+}
+
 TEST(Dialect, FieldsThatCuda13Dropped) {
   report::UnitResult result = analyse("int f(cudaDeviceProp p) { return p.clockRate + p.computeMode; }");
   EXPECT_THAT(result.errors, IsEmpty());

@@ -5,8 +5,8 @@
 #include "analyzer/project/Baseline.h"
 #include "analyzer/project/ConfigFile.h"
 #include "analyzer/project/Exclude.h"
+#include "analyzer/project/KernelMemo.h"
 #include "analyzer/report/Merge.h"
-#include "analyzer/report/Serialize.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Workers.h"
 #include "checkers/Registry.h"
@@ -16,6 +16,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
+
+#include <mutex>
 
 namespace warpcheck::tidy {
 namespace {
@@ -64,17 +66,28 @@ llvm::Expected<project::Settings> settingsOf(StringRef file, StringRef directory
   return settings;
 }
 
+/// What earlier edits and earlier units have shown. An editor parses several files at once.
+struct {
+  std::mutex mutex;
+  project::KernelMemo memo;
+} shared;
+
 report::UnitResult analyzeInWorker(clang::ASTContext &context, clang::Preprocessor &preprocessor,
                                    const Options &options) {
+  // The worker gets a copy, since it could be forked while another thread is changing the original.
+  std::unique_lock copying(shared.mutex);
+  project::KernelMemo memo = shared.memo;
+  copying.unlock();
   report::UnitResult result;
   auto job = [&](size_t) {
-    return report::serialize(frontend::visitParsedUnit(
-        context, preprocessor, [&](clang::ASTContext &parsed, clang::Preprocessor &lexed) {
-          return frontend::analyzeUnit(parsed, lexed, options);
-        }));
+    return memo.pack(frontend::visitParsedUnit(context, preprocessor,
+                                               [&](clang::ASTContext &parsed, clang::Preprocessor &lexed) {
+                                                 return frontend::analyzeUnit(parsed, lexed, options, &memo);
+                                               }));
   };
   auto done = [&](size_t, llvm::Expected<std::string> output) {
-    if (llvm::Error error = (output ? report::deserialize(*output) : output.takeError()).moveInto(result))
+    const std::scoped_lock lock(shared.mutex);
+    if (llvm::Error error = shared.memo.unpack(std::move(output)).moveInto(result))
       result.errors.push_back("this unit was not analysed: its worker " + llvm::toString(std::move(error)));
   };
   support::runInWorkers(1, 1, editor ? kEditorLimits : support::Limits(), job, done);

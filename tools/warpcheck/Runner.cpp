@@ -3,7 +3,6 @@
 #include "analyzer/command/DevicePass.h"
 #include "analyzer/frontend/parse/Parse.h"
 #include "analyzer/report/Merge.h"
-#include "analyzer/report/Serialize.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Sources.h"
 #include "analyzer/triton/Analyze.h"
@@ -28,7 +27,8 @@ using report::UnitResult;
 
 constexpr size_t kSlowestShown = 5;
 
-UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHeaders::Header *header) {
+UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHeaders::Header *header,
+                       project::KernelMemo &memo) {
   if (isPython(unit.file)) {
     UnitResult result = triton::analyzeFile(unit.file, options);
     report::canonicalizePaths(result);
@@ -37,7 +37,7 @@ UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHea
   if (header) {
     Unit quick = unit;
     quick.precompiledHeader = header->path;
-    UnitResult result = frontend::analyzeFile(quick, options);
+    UnitResult result = frontend::analyzeFile(quick, options, &memo);
     llvm::append_range(result.inputs, header->inputs);
     llvm::StringRef temporary = llvm::sys::path::parent_path(header->path);
     std::erase_if(result.inputs, [&](llvm::StringRef path) { return path.starts_with(temporary); });
@@ -45,11 +45,10 @@ UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHea
     if (result.errors.empty())
       return result;
   }
-  return frontend::analyzeFile(unit, options);
+  return frontend::analyzeFile(unit, options, &memo);
 }
 
-UnitResult resultOf(const Unit &unit, llvm::Expected<std::string> output) {
-  llvm::Expected<UnitResult> result = output ? report::deserialize(*output) : output.takeError();
+UnitResult resultOf(const Unit &unit, llvm::Expected<UnitResult> result) {
   if (result)
     return std::move(*result);
   return {.errors = {unit.file + " was not analysed: its worker " + llvm::toString(result.takeError())}};
@@ -121,11 +120,11 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   precompileSeconds += headers.seconds;
   size_t finished = 0;
   auto job = [&](size_t index) {
-    return report::serialize(analyseUnit(units[index], options, headers.of(index)));
+    return memo.pack(analyseUnit(units[index], options, headers.of(index), memo));
   };
   auto done = [&](size_t index, llvm::Expected<std::string> output) {
     const Unit &unit = units[index];
-    UnitResult &result = results[slots[index]] = resultOf(unit, std::move(output));
+    UnitResult &result = results[slots[index]] = resultOf(unit, memo.unpack(std::move(output)));
     if (cache)
       cache->store(requestOf(unit), result);
     showProgress(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/project/Cache.h"
+#include "analyzer/project/KernelMemo.h"
 #include "tools/warpcheck/Inputs.h"
 
 namespace warpcheck::cli {
@@ -25,6 +26,7 @@ private:
   const Options &options;
   unsigned jobs;
   std::optional<project::Cache> cache;
+  project::KernelMemo memo;
   std::vector<std::string> files;
   std::vector<report::UnitResult> results; ///< of each of those files
   size_t cached = 0;

@@ -13,6 +13,7 @@
 #include <llvm/Support/Signals.h>
 
 #include <map>
+#include <set>
 
 namespace warpcheck::cli {
 namespace {
@@ -45,8 +46,13 @@ std::vector<Key> candidatesOf(const command::Unit &unit, command::Includes &incl
 SharedHeaders::SharedHeaders(llvm::ArrayRef<command::Unit> units, unsigned jobs, support::Limits limits)
     : headerOfUnit(units.size()) {
   plan(units);
-  if (!headers.empty() && !llvm::sys::fs::createUniqueDirectory("warpcheck", folder))
-    build(jobs, limits);
+  if (headers.empty() || llvm::sys::fs::createUniqueDirectory("warpcheck", folder))
+    return;
+  std::map<unsigned, std::vector<size_t>> byDepth;
+  for (auto [index, header] : llvm::enumerate(headers))
+    byDepth[header.depth].push_back(index);
+  for (const auto &[depth, batch] : byDepth)
+    build(batch, jobs, limits);
 }
 
 SharedHeaders::~SharedHeaders() {
@@ -61,47 +67,67 @@ void SharedHeaders::plan(llvm::ArrayRef<command::Unit> units) {
   for (const command::Unit &unit : units)
     for (const Key &key : candidates.emplace_back(candidatesOf(unit, includes)))
       ++users[key];
-  std::map<Key, std::vector<size_t>> groups;
-  for (auto [index, keys] : llvm::enumerate(candidates))
-    if (auto best = llvm::find_if(keys, [&](const Key &key) { return users[key] >= kFewestUsers; });
-        best != keys.end())
-      groups[*best].push_back(index);
-  for (const auto &[key, members] : groups) {
-    if (members.size() < kFewestUsers)
-      continue;
-    for (size_t member : members)
-      headerOfUnit[member] = headers.size();
-    headers.push_back({.source = units[members.front()]});
-    headers.back().source.file = key.back();
+  std::set<Key> wanted;
+  for (const std::vector<Key> &keys : candidates) {
+    unsigned served = kFewestUsers - 1;
+    for (const Key &key : keys)
+      if (users[key] > served) {
+        wanted.insert(key);
+        served = users[key];
+      }
   }
+  std::map<Key, size_t> indices;
+  for (auto [unit, keys, last] : llvm::zip(units, candidates, headerOfUnit))
+    for (const Key &key : llvm::reverse(keys)) {
+      if (!wanted.contains(key))
+        continue;
+      auto [known, isNew] = indices.try_emplace(key, headers.size());
+      if (isNew) {
+        headers.push_back({.source = unit, .base = last, .depth = last ? headers[*last].depth + 1 : 0});
+        headers.back().source.file = key.back();
+      }
+      last = known->second;
+    }
 }
 
-void SharedHeaders::build(unsigned jobs, support::Limits limits) {
-  auto pathOf = [&](size_t index) { return (folder + "/" + llvm::Twine(index) + ".pch").str(); };
-  for (size_t index = 0; index < headers.size(); ++index)
-    llvm::sys::RemoveFileOnSignal(pathOf(index));
-  auto precompile = [&](size_t index) {
+void SharedHeaders::build(llvm::ArrayRef<size_t> batch, unsigned jobs, support::Limits limits) {
+  auto pathOf = [&](size_t job) { return (folder + "/" + llvm::Twine(batch[job]) + ".pch").str(); };
+  for (auto [job, index] : llvm::enumerate(batch)) {
+    llvm::sys::RemoveFileOnSignal(pathOf(job));
+    if (const Header *base = nearestBuilt(headers[index].base)) {
+      headers[index].source.precompiledHeader = base->path;
+      headers[index].inputs = base->inputs;
+    }
+  }
+  auto precompile = [&](size_t job) {
     report::UnitResult result;
-    result.inputs = frontend::precompileHeader(headers[index].source, pathOf(index)).value_or(result.inputs);
+    result.inputs =
+        frontend::precompileHeader(headers[batch[job]].source, pathOf(job)).value_or(result.inputs);
     result.timings.parse = support::cpuSeconds();
     return report::serialize(result);
   };
-  auto done = [&](size_t index, llvm::Expected<std::string> output) {
-    // Its units are then parsed whole, and report the fault themselves.
+  auto done = [&](size_t job, llvm::Expected<std::string> output) {
+    // Its units then parse it themselves, and report the fault.
     auto result = llvm::expectedToOptional(output ? report::deserialize(*output) : output.takeError());
-    if (!result || result->inputs.empty())
+    if (!result)
       return;
     seconds += result->timings.parse;
-    headers[index].path = pathOf(index);
-    headers[index].inputs = std::move(result->inputs);
+    if (result->inputs.empty())
+      return;
+    headers[batch[job]].path = pathOf(job);
+    llvm::append_range(headers[batch[job]].inputs, result->inputs);
   };
-  support::runInWorkers(headers.size(), jobs, limits, precompile, done);
+  support::runInWorkers(batch.size(), jobs, limits, precompile, done);
+}
+
+const SharedHeaders::Header *SharedHeaders::nearestBuilt(std::optional<size_t> index) const {
+  while (index && headers[*index].path.empty())
+    index = headers[*index].base;
+  return index ? &headers[*index] : nullptr;
 }
 
 const SharedHeaders::Header *SharedHeaders::of(size_t unit) const {
-  const Header *header =
-      unit < headerOfUnit.size() && headerOfUnit[unit] ? &headers[*headerOfUnit[unit]] : nullptr;
-  return header && !header->path.empty() ? header : nullptr;
+  return unit < headerOfUnit.size() ? nearestBuilt(headerOfUnit[unit]) : nullptr;
 }
 
 } // namespace warpcheck::cli

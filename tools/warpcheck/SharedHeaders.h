@@ -9,6 +9,7 @@
 namespace warpcheck::cli {
 
 /// Precompiles, for the length of one run, the headers that several units with the same flags begin with.
+/// Each is built on top of the one that it begins with itself.
 class SharedHeaders {
 public:
   SharedHeaders(llvm::ArrayRef<command::Unit> units, unsigned jobs, support::Limits limits);
@@ -20,6 +21,8 @@ public:
     command::Unit source;
     std::string path; ///< empty if it could not be precompiled
     std::vector<std::string> inputs;
+    std::optional<size_t> base; ///< the header that this one begins with
+    unsigned depth = 0;         ///< of the chain of bases
   };
 
   /// Null if the unit with this index has none.
@@ -29,7 +32,8 @@ public:
 
 private:
   void plan(llvm::ArrayRef<command::Unit> units);
-  void build(unsigned jobs, support::Limits limits);
+  void build(llvm::ArrayRef<size_t> batch, unsigned jobs, support::Limits limits);
+  const Header *nearestBuilt(std::optional<size_t> index) const;
 
   llvm::SmallString<128> folder;
   std::vector<Header> headers;

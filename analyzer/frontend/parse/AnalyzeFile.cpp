@@ -3,9 +3,9 @@
 
 namespace warpcheck::frontend {
 
-report::UnitResult analyzeFile(const command::Unit &unit, const Options &options) {
+report::UnitResult analyzeFile(const command::Unit &unit, const Options &options, project::KernelMemo *memo) {
   return parseUnit(unit, [&](clang::ASTContext &context, clang::Preprocessor &preprocessor) {
-    return analyzeUnit(context, preprocessor, options);
+    return analyzeUnit(context, preprocessor, options, memo);
   });
 }
 

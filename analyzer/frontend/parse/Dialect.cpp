@@ -109,6 +109,7 @@ public:
       : instantiations(std::move(instantiations)), keepRepairs(keepRepairs) {}
 
   void InitializeSema(clang::Sema &sema) override {
+    this->sema = &sema;
     watch = new ErrorWatch(sema, std::move(instantiations), keepRepairs);
     sema.getDiagnostics().setClient(watch, /*ShouldOwnClient=*/true);
   }
@@ -124,12 +125,16 @@ public:
     Functions damaged = watch->detach();
     for (clang::Decl *decl : parsed)
       finish(*decl, damaged);
+    // Every user of a precompiled header would load and walk all these functions, for errors that it lacks.
+    if (sema->TUKind == clang::TU_Prefix)
+      sema->DeclsToCheckForDeferredDiags.clear();
   }
 
 private:
   Instantiations instantiations;
   bool keepRepairs;
   std::vector<clang::Decl *> parsed;
+  clang::Sema *sema = nullptr;
   ErrorWatch *watch = nullptr; ///< owned by the engine
 };
 
@@ -168,6 +173,9 @@ public:
     compiler.getLangOpts().GPUAllowDeviceInit = true;
     // clangd would skip the bodies of device helpers in headers.
     compiler.getFrontendOpts().SkipFunctionBodies = false;
+    // Or else each user of a precompiled header, and each edit after a preamble, instantiates them anew.
+    compiler.getLangOpts().PCHInstantiateTemplates =
+        compiler.getFrontendOpts().ProgramAction == clang::frontend::GeneratePCH;
     for (unsigned error : kRecoveredErrors)
       compiler.getDiagnostics().setSeverity(error, clang::diag::Severity::Ignored, {});
     supplyHeaders(compiler);

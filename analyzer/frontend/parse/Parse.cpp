@@ -7,6 +7,7 @@
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/CpuTime.h"
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Workers.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -140,7 +141,7 @@ public:
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
-    applyRepairs(compiler.getPreprocessor(), repairs);
+    applyRepairs(compiler, repairs);
     return std::move(consumer);
   }
 
@@ -187,6 +188,7 @@ std::optional<report::UnitResult> attempt(Source &source, UnitVisitor visit, std
     if (!retry && !errors.stopped)
       result = visit(context, compilation.compiler->getPreprocessor());
     result.timings.parse = seconds;
+    compilation.compiler->getFrontendOpts().DisableFree = !retry && errors.empty() && support::inWorker();
   };
   VisitAction action(std::make_unique<VisitConsumer>(errors, parsed), repairs);
   compilation.compiler->ExecuteAction(action);
@@ -235,6 +237,7 @@ std::optional<std::vector<std::string>> precompileHeader(const command::Unit &he
     return std::nullopt;
   compilation.compiler->getFrontendOpts().OutputFile = output;
   compilation.compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
+  compilation.compiler->getFrontendOpts().DisableFree = support::inWorker();
   PrecompileAction action(header.file);
   if (!compilation.compiler->ExecuteAction(action) || !compilation.errors.empty() || !action.guarded)
     return std::nullopt;

@@ -11,6 +11,10 @@ class ASTContext;
 class Preprocessor;
 } // namespace clang
 
+namespace warpcheck::project {
+class KernelMemo;
+} // namespace warpcheck::project
+
 namespace warpcheck::frontend {
 
 using UnitVisitor = llvm::function_ref<report::UnitResult(clang::ASTContext &, clang::Preprocessor &)>;
@@ -24,12 +28,14 @@ report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit);
 report::UnitResult visitParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
                                    UnitVisitor visit);
 
-/// Precompiles the unit's file, a header, for units with the same flags whose first include it is. Returns
-/// the files that were read, or nothing if the header has errors or lacks a guard against a second inclusion.
+/// Precompiles the unit's file, a header, for units with the same flags whose first include it is. It may
+/// itself start from a precompiled header. Returns the files that were read, or nothing if the header has
+/// errors or lacks a guard against a second inclusion.
 std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,
                                                          const std::string &output);
 
 /// Parses and analyses one CUDA file, as in `analyzeFile({.file = "k.cu", .flags = {"-DFIXED"}}, {})`.
-report::UnitResult analyzeFile(const command::Unit &unit, const Options &options);
+report::UnitResult analyzeFile(const command::Unit &unit, const Options &options,
+                               project::KernelMemo *memo = nullptr);
 
 } // namespace warpcheck::frontend

@@ -3,6 +3,7 @@
 #include "analyzer/command/Toolkit.h"
 
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 
 namespace warpcheck::frontend {
@@ -88,11 +89,18 @@ std::optional<Repair> repairFor(const clang::Diagnostic &error) {
   case clang::diag::err_template_kw_missing:
     return templateKeywordBefore(error.getNumRanges() ? error.getRange(0).getEnd() : error.getLocation(),
                                  sources);
+  // A kernel launches a kernel, so its real build has -rdc.
+  case clang::diag::err_cuda_device_kernel_launch_require_rdc: return Repair{Repair::Kind::RelocatableCode};
   default: return std::nullopt;
   }
 }
 
-void applyRepairs(clang::Preprocessor &preprocessor, std::vector<Repair> repairs) {
+void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs) {
+  clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+  if (std::erase(repairs, Repair{Repair::Kind::RelocatableCode}) > 0) {
+    compiler.getLangOpts().GPURelocatableDeviceCode = true;
+    preprocessor.setPredefines("#define __CLANG_RDC__ 1\n" + preprocessor.getPredefines());
+  }
   if (repairs.empty())
     return;
   preprocessor.setPredefines(preprocessor.getPredefines() + "\n#include \"" + command::dataFolder() +

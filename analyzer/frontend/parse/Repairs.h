@@ -5,16 +5,16 @@
 #include <vector>
 
 namespace clang {
+class CompilerInstance;
 class Diagnostic;
-class Preprocessor;
 } // namespace clang
 
 namespace warpcheck::frontend {
 
-/// Tokens to insert for a second parse, where nvcc takes code from which Clang cannot recover. The text of
-/// the file does not change, so neither does any location.
+/// Tokens to insert, or a mode to turn on, for a second parse of code from which Clang cannot recover. The
+/// text of the file does not change, so neither does any location.
 struct Repair {
-  enum class Kind : uint8_t { CountBytes, TemplateKeyword };
+  enum class Kind : uint8_t { CountBytes, TemplateKeyword, RelocatableCode };
 
   Kind kind = Kind::CountBytes;
   std::string file;
@@ -27,6 +27,6 @@ struct Repair {
 std::optional<Repair> repairFor(const clang::Diagnostic &error);
 
 /// Call this before the main file is entered.
-void applyRepairs(clang::Preprocessor &preprocessor, std::vector<Repair> repairs);
+void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs);
 
 } // namespace warpcheck::frontend

@@ -1,0 +1,112 @@
+#include "analyzer/project/KernelMemo.h"
+
+#include "analyzer/project/KernelKey.h"
+#include "analyzer/report/Json.h"
+#include "analyzer/report/Merge.h"
+#include "analyzer/support/Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace warpcheck::project {
+namespace {
+
+using checkers::KernelOutput;
+using nlohmann::json;
+using Lines = decltype(KernelKey::lines);
+
+/// An editor runs for days.
+constexpr size_t kMostEntries = 8192;
+
+std::string bytesOf(const json &value) {
+  std::string bytes;
+  json::to_cbor(value, bytes);
+  return bytes;
+}
+
+std::string store(const KernelOutput &output, const Lines &lines) {
+  const auto &[findings, gaps, dump, onlyTraps, solverSeconds] = output;
+  return bytesOf(json::array({lines, findings, gaps, dump, onlyTraps}));
+}
+
+bool mentionsAny(llvm::StringRef text, const std::set<uint32_t> &numbers) {
+  while (!(text = text.drop_until(llvm::isDigit)).empty()) {
+    const llvm::StringRef digits = text.take_while(llvm::isDigit);
+    if (uint32_t number = 0; llvm::to_integer(digits, number, 10) && numbers.contains(number))
+      return true;
+    text = text.drop_front(digits.size());
+  }
+  return false;
+}
+
+std::string textOf(const KernelOutput &output) {
+  std::string text = output.dump + ' ' + llvm::join(output.gaps, " ");
+  for (const report::Finding &finding : output.findings) {
+    text += ' ' + finding.message;
+    for (const report::Note &note : finding.notes)
+      text += ' ' + note.message;
+    for (const report::Fix &fix : finding.fixes)
+      text += ' ' + fix.description;
+  }
+  return text;
+}
+
+/// Fails if something cannot follow its line, such as a line number inside a message.
+bool move(KernelOutput &output, const Lines &from, const Lines &to) {
+  std::set<uint32_t> moved;
+  for (const auto &[before, after] : llvm::zip_equal(from, to))
+    if (before != after)
+      moved.insert(before.second);
+  if (moved.empty())
+    return true;
+  bool followed = !mentionsAny(textOf(output), moved);
+  for (report::Finding &finding : output.findings)
+    report::forEachLocation(finding, [&](report::Location &location) {
+      const auto found = llvm::find(from, std::pair(location.file, location.line));
+      if (found != from.end())
+        location.line = to[found - from.begin()].second;
+      else if (location.line != 0)
+        followed = false;
+    });
+  return followed;
+}
+
+std::optional<KernelOutput> recall(const std::string &bytes, const Lines &lines) {
+  const json entry = json::from_cbor(bytes);
+  KernelOutput output{entry[1], entry[2], entry[3], entry[4]};
+  return move(output, entry[0], lines) ? std::optional(std::move(output)) : std::nullopt;
+}
+
+} // namespace
+
+KernelOutput KernelMemo::outputFor(const checkers::KernelInput &input, Checks checks) {
+  const KernelKey key = keyOf(input);
+  for (const Entries *entries : {&learnt, &inherited})
+    if (const auto known = entries->find(key.hash); known != entries->end())
+      if (std::optional<KernelOutput> output = recall(known->second, key.lines))
+        return std::move(*output);
+  KernelOutput output;
+  checks(input, output);
+  learnt[key.hash] = store(output, key.lines);
+  return output;
+}
+
+std::string KernelMemo::pack(const report::UnitResult &result) const {
+  return bytesOf(json::array({result, learnt}));
+}
+
+llvm::Expected<report::UnitResult> KernelMemo::unpack(llvm::Expected<std::string> output) {
+  if (!output)
+    return output.takeError();
+  try {
+    const json packed = json::from_cbor(*output);
+    if (inherited.size() > kMostEntries)
+      inherited.clear();
+    for (const auto &[hash, entry] : packed.at(1).get<Entries>())
+      inherited[hash] = entry;
+    return packed.at(0).get<report::UnitResult>();
+  } catch (const json::exception &) {
+    return support::failure("gave an unreadable result");
+  }
+}
+
+} // namespace warpcheck::project

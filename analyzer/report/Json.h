@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analyzer/report/Finding.h"
+
+#include <nlohmann/json.hpp>
+
+namespace warpcheck::report {
+
+// NOLINTBEGIN(readability-identifier-naming): the library finds these by their names.
+inline void to_json(nlohmann::json &json, const Culprit &culprit) {
+  const auto &[location, narrows, parameter] = culprit;
+  json = {location.file, location.line,         location.column,
+          narrows,       parameter.has_value(), parameter.value_or(0)};
+}
+
+inline void from_json(const nlohmann::json &json, Culprit &culprit) {
+  culprit = {{json.at(0), json.at(1), json.at(2)}, json.at(3)};
+  if (json.at(4))
+    culprit.parameter = json.at(5).get<unsigned>();
+}
+// NOLINTEND(readability-identifier-naming)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, location, length, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, level, location, message, kernel, notes, callChains, fixes,
+                                   culprits, rank, suppression)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict::Span, file, firstLine, lastLine)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, reason, instantiations,
+                                   instantiationsRun, spans)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, parse, lower, run, solve)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitResult, findings, kernels, errors, remarks, inputs, dump, timings)
+
+} // namespace warpcheck::report
