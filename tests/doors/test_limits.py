@@ -92,7 +92,8 @@ class Editor(Workspace):
         self.write(".warpcheck.yaml", "budget: 0.4\n")
         path = self.write("k.cu", ALL_HARD)
         client = self.enterContext(Client([CLANGD], self.root))
-        self.assertEqual([diagnostic["code"] for diagnostic in client.open(path)], ["warpcheck-partial"] * len(HARD))
+        names = [item["message"].split("'")[1] for item in client.open(path) if item["code"] == "warpcheck-partial"]
+        self.assertEqual(names, [name for name, *_ in HARD])
         for text in (BRACKETS, BOTTOMLESS, '#include "k.cu"\n', "\0\x7f" + NO_RACE[::-1]):
             client.edit(path, text)
         self.assertEqual([diagnostic["code"] for diagnostic in client.edit(path, RACE)], ["warpcheck-shared-race"])

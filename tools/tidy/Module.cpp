@@ -111,13 +111,16 @@ public:
         // While code is being typed, Clang's own errors already say that it does not compile.
         if (!inEditor() || !error.starts_with("kernel '"))
           say(places.start(), error, DiagnosticIDs::Error);
+    // clangd takes a remark for a note on the diagnostic before it, so an editor gets none.
     for (const report::Finding &finding : result->findings)
       if (name == std::string(report::kRulePrefix) + finding.rule &&
-          finding.suppression == report::Suppression::None)
+          finding.suppression == report::Suppression::None &&
+          (!inEditor() || finding.level == report::Level::Warning))
         show(finding, places);
     for (const report::KernelVerdict &kernel : result->kernels)
       if (name == kPartialCheck && kernel.status == report::Status::Partial)
-        say(places.at(kernel.location), report::describe(kernel), DiagnosticIDs::Remark);
+        say(places.at(kernel.location), report::describe(kernel),
+            inEditor() ? DiagnosticIDs::Warning : DiagnosticIDs::Remark);
   }
 
 private:
