@@ -11,7 +11,7 @@ namespace {
 
 // For one instantiation: a few seconds at most. A tiled matrix product takes a
 // tenth of it.
-constexpr double kSteps = 16e6;
+constexpr double kSteps = 20e6;
 // Pairs of consecutive branch outcomes are tried while they are this cheap.
 constexpr double kCheapSteps = 4e5;
 constexpr unsigned kMostSliceWidenings = 4;

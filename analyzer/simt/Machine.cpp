@@ -11,7 +11,7 @@ using model::OpKind;
 using smt::Kind;
 
 // Opaque functions of the run itself; the model's own are offset from these.
-enum Function : uint8_t { kApproximation, kArbitraryData, kModelFunction };
+enum Function : uint8_t { kApproximation, kStandIn, kArbitraryData, kModelFunction };
 
 // Beyond these a term costs more to solve than it can tell, and recursion over it needs too much stack.
 constexpr unsigned kDeepestTerm = 160;
@@ -275,7 +275,7 @@ Term Machine::approximation(Term when, llvm::ArrayRef<Term> identity, smt::Range
 Term Machine::exactness(llvm::ArrayRef<Term> roots) {
   llvm::SmallVector<Term, 8> conditions;
   smt::walk(roots, [&](const smt::Node &node) {
-    if (node.kind == Kind::Opaque && node.value == kApproximation)
+    if (node.kind == Kind::Opaque && (node.value == kApproximation || node.value == kStandIn))
       conditions.push_back(terms.negate(node.operands[0]));
     return (node.traits & smt::kApproximate) != 0 && node.kind != Kind::Opaque;
   });
@@ -286,7 +286,29 @@ Term Machine::bounded(Term value) {
   if (value.isConstant() || (value.base->depth <= kDeepestTerm &&
                              (value.base->kind != Kind::Sum || value.base->operands.size() <= kWidestSum)))
     return value;
-  return approximation(smt::kTrue, Term{value.base, 0}, value.base->range).plus(value.offset);
+  return terms.opaque(kStandIn, {smt::kTrue, Term{value.base, 0}}, value.base->range, smt::kApproximate)
+      .plus(value.offset);
+}
+
+bool Machine::evaluateStandIns(llvm::ArrayRef<Term> roots, smt::Assignment &assignment) {
+  std::vector<const smt::Node *> inexact;
+  smt::walk(roots, [&](const smt::Node &node) {
+    if (node.kind == Kind::Opaque && (node.value == kApproximation || node.value == kStandIn))
+      inexact.push_back(&node);
+    return (node.traits & smt::kApproximate) != 0;
+  });
+  // Operands are older, so each value is set before anything asks for it.
+  std::ranges::sort(inexact, {}, &smt::Node::id);
+  smt::Evaluator valueOf(assignment);
+  for (const smt::Node *node : inexact) {
+    if (node->value == kApproximation && valueOf(node->operands[0]) != 0)
+      return false;
+    if (node->value == kStandIn) {
+      const int64_t value = valueOf(node->operands[1]);
+      assignment.variables[node] = value;
+    }
+  }
+  return true;
 }
 
 } // namespace warpcheck::simt

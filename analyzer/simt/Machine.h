@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Kernel.h"
 #include "analyzer/simt/Lanes.h"
+#include "analyzer/smt/Assignment.h"
 #include "analyzer/smt/Terms.h"
 
 #include <memory>
@@ -35,6 +36,10 @@ public:
   Term exactness(llvm::ArrayRef<Term> roots);
   /// `value`, or a stand-in if it has grown too large to work with.
   Term bounded(Term value);
+
+  /// Gives the stand-ins under `roots` the values of the terms that they replaced. Fails if `roots` then
+  /// still rest on an approximation.
+  static bool evaluateStandIns(llvm::ArrayRef<Term> roots, smt::Assignment &assignment);
 
 private:
   /// The last lane-by-lane computation of an operation. Loops, and other warps, mostly repeat it.

@@ -3,6 +3,14 @@
 #include "analyzer/smt/Integers.h"
 
 namespace warpcheck::simt {
+namespace {
+
+// From this depth on, a condition on data is more likely met by chance than by the solver.
+constexpr unsigned kDeepCondition = 24;
+constexpr uint64_t kDataSamples = 6;
+constexpr unsigned kMostDataAttempts = 48;
+
+} // namespace
 
 std::vector<const smt::Node *> variablesOf(llvm::ArrayRef<Term> roots) {
   std::vector<const smt::Node *> variables;
@@ -30,6 +38,8 @@ smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
   const smt::Answer quick = path.solve(condition, assignment, smt::Method::SearchOnly);
   if (quick != smt::Answer::Unknown || context.budget.isExhausted())
     return quick;
+  if (condition.has(smt::kData) && condition.base->depth > kDeepCondition && tryData(condition, assignment))
+    return smt::Answer::Sat;
   // Most suspicions fail by themselves. The path would only make that harder to see, and the proof
   // single-use.
   smt::Assignment ignored = assignment;
@@ -45,7 +55,8 @@ smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
 smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignment) {
   constexpr unsigned kMostRefinements = 6;
   smt::Terms &terms = context.terms;
-  for (unsigned round = 0; round < kMostRefinements; ++round) {
+  for (unsigned round = 0; round == 0 || (round < kMostRefinements && !context.budget.isExhausted());
+       ++round) {
     const smt::Answer answer = solve(condition, assignment);
     if (answer != smt::Answer::Sat || !condition.has(smt::kData))
       return answer;
@@ -66,10 +77,43 @@ smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignme
       lemmas.push_back(terms.any(ways));
       return true;
     });
-    context.budget.spend(4 * lemmas.size());
+
     condition = terms.all(lemmas);
   }
   return smt::Answer::Unknown;
+}
+
+/// A term that is too large to solve, such as a key after many steps of a sort, can still be evaluated.
+bool Prover::tryData(Term condition, smt::Assignment &assignment) {
+
+  if (context.memo.dataAttempts >= kMostDataAttempts)
+    return false;
+  std::vector<Term> roots = path.conditions();
+  roots.push_back(condition);
+  std::vector<Term> inexact = path.doubtful;
+  llvm::append_range(inexact, roots);
+  smt::Assignment sameSizes = assignment;
+  smt::Evaluator given(assignment);
+  smt::walk(inexact, [&](const smt::Node &node) {
+    if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
+      sameSizes.variables[&node] = given({&node, 0});
+    return (node.traits & (smt::kArgument | smt::kBlockIndex)) != 0;
+  });
+  for (uint64_t seed = 1; seed <= kDataSamples; ++seed) {
+    smt::Assignment trial = sameSizes;
+    trial.seed = seed;
+    ++context.memo.dataAttempts;
+    if (path.solve({}, trial, smt::Method::SearchOnly) != smt::Answer::Sat ||
+        !Machine::evaluateStandIns(inexact, trial))
+      continue;
+    smt::Evaluator valueOf(trial);
+    if (llvm::all_of(roots, [&](Term root) { return valueOf(root) != 0; }) &&
+        !Specializer(context.terms, trial)(condition).isFalse()) {
+      assignment = std::move(trial);
+      return true;
+    }
+  }
+  return false;
 }
 
 bool Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef suspicion, OpId op) {
@@ -85,7 +129,8 @@ bool Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef 
     return false;
   }
   const Term exact = context.machine.exactness(roots);
-  if (exact.isTrue() || path.solve({condition, exact}, assignment) == smt::Answer::Sat)
+  if (exact.isTrue() || path.solve({condition, exact}, assignment) == smt::Answer::Sat ||
+      tryData(condition, assignment))
     return true;
   context.gap("a possible " + suspicion.str() + " depends on a value that was only approximated", op);
   return false;

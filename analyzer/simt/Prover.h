@@ -16,6 +16,8 @@ struct Memo {
   llvm::DenseMap<std::pair<OpId, OpId>, unsigned> probes;
   /// How often each set of operations has been compared under samples.
   llvm::DenseMap<uint64_t, unsigned> samplings;
+  /// How often sample data has been tried on a suspicion that the solver could not confirm.
+  unsigned dataAttempts = 0;
 };
 
 /// What the parts of a run share.
@@ -53,6 +55,7 @@ public:
 private:
   smt::Answer solve(Term condition, smt::Assignment &assignment);
   smt::Answer solveConsistently(Term &condition, smt::Assignment &assignment);
+  bool tryData(Term condition, smt::Assignment &assignment);
 
   const Context &context;
   Path &path;

@@ -115,6 +115,8 @@ private:
 
   void compareUnder(llvm::ArrayRef<const Access *> accesses, const smt::Assignment &sample,
                     llvm::DenseSet<OpId> &active) {
+    if (context.budget.isExhausted())
+      return;
     smt::Evaluator valueOf(sample);
     const auto addressOf = [&](Touch touch) -> std::optional<int64_t> {
       const int64_t address = valueOf(touch.address());

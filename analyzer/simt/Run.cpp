@@ -204,9 +204,9 @@ LaneMask Run::execute(Warp &warp, const Strand &strand, OpId id) {
     llvm::SmallVector<const Lanes *, 4> operands;
     for (const OpId from : op.operands)
       operands.push_back(&read(warp, from));
-    const size_t before = terms.size();
+
     write(warp, id, machine.apply(id, operands, strand.lanes), strand.lanes);
-    budget.spend(terms.size() - before);
+
     return strand.lanes;
   }
   ++now;

@@ -80,7 +80,7 @@ void Run::branch(Warp &warp, const Strand &strand) {
 
 void Run::predicate(Warp &warp, const Strand &strand, const Lanes &condition) {
   const model::Block &block = kernel.blocks[strand.block];
-  const size_t before = terms.size();
+
   for (const bool taken : {true, false}) {
     const Lanes guard = zipLanes(strand.lanes, strand.guard, condition, [&](Term outer, Term test) {
       if (const std::optional<bool> known = path.truthOf(test))
@@ -90,7 +90,6 @@ void Run::predicate(Warp &warp, const Strand &strand, const Lanes &condition) {
     follow(warp, strand.block, block.successors[taken ? 0 : 1], lanesWhere(strand.lanes, guard, isPossible),
            guard);
   }
-  budget.spend(terms.size() - before);
 }
 
 Fork Run::forkAt(const Warp &warp, BlockId block, unsigned lane) const {

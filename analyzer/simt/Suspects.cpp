@@ -154,7 +154,8 @@ void Suspects::settleAll(const smt::Assignment &hint, bool speculative) {
       return entry.second.earlier.access->firstThread == entry.second.later.access->firstThread;
     });
     bool settled = false;
-    for (size_t first = 0; first < list.size() && !settled; first += kCandidatesPerQuery)
+    for (size_t first = 0; first < list.size() && !settled && !context.budget.isExhausted();
+         first += kCandidatesPerQuery)
       settled = settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint, speculative);
     if (!settled && candidates.overflowed)
       context.gap("too many pairs of threads might race to examine them all", key.first.first);
@@ -211,7 +212,7 @@ bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const
   if (isNew)
     alignment->second = structsAreAligned(context, trace, alignment->first);
   const Term aligned = alignment->second;
-  if (smt::Evaluator valueOf(hint); valueOf(any) != 0 && valueOf(aligned) != 0)
+  if (smt::Evaluator valueOf(hint); !any.has(smt::kApproximate) && valueOf(any) != 0 && valueOf(aligned) != 0)
     any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
   const Term large = stridesAreLarge(sample);
   any = terms.all({any, large, aligned});

@@ -1,6 +1,7 @@
 #include "analyzer/smt/Assignment.h"
 
 #include "analyzer/smt/Integers.h"
+#include "analyzer/smt/Work.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/MathExtras.h>
@@ -52,6 +53,7 @@ int64_t defaultValue(Range range, uint64_t seed, uint64_t identity) {
 int64_t Evaluator::valueOf(const Node &node) {
   if (const auto found = known.find(&node); found != known.end())
     return found->second;
+  countVisit(node.operands.size());
   const int64_t value = compute(node);
   known[&node] = value;
   return value;

@@ -4,6 +4,7 @@
 #include "analyzer/smt/LocalSearch.h"
 #include "analyzer/smt/RandomWalk.h"
 #include "analyzer/smt/Terms.h"
+#include "analyzer/smt/Work.h"
 #include "analyzer/smt/Z3Backend.h"
 #include "analyzer/support/Tracing.h"
 
@@ -233,7 +234,11 @@ Solver::~Solver() = default;
 Answer Solver::solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, Method method) {
   const std::clock_t start = std::clock();
   ++totals.queries;
+  const uint64_t workBefore = totals.work;
+  const uint64_t outside = std::exchange(nodeWork, 0);
   const Answer answer = backend->solve(constraints, assignment, method);
+  // The estimates go by the nodes of a query, and miss wide sums and the insides of loads.
+  totals.work = std::max(totals.work, workBefore + (std::exchange(nodeWork, outside) / kNodeWorkPerStep));
   totals.seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   return answer;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/smt/Term.h"
 
 #include "analyzer/smt/Integers.h"
+#include "analyzer/smt/Work.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVector.h>
@@ -27,6 +28,7 @@ void walk(llvm::ArrayRef<Term> roots, llvm::function_ref<bool(const Node &)> vis
   llvm::DenseSet<const Node *> seen;
   llvm::SmallVector<const Node *, 32> work;
   const auto enqueue = [&](llvm::ArrayRef<Term> terms) {
+    countVisit(terms.size());
     for (const Term term : terms)
       if (term.base && seen.insert(term.base).second)
         work.push_back(term.base);

@@ -2,6 +2,7 @@
 #include "analyzer/smt/Terms.h"
 
 #include "analyzer/smt/Integers.h"
+#include "analyzer/smt/Work.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/MathExtras.h>
@@ -24,6 +25,7 @@ Term Terms::load(int64_t table, Term address, Range range, unsigned traits) {
 Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Range range, unsigned traits) {
   if (range.lo == range.hi && range.lo != kMin && range.lo != kMax)
     return Term::constant(range.lo);
+  countVisit(operands.size());
   uint64_t hash = mix(static_cast<uint64_t>(kind), value);
   for (const Term operand : operands)
     hash = mix(hash + (operand.base ? operand.base->id : ~0U), operand.offset);
@@ -45,6 +47,7 @@ Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Rang
   const auto *node = new (arena)
       Node{kind, static_cast<uint8_t>(traits), depth, count++, range, value, operands.copy(arena), {}};
   table[index] = {hash, node};
+  nodeWork += kNodeWorkPerStep;
   if (size_t{count} * 2 > table.size())
     grow();
   return {node, 0};
@@ -108,6 +111,7 @@ Term Rewriter::operator()(Term term) {
   const Node &node = *term.base;
   llvm::SmallVector<Term, 8> operands;
   bool changed = !sameFactory;
+  countVisit(node.operands.size());
   for (const Term operand : node.operands) {
     const Term old = node.kind == Kind::Sum ? Term{operand.base, 0} : operand;
     operands.push_back((*this)(old));
