@@ -61,6 +61,12 @@ void merge(Hazards &into, Hazards from) {
   into.someRunEnded |= from.someRunEnded;
 }
 
+bool neverEnds(const model::Kernel &kernel, const model::Loop &loop) {
+  return llvm::all_of(llvm::seq_inclusive(loop.header, loop.last), [&](BlockId block) {
+    return llvm::all_of(kernel.blocks[block].successors, [&](BlockId next) { return loop.contains(next); });
+  });
+}
+
 class Explorer {
 public:
   Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
@@ -69,6 +75,9 @@ public:
 
   Hazards run() {
     Hazards all = blank();
+    for (const model::Loop &loop : kernel.loops)
+      if (neverEnds(kernel, loop))
+        all.gaps.try_emplace("a loop never ends", kernel.blocks[loop.header].site);
     if (!plan->hasWork) {
       all.someRunEnded =
           llvm::any_of(kernel.blocks,
@@ -80,10 +89,11 @@ public:
       all.gaps.try_emplace("the kernel has too many shared variables", kNone);
       return all;
     }
+    const size_t gapsOfTheCode = all.gaps.size();
     for (const model::Launch &launch : request.launches)
       merge(all, runLaunch(&launch));
     // Host code that seems never to reach its launches has been misread, or is dead for this architecture.
-    if (!all.someRunEnded && all.gaps.empty())
+    if (!all.someRunEnded && all.gaps.size() == gapsOfTheCode)
       merge(all, runLaunch(nullptr));
     all.steps = budget.spent();
     return all;

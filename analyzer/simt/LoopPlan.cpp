@@ -125,6 +125,36 @@ void markFirstGuesses(Plan &plan, const Op &swap) {
   });
 }
 
+bool countersReachSharedAccesses(const Plan &plan, const model::Loop &loop) {
+  const model::Kernel &kernel = plan.kernel;
+  const auto followsCounter = [&](OpId root) {
+    bool follows = false;
+    walkOperands(kernel, root, [&](OpId id) {
+      const Op &op = kernel.ops[id];
+      follows |= op.kind == OpKind::Phi && op.block == loop.header;
+      return !follows && op.block != kNone && loop.contains(op.block) && op.kind < OpKind::Load;
+    });
+    return follows;
+  };
+  const auto choosesByCounter = [&](BlockId branch) {
+    const model::Block &block = kernel.blocks[branch];
+    return block.condition != kNone &&
+           llvm::all_of(block.successors, [&](BlockId next) { return loop.contains(next); }) &&
+           followsCounter(block.condition);
+  };
+  for (BlockId block = loop.header; block <= loop.last; ++block)
+    for (const OpId id : plan.blocks[block].ops) {
+      const Op &op = kernel.ops[id];
+      if (op.kind < OpKind::Load || op.kind > OpKind::Fill)
+        continue;
+      for (const OpId address : llvm::ArrayRef(op.operands).take_front(op.kind == OpKind::Copy ? 2 : 1))
+        if (plan.pointsTo.mayBeIn(address, model::Space::Shared) &&
+            (followsCounter(address) || llvm::any_of(plan.controllers[block], choosesByCounter)))
+          return true;
+    }
+  return false;
+}
+
 void planLoop(Plan &plan, uint32_t index) {
   const model::Kernel &kernel = plan.kernel;
   const model::Loop &loop = kernel.loops[index];
@@ -145,6 +175,7 @@ void planLoop(Plan &plan, uint32_t index) {
         findSpins(plan, index, kernel.blocks[block].condition);
     }
   }
+  planned.iterationsDiffer = !planned.synchronizes && countersReachSharedAccesses(plan, loop);
   if (planned.synchronizes && !planned.counted && carriesMoreThanCounters(plan, loop))
     plan.stages = std::max(plan.stages, 2U);
 }

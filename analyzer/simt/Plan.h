@@ -33,10 +33,11 @@ struct BlockPlan {
 
 struct LoopPlan {
   unsigned depth = 0;
-  bool counted = false;      ///< some exit depends on constants and thread ids alone
-  bool open = false;         ///< some exit depends on more than that
-  bool synchronizes = false; ///< its exits are deciding
-  bool polls = false;        ///< it waits for a shared flag to change
+  bool counted = false;          ///< some exit depends on constants and thread ids alone
+  bool open = false;             ///< some exit depends on more than that
+  bool synchronizes = false;     ///< its exits are deciding
+  bool iterationsDiffer = false; ///< its counters decide which shared bytes it touches
+  bool polls = false;            ///< it waits for a shared flag to change
   std::vector<std::pair<BlockId, BlockId>> exits;
 };
 

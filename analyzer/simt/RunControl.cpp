@@ -244,6 +244,9 @@ bool Run::repeatLoop(Warp &warp, Strand &strand) {
   if (iteration < kMostCertainIterations &&
       state.guardedIterations < (planned.counted ? kMostCountedIterations : open))
     return true;
+  if (certain && iteration >= kMostCertainIterations && planned.iterationsDiffer)
+    context.hazards.gaps.try_emplace("a loop is known to go on for longer than it was run",
+                                     kernel.blocks[strand.block].site);
   cutLoop(warp, strand, loop);
   return false;
 }

@@ -103,7 +103,7 @@ void launch(int n) { endless<<<1, 64>>>(); unrolled<<<1, 64>>>(); jumping<<<1, 6
   expectVerdict(result, "recursive", Status::Partial, "recursive call to 'descend'");
   expectVerdict(result, "indirect", Status::Partial, "function pointer");
   expectVerdict(result, "external", Status::Partial, "'elsewhere'");
-  expectVerdict(result, "huge", Status::Partial, "oversized call to 'doubling'");
+  expectVerdict(result, "huge", Status::Partial, "limit on a kernel's size, such as the call to 'doubling'");
   expectVerdict(result, "deep", Status::Checked, "");
   for (const char *name : {"endless", "unrolled", "jumping"})
     EXPECT_NE(verdictOf(result, name).status, Status::Skipped) << name;

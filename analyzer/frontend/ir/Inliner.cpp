@@ -109,6 +109,8 @@ std::string describeCall(const CallBase &call) {
   if (callee->isDeclaration())
     return (callee->isIntrinsic() ? "the intrinsic " : "the call to the external function ") + name;
   const StringRef kind = call.getFnAttr(kKeptAttribute).getValueAsString();
+  if (kind == "oversized")
+    return "code beyond the limit on a kernel's size, such as the call to " + name + ",";
   return "the " + (kind.empty() ? "recursive" : kind.str()) + " call to " + name;
 }
 
