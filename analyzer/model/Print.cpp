@@ -135,6 +135,9 @@ private:
       out << ' ' << spell(operand);
     if (op.size != 0)
       out << " (" << op.size << " bytes)";
+    if ((op.kind == OpKind::Load || op.kind == OpKind::Store || op.kind == OpKind::Copy) &&
+        1U << op.mode > op.size)
+      out << " aligned to " << (1U << op.mode);
     if (op.kind == OpKind::Unmodelled)
       out << " \"" << kernel.notes[op.immediate] << '"';
     else if (op.immediate != 0)

@@ -1,8 +1,10 @@
 #include "analyzer/publication/Traffic.h"
 
+#include "analyzer/model/Operands.h"
 #include "analyzer/publication/Demand.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace warpcheck::publication {
 namespace {
@@ -107,6 +109,21 @@ bool Traffic::canPoll(const Op &op, const Loop &loop) const {
          isZero(kernel.ops[op.operands[1]]);
 }
 
+/// A producer that spins while `head - tail >= capacity` is waiting for a free slot, not for data.
+bool Traffic::waitsForRoom(const Loop &loop) const {
+  const auto isCounter = [&](OpId id) { return canPoll(kernel.ops[withoutCasts(kernel, id)], loop); };
+  return llvm::any_of(llvm::seq_inclusive(loop.header, loop.last), [&](BlockId id) {
+    const Block &block = kernel.blocks[id];
+    if (block.condition == kNone || !loop.contains(block.successors[0]))
+      return false;
+    const Op &test = kernel.ops[block.condition];
+    if (test.kind < OpKind::SLt || test.kind > OpKind::ULe)
+      return false;
+    const Op &larger = kernel.ops[withoutCasts(kernel, test.operands[1])];
+    return larger.kind == OpKind::Sub && llvm::all_of(larger.operands, isCounter);
+  });
+}
+
 void Traffic::findPolls(uint32_t index) {
   const Loop &loop = kernel.loops[index];
   const auto polls = [&](const Access &read) {
@@ -115,7 +132,7 @@ void Traffic::findPolls(uint32_t index) {
   const auto works = [&](const Access &write) {
     return kernel.ops[write.id].kind != OpKind::Atomic && loop.contains(kernel.ops[write.id].block);
   };
-  if (llvm::none_of(reads, polls) || llvm::any_of(writes, works))
+  if (llvm::none_of(reads, polls) || llvm::any_of(writes, works) || waitsForRoom(loop))
     return;
   std::vector<OpId> exits;
   for (BlockId id = loop.header; id <= loop.last; ++id)

@@ -52,6 +52,7 @@ private:
   void findTest(const Access &read);
   bool isInvariant(model::OpId value, const model::Loop &loop, unsigned depth = 0) const;
   bool canPoll(const model::Op &op, const model::Loop &loop) const;
+  bool waitsForRoom(const model::Loop &loop) const;
   bool countsArrivals(model::OpId comparison, const model::Op &counter) const;
   std::vector<bool> dependents(model::OpId source) const;
 };

@@ -17,23 +17,22 @@ Term isAligned(const Context &context, Touch touch) {
   return context.terms.eq(context.terms.floorMod(touch.address(), Term::constant(bytes)), {});
 }
 
-Term structsAreAligned(const Context &context, const Trace &trace, uint32_t object) {
+void expectAlignment(const Context &context, const Trace &trace, Path &path) {
   smt::Terms &terms = context.terms;
-  llvm::SmallDenseSet<Term> remainders;
-  llvm::SmallVector<Term> conditions;
   for (const Access &access : trace.accesses) {
     const model::Op &op = context.kernel.ops[access.op];
-    const int64_t alignment = std::min(int64_t{1} << op.mode, kWidestAccess);
-    if (access.object != object || (op.kind != model::OpKind::Load && op.kind != model::OpKind::Store) ||
-        std::cmp_less_equal(alignment, access.size))
-      continue;
+    const bool knowsAlignment = op.kind == model::OpKind::Load || op.kind == model::OpKind::Store || op.kind == model::OpKind::Copy;
     const Touch touch{&access, static_cast<uint8_t>(firstLane(access.lanes))};
-    const Term remainder = terms.floorMod(touch.address(), Term::constant(alignment));
-    if (remainder.base && remainder.base->traits == smt::kArgument && conditions.size() < kMostConditions &&
-        remainders.insert(remainder).second)
-      conditions.push_back(terms.either(terms.negate(touch.guard()), terms.eq(remainder, {})));
+    if (!knowsAlignment || op.mode == 0 || !touch.address().has(smt::kArgument) || path.alignments.size() == kMostConditions)
+      continue;
+    const Term remainder = terms.floorMod(touch.address(), Term::constant(std::min(int64_t{1} << op.mode, kWidestAccess)));
+    if (remainder.base && remainder.base->traits == smt::kArgument && !touch.guard().has(smt::kData | smt::kApproximate) && !path.alignments.contains(remainder))
+      path.alignments[remainder] = terms.either(terms.negate(touch.guard()), terms.eq(remainder, {}));
   }
-  return terms.all(conditions);
+}
+
+Term runIsAligned(const Context &context, const Path &path) {
+  return context.terms.all(llvm::to_vector(llvm::make_second_range(path.alignments)));
 }
 
 } // namespace warpcheck::simt

@@ -10,8 +10,11 @@ namespace warpcheck::simt {
 /// That the touch lies at a multiple of its size.
 Term isAligned(const Context &context, Touch touch);
 
-/// That the trace's structs in `object` lie where their types' alignment puts them. One that is copied field
-/// by field shows that in the access to its first field alone.
-Term structsAreAligned(const Context &context, const Trace &trace, uint32_t object);
+/// Adds to the path what the trace's accesses demand of the arguments. A struct that is copied field by field
+/// shows its alignment in the access to its first field alone.
+void expectAlignment(const Context &context, const Trace &trace, Path &path);
+
+/// That the accesses of the run so far are aligned.
+Term runIsAligned(const Context &context, const Path &path);
 
 } // namespace warpcheck::simt

@@ -300,15 +300,15 @@ bool Machine::evaluateStandIns(llvm::ArrayRef<Term> roots, smt::Assignment &assi
   // Operands are older, so each value is set before anything asks for it.
   std::ranges::sort(inexact, {}, &smt::Node::id);
   smt::Evaluator valueOf(assignment);
+  bool exact = true;
   for (const smt::Node *node : inexact) {
-    if (node->value == kApproximation && valueOf(node->operands[0]) != 0)
-      return false;
+    exact &= node->value != kApproximation || valueOf(node->operands[0]) == 0;
     if (node->value == kStandIn) {
       const int64_t value = valueOf(node->operands[1]);
       assignment.variables[node] = value;
-    }
-  }
-  return true;
+}
+}
+ return exact;
 }
 
 } // namespace warpcheck::simt

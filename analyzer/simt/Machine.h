@@ -37,8 +37,8 @@ public:
   /// `value`, or a stand-in if it has grown too large to work with.
   Term bounded(Term value);
 
-  /// Gives the stand-ins under `roots` the values of the terms that they replaced. Fails if `roots` then
-  /// still rest on an approximation.
+  /// Gives the stand-ins under `roots` the values of the terms that they replaced. Says whether `roots` then
+  /// rest on no approximation.
   static bool evaluateStandIns(llvm::ArrayRef<Term> roots, smt::Assignment &assignment);
 
 private:

@@ -4,6 +4,7 @@
 #include "analyzer/smt/Solver.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 
 #include <optional>
 #include <vector>
@@ -36,6 +37,8 @@ public:
 
   /// Conditions of the path that a witness may not satisfy by way of an approximation.
   std::vector<Term> doubtful;
+  /// What keeps the accesses so far aligned, by the remainder that must be zero.
+  llvm::MapVector<Term, Term> alignments;
   size_t facts = 0; ///< how many of the first conditions come from the launch
 
 private:

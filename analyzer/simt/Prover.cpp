@@ -99,7 +99,7 @@ bool Prover::tryData(Term condition, smt::Assignment &assignment) {
       sameSizes.variables[&node] = given({&node, 0});
     return (node.traits & (smt::kArgument | smt::kBlockIndex)) != 0;
   });
-  for (uint64_t seed = 1; seed <= kDataSamples; ++seed) {
+  for (uint64_t seed = assignment.seed; seed < assignment.seed + kDataSamples; ++seed) {
     smt::Assignment trial = sameSizes;
     trial.seed = seed;
     ++context.memo.dataAttempts;

@@ -18,6 +18,7 @@ struct Memo {
   llvm::DenseMap<uint64_t, unsigned> samplings;
   /// How often sample data has been tried on a suspicion that the solver could not confirm.
   unsigned dataAttempts = 0;
+  bool approximatedAddressesCollide = false;
 };
 
 /// What the parts of a run share.

@@ -40,9 +40,17 @@ public:
       context.memo.samplings[*identity] = repeats + 1;
     if (repeats >= kSamplingsOfOneInterval)
       return;
-    const std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
+    std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
+    // These could only bring up again what the kernel is partial for already.
+    if (context.memo.approximatedAddressesCollide)
+      std::erase_if(unrelated, [](const Access *access) { return access->address[firstLane(access->lanes)].has(smt::kApproximate); });
     if (unrelated.empty())
       return;
+    for (const Access *access : unrelated)
+      for (const unsigned lane : EachLane{access->lanes})
+        for (const Term term : {access->address[lane], access->guard[lane]})
+          if (term.has(smt::kApproximate))
+            approximated.push_back(term);
     compareUnderSamples(unrelated);
     probe(unrelated);
     suspects.settleAll(path.assignment(), true);
@@ -113,10 +121,11 @@ private:
     return result;
   }
 
-  void compareUnder(llvm::ArrayRef<const Access *> accesses, const smt::Assignment &sample,
+  void compareUnder(llvm::ArrayRef<const Access *> accesses, smt::Assignment sample,
                     llvm::DenseSet<OpId> &active) {
     if (context.budget.isExhausted())
       return;
+    Machine::evaluateStandIns(approximated, sample);
     smt::Evaluator valueOf(sample);
     const auto addressOf = [&](Touch touch) -> std::optional<int64_t> {
       const int64_t address = valueOf(touch.address());
@@ -214,6 +223,7 @@ private:
   const Trace &trace;
   Prover prover;
   Suspects suspects;
+  std::vector<Term> approximated; ///< among the addresses and guards that are sampled
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 // Scheduling and registers.
 #include "analyzer/simt/Run.h"
 
+#include "analyzer/simt/Alignment.h"
 #include "analyzer/simt/Races.h"
 #include "analyzer/smt/Integers.h"
 
@@ -105,6 +106,7 @@ Run::End Run::run() {
 void Run::checkAccesses() {
   if (consequencesFollow)
     return;
+  expectAlignment(context, trace, path);
   findOutOfBounds(context, path, trace);
   findRaces(context, path, trace);
 }

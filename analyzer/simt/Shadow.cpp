@@ -1,5 +1,7 @@
 #include "analyzer/simt/Shadow.h"
 
+#include "analyzer/smt/Integers.h"
+
 namespace warpcheck::simt {
 namespace {
 
@@ -19,6 +21,13 @@ struct Word {
   llvm::SmallVector<Entry, 1> writes;
   std::vector<Entry> atomicWrites;
   std::vector<Entry> reads;
+};
+
+/// Words of different symbolic bases differ in their upper half alone, which LLVM's hash drops.
+struct WordHash : llvm::DenseMapInfo<int64_t> {
+  static unsigned getHashValue(int64_t word) {
+    return static_cast<unsigned>(word) * 37U + static_cast<unsigned>(smt::mix(word >> 32));
+  }
 };
 
 Strength strengthOf(const Plan &plan, OpId id) {
@@ -118,7 +127,7 @@ private:
   const Trace &trace;
   bool certain;
   llvm::function_ref<void(const Overlap &)> found;
-  llvm::DenseMap<int64_t, uint32_t> indices;
+  llvm::DenseMap<int64_t, uint32_t, WordHash> indices;
   std::vector<Word> words;
 };
 
@@ -153,7 +162,7 @@ void findOverlaps(const Plan &plan, const Trace &trace, Budget &budget,
     if (access->writes)
       forEachWord(*access, addressOf, [&](int64_t word, Touch, uint8_t) { shadow.reserve(word); });
   for (const Access *access : accesses) {
-    budget.spend((std::popcount(access->lanes) * (access->writes ? 2 : 1) * (1 + (access->size / 16)) / 4) +
+    budget.spend((std::popcount(access->lanes) * (access->writes ? 2 : 1) * (1 + (access->size / 16)) / 2) +
                  (std::exchange(shadow.comparisons, 0) / 16));
     if (budget.isExhausted())
       return;

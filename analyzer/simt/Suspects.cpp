@@ -208,10 +208,7 @@ bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const
   smt::Assignment assignment = hint;
   llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
   Term any = terms.any(conditions);
-  const auto [alignment, isNew] = alignments.try_emplace(sample.later.access->object);
-  if (isNew)
-    alignment->second = structsAreAligned(context, trace, alignment->first);
-  const Term aligned = alignment->second;
+  const Term aligned = runIsAligned(context, path);
   if (smt::Evaluator valueOf(hint); !any.has(smt::kApproximate) && valueOf(any) != 0 && valueOf(aligned) != 0)
     any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
   const Term large = stridesAreLarge(sample);
@@ -222,7 +219,9 @@ bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const
     return false;
   const size_t wanted = context.hazards.wantedStores.size();
   const OpId op = sample.later.access->op;
+  const size_t gaps = context.hazards.gaps.size();
   if (!prover.prove(any, assignment, "race", op)) {
+    context.memo.approximatedAddressesCollide |= context.hazards.gaps.size() > gaps && sample.later.address().has(smt::kApproximate);
     if (!context.hazards.wantedStores.contains(op) || !any.has(smt::kUnevaluated))
       return context.hazards.wantedStores.size() != wanted;
     context.hazards.wantedStores.insert(sample.earlier.access->op);

@@ -47,7 +47,7 @@ Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Rang
   const auto *node = new (arena)
       Node{kind, static_cast<uint8_t>(traits), depth, count++, range, value, operands.copy(arena), {}};
   table[index] = {hash, node};
-  nodeWork += kNodeWorkPerStep;
+  nodeWork += (2 * kNodeWorkPerStep) + (6 * operands.size()); // which bounds the memory too
   if (size_t{count} * 2 > table.size())
     grow();
   return {node, 0};

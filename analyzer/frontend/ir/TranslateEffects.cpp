@@ -3,6 +3,7 @@
 #include "analyzer/frontend/ptx/Emitter.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -54,6 +55,16 @@ AtomicOp atomicOpOf(AtomicRMWInst::BinOp op) {
   case AtomicRMWInst::UDecWrap: return AtomicOp::Decrement;
   default: return AtomicOp::Other;
   }
+}
+
+/// Under a cast to a wider type, Clang keeps the alignment of a declared array; the other side has the
+/// type's.
+Align alignmentOfCopy(const CallBase &call) {
+  const auto alignment = [&](unsigned side) { return call.getParamAlign(side).valueOrOne(); };
+  for (const unsigned side : {0, 1})
+    if (isa<GlobalVariable>(getUnderlyingObject(call.getArgOperand(side))) && alignment(side) > 1)
+      return alignment(1 - side);
+  return std::min(alignment(0), alignment(1));
 }
 
 /// Functions of the C library and the device runtime, which touch no shared memory that others write.
@@ -156,9 +167,9 @@ Parts Translator::call(CallBase &call) {
   if (std::optional<Op> op = ptx::decodePlaceholder(call))
     return placeholder(call, std::move(*op));
   if (isa<MemIntrinsic>(call)) {
-    const Align alignment = std::min(call.getParamAlign(0).valueOrOne(), call.getParamAlign(1).valueOrOne());
+
     builder.add({.kind = isa<MemSetInst>(call) ? OpKind::Fill : OpKind::Copy,
-                 .mode = static_cast<uint8_t>(Log2(alignment)),
+                 .mode = static_cast<uint8_t>(Log2(alignmentOfCopy(call))),
                  .flags = static_cast<uint8_t>(call.isVolatile() ? model::kVolatile : 0),
                  .operands = {scalar(call.getArgOperand(0)), scalar(call.getArgOperand(1)),
                               builder.resize(scalar(call.getArgOperand(2)), 64)}});
