@@ -71,7 +71,8 @@ public:
   report::UnitResult run() {
     const double start = cpuSeconds();
     std::vector<KernelDefinition> definitions = findKernels(context, libraries);
-    launches = findLaunches(context, terms, options.budget);
+    launches = findLaunches(context, terms, options.budget,
+                            [&](clang::SourceLocation place) { return libraries.contain(place); });
     addLaunchedLibraryKernels(context, libraries, launches, definitions);
     for (const KernelDefinition &definition : definitions)
       kernels.push_back(begin(definition));

@@ -185,6 +185,36 @@ TEST_F(Launches, MergesEqualTuplesAndDropsDeadOnes) {
   EXPECT_TRUE(only().block[0].is(64));
 }
 
+TEST_F(Launches, SeesALaunchThatOnlyTheHostPassHas) {
+  run(R"(struct Launcher {
+           dim3 grid, block; size_t bytes;
+           template <class K, class... A> __host__ __device__ void start(K kernel, const A &...all) const {
+         #ifndef __CUDA_ARCH__
+             kernel<<<grid, block, bytes>>>(all...);
+         #endif
+           }
+         };
+         void go(int *p) { Launcher{7, 96, 512}.start(k, 40, p); })");
+  EXPECT_TRUE(only().grid[0].is(7));
+  EXPECT_TRUE(only().block[0].is(96));
+  EXPECT_TRUE(only().dynamicSharedBytes.is(512));
+  EXPECT_TRUE(only().arguments[0].value.is(40));
+}
+
+TEST_F(Launches, BoundsOnlyTheMachineCountsThatSizeTheGrid) {
+  run(R"(struct Info { int processors, bytes; }; const Info &info();
+         void go() { k<<<2 * info().processors, 32, info().bytes>>>(0, 0); })");
+  EXPECT_EQ(only().grid[0].range().hi, 512);
+  EXPECT_GT(only().dynamicSharedBytes.range().hi, 1 << 20);
+}
+
+TEST_F(Launches, ASpentBudgetKeepsTheConstantsThatAllCallsShare) {
+  run(R"(static void inner(int n, int t) { k<<<1, t>>>(n, 0); }
+         void go() { inner(5, 64); inner(5, 128); })",
+      1e-6);
+  EXPECT_TRUE(only().arguments[0].value.is(5));
+}
+
 TEST_F(Launches, ASpentBudgetLosesFactsButNoLaunch) {
   run(R"(static void inner(int t) { k<<<1, t>>>(0, 0); }
          void go() { inner(64); inner(128); })",

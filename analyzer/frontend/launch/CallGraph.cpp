@@ -29,6 +29,18 @@ bool isLaunch(const Stmt &statement) {
           (call->getDirectCallee() != nullptr && launchApiOf(*call->getDirectCallee()) != LaunchApi::None));
 }
 
+/// A method of both passes that takes a kernel and its arguments, in a class that holds a grid and a block.
+bool isLauncherMethod(const FunctionDecl &function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  if (method == nullptr || method->isStatic() || method->param_empty() || !method->hasAttr<CUDADeviceAttr>())
+    return false;
+  const QualType first = method->getParamDecl(0)->getType();
+  const auto *kernel =
+      first->isFunctionPointerType() ? first->getPointeeType()->getAs<FunctionProtoType>() : nullptr;
+  return kernel != nullptr && kernel->getReturnType()->isVoidType() &&
+         kernel->getNumParams() + 1 == method->getNumParams() && shapeFieldsOf(*method).size() == 2;
+}
+
 const FunctionDecl *functionNamedBy(const Stmt &statement) {
   if (const auto *reference = dyn_cast<DeclRefExpr>(&statement))
     return dyn_cast<FunctionDecl>(reference->getDecl());
@@ -75,7 +87,15 @@ LaunchApi launchApiOf(const FunctionDecl &function) {
       .Default(LaunchApi::None);
 }
 
-CallGraph::CallGraph(const ASTContext &context) : context(context) {
+llvm::SmallVector<const FieldDecl *, 2> shapeFieldsOf(const CXXMethodDecl &method) {
+  llvm::SmallVector<const FieldDecl *, 2> shapes;
+  for (const FieldDecl *field : method.getParent()->fields())
+    if (const RecordDecl *type = field->getType()->getAsRecordDecl(); type && type->getName() == "dim3")
+      shapes.push_back(field);
+  return shapes;
+}
+
+CallGraph::CallGraph(const ASTContext &context, LibraryTest isLibrary) : context(context) {
   collect(static_cast<const DeclContext &>(*context.getTranslationUnitDecl()));
   // Scanning appends the functions that it meets.
   for (size_t next = 0; next < order.size();) {
@@ -85,6 +105,17 @@ CallGraph::CallGraph(const ASTContext &context) : context(context) {
       for (const CXXCtorInitializer *initializer : constructor->inits())
         scan(function, initializer->getInit());
   }
+  markCallersOfLaunches();
+  // An installed library's own kernels are not the user's to repair.
+  for (const FunctionDecl *function : order)
+    if (!launching.contains(function) && isLauncherMethod(*function) &&
+        !(isLibrary && isLibrary(function->getLocation())))
+      hiding.insert(function);
+  launching.insert_range(hiding);
+  markCallersOfLaunches();
+}
+
+void CallGraph::markCallersOfLaunches() {
   llvm::SmallVector<const FunctionDecl *> pending(launching.begin(), launching.end());
   while (!pending.empty())
     for (const FunctionDecl *user : nodes[pending.pop_back_val()].users)
@@ -140,6 +171,18 @@ void CallGraph::link(const FunctionDecl *user, const FunctionDecl *named, bool c
     link(user, conversion->getParent()->getLambdaCallOperator(), false);
 }
 
+/// A function that is handed another, such as a timing harness, is taken to call it.
+void CallGraph::linkCallbacks(const CallExpr &call) {
+  for (const Expr *argument : call.arguments()) {
+    const auto *callback = dyn_cast_or_null<FunctionDecl>(argument->getReferencedDeclOfCallee());
+    const FunctionDecl *receiver = callback != nullptr ? hostDefinition(call.getDirectCallee()) : nullptr;
+    if (receiver != nullptr && launchApiOf(*receiver) == LaunchApi::None) {
+      add(receiver);
+      link(receiver, callback, false);
+    }
+  }
+}
+
 void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
   llvm::SmallPtrSet<const Stmt *, 16> callees;
   unsigned size = 0;
@@ -147,16 +190,18 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
     ++size;
     if (user != nullptr && isLaunch(statement))
       launching.insert(user);
-    if (const auto *call = dyn_cast<CallExpr>(&statement))
+    if (const auto *call = dyn_cast<CallExpr>(&statement)) {
       callees.insert(call->getCallee()->IgnoreParenImpCasts());
-    else if (const FunctionDecl *named = functionNamedBy(statement))
+      linkCallbacks(*call);
+    } else if (const FunctionDecl *named = functionNamedBy(statement)) {
       link(user, named, isa<CXXConstructExpr>(statement) || callees.contains(&statement));
-    else if (const VarDecl *variable = staticVariableNamedBy(&statement))
+    } else if (const VarDecl *variable = staticVariableNamedBy(&statement)) {
       ++writes[variable];
-    else if (const auto *cast = dyn_cast<ImplicitCastExpr>(&statement);
-             cast && cast->getCastKind() == CK_LValueToRValue)
+    } else if (const auto *cast = dyn_cast<ImplicitCastExpr>(&statement);
+               cast && cast->getCastKind() == CK_LValueToRValue) {
       if (const VarDecl *read = staticVariableNamedBy(cast->getSubExpr()->IgnoreParens()))
         --writes[read];
+    }
   });
   if (user != nullptr)
     nodes[user].size += size;

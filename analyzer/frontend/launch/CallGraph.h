@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analyzer/frontend/launch/Launches.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVector.h>
@@ -8,8 +10,11 @@
 
 namespace clang {
 class ASTContext;
+class CallExpr;
+class CXXMethodDecl;
 class Decl;
 class DeclContext;
+class FieldDecl;
 class FunctionDecl;
 class Stmt;
 class VarDecl;
@@ -20,14 +25,19 @@ namespace warpcheck::frontend::launch {
 /// The runtime's functions that start a kernel.
 enum class LaunchApi : uint8_t { None, Plain, Config, ConfigVariadic };
 LaunchApi launchApiOf(const clang::FunctionDecl &function);
+/// The dim3 fields of the method's class, in order.
+llvm::SmallVector<const clang::FieldDecl *, 2> shapeFieldsOf(const clang::CXXMethodDecl &method);
 
 /// The user's host functions and all that they name. Functions are given by their definitions.
 class CallGraph {
 public:
-  explicit CallGraph(const clang::ASTContext &context);
+  CallGraph(const clang::ASTContext &context, LibraryTest isLibrary);
 
   bool leadsToLaunch(const clang::FunctionDecl *function) const { return launching.contains(function); }
   bool leadsToLaunch(const clang::Stmt *statement) const;
+  /// Whether this is a launcher's method that takes a kernel and its arguments, and launches it only in the
+  /// host pass. The unit is parsed for the device, so that part of the body is missing.
+  bool hidesLaunch(const clang::FunctionDecl *function) const { return hiding.contains(function); }
   /// The number of syntax nodes in the body.
   unsigned sizeOf(const clang::FunctionDecl *function) const;
   /// Whether a variable of static storage keeps its initial value, as far as any unit can see.
@@ -50,11 +60,14 @@ private:
   void add(const clang::FunctionDecl *function);
   void scan(const clang::FunctionDecl *user, const clang::Stmt *body);
   void link(const clang::FunctionDecl *user, const clang::FunctionDecl *named, bool called);
+  void linkCallbacks(const clang::CallExpr &call);
+  void markCallersOfLaunches();
 
   const clang::ASTContext &context;
   llvm::DenseMap<const clang::FunctionDecl *, Node> nodes;
   std::vector<const clang::FunctionDecl *> order;
   llvm::DenseSet<const clang::FunctionDecl *> launching;
+  llvm::DenseSet<const clang::FunctionDecl *> hiding;
   llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
   bool hasMain = false;
 };

@@ -50,6 +50,14 @@ bool isOpaqueMethod(const FunctionDecl &definition, const SourceManager &sources
          (method->isConst() && method->getReturnType()->isIntegerType() && containsCall(method->getBody()));
 }
 
+std::map<unsigned, int64_t> constantsAmong(llvm::ArrayRef<Term> arguments, const FunctionDecl &function) {
+  std::map<unsigned, int64_t> constants;
+  for (const auto [argument, parameter] : llvm::zip(arguments, function.parameters()))
+    if (argument.isConstant() && parameter->getType()->isIntegralOrEnumerationType())
+      constants[parameter->getFunctionScopeIndex()] = argument.offset;
+  return constants;
+}
+
 bool reportsSuccess(const FunctionDecl &function) {
   const auto *status = function.getReturnType()->getAsEnumDecl();
   return status != nullptr && status->getName() == "cudaError";
@@ -60,9 +68,9 @@ bool reportsSuccess(const FunctionDecl &function) {
 Interpreter::Interpreter(ASTContext &context, const CallGraph &graph, smt::Terms &terms, double budget)
     : context(context), graph(graph), terms(terms), memory(terms), budget(budget) {}
 
-void Interpreter::run(const FunctionDecl &entry, Origin origin) {
+void Interpreter::run(const Entry &start, Origin origin) {
+  const FunctionDecl &entry = *start.function;
   const double share = static_cast<double>(steps) < kStepsPerUnit * budget ? budget : budget / 50;
-
   stepLimit = steps + static_cast<uint64_t>(kStepsPerEntry * share);
   state = {.alive = true};
   frames.emplace_back().function = &entry;
@@ -73,6 +81,8 @@ void Interpreter::run(const FunctionDecl &entry, Origin origin) {
                             ? memory.fresh(*scalar, origin, parameter->getName())
                             : memory.newObject(origin));
   }
+  for (const auto [position, value] : start.constants)
+    arguments[position] = Term::constant(value);
   const auto *method = dyn_cast<CXXMethodDecl>(&entry);
   const bool isClosure = method != nullptr && method->getParent()->isLambda();
   enter(entry, nullptr, memory.newObject(isClosure ? Origin::Environment : origin), arguments);
@@ -163,10 +173,14 @@ Term Interpreter::callFunction(const FunctionDecl &function, const Call &call) {
       (method != nullptr && method->isVirtual()) ||
       (!graph.leadsToLaunch(definition) && isOpaqueMethod(*definition, context.getSourceManager())))
     return callUnknown(&function, call, Origin::Input);
+  if (graph.hidesLaunch(definition)) {
+    launchByLauncher(*method, call);
+    return {};
+  }
   if (shouldInline(*definition))
     return enter(*definition, &call.site, call.self, call.arguments);
   if (graph.leadsToLaunch(definition))
-    unfinished.push_back(definition);
+    unfinished.push_back({definition, constantsAmong(call.arguments, *definition)});
   return callUnknown(&function, call, Origin::Unknown);
 }
 
@@ -278,7 +292,7 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
     // rand() and clock() change; a project's own function with no argument describes its surroundings.
     if (context.getSourceManager().isInSystemHeader(function->getLocation()))
       return unknown(call.site, origin);
-    origin = origin == Origin::Input ? Origin::Environment : origin;
+    origin = origin == Origin::Input ? Origin::Machine : origin;
   }
   std::vector<int64_t> key{functionAddress(*function).base->id};
   const auto addToKey = [&](Term value) {

@@ -60,7 +60,11 @@ Term HostMemory::fresh(Scalar type, Origin origin, llvm::StringRef name) {
   range.hi = std::min(range.hi, kLargestInput);
   if (origin == Origin::Unknown && type.isSigned)
     range.lo = -range.hi - 1;
-  return terms.symbol(name, range, smt::kArgument | (origin == Origin::Input ? 0 : smt::kApproximate));
+  const Term symbol =
+      terms.symbol(name, range, smt::kArgument | (origin == Origin::Input ? 0 : smt::kApproximate));
+  if (origin == Origin::Machine && type.bits == kInt.bits)
+    machineValues.insert(symbol.base);
+  return symbol;
 }
 
 std::optional<uint32_t> HostMemory::regionOf(Term address) const {
@@ -377,11 +381,11 @@ State HostMemory::merge(State a, State b) {
   return a;
 }
 
-bool HostMemory::widen(State &head, const State &after, Widened &widened) {
+bool HostMemory::widen(State &head, const State &after, Widened &widened, size_t objects) {
   const size_t known = widened.size();
   for (const auto &[region, cells] : after.objects) {
     const bool declaredInside = regions[region].origin == Origin::Local && !head.objects.contains(region);
-    if (!cells || declaredInside || head.objects.lookup(region) == cells)
+    if (!cells || region >= objects || declaredInside || head.objects.lookup(region) == cells)
       continue;
     for (const Cell &cell : *cells) {
       const Cells &before = cellsOf(head, region);

@@ -2,6 +2,8 @@
 
 #include "analyzer/smt/Terms.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <memory>
 
 namespace warpcheck::frontend::launch {
@@ -13,7 +15,8 @@ enum class Origin : uint8_t {
   Local,       ///< not yet written
   Zero,        ///< zero-filled
   Input,       ///< the program's input: any non-negative value can occur
-  Environment, ///< fixed by the machine or by another unit
+  Environment, ///< fixed by another unit
+  Machine,     ///< describes the device or the program's surroundings
   Unknown,     ///< lost by the interpreter
 };
 
@@ -28,6 +31,7 @@ struct Scalar {
 inline constexpr Scalar kBool{1};
 inline constexpr Scalar kInt{32, true};
 inline constexpr Scalar kUnsigned{32};
+inline constexpr Scalar kSize{};
 inline constexpr Scalar kPointer{64, false, true};
 
 /// Bytes of an object. With a type it holds `value`; without, the byte at offset n is the untouched byte at
@@ -64,6 +68,7 @@ public:
   Term newObject(Origin origin) { return newRegion(origin, smt::kTrue); }
   Term fresh(Scalar type, Origin origin, llvm::StringRef name);
   Term nonNull(Term pointer);
+  bool describesMachine(const smt::Node &symbol) const { return machineValues.contains(&symbol); }
   /// Calls `visit` with each address that `pointer` can be, and the condition for it. Past `limit` choices,
   /// an address may still be a choice.
   void alternatives(Term pointer, llvm::function_ref<void(Term address, Term condition)> visit,
@@ -90,7 +95,9 @@ public:
   /// The bytes already given up at the head of a loop, by region.
   using Widened = std::vector<std::pair<uint32_t, Cell>>;
   /// Loses, in `head`, whatever one iteration changed. Returns whether that was anything new.
-  bool widen(State &head, const State &after, Widened &widened);
+  /// Objects from number `objects` on are passed over.
+  bool widen(State &head, const State &after, Widened &widened, size_t objects = SIZE_MAX);
+  size_t objectCount() const { return regions.size(); }
 
 private:
   struct Region {
@@ -115,6 +122,7 @@ private:
   std::vector<Region> regions;
   llvm::DenseMap<const smt::Node *, uint32_t> regionNumbers;
   llvm::DenseMap<std::pair<Term, unsigned>, Term> untouched; ///< by address and bits; pointers have 0 bits
+  llvm::DenseSet<const smt::Node *> machineValues;
   Term zeros;
 };
 

@@ -18,6 +18,12 @@ struct SeenLaunch {
   model::Launch launch;
 };
 
+/// A function to start from, with those of its arguments that are known constants.
+struct Entry {
+  const clang::FunctionDecl *function;
+  std::map<unsigned, int64_t> constants; ///< by position
+};
+
 /// Runs host functions on symbols, forking at branches and joining after them, and records their launches.
 ///
 /// A prvalue of scalar type evaluates to its value; a glvalue, a struct or an array to its address. Floating-
@@ -26,12 +32,12 @@ class Interpreter {
 public:
   Interpreter(clang::ASTContext &context, const CallGraph &graph, smt::Terms &terms, double budget);
 
-  /// Runs `entry` with parameters that come from `origin`.
-  void run(const clang::FunctionDecl &entry, Origin origin);
+  /// Runs `entry` with its other parameters coming from `origin`.
+  void run(const Entry &entry, Origin origin);
 
   std::vector<SeenLaunch> launches;
   /// Functions that lead to a launch but whose call was not followed to its end.
-  std::vector<const clang::FunctionDecl *> unfinished;
+  std::vector<Entry> unfinished;
   llvm::DenseSet<const clang::FunctionDecl *> calledThroughPointer;
 
 private:
@@ -137,9 +143,13 @@ private:
   std::optional<Term> callBuiltin(const FunctionDecl &function, const Call &call);
   bool queryDevice(llvm::StringRef name, const Call &call);
   std::optional<std::pair<Term, QualType>> field(Term object, QualType type, llvm::StringRef name) const;
+
+  // Recording.cpp
   std::array<Term, 3> loadDim3(Term address);
   void launchByChevrons(const clang::CUDAKernelCallExpr &expression);
   void launchByApi(LaunchApi api, const Call &call);
+  void launchByLauncher(const clang::CXXMethodDecl &method, const Call &call);
+  std::optional<Term> forwarded(const Call &call, size_t position, const clang::ParmVarDecl &parameter);
   void readConfig(Term config, QualType type, model::Launch &launch);
   using ArgumentSource = llvm::function_ref<std::optional<Term>(unsigned index, const clang::ParmVarDecl &)>;
   void record(const Expr &site, Term kernel, model::Launch launch, llvm::ArrayRef<const Expr *> given,

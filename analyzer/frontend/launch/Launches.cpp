@@ -13,29 +13,44 @@ using launch::Origin;
 
 namespace {
 
+/// Drops the constants of `entry` that `other` lacks, and returns whether there were any.
+bool keepShared(launch::Entry &entry, const launch::Entry &other) {
+  return std::erase_if(entry.constants, [&](const auto &constant) {
+           return !llvm::is_contained(other.constants, constant);
+         }) != 0;
+}
+
 void runHostCode(const clang::ASTContext &context, const launch::CallGraph &graph,
                  launch::Interpreter &interpreter) {
-  llvm::DenseSet<const FunctionDecl *> started;
-  const auto start = [&](const FunctionDecl *entry, Origin origin) {
+  llvm::DenseMap<const FunctionDecl *, launch::Entry> started;
+  const auto start = [&](const launch::Entry &entry, Origin origin) {
+    // A function runs again only to give up constants that its calls do not all share.
+    const auto [known, isNew] = started.try_emplace(entry.function, entry);
+    if (!isNew && !keepShared(known->second, entry))
+      return;
     // Nobody outside calls a library's inner functions with inputs of their own.
-    const bool inner = context.getSourceManager().isInSystemHeader(entry->getLocation());
-    if (started.insert(entry).second)
-      interpreter.run(*entry, inner ? Origin::Environment : origin);
+    const bool inner = context.getSourceManager().isInSystemHeader(entry.function->getLocation());
+    interpreter.run(known->second, inner ? Origin::Environment : origin);
   };
-  for (const FunctionDecl *entry : graph.entries())
-    start(entry, Origin::Input);
-  for (const FunctionDecl *entry : graph.indirectEntries())
-    if (!interpreter.calledThroughPointer.contains(entry))
-      start(entry, Origin::Input);
+  for (const FunctionDecl *function : graph.entries())
+    start({function}, Origin::Input);
+  for (const FunctionDecl *function : graph.indirectEntries())
+    if (!interpreter.calledThroughPointer.contains(function))
+      start({function}, Origin::Input);
   // Running one may leave more unfinished.
-  for (size_t next = 0; next < interpreter.unfinished.size();)
-    start(interpreter.unfinished[next++], Origin::Environment);
+  for (size_t next = 0; next < interpreter.unfinished.size();) {
+    launch::Entry entry = interpreter.unfinished[next++];
+    for (const launch::Entry &later : llvm::drop_begin(interpreter.unfinished, next))
+      if (later.function == entry.function)
+        keepShared(entry, later);
+    start(entry, Origin::Environment);
+  }
 }
 
 } // namespace
 
-LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget) {
-  const launch::CallGraph graph(context);
+LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget, LibraryTest isLibrary) {
+  const launch::CallGraph graph(context, isLibrary);
   smt::Terms scratch;
   launch::Interpreter interpreter(context, graph, scratch, budget);
   runHostCode(context, graph, interpreter);

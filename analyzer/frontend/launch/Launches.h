@@ -4,10 +4,12 @@
 #include "analyzer/smt/Terms.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace clang {
 class ASTContext;
 class FunctionDecl;
+class SourceLocation;
 } // namespace clang
 
 namespace warpcheck::frontend {
@@ -15,9 +17,13 @@ namespace warpcheck::frontend {
 /// By the canonical declaration of a kernel instantiation. Launches with distinct block shapes come first.
 using LaunchMap = llvm::DenseMap<const clang::FunctionDecl *, std::vector<model::Launch>>;
 
+/// Whether a place is in an installed library.
+using LibraryTest = llvm::function_ref<bool(clang::SourceLocation)>;
+
 /// Interprets the unit's host code and returns the launches that it can reach, with terms made in `terms`.
 /// A symbol also has smt::kApproximate if it is no free input: it stands for something that was not computed,
 /// or for a value of the environment, such as a device property cached by another unit.
-LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget = 1);
+LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget = 1,
+                       LibraryTest isLibrary = {});
 
 } // namespace warpcheck::frontend

@@ -232,8 +232,10 @@ void Interpreter::summarize(const Loop &loop, HostMemory::Widened &widened, Exit
     if (last)
       memory.clobberAll(state);
     State head = state;
+    // What is still new after the first round is allocated by each iteration for itself.
+    const size_t objects = round == 1 ? SIZE_MAX : memory.objectCount();
     iterate(loop, true, exits);
-    if (last || !memory.widen(head, state, widened))
+    if (last || !memory.widen(head, state, widened, objects))
       break;
     launches.resize(knownLaunches);
     exits.resize(knownExits);

@@ -19,6 +19,7 @@ constexpr size_t kMaxShapeNodes = 300; // room for a chain of 48 doublings
 constexpr size_t kMaxValueNodes = 60;  // larger terms cost the solver more than they tell
 constexpr size_t kTuplesPerKernel = 6; // unless there are more block shapes
 constexpr size_t kRelevanceRounds = 2; // conditions on the tuple, then conditions on those
+constexpr int64_t kMostResidentBlocks = 1 << 13;
 
 void forEachValue(Launch &launch, llvm::function_ref<void(Term &)> visit) {
   llvm::for_each(launch.block, visit);
@@ -40,21 +41,44 @@ std::vector<const Node *> newNodes(Term term, const NodeSet &known, size_t limit
   return nodes;
 }
 
-/// Replaces values that are too large by unknowns, and returns the nodes of the rest.
+/// The range for an unknown that replaces `value`. If one of its alternatives is capped by a small limit of
+/// the machine, the others are given up: a warning should not rest on a guess about them.
+smt::Range rangeOfLost(Term value) {
+  smt::Range range = value.range();
+  llvm::SmallVector<Term, 8> pending{value};
+  for (size_t count = 0; !pending.empty() && count < kMaxValueNodes; ++count) {
+    const Term choice = pending.pop_back_val();
+    const auto isLimit = [](Term side) {
+      return !side.isConstant() && side.range().hi <= kMostResidentBlocks;
+    };
+    if (choice.base != nullptr && choice.base->kind == Kind::Ite)
+      llvm::append_range(pending, choice.base->operands.drop_front());
+    else if (choice.base != nullptr && choice.base->kind == Kind::Min &&
+             llvm::any_of(choice.base->operands, isLimit))
+      range.hi = std::clamp(kMostResidentBlocks, range.lo, range.hi);
+  }
+  return range;
+}
+
+/// Replaces values that are too large by unknowns, in the conditions too, and returns the nodes of the rest.
 NodeSet boundValues(Launch &launch, smt::Terms &terms) {
   NodeSet kept;
-  llvm::DenseMap<Term, Term> replaced;
+  smt::Rewriter shortener(terms, true);
+  bool shortened = false;
   size_t position = 0;
   forEachValue(launch, [&](Term &value) {
     const size_t limit = position++ <= launch.block.size() ? kMaxShapeNodes : kMaxValueNodes;
-    if (replaced.contains(value) || newNodes(value, kept, limit).size() > limit) {
-      Term &unknown = replaced[value];
-      if (unknown.isConstant())
-        unknown = terms.symbol("a host value", value.range(), smt::kArgument | smt::kApproximate);
-      value = unknown;
+    const Term original = value;
+    value = shortened ? shortener(value) : value;
+    if (newNodes(value, kept, limit).size() > limit) {
+      value = terms.symbol("a host value", rangeOfLost(value), smt::kArgument | smt::kApproximate);
+      shortener.replace(original.base, value.plus(-original.offset));
+      shortened = true;
     }
     kept.insert_range(newNodes(value, kept, limit));
   });
+  for (Term &condition : launch.conditions)
+    condition = shortened ? shortener(condition) : condition;
   return kept;
 }
 
@@ -151,7 +175,8 @@ bool simplify(Launch &launch, smt::Terms &terms) {
   }
   if (!rewrite(launch, narrower))
     return false;
-  launch.conditions = relevantConditions(launch.conditions, boundValues(launch, terms));
+  NodeSet nodes = boundValues(launch, terms);
+  launch.conditions = relevantConditions(launch.conditions, std::move(nodes));
   return true;
 }
 

@@ -1,0 +1,28 @@
+// arch: sm_80
+// why: the only shape is the small one in main, although a timing harness calls the launcher through a pointer.
+#include <cstdio>
+
+__global__ void clear_rows(float* x, int cols) {
+  for (int col = threadIdx.x; col < cols; col += blockDim.x) x[blockIdx.x * cols + col] = 0;
+}
+
+void launch_clear_rows(float* x, int rows, int cols, int threads) { clear_rows<<<rows, threads>>>(x, cols); }
+
+template <class Launcher, class... Arguments>
+void repeat(int times, Launcher launcher, Arguments&&... arguments) {
+  void* cache;
+  cudaMalloc(&cache, 1 << 20);
+  for (int i = 0; i < times; ++i) {
+    cudaMemset(cache, 0, 1 << 20);
+    launcher(arguments...);
+  }
+  cudaFree(cache);
+}
+
+int main() {
+  int rows = 2048, cols = 768;
+  float* x;
+  if (cudaMalloc(&x, sizeof(float) * rows * cols)) return 3;
+  for (int threads = 32; threads <= 256; threads += 32) repeat(100, launch_clear_rows, x, rows, cols, threads);
+  if (cudaError_t e = cudaDeviceSynchronize()) return puts(cudaGetErrorString(e)), 2;
+}
