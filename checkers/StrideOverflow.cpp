@@ -164,24 +164,32 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
 
   std::map<std::tuple<int, uint32_t, uint32_t, uint32_t>, size_t> findingOfRoot;
   std::set<report::Location> reported;
+  std::vector<const Candidate *> undecided;
   for (const Candidate &candidate : candidates) {
     const bool hasPlace = input.kernel.ops[candidate.op].kind != OpKind::Argument;
     if (hasPlace && reported.contains(reporter.placeOf(candidate.op)))
       continue;
     const auto key = rootKey(input.kernel, candidate);
-    const auto witness = search.find(candidate);
-    if (!witness)
+    // Once a root has its warning, its other products can only add notes, which are worth no proof.
+    const auto method = findingOfRoot.contains(key) ? smt::Method::SearchOnly : smt::Method::Complete;
+    Witness witness;
+    const smt::Answer answer = search.find(candidate, method, witness);
+    if (answer == smt::Answer::Unknown)
+      undecided.push_back(&candidate);
+    if (answer != smt::Answer::Sat)
       continue;
     if (hasPlace)
       reported.insert(reporter.placeOf(candidate.op));
     if (const auto [entry, isNew] = findingOfRoot.try_emplace(key, output.findings.size()); isNew)
-      output.findings.push_back(reporter.start(candidate, *witness));
+      output.findings.push_back(reporter.start(candidate, witness));
     else
-      reporter.extend(output.findings[entry->second], candidate, *witness);
+      reporter.extend(output.findings[entry->second], candidate, witness);
   }
-  if (const Candidate *open = search.undecided())
+  std::erase_if(undecided,
+                [&](const Candidate *open) { return findingOfRoot.contains(rootKey(input.kernel, *open)); });
+  if (!undecided.empty())
     output.gaps.push_back(formatv("the solver could not decide whether the offset at line {0} wraps",
-                                  reporter.placeOf(open->op).line));
+                                  reporter.placeOf(undecided.front()->op).line));
   output.solverSeconds += search.solverSeconds();
 }
 

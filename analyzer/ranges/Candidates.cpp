@@ -1,5 +1,7 @@
 #include "analyzer/ranges/Candidates.h"
 
+#include "analyzer/model/Operands.h"
+
 #include <llvm/ADT/SetVector.h>
 
 #include <cmath>
@@ -13,10 +15,16 @@ using model::OpKind;
 namespace {
 
 constexpr size_t kMaxRoutes = 4;
+constexpr unsigned kMaxCopies = 4;
 constexpr int64_t kSmallestExtent = 32; // below it, a constant counts the parts of one element
 constexpr int64_t kSmallestHashFactor = 1 << 16;
 
 bool isProduct(const Op &op) { return op.kind == OpKind::Mul || op.kind == OpKind::Shl; }
+
+bool isGridSize(const Op &op) {
+  return op.kind == OpKind::Special && op.as<model::Special>() >= model::Special::GridDimX &&
+         op.as<model::Special>() <= model::Special::GridDimZ;
+}
 
 class Finder {
 public:
@@ -88,7 +96,7 @@ private:
       const Op &op = kernel.ops[user];
       if (op.kind < OpKind::SLt || op.kind > OpKind::ULe)
         return op.kind == OpKind::Add && depth < 2 && meetsNarrowCount(user, depth + 1);
-      const OpId count = op.operands[op.operands[0] == value ? 1 : 0];
+      const OpId count = otherOperand(op, value);
       return kernel.ops[count].kind == OpKind::Mul && !flow.has(count, kGrowing);
     });
   }
@@ -182,9 +190,36 @@ private:
       found.push_back(std::move(candidate));
   }
 
+  /// Whether the product numbers the blocks of the grid, for an array with one value for each.
+  bool numbersBlocks(const Candidate &candidate, const Monomial &term) const {
+    return isGridSize(kernel.ops[candidate.factor]) && term.coefficient == 1 &&
+           llvm::none_of(candidate.routes,
+                         [&](const Route &route) { return flow.has(route.address, kLane); });
+  }
+
+  /// Only a 64-bit loop counts: a narrower one wraps on its way to a large bound, whatever the grid.
+  bool startsGridStrideLoop(OpId value, unsigned depth = 0) const {
+    if (const Induction *induction = flow.induction(value)) {
+      bool stepsByGrid = false;
+      for (const auto &step : induction->step)
+        model::walkOperands(kernel, step.first,
+                            [&](OpId id) { return !(stepsByGrid |= isGridSize(kernel.ops[id])); });
+      return stepsByGrid && kernel.ops[value].width == 64;
+    }
+    return depth < kMaxCopies &&
+           llvm::any_of(
+               flow.users(value),
+               [&](OpId user) {
+                 const Op &op = kernel.ops[user];
+                 return (op.kind == OpKind::Add || op.kind == OpKind::Phi || isResize(op)) &&
+                        startsGridStrideLoop(user, depth + 1);
+               });
+  }
+
   bool classifyFixedFactor(Candidate &candidate, const Monomial &term) const {
     // A loop that steps by a constant walks along one row.
-    if (flow.isLoopVariable(candidate.root) || meetsNarrowCount(candidate.value))
+    if (flow.isLoopVariable(candidate.root) || meetsNarrowCount(candidate.value) ||
+        numbersBlocks(candidate, term))
       return false;
     const int64_t constant =
         kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(candidate.factor).value_or(0) : 0;
@@ -195,6 +230,7 @@ private:
       candidate.factorKind = Candidate::Factor::Tile;
     else
       candidate.factorKind = Candidate::Factor::Constant;
+    candidate.startsGridStrideLoop = startsGridStrideLoop(candidate.value);
     return candidate.factorKind != Candidate::Factor::Constant || term.coefficient >= kSmallestExtent;
   }
 
@@ -202,7 +238,7 @@ private:
   /// right; if its factor is an extent, `value` counts rows, and no tensor has 2^31 of them.
   bool passProduct(OpId user, OpId value, Route &route) const {
     const Op &op = kernel.ops[user];
-    const OpId other = op.operands[op.operands[0] == value ? 1 : 0];
+    const OpId other = otherOperand(op, value);
     const auto constant = constantOf(other);
     if ((op.kind == OpKind::Shl && op.operands[0] != value) ||
         (!route.divided && (op.width == 32 || !constant)))
@@ -274,6 +310,42 @@ private:
     }
   }
 
+  /// Whether `value` picks a row of a tensor, or a block.
+  bool isRowNumber(OpId value, unsigned depth = 0) {
+    return llvm::any_of(flow.users(value), [&](OpId user) {
+      const Op &op = kernel.ops[user];
+      if (op.kind == OpKind::Eq || op.kind == OpKind::Ne)
+        return flow.has(otherOperand(op, value), kBlock) && !flow.has(otherOperand(op, value), kLane);
+      if (op.kind == OpKind::Mul)
+        return flow.has(otherOperand(op, value), kExtent) &&
+               !flow.has(otherOperand(op, value), kGrowing | kLane) && reachesAddress(user);
+      const bool copies =
+          (isResize(op) && op.width >= 32) || op.kind == OpKind::Phi || op.kind == OpKind::Select;
+      return copies && depth < kMaxCopies && isRowNumber(user, depth + 1);
+    });
+  }
+
+  bool reachesAddress(OpId start) {
+    llvm::SmallSetVector<OpId, 16> reached;
+    reached.insert(start);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const OpId value = reached[next];
+      for (const OpId user : flow.users(value)) {
+        if (flow.addressesGlobal(user, value))
+          return true;
+        if (Route route; pass(user, value, route))
+          reached.insert(user);
+      }
+    }
+    return false;
+  }
+
+  /// Each entry of a table of row numbers stands for a row elsewhere, so the table is never the large tensor.
+  bool readsRowNumber(OpId access) {
+    const Op &op = kernel.ops[access];
+    return op.kind == OpKind::Load && op.width >= 32 && !op.has(model::kFloat) && isRowNumber(access);
+  }
+
   std::vector<Route> routesFrom(OpId start, Route route) {
     std::vector<Route> routes;
     llvm::DenseSet<OpId> seen{start};
@@ -289,7 +361,7 @@ private:
             return kernel.ops[known.access].block == kernel.ops[user].block && known.bytes == next.bytes &&
                    layout.expand(known.address).size() == layout.expand(next.address).size();
           };
-          if (llvm::none_of(routes, same))
+          if (llvm::none_of(routes, same) && !readsRowNumber(user))
             routes.push_back(std::move(next));
         } else if (!seen.contains(user) && pass(user, value, next)) {
           seen.insert(user);

@@ -41,6 +41,7 @@ struct Candidate {
   OpId factor = kNone;
   OpId root = kNone;
   int64_t coefficient = 1; ///< the constant part of all factors
+  bool startsGridStrideLoop = false;
   std::vector<Route> routes;
 };
 

@@ -71,6 +71,8 @@ private:
   llvm::DenseMap<OpId, OpId> feeding;
 };
 
+inline OpId otherOperand(const model::Op &op, OpId one) { return op.operands[op.operands[0] == one ? 1 : 0]; }
+
 inline bool isResize(const model::Op &op) {
   return op.kind == model::OpKind::ZExt || op.kind == model::OpKind::SExt || op.kind == model::OpKind::Trunc;
 }

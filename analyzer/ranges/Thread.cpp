@@ -86,6 +86,15 @@ Term Thread::compute(OpId id) {
   }
 }
 
+/// `n - n / d * d` becomes a remainder, whose range is known.
+Term Thread::difference(Term a, Term b) {
+  if (b.offset == 0 && b.base != nullptr && b.base->kind == smt::Kind::Mul)
+    for (const Term divisor : b.base->operands)
+      if (terms.mul(terms.floorDiv(a, divisor), divisor) == b)
+        return terms.floorMod(a, divisor);
+  return terms.sub(a, b);
+}
+
 Term Thread::computeArithmetic(OpId id) {
   const Op &op = kernel.ops[id];
   const Term a = value(op.operands[0]);
@@ -107,7 +116,7 @@ Term Thread::computeArithmetic(OpId id) {
   };
   switch (op.kind) {
   case OpKind::Add: return terms.add(a, b);
-  case OpKind::Sub: return terms.sub(a, b);
+  case OpKind::Sub: return difference(a, b);
   case OpKind::Mul: return terms.mul(a, b);
   case OpKind::PointerAdd: return terms.add(a, terms.scale(b, op.immediate));
   case OpKind::SDiv: return b.isConstant() ? terms.div(a, b) : terms.floorDiv(a, divisor(b));

@@ -46,6 +46,7 @@ private:
                 llvm::StringRef name);
   Term compute(OpId id);
   Term computeArithmetic(OpId id);
+  Term difference(Term a, Term b);
   Term computeLogic(OpId id);
   Term computeSpecial(const model::Op &op);
   Term computePhi(OpId id);
@@ -67,7 +68,9 @@ private:
   std::array<Term, 3> threadIndex;
   std::vector<Term> facts;
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> arguments;
-  llvm::DenseMap<uint32_t, Term> fits;            ///< by parameter: its host value is within its type
+  llvm::DenseMap<uint32_t, Term> fits; ///< by parameter: its host value is within its type
+  /// The same for values that rest on something lost, which say little about the other arguments.
+  llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> fitsOnceRead;
   llvm::DenseMap<const smt::Node *, bool> inputs; ///< host symbols; false for those that are no free input
   llvm::DenseSet<const smt::Node *> wideInputs;   ///< factors of a 64-bit argument
   llvm::DenseMap<const smt::Node *, Term> exactWhen;

@@ -5,6 +5,7 @@
 #include "analyzer/ranges/Thread.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::ranges {
@@ -36,6 +37,20 @@ llvm::SmallVector<const Node *, 8> variablesOf(Term term, size_t limit) {
   if (count > limit)
     variables.clear();
   return variables;
+}
+
+/// The variables that make up the size of `term`, which those that only choose between values do not.
+void addMagnitudes(Term term, llvm::DenseSet<const Node *> &variables) {
+  llvm::SmallSetVector<const Node *, 16> nodes;
+  nodes.insert(term.base);
+  for (size_t next = 0; next < nodes.size(); ++next) {
+    const Node &node = *nodes[next];
+    if (node.isVariable())
+      variables.insert(&node);
+    for (const Term operand : node.operands.drop_front(node.kind == Kind::Ite ? 1 : 0))
+      if (!operand.isConstant())
+        nodes.insert(operand.base);
+  }
 }
 
 } // namespace
@@ -87,11 +102,16 @@ void Thread::importLaunch(const model::Launch &launch) {
     const bool isUnsigned = field != parameter.fields.end() ? field->isUnsigned : parameter.isUnsigned;
     if (parameter.isTile && !value.isConstant())
       facts.push_back(terms.le(value, Term::constant(kMaxTile)));
-    else if (given.width == 64 && parameter.width != 32 && value.range().hi > Range::ofUnsigned(33).hi)
-      wideInputs.insert_range(variablesOf(value, kMaxFactNodes));
+    else if (given.width == 64 && parameter.width != 32 && !value.isConstant() &&
+             value.range().hi > Range::ofUnsigned(33).hi)
+      addMagnitudes(value, wideInputs);
     if (given.width != 32 || value.isConstant())
       continue;
     const Term fit = terms.le(value, Term::constant(Range::ofUnsigned(isUnsigned ? 32 : 31).hi));
+    if (given.value.has(smt::kApproximate)) {
+      fitsOnceRead[{given.parameter, given.offset}] = fit;
+      continue;
+    }
     facts.push_back(fit);
     if (given.narrowed)
       fits[given.parameter] = fit;
@@ -136,6 +156,8 @@ Term Thread::argument(uint32_t parameter, uint64_t offset, unsigned width, bool 
       std::min(Range::ofUnsigned(isUnsigned || width == 1 ? width : width - 1).hi, kMaxInput);
   const auto [entry, isNew] = arguments.try_emplace({parameter, offset});
   if (!isNew) {
+    if (const auto fit = fitsOnceRead.find(entry->first); fit != fitsOnceRead.end())
+      facts.push_back(std::exchange(fit->second, smt::kTrue));
     // An assumption names a field before its width is known.
     if (width < 64 && kernel.parameters[parameter].object != kNone)
       facts.push_back(terms.le(entry->second, Term::constant(largest)));
@@ -150,8 +172,9 @@ Term Thread::argument(uint32_t parameter, uint64_t offset, unsigned width, bool 
 }
 
 void Thread::allowNarrowing(uint32_t parameter) {
+  // Only one copy goes: the host may have checked the very same.
   if (const auto fit = fits.find(parameter); fit != fits.end())
-    std::erase(facts, fit->second);
+    facts.erase(llvm::find(facts, fit->second));
 }
 
 bool Thread::restsOnWideInput(Term term) const {

@@ -53,6 +53,13 @@ Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) 
   return isCount ? thread.terms.bitFunction(smt::Kind::Pow2, factor, 64) : factor;
 }
 
+Term multipliedOut(smt::Terms &terms, Term sum, Term factor) {
+  Term product = terms.scale(factor, sum.offset);
+  for (const Term addend : smt::addendsOf(sum))
+    product = terms.add(product, terms.scale(terms.mul({addend.base, 0}, factor), addend.offset));
+  return product;
+}
+
 /// Each linear bound on the index, multiplied by the factor. With these, `row < rows` and a limit on
 /// `rows * cols` bound `row * cols` by linear reasoning alone.
 std::vector<Term> scaledBounds(smt::Terms &terms, llvm::ArrayRef<Term> constraints, Term index, Term factor) {
@@ -64,9 +71,7 @@ std::vector<Term> scaledBounds(smt::Terms &terms, llvm::ArrayRef<Term> constrain
     const smt::Node &test = negated ? *constraint.base->operands[0].base : *constraint.base;
     if (test.kind != smt::Kind::AtMost)
       continue;
-    Term excess = terms.scale(factor, test.operands[0].offset - test.value - (negated ? 1 : 0));
-    for (const Term addend : smt::addendsOf(test.operands[0]))
-      excess = terms.add(excess, terms.scale(terms.mul({addend.base, 0}, factor), addend.offset));
+    const Term excess = multipliedOut(terms, test.operands[0].plus(-test.value - (negated ? 1 : 0)), factor);
     lemmas.push_back(negated ? terms.le(constant(0), excess) : terms.le(excess, constant(0)));
   }
   return lemmas;
@@ -111,9 +116,9 @@ Thread &WitnessSearch::threadFor(size_t launch) {
   return *threads[launch];
 }
 
-std::optional<Witness> WitnessSearch::find(const Candidate &candidate) {
+Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witness &witness) {
   const Op &op = flow.kernel.ops[candidate.op];
-  const Candidate *const undecidedBefore = firstUndecided;
+  Answer overall = Answer::Unsat;
   for (size_t number = 0; number < threads.size(); ++number) {
     const model::Launch *launch = launches.empty() ? nullptr : &launches[number];
     Thread *thread = nullptr;
@@ -125,14 +130,16 @@ std::optional<Witness> WitnessSearch::find(const Candidate &candidate) {
     }
     for (const Route &route :
          thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
-      if (auto witness = findIn(*thread, candidate, route)) {
-        witness->launch = launch;
-        firstUndecided = undecidedBefore;
-        return witness;
+      const Answer answer = findIn({*thread, candidate, route, method}, witness);
+      if (answer == Answer::Sat) {
+        witness.launch = launch;
+        return answer;
       }
+      if (answer == Answer::Unknown)
+        overall = answer;
     }
   }
-  return std::nullopt;
+  return overall;
 }
 
 /// With no run-time factor, any index could wrap: something must show that this one is meant to be large.
@@ -150,7 +157,9 @@ bool WitnessSearch::isEvident(const Query &query) const {
     bounded = thread.restsOnInputsAlone(size) && !hasQuotient(size);
   }
   const Term index = thread.value(candidate.root);
-  for (const Term guard : query.guards) {
+  // A grid-stride loop is written so that its bound says nothing of the grid.
+  for (const Term guard :
+       candidate.startsGridStrideLoop ? llvm::ArrayRef<Term>() : llvm::ArrayRef(query.guards)) {
     for (const Term part : smt::conjunctsOf(guard)) {
       if (part.has(smt::kArgument) && !isLoaded && shareVariable(index, part)) {
         bounded = true;
@@ -169,62 +178,73 @@ bool WitnessSearch::isEvident(const Query &query) const {
 
 bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints) {
   Thread &thread = query.thread;
-  const Term factor = factorOf(thread, flow, query.candidate);
-  if (query.candidate.index == kNone || factor.isConstant())
-    return false;
-  const Term index = thread.value(query.candidate.index);
-  // The index times the factor, multiplied out like the bounds.
-  const Term product = thread.terms.mul(index, factor);
-  Term sum = thread.terms.scale(factor, index.offset);
-  for (const Term addend : smt::addendsOf(index))
-    sum =
-        thread.terms.add(sum, thread.terms.scale(thread.terms.mul({addend.base, 0}, factor), addend.offset));
-  llvm::append_range(
-      constraints,
-      scaledBounds(thread.terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()), index, factor));
-  constraints.push_back(thread.terms.eq(product, sum));
+  smt::Terms &terms = thread.terms;
+  if (const Term factor = factorOf(thread, flow, query.candidate);
+      query.candidate.index != kNone && !factor.isConstant()) {
+    const Term index = thread.value(query.candidate.index);
+    llvm::append_range(
+        constraints,
+        scaledBounds(terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()), index, factor));
+    constraints.push_back(terms.eq(terms.mul(index, factor), multipliedOut(terms, index, factor)));
+  }
   smt::Assignment unused;
-  return solver.solve(linearized(thread.terms, constraints), unused) == Answer::Unsat;
+  return solver.solve(linearized(terms, constraints), unused) == Answer::Unsat;
+}
+
+/// From the cheapest way to the dearest: most witnesses grow out of any small launch, and most proofs are
+/// linear.
+Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int64_t least,
+                             smt::Assignment &assignment) {
+  Thread &thread = query.thread;
+  const Term value = thread.value(query.candidate.value);
+  const auto ascends = [&] {
+    return ascend(facts, value, factorOf(thread, flow, query.candidate), least, assignment);
+  };
+  Answer reachable = solver.solve(facts, assignment, smt::Method::SearchOnly);
+  if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
+    return reachable;
+  std::vector<Term> all = facts.vec();
+  all.push_back(thread.terms.le(constant(least), value));
+  const bool isSpent = static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget;
+  if (query.method == smt::Method::SearchOnly || isSpent)
+    return solver.solve(all, assignment, smt::Method::SearchOnly);
+  if (isRefuted(query, all))
+    return Answer::Unsat;
+  if (reachable == Answer::Unknown) {
+    reachable = solver.solve(facts, assignment);
+    if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
+      return reachable;
+  }
+  return solver.solve(all, assignment);
 }
 
 Answer WitnessSearch::solve(const Query &query, int64_t least, smt::Assignment &assignment) {
-  Thread &thread = query.thread;
-  const Term value = thread.value(query.candidate.value);
-  std::vector<Term> constraints = thread.withFacts(value, query.goals, query.guards);
-  decltype(failed)::key_type key{&thread, {{kNone, least}}};
-  for (const Term constraint : llvm::concat<const Term>(llvm::ArrayRef(value), constraints))
-    key.second.emplace_back(constraint.base != nullptr ? constraint.base->id : kNone, constraint.offset);
+  const Term value = query.thread.value(query.candidate.value);
+  const std::vector<Term> facts = query.thread.withFacts(value, query.goals, query.guards);
+  decltype(failed)::key_type key{&query.thread, {{static_cast<uint32_t>(query.method), least}}};
+  for (const Term fact : llvm::concat<const Term>(llvm::ArrayRef(value), facts))
+    key.second.emplace_back(fact.base != nullptr ? fact.base->id : kNone, fact.offset);
   if (const auto known = failed.find(key); known != failed.end())
     return known->second;
-  const auto isSpent = [&] {
-    return static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget;
-  };
-  Answer answer = isSpent() ? Answer::Unknown : solver.solve(constraints, assignment);
-  if (answer == Answer::Sat &&
-      ascend(constraints, value, factorOf(thread, flow, query.candidate), least, assignment))
-    return answer;
-  if (answer != Answer::Unsat && !isSpent()) {
-    constraints.push_back(thread.terms.le(constant(least), value));
-    answer = isRefuted(query, constraints) ? Answer::Unsat : solver.solve(constraints, assignment);
-  } else if (answer == Answer::Sat) {
-    answer = Answer::Unknown;
-  }
+  const Answer answer = decide(query, facts, least, assignment);
   if (answer != Answer::Sat)
     failed.emplace(std::move(key), answer);
   return answer;
 }
 
-std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &candidate, const Route &route) {
+Answer WitnessSearch::findIn(Query query, Witness &witness) {
+  Thread &thread = query.thread;
+  const Candidate &candidate = query.candidate;
+  const Route &route = query.route;
   const Op &op = flow.kernel.ops[candidate.op];
   const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;
   const int64_t limit = int64_t{1} << bits;
   const Term value = thread.value(candidate.value);
   if (value.range().hi < limit ||
       static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes))
-    return std::nullopt;
+    return Answer::Unsat;
 
   smt::Terms &terms = thread.terms;
-  Query query{thread, candidate, route};
   thread.addGuards(flow.kernel.ops[route.access].block, query.guards);
   if (op.block != kNone)
     thread.addGuards(op.block, query.guards);
@@ -232,7 +252,7 @@ std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &ca
     query.guards.push_back(thread.conditionFor(choice, operand));
   const bool fixedFactor = candidate.factorKind != Candidate::Factor::Extent;
   if (fixedFactor && !isEvident(query))
-    return std::nullopt;
+    return Answer::Unsat;
 
   const Term factor = factorOf(thread, flow, candidate);
   const double reach = route.bytes > 0 ? static_cast<double>(options.maxTensorBytes) / route.bytes : 0x1p48;
@@ -249,14 +269,11 @@ std::optional<Witness> WitnessSearch::findIn(Thread &thread, const Candidate &ca
 
   smt::Assignment assignment;
   const Answer answer = solve(query, limit + (fixedFactor ? kRounding : 0), assignment);
-  if (answer == Answer::Unknown && firstUndecided == nullptr)
-    firstUndecided = &candidate;
   if (answer != Answer::Sat)
-    return std::nullopt;
-  Witness witness{.route = &route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};
-
+    return answer;
+  witness = {.route = &route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};
   witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
-  return witness;
+  return answer;
 }
 
 } // namespace warpcheck::ranges

@@ -19,10 +19,9 @@ class WitnessSearch {
 public:
   WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches, const Options &options);
 
-  std::optional<Witness> find(const Candidate &candidate);
+  /// Sets `witness` on Sat. Unknown means that the solver could not decide, or that the budget is spent.
+  smt::Answer find(const Candidate &candidate, smt::Method method, Witness &witness);
 
-  /// A candidate that the solver could not decide, or that the budget did not reach; otherwise null.
-  const Candidate *undecided() const { return firstUndecided; }
   double solverSeconds() const { return solver.stats().seconds; }
 
 private:
@@ -30,14 +29,17 @@ private:
     Thread &thread;
     const Candidate &candidate;
     const Route &route;
+    smt::Method method;
     std::vector<Term> guards;
     std::vector<Term> goals;
   };
 
   Thread &threadFor(size_t launch);
-  std::optional<Witness> findIn(Thread &thread, const Candidate &candidate, const Route &route);
+  smt::Answer findIn(Query query, Witness &witness);
   bool isEvident(const Query &query) const;
   bool isRefuted(const Query &query, std::vector<Term> constraints);
+  smt::Answer decide(const Query &query, llvm::ArrayRef<Term> facts, int64_t least,
+                     smt::Assignment &assignment);
   smt::Answer solve(const Query &query, int64_t least, smt::Assignment &assignment);
 
   const Dataflow &flow;
@@ -47,7 +49,6 @@ private:
   std::vector<std::unique_ptr<Thread>> narrowingThreads; ///< each lets one argument exceed its type
   smt::Solver solver;
   std::map<std::pair<const Thread *, std::vector<std::pair<uint32_t, int64_t>>>, smt::Answer> failed;
-  const Candidate *firstUndecided = nullptr;
 };
 
 } // namespace warpcheck::ranges

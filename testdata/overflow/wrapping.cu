@@ -103,3 +103,18 @@ void launch_weak_check(float *x, int rows, int cols) {
   assert(rows <= 1 << 20 && cols <= 1 << 16);
   weak_check<<<rows, 128>>>(x, cols);
 }
+
+__global__ void narrow_grid_stride(char *x, int64_t n) {
+  const int first = blockIdx.x * blockDim.x + threadIdx.x; // wraps
+  for (int i = first; i < n; i += gridDim.x * blockDim.x)
+    x[i] = 0;
+}
+
+__global__ void beside_a_table(int *out, const int *rows, const int *x, int cols, int64_t stride) {
+  const int at = blockIdx.x * cols + threadIdx.x; // wraps
+  out[at] = x[rows[at] * stride];
+}
+
+__global__ void scaled_integers(int *out, const int *x, int cols, int gain) {
+  out[threadIdx.x] = x[blockIdx.x * cols] * gain; // wraps
+}

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <iostream>
 #include <random>
 
 namespace warpcheck {
@@ -126,6 +127,7 @@ TEST(StrideOverflow, AgreesWithExactArithmetic) {
         EXPECT_EQ(reported.contains(kernel.location.line), one.wraps) << one.source;
     }
   }
+  std::cout << total << " kernels, " << wrapping << " wrap, " << undecided << " undecided\n";
   EXPECT_LE(undecided, total / 100);
   EXPECT_GT(wrapping, total / 5);
   EXPECT_LT(wrapping, total - total / 5);
