@@ -1,12 +1,15 @@
 // arch: sm_80
 // why: the only shape is the small one in main, although a timing harness calls the launcher through a pointer.
 #include <cstdio>
+#include <cuda_fp16.h>
 
-__global__ void clear_rows(float* x, int cols) {
-  for (int col = threadIdx.x; col < cols; col += blockDim.x) x[blockIdx.x * cols + col] = 0;
+__global__ void fill_rows(__half* x, __half value, int cols) {
+  for (int col = threadIdx.x; col < cols; col += blockDim.x) x[blockIdx.x * cols + col] = value;
 }
 
-void launch_clear_rows(float* x, int rows, int cols, int threads) { clear_rows<<<rows, threads>>>(x, cols); }
+void launch_fill_rows(__half* x, int rows, int cols, int threads) {
+  fill_rows<<<rows, threads>>>(x, __float2half(1), cols);
+}
 
 template <class Launcher, class... Arguments>
 void repeat(int times, Launcher launcher, Arguments&&... arguments) {
@@ -21,8 +24,8 @@ void repeat(int times, Launcher launcher, Arguments&&... arguments) {
 
 int main() {
   int rows = 2048, cols = 768;
-  float* x;
-  if (cudaMalloc(&x, sizeof(float) * rows * cols)) return 3;
-  for (int threads = 32; threads <= 256; threads += 32) repeat(100, launch_clear_rows, x, rows, cols, threads);
+  __half* x;
+  if (cudaMalloc(&x, sizeof(__half) * rows * cols)) return 3;
+  for (int threads = 32; threads <= 256; threads += 32) repeat(100, launch_fill_rows, x, rows, cols, threads);
   if (cudaError_t e = cudaDeviceSynchronize()) return puts(cudaGetErrorString(e)), 2;
 }

@@ -179,6 +179,13 @@ TEST_F(Launches, UnknownCallsLoseOnlyWhatTheyCanWrite) {
   EXPECT_EQ(only().grid[0], only().arguments[0].value);
 }
 
+TEST_F(Launches, AssemblyLosesOnlyItsOutputs) {
+  run(R"(__host__ __device__ int twice(int x) { asm("add.s32 %0, %0, %0;" : "+r"(x)); return x; }
+         void go() { int a = 32, b = 64; a = twice(a); k<<<1, dim3(a, b)>>>(0, 0); })");
+  EXPECT_FALSE(only().block[0].isConstant());
+  EXPECT_TRUE(only().block[1].is(64));
+}
+
 TEST_F(Launches, MergesEqualTuplesAndDropsDeadOnes) {
   run(R"(void a(int n) { k<<<n, 64>>>(n, 0); }
          void b(int m) { k<<<m, 64>>>(m, 0); if (m > 8 && m < 4) k<<<1, 32>>>(0, 0); })");

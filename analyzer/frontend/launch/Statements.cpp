@@ -95,6 +95,10 @@ void Interpreter::executeLive(const Stmt &statement) {
     execute(attempt->getTryBlock());
   } else if (const auto *attributed = dyn_cast<AttributedStmt>(&statement)) {
     execute(attributed->getSubStmt());
+  } else if (const auto *assembly = dyn_cast<AsmStmt>(&statement)) {
+    // The device's half of a function for both sides, such as a conversion to half, is met here too.
+    for (const Expr *output : assembly->outputs())
+      memory.clobber(state, evaluate(output), sizeOf(output->getType()), Origin::Unknown);
   } else if (!isa<NullStmt>(statement)) {
     memory.clobberAll(state);
   }
