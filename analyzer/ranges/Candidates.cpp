@@ -1,11 +1,9 @@
 #include "analyzer/ranges/Candidates.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/ranges/Products.h"
 
 #include <llvm/ADT/SetVector.h>
-
-#include <cmath>
-#include <deque>
 
 namespace warpcheck::ranges {
 
@@ -14,12 +12,8 @@ using model::OpKind;
 
 namespace {
 
-constexpr size_t kMaxRoutes = 4;
-constexpr unsigned kMaxCopies = 4;
+constexpr unsigned kMaxStepsToLoop = 4;
 constexpr int64_t kSmallestExtent = 32; // below it, a constant counts the parts of one element
-constexpr int64_t kSmallestHashFactor = 1 << 16;
-
-bool isProduct(const Op &op) { return op.kind == OpKind::Mul || op.kind == OpKind::Shl; }
 
 bool isGridSize(const Op &op) {
   return op.kind == OpKind::Special && op.as<model::Special>() >= model::Special::GridDimX &&
@@ -51,25 +45,6 @@ public:
   }
 
 private:
-  std::optional<int64_t> constantOf(OpId id) const {
-    const Op &op = kernel.ops[id];
-    return op.kind == OpKind::Constant ? std::optional(op.immediate) : std::nullopt;
-  }
-
-  /// The index and the factor of a product, if one operand grows and the other is independent of the thread.
-  std::optional<std::pair<OpId, OpId>> factorsOf(OpId product) const {
-    const Op &op = kernel.ops[product];
-    const bool swapped = op.kind == OpKind::Mul && !flow.has(op.operands[0], kGrowing);
-    const OpId index = op.operands[swapped ? 1 : 0];
-    const OpId factor = op.operands[swapped ? 0 : 1];
-    if (!flow.has(index, kGrowing) || flow.has(factor, kGrowing | kLane))
-      return std::nullopt;
-    if (const auto constant = constantOf(factor);
-        constant && (*constant < 0 || (*constant > kSmallestHashFactor && *constant % 2 != 0)))
-      return std::nullopt;
-    return std::pair(index, factor);
-  }
-
   /// Whether the same index goes, in 64 bits, into a tensor that is many times larger: then this one, such as
   /// a vector of one loss per row, stays small as long as that one fits in memory.
   bool isDwarfed(const Candidate &candidate) {
@@ -102,7 +77,7 @@ private:
   }
 
   void considerProduct(OpId id) {
-    const auto factors = factorsOf(id);
+    const auto factors = factorsOf(flow, id);
     if (factors && !flow.has(factors->first, kSplit))
       consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
   }
@@ -119,23 +94,9 @@ private:
                 .factor = step->first});
   }
 
-  /// The 64-bit product among the addends of `value`.
-  OpId wideProductIn(OpId value, unsigned depth = 0) const {
-    const Op &op = kernel.ops[value];
-    if (op.width != 64 || depth > 8)
-      return kNone;
-    if (isProduct(op))
-      return factorsOf(value) ? value : kNone;
-    if (op.kind == OpKind::Add || op.kind == OpKind::Sub)
-      for (const OpId operand : op.operands)
-        if (const OpId product = wideProductIn(operand, depth + 1); product != kNone)
-          return product;
-    return kNone;
-  }
-
   void considerNarrowing(OpId id) {
-    if (const OpId product = wideProductIn(kernel.ops[id].operands[0]); product != kNone) {
-      const auto [index, factor] = *factorsOf(product);
+    if (const OpId product = wideProductIn(flow, kernel.ops[id].operands[0]); product != kNone) {
+      const auto [index, factor] = *factorsOf(flow, product);
       consider(
           {.kind = Candidate::Kind::NarrowedOffset, .op = id, .value = id, .index = index, .factor = factor});
     }
@@ -143,7 +104,7 @@ private:
 
   /// A 64-bit product whose stride has passed through 32 bits.
   void considerStride(OpId product) {
-    const auto factors = factorsOf(product);
+    const auto factors = factorsOf(flow, product);
     if (factors && flow.has(product, kExtent))
       wideProducts.push_back(product);
     if (!factors || !flow.has(factors->second, kExtent))
@@ -165,7 +126,8 @@ private:
                         factors->first,
                         narrow,
                         narrow};
-    candidate.routes = routesFrom(product, {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true});
+    candidate.routes =
+        routesFrom(flow, layout, product, {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true});
     // Only the stride of an outer dimension can be that large.
     std::erase_if(candidate.routes,
                   [&](const Route &route) { return layout.isInner(*term, product, route.address); });
@@ -174,7 +136,7 @@ private:
   }
 
   void consider(Candidate candidate) {
-    candidate.routes = routesFrom(candidate.value, {});
+    candidate.routes = routesFrom(flow, layout, candidate.value, {});
     const Monomial *term = candidate.routes.empty() ? nullptr : layout.leading(candidate.value);
     if (term == nullptr)
       return;
@@ -206,7 +168,7 @@ private:
                             [&](OpId id) { return !(stepsByGrid |= isGridSize(kernel.ops[id])); });
       return stepsByGrid && kernel.ops[value].width == 64;
     }
-    return depth < kMaxCopies &&
+    return depth < kMaxStepsToLoop &&
            llvm::any_of(
                flow.users(value),
                [&](OpId user) {
@@ -222,7 +184,7 @@ private:
         numbersBlocks(candidate, term))
       return false;
     const int64_t constant =
-        kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(candidate.factor).value_or(0) : 0;
+        kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(kernel, candidate.factor).value_or(0) : 0;
     const bool onBytes = llvm::all_of(candidate.routes, [](const Route &route) { return route.bytes == 1; });
     if (onBytes && (constant == 2 || constant == 4 || constant == 8 || constant == 16))
       candidate.factorKind = Candidate::Factor::ElementSize;
@@ -232,144 +194,6 @@ private:
       candidate.factorKind = Candidate::Factor::Constant;
     candidate.startsGridStrideLoop = startsGridStrideLoop(candidate.value);
     return candidate.factorKind != Candidate::Factor::Constant || term.coefficient >= kSmallestExtent;
-  }
-
-  /// Whether `route` goes on from `value` through a product. If that is a 32-bit one, it is judged in its own
-  /// right; if its factor is an extent, `value` counts rows, and no tensor has 2^31 of them.
-  bool passProduct(OpId user, OpId value, Route &route) const {
-    const Op &op = kernel.ops[user];
-    const OpId other = otherOperand(op, value);
-    const auto constant = constantOf(other);
-    if ((op.kind == OpKind::Shl && op.operands[0] != value) ||
-        (!route.divided && (op.width == 32 || !constant)))
-      return false;
-    if (constant)
-      route.bytes *= op.kind == OpKind::Shl ? std::exp2(*constant) : std::abs(static_cast<double>(*constant));
-    return true;
-  }
-
-  bool passQuotient(OpId user, OpId value, Route &route) const {
-    const Op &op = kernel.ops[user];
-    const auto constant = static_cast<double>(constantOf(op.operands[1]).value_or(0));
-    const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
-    route.bytes = constant <= 0 ? 0 : route.bytes / (shifts ? std::exp2(constant) : constant);
-    route.divided = true;
-    return op.operands[0] == value;
-  }
-
-  /// A 64-bit twin on the other side shows that the author chooses the width by the size.
-  bool passChoice(OpId user, OpId value, Route &route) {
-    const Op &op = kernel.ops[user];
-    const size_t first = op.kind == OpKind::Select ? 1 : 0;
-    const auto sides = llvm::ArrayRef(op.operands).drop_front(first);
-    const auto *position = llvm::find(sides, value);
-    if (position == sides.end())
-      return false;
-    if (flow.isLoopVariable(user))
-      return true;
-    route.choices.emplace_back(user, first + (position - sides.begin()));
-    const auto isTwin = [&](OpId other) {
-      return other != value && wideProductIn(other) != kNone &&
-             layout.valueOf(other) == layout.valueOf(value);
-    };
-    return !route.widened || llvm::none_of(sides, isTwin);
-  }
-
-  /// Masks, remainders, exclusive ors and subtractions end a route: they make hashes and remainders.
-  bool pass(OpId user, OpId value, Route &route) {
-    const Op &op = kernel.ops[user];
-    switch (op.kind) {
-    case OpKind::ZExt:
-    case OpKind::SExt:
-      route.zeroExtended |= !route.widened && op.kind == OpKind::ZExt;
-      route.widened = true;
-      return true;
-    case OpKind::Trunc: return op.width >= 32;
-    case OpKind::PointerAdd:
-      if (op.operands[1] == value && !std::exchange(route.scaled, true))
-        route.bytes *= std::abs(static_cast<double>(op.immediate));
-      return true;
-    case OpKind::Add:
-    case OpKind::Or:
-    case OpKind::SMin:
-    case OpKind::SMax:
-    case OpKind::UMin:
-    case OpKind::UMax: return true;
-    case OpKind::Sub: return op.operands[0] == value;
-    case OpKind::Shuffle: return op.operands[1] == value;
-    case OpKind::Load: return flow.storeFeeding(user) != kNone && op.operands[0] != value;
-    case OpKind::Mul:
-    case OpKind::Shl: return passProduct(user, value, route);
-    case OpKind::SDiv:
-    case OpKind::UDiv:
-    case OpKind::LShr:
-    case OpKind::AShr: return passQuotient(user, value, route);
-    case OpKind::Phi:
-    case OpKind::Select: return passChoice(user, value, route);
-    default: return false;
-    }
-  }
-
-  /// Whether `value` picks a row of a tensor, or a block.
-  bool isRowNumber(OpId value, unsigned depth = 0) {
-    return llvm::any_of(flow.users(value), [&](OpId user) {
-      const Op &op = kernel.ops[user];
-      if (op.kind == OpKind::Eq || op.kind == OpKind::Ne)
-        return flow.has(otherOperand(op, value), kBlock) && !flow.has(otherOperand(op, value), kLane);
-      if (op.kind == OpKind::Mul)
-        return flow.has(otherOperand(op, value), kExtent) &&
-               !flow.has(otherOperand(op, value), kGrowing | kLane) && reachesAddress(user);
-      const bool copies =
-          (isResize(op) && op.width >= 32) || op.kind == OpKind::Phi || op.kind == OpKind::Select;
-      return copies && depth < kMaxCopies && isRowNumber(user, depth + 1);
-    });
-  }
-
-  bool reachesAddress(OpId start) {
-    llvm::SmallSetVector<OpId, 16> reached;
-    reached.insert(start);
-    for (size_t next = 0; next < reached.size(); ++next) {
-      const OpId value = reached[next];
-      for (const OpId user : flow.users(value)) {
-        if (flow.addressesGlobal(user, value))
-          return true;
-        if (Route route; pass(user, value, route))
-          reached.insert(user);
-      }
-    }
-    return false;
-  }
-
-  /// Each entry of a table of row numbers stands for a row elsewhere, so the table is never the large tensor.
-  bool readsRowNumber(OpId access) {
-    const Op &op = kernel.ops[access];
-    return op.kind == OpKind::Load && op.width >= 32 && !op.has(model::kFloat) && isRowNumber(access);
-  }
-
-  std::vector<Route> routesFrom(OpId start, Route route) {
-    std::vector<Route> routes;
-    llvm::DenseSet<OpId> seen{start};
-    std::deque<std::pair<OpId, Route>> pending{{start, std::move(route)}};
-    for (; !pending.empty() && routes.size() < kMaxRoutes; pending.pop_front()) {
-      const auto &[value, sofar] = pending.front();
-      for (const OpId user : flow.users(value)) {
-        Route next = sofar;
-        if (flow.addressesGlobal(user, value)) {
-          next.access = user;
-          next.address = value;
-          const auto same = [&](const Route &known) {
-            return kernel.ops[known.access].block == kernel.ops[user].block && known.bytes == next.bytes &&
-                   layout.expand(known.address).size() == layout.expand(next.address).size();
-          };
-          if (llvm::none_of(routes, same) && !readsRowNumber(user))
-            routes.push_back(std::move(next));
-        } else if (!seen.contains(user) && pass(user, value, next)) {
-          seen.insert(user);
-          pending.emplace_back(user, std::move(next));
-        }
-      }
-    }
-    return routes;
   }
 
   const Dataflow &flow;

@@ -1,21 +1,8 @@
 #pragma once
 
-#include "analyzer/ranges/Layout.h"
+#include "analyzer/ranges/Routes.h"
 
 namespace warpcheck::ranges {
-
-/// One way from a value to an access of global memory.
-struct Route {
-  OpId access = kNone;
-  OpId address = kNone;
-  double bytes = 1;    ///< that one unit of the value moves the address by; 0 if a run-time divisor decides
-  bool scaled = false; ///< `bytes` has the size of an element in it
-  bool zeroExtended = false;
-  bool divided = false;
-  bool widened = false;
-  llvm::SmallVector<std::pair<OpId, unsigned>, 2>
-      choices; ///< the phis and selects on the way, with the operand
-};
 
 /// A place where an offset that may need more than 32 bits has only 32.
 struct Candidate {

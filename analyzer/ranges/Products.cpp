@@ -1,0 +1,42 @@
+#include "analyzer/ranges/Products.h"
+
+namespace warpcheck::ranges {
+
+using model::Op;
+using model::OpKind;
+
+constexpr int64_t kSmallestHashFactor = 1 << 16;
+
+std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id) {
+  const Op &op = kernel.ops[id];
+  return op.kind == OpKind::Constant ? std::optional(op.immediate) : std::nullopt;
+}
+
+std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product) {
+  const model::Kernel &kernel = flow.kernel;
+  const Op &op = kernel.ops[product];
+  const bool swapped = op.kind == OpKind::Mul && !flow.has(op.operands[0], kGrowing);
+  const OpId index = op.operands[swapped ? 1 : 0];
+  const OpId factor = op.operands[swapped ? 0 : 1];
+  if (!flow.has(index, kGrowing) || flow.has(factor, kGrowing | kLane))
+    return std::nullopt;
+  if (const auto constant = constantOf(kernel, factor);
+      constant && (*constant < 0 || (*constant > kSmallestHashFactor && *constant % 2 != 0)))
+    return std::nullopt;
+  return std::pair(index, factor);
+}
+
+OpId wideProductIn(const Dataflow &flow, OpId value, unsigned depth) {
+  const Op &op = flow.kernel.ops[value];
+  if (op.width != 64 || depth > 8)
+    return kNone;
+  if (isProduct(op))
+    return factorsOf(flow, value) ? value : kNone;
+  if (op.kind == OpKind::Add || op.kind == OpKind::Sub)
+    for (const OpId operand : op.operands)
+      if (const OpId product = wideProductIn(flow, operand, depth + 1); product != kNone)
+        return product;
+  return kNone;
+}
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analyzer/ranges/Dataflow.h"
+
+namespace warpcheck::ranges {
+
+inline bool isProduct(const model::Op &op) {
+  return op.kind == model::OpKind::Mul || op.kind == model::OpKind::Shl;
+}
+
+std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id);
+
+/// The index and the factor of a product, if one operand grows and the other is independent of the thread.
+std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product);
+
+/// The 64-bit product among the addends of `value`, or kNone.
+OpId wideProductIn(const Dataflow &flow, OpId value, unsigned depth = 0);
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,174 @@
+#include "analyzer/ranges/Routes.h"
+
+#include "analyzer/ranges/Products.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <cmath>
+#include <deque>
+
+namespace warpcheck::ranges {
+
+using model::Op;
+using model::OpKind;
+
+namespace {
+
+constexpr size_t kMaxRoutes = 4;
+constexpr unsigned kMaxCopies = 4;
+
+class Tracer {
+public:
+  Tracer(const Dataflow &flow, Layout &layout) : flow(flow), kernel(flow.kernel), layout(layout) {}
+
+  std::vector<Route> from(OpId start, Route route) {
+    std::vector<Route> routes;
+    llvm::DenseSet<OpId> seen{start};
+    std::deque<std::pair<OpId, Route>> pending{{start, std::move(route)}};
+    for (; !pending.empty() && routes.size() < kMaxRoutes; pending.pop_front()) {
+      const auto &[value, sofar] = pending.front();
+      for (const OpId user : flow.users(value)) {
+        Route next = sofar;
+        if (flow.addressesGlobal(user, value)) {
+          next.access = user;
+          next.address = value;
+          const auto same = [&](const Route &known) {
+            return kernel.ops[known.access].block == kernel.ops[user].block && known.bytes == next.bytes &&
+                   layout.expand(known.address).size() == layout.expand(next.address).size();
+          };
+          if (llvm::none_of(routes, same) && !readsRowNumber(user))
+            routes.push_back(std::move(next));
+        } else if (!seen.contains(user) && pass(user, value, next)) {
+          seen.insert(user);
+          pending.emplace_back(user, std::move(next));
+        }
+      }
+    }
+    return routes;
+  }
+
+private:
+  /// Whether `route` goes on from `value` through a product. If that is a 32-bit one, it is judged in its own
+  /// right; if its factor is an extent, `value` counts rows, and no tensor has 2^31 of them.
+  bool passProduct(OpId user, OpId value, Route &route) const {
+    const Op &op = kernel.ops[user];
+    const OpId other = otherOperand(op, value);
+    const auto constant = constantOf(kernel, other);
+    if ((op.kind == OpKind::Shl && op.operands[0] != value) ||
+        (!route.divided && (op.width == 32 || !constant)))
+      return false;
+    if (constant)
+      route.bytes *= op.kind == OpKind::Shl ? std::exp2(*constant) : std::abs(static_cast<double>(*constant));
+    return true;
+  }
+
+  bool passQuotient(OpId user, OpId value, Route &route) const {
+    const Op &op = kernel.ops[user];
+    const auto constant = static_cast<double>(constantOf(kernel, op.operands[1]).value_or(0));
+    const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
+    route.bytes = constant <= 0 ? 0 : route.bytes / (shifts ? std::exp2(constant) : constant);
+    route.divided = true;
+    return op.operands[0] == value;
+  }
+
+  /// A 64-bit twin on the other side shows that the author chooses the width by the size.
+  bool passChoice(OpId user, OpId value, Route &route) {
+    const Op &op = kernel.ops[user];
+    const size_t first = op.kind == OpKind::Select ? 1 : 0;
+    const auto sides = llvm::ArrayRef(op.operands).drop_front(first);
+    const auto *position = llvm::find(sides, value);
+    if (position == sides.end())
+      return false;
+    if (flow.isLoopVariable(user))
+      return true;
+    route.choices.emplace_back(user, first + (position - sides.begin()));
+    const auto isTwin = [&](OpId other) {
+      return other != value && wideProductIn(flow, other) != kNone &&
+             layout.valueOf(other) == layout.valueOf(value);
+    };
+    return !route.widened || llvm::none_of(sides, isTwin);
+  }
+
+  /// Masks, remainders, exclusive ors and subtractions end a route: they make hashes and remainders.
+  bool pass(OpId user, OpId value, Route &route) {
+    const Op &op = kernel.ops[user];
+    switch (op.kind) {
+    case OpKind::ZExt:
+    case OpKind::SExt:
+      route.zeroExtended |= !route.widened && op.kind == OpKind::ZExt;
+      route.widened = true;
+      return true;
+    case OpKind::Trunc: return op.width >= 32;
+    case OpKind::PointerAdd:
+      if (op.operands[1] == value && !std::exchange(route.scaled, true))
+        route.bytes *= std::abs(static_cast<double>(op.immediate));
+      return true;
+    case OpKind::Add:
+    case OpKind::Or:
+    case OpKind::SMin:
+    case OpKind::SMax:
+    case OpKind::UMin:
+    case OpKind::UMax: return true;
+    case OpKind::Sub: return op.operands[0] == value;
+    case OpKind::Shuffle: return op.operands[1] == value;
+    case OpKind::Load: return flow.storeFeeding(user) != kNone && op.operands[0] != value;
+    case OpKind::Mul:
+    case OpKind::Shl: return passProduct(user, value, route);
+    case OpKind::SDiv:
+    case OpKind::UDiv:
+    case OpKind::LShr:
+    case OpKind::AShr: return passQuotient(user, value, route);
+    case OpKind::Phi:
+    case OpKind::Select: return passChoice(user, value, route);
+    default: return false;
+    }
+  }
+
+  /// Whether `value` picks a row of a tensor, or a block.
+  bool isRowNumber(OpId value, unsigned depth = 0) {
+    return llvm::any_of(flow.users(value), [&](OpId user) {
+      const Op &op = kernel.ops[user];
+      if (op.kind == OpKind::Eq || op.kind == OpKind::Ne)
+        return flow.has(otherOperand(op, value), kBlock) && !flow.has(otherOperand(op, value), kLane);
+      if (op.kind == OpKind::Mul)
+        return flow.has(otherOperand(op, value), kExtent) &&
+               !flow.has(otherOperand(op, value), kGrowing | kLane) && reachesAddress(user);
+      const bool copies =
+          (isResize(op) && op.width >= 32) || op.kind == OpKind::Phi || op.kind == OpKind::Select;
+      return copies && depth < kMaxCopies && isRowNumber(user, depth + 1);
+    });
+  }
+
+  bool reachesAddress(OpId start) {
+    llvm::SmallSetVector<OpId, 16> reached;
+    reached.insert(start);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const OpId value = reached[next];
+      for (const OpId user : flow.users(value)) {
+        if (flow.addressesGlobal(user, value))
+          return true;
+        if (Route route; pass(user, value, route))
+          reached.insert(user);
+      }
+    }
+    return false;
+  }
+
+  /// Each entry of a table of row numbers stands for a row elsewhere, so the table is never the large tensor.
+  bool readsRowNumber(OpId access) {
+    const Op &op = kernel.ops[access];
+    return op.kind == OpKind::Load && op.width >= 32 && !op.has(model::kFloat) && isRowNumber(access);
+  }
+
+  const Dataflow &flow;
+  const model::Kernel &kernel;
+  Layout &layout;
+};
+
+} // namespace
+
+std::vector<Route> routesFrom(const Dataflow &flow, Layout &layout, OpId start, Route route) {
+  return Tracer(flow, layout).from(start, std::move(route));
+}
+
+} // namespace warpcheck::ranges

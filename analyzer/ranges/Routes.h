@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analyzer/ranges/Layout.h"
+
+namespace warpcheck::ranges {
+
+/// One way from a value to an access of global memory.
+struct Route {
+  OpId access = kNone;
+  OpId address = kNone;
+  double bytes = 1;    ///< that one unit of the value moves the address by; 0 if a run-time divisor decides
+  bool scaled = false; ///< `bytes` has the size of an element in it
+  bool zeroExtended = false;
+  bool divided = false;
+  bool widened = false;
+  llvm::SmallVector<std::pair<OpId, unsigned>, 2>
+      choices; ///< the phis and selects on the way, with the operand
+};
+
+/// A few ways, unlike each other, on which `start` becomes an offset into a tensor. Each goes on from
+/// `route`.
+std::vector<Route> routesFrom(const Dataflow &flow, Layout &layout, OpId start, Route route);
+
+} // namespace warpcheck::ranges
