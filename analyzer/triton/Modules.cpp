@@ -67,6 +67,10 @@ llvm::Expected<const Module *> Modules::load(const std::string &file) {
     auto source = support::readSource(file);
     if (!source)
       return source.takeError();
+    // Python ends a line at a lone carriage return too, which the grammar does not.
+    for (size_t at = source->find('\r'); at != std::string::npos; at = source->find('\r', at + 1))
+      if ((*source)[at + 1] != '\n')
+        (*source)[at] = '\n';
     module = std::make_unique<Module>(Module{.path = file, .source = std::move(*source)});
     module->tree = parsePython(module->source);
     module->root = {ts_tree_root_node(module->tree.get()), module.get()};

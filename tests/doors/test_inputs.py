@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 
-from harness import NO_RACE, RACE, WARPCHECK, Workspace, place_of
+from harness import NO_RACE, RACE, SOURCE, WARPCHECK, Workspace, place_of
 
 
 class Ordinary(Workspace):
@@ -25,6 +25,14 @@ class Ordinary(Workspace):
         results = self.sarif(".")["results"]
         self.assertEqual(sorted(place_of(result)[0] for result in results), sorted(forms))
         self.assertEqual(len({(place_of(result)[1], result["message"]["text"]) for result in results}), 1)
+
+    def test_every_spelling_of_a_triton_file(self):
+        text = "# größer\n" + (SOURCE / "testdata/overflow/kernels.py").read_text()
+        self.write("helpers.py", (SOURCE / "testdata/overflow/helpers.py").read_text())
+        forms = [text.replace("\n", end) for end in ("\n", "\r\n", "\r")]
+        forms += ["\ufeff" + text, text.replace("    ", "\t"), ("# coding: latin-1 " + text).encode("latin-1")]
+        places = [[place_of(result) for result in self.sarif(self.write("k.py", form))["results"]] for form in forms]
+        self.assertEqual(places, [places[0]] * len(forms))
 
     def test_every_spelling_of_the_project_files(self):
         """The race needs the database's macro and the configuration's template, and the baseline then hides it."""
