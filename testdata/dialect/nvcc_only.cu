@@ -2,6 +2,7 @@
 #include <cooperative_groups.h>
 #include <cuda/barrier>
 #include <cuda/pipeline>
+#include <cuda_fp16.h>
 
 #ifndef __NVCC__
 #error "kernels behind __NVCC__ would go unseen"
@@ -46,6 +47,12 @@ __global__ void barePercent(unsigned *out) {
   READ_REGISTER(smid, out[2]);
   __asm__ __volatile__("{ .reg .pred %p; setp.ne.u32 %p, %0, 0; }" ::"r"(out[3]));
 }
+
+__global__ void noCommas(int *out) {
+  asm("add.s32 %0, %1, %2;" : "=r"(out[0]) : "r"(out[1]) "r"(max(out[2], 1)));
+}
+
+__global__ void listToPair(half2 *out, half x) { out[0] = {x, x}; }
 
 __global__ void intrinsics(float *out, const int4 *in, unsigned long *wide) {
   __stcs(out, 1.0);

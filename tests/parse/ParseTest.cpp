@@ -27,7 +27,8 @@ TEST(Dialect, TakesWhatOnlyNvccTakes) {
                   {.dumpModel = true});
   EXPECT_THAT(result.errors, IsEmpty());
   EXPECT_THAT(result.remarks, IsEmpty());
-  for (const char *name : {"constructedShared", "noTemplateKeyword", "barePercent", "intrinsics", "bytes"})
+  for (const char *name : {"constructedShared", "noTemplateKeyword", "barePercent", "noCommas", "listToPair",
+                           "intrinsics", "bytes"})
     EXPECT_NE(statusOf(result, name), Status::Skipped);
 }
 

@@ -26,6 +26,23 @@ void escapeRegisters(clang::Preprocessor &preprocessor, clang::Token &literal, b
   literal.clearFlag(clang::Token::NeedsCleaning);
 }
 
+/// Reads to the end of an asm statement, and supplies the commas between operands that nvcc does without.
+void readOperands(clang::Preprocessor &preprocessor, llvm::SmallVectorImpl<clang::Token> &tokens) {
+  for (int depth = 1; depth > 0 && !tokens.back().isOneOf(tok::semi, tok::eof, tok::code_completion);) {
+    clang::Token token;
+    preprocessor.Lex(token);
+    if (depth == 1 && tokens.back().is(tok::r_paren) && token.is(tok::string_literal)) {
+      clang::Token comma = tokens.back();
+      comma.setKind(tok::comma);
+      // This hides it from clangd, which expects every token to be spelled somewhere.
+      comma.setFlag(clang::Token::IsReinjected);
+      tokens.push_back(comma);
+    }
+    depth += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
+    tokens.push_back(token);
+  }
+}
+
 class NvccMacro : public clang::PPCallbacks {
 public:
   explicit NvccMacro(clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
@@ -78,10 +95,12 @@ void AsmPragma::HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaInt
     head.push_back(token);
   } while (token.isOneOf(tok::kw_asm, tok::kw_volatile, tok::kw_inline, tok::l_paren, tok::string_literal));
   // Without operands, % has no special meaning.
-  if (bool afterPercent = false; token.isOneOf(tok::colon, tok::coloncolon))
+  if (bool afterPercent = false; token.isOneOf(tok::colon, tok::coloncolon)) {
     for (clang::Token &literal : head)
       if (literal.is(tok::string_literal))
         escapeRegisters(preprocessor, literal, afterPercent);
+    readOperands(preprocessor, head);
+  }
   preprocessor.EnterTokenStream(llvm::ArrayRef(head).copy(preprocessor.getPreprocessorAllocator()),
                                 /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
 }

@@ -5,7 +5,7 @@
 namespace warpcheck::frontend {
 
 /// Stands before each `asm`. nvcc reads "%laneid" in inline PTX as a register, where Clang wants "%%laneid",
-/// so this rewrites the strings of the statement that follows. Their locations stay.
+/// so this rewrites the strings of the statement that follows, and adds missing commas. Locations stay.
 class AsmPragma : public clang::PragmaHandler {
 public:
   AsmPragma() : PragmaHandler("warpcheck_asm") {}

@@ -2,6 +2,7 @@
 
 #include "analyzer/command/Toolkit.h"
 
+#include <clang/AST/Decl.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
@@ -25,6 +26,23 @@ std::optional<Repair> templateKeywordBefore(clang::SourceLocation name, const cl
                 static_cast<unsigned>(before.size())};
 }
 
+/// In `pair = {x, y}` with a `half2`, Clang also sees a way through `__half2_raw`.
+std::optional<Repair> typeBeforeList(const clang::Diagnostic &error) {
+  const clang::SourceManager &sources = error.getSourceManager();
+  const clang::SourceLocation place = sources.getSpellingLoc(error.getLocation());
+  llvm::StringRef text = sources.getCharacterData(place);
+  if (!text.consume_front("=") || !text.ltrim().starts_with("{") || error.getNumArgs() < 2 ||
+      error.getArgKind(1) != clang::DiagnosticsEngine::ak_qualtype)
+    return std::nullopt;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how a diagnostic holds a type.
+  const auto type = clang::QualType::getFromOpaquePtr(reinterpret_cast<void *>(error.getRawArg(1)));
+  const clang::TagDecl *record = type->getAsTagDecl();
+  if (!record || !record->getDeclContext()->getRedeclContext()->isTranslationUnit())
+    return std::nullopt;
+  return Repair{Repair::Kind::TypeOfList, sources.getFilename(place).str(), sources.getFileOffset(place),
+                record->getNameAsString()};
+}
+
 class Inserter {
 public:
   Inserter(clang::Preprocessor &preprocessor, std::vector<Repair> repairs)
@@ -36,6 +54,9 @@ public:
     } else if (token.isOneOf(tok::coloncolon, tok::arrow, tok::period)) {
       if (wanted(Repair::Kind::TemplateKeyword, token))
         insert({word("template", token)});
+    } else if (token.is(tok::equal)) {
+      if (const Repair *repair = wanted(Repair::Kind::TypeOfList, token))
+        insert({word(repair->type, token)});
     } else if (token.isOneOf(tok::plus, tok::minus, tok::plusequal, tok::minusequal) &&
                wanted(Repair::Kind::CountBytes, token)) {
       // `p + n` becomes `p + __warpcheck_bytes + n`, and `p += n` becomes `p += __warpcheck_bytes = n`.
@@ -47,13 +68,14 @@ public:
   }
 
 private:
-  bool wanted(Repair::Kind kind, const clang::Token &token) const {
+  const Repair *wanted(Repair::Kind kind, const clang::Token &token) const {
     const clang::SourceManager &sources = preprocessor.getSourceManager();
     clang::SourceLocation place = sources.getSpellingLoc(token.getLocation());
     unsigned offset = sources.getFileOffset(place);
-    return llvm::any_of(repairs, [&](const Repair &repair) {
+    const auto found = llvm::find_if(repairs, [&](const Repair &repair) {
       return repair.kind == kind && repair.offset == offset && repair.file == sources.getFilename(place);
     });
+    return found == repairs.end() ? nullptr : &*found;
   }
 
   clang::Token word(llvm::StringRef spelling, clang::Token place) const {
@@ -89,6 +111,7 @@ std::optional<Repair> repairFor(const clang::Diagnostic &error) {
   case clang::diag::err_template_kw_missing:
     return templateKeywordBefore(error.getNumRanges() ? error.getRange(0).getEnd() : error.getLocation(),
                                  sources);
+  case clang::diag::err_ovl_ambiguous_oper_binary: return typeBeforeList(error);
   // A kernel launches a kernel, so its real build has -rdc.
   case clang::diag::err_cuda_device_kernel_launch_require_rdc: return Repair{Repair::Kind::RelocatableCode};
   default: return std::nullopt;

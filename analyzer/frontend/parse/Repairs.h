@@ -14,11 +14,12 @@ namespace warpcheck::frontend {
 /// Tokens to insert, or a mode to turn on, for a second parse of code from which Clang cannot recover. The
 /// text of the file does not change, so neither does any location.
 struct Repair {
-  enum class Kind : uint8_t { CountBytes, TemplateKeyword, RelocatableCode };
+  enum class Kind : uint8_t { CountBytes, TemplateKeyword, TypeOfList, RelocatableCode };
 
   Kind kind = Kind::CountBytes;
   std::string file;
   unsigned offset = 0; ///< of the token to insert after
+  std::string type;    ///< for TypeOfList
 
   bool operator==(const Repair &) const = default;
 };
