@@ -74,6 +74,11 @@ class Folders(Workspace):
         self.assertEqual(len(run["results"]), 2)
         self.assertEqual([kernel["name"] for kernel in run["properties"]["kernels"]], ["lone", "reverse"])
 
+    def test_files_as_a_commit_hook_names_them(self):
+        self.copy_sample()
+        self.write("setup.py", "print('no kernel')\n")
+        self.assertEqual(self.bugs("setup.py", *(file for file, _ in SAMPLE_BUGS)), SAMPLE_BUGS)
+
     def test_unguarded_header_is_not_precompiled(self):
         self.write("twice.cuh", "#ifdef SEEN\n#define READ_TWICE\n#endif\n#define SEEN\n")
         for name in "abc":

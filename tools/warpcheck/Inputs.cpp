@@ -30,6 +30,11 @@ bool isForeign(const std::string &folder) {
   return name.starts_with(".") || name == "CMakeFiles" || name == "node_modules" || name == "site-packages";
 }
 
+/// With no database to say where the headers are, these are the likely places.
+std::vector<std::string> guessedFlags(const std::string &folder) {
+  return {"-idirafter" + folder, "-idirafter" + folder + "/include"};
+}
+
 size_t commonPrefix(StringRef left, StringRef right) {
   return std::ranges::mismatch(left, right).in1 - left.begin();
 }
@@ -60,9 +65,9 @@ private:
   void addFile(const std::string &given) {
     llvm::SmallString<256> absolute(given);
     llvm::sys::path::make_absolute(support::canonicalPath("."), absolute);
-    Unit unit{.file = absolute.str().str()};
+    std::string file = absolute.str().str();
     if (database.empty() || isPython(given)) {
-      add(unit, inputs.units);
+      add({.file = file, .flags = guessedFlags(support::canonicalPath("."))}, inputs.units);
       return;
     }
     std::string path = support::canonicalPath(given);
@@ -75,7 +80,7 @@ private:
     if (listed)
       return;
     const Unit &lender = lenderFor(path);
-    add({.file = unit.file, .flags = lender.flags, .directory = lender.directory}, inputs.units);
+    add({.file = file, .flags = lender.flags, .directory = lender.directory}, inputs.units);
   }
 
   /// A unit that includes the file, or else the nearest in the tree.
@@ -96,8 +101,7 @@ private:
     for (const Unit &unit : database)
       if (std::string path = support::canonicalPath(unit.file); support::relativeTo(path, folder) != path)
         add(unit, inputs.units);
-    // With no database to say where the headers are, these are the likely places.
-    std::vector<std::string> guesses{"-idirafter" + folder, "-idirafter" + folder + "/include"};
+    std::vector<std::string> guesses = guessedFlags(folder);
     for (const std::string &path : filesIn(folder)) {
       StringRef extension = llvm::sys::path::extension(path);
       if (isPython(path) && mentions(path, "triton"))
