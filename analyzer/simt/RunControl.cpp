@@ -50,6 +50,13 @@ LaneMask lanesWhere(LaneMask lanes, const Lanes &value, llvm::function_ref<bool(
   return result;
 }
 
+Term commonPart(smt::Terms &terms, Term a, Term b) {
+  const auto others = smt::conjunctsOf(b);
+  auto parts = smt::conjunctsOf(a);
+  llvm::erase_if(parts, [&](Term part) { return !llvm::is_contained(others, part); });
+  return terms.all(parts);
+}
+
 bool isPossible(Term condition) { return !condition.isFalse(); }
 
 } // namespace
@@ -187,11 +194,19 @@ void Run::enter(Warp &warp, Strand strand, llvm::ArrayRef<Lanes> phis) {
   }
   const BlockPlan &planned = plan.blocks[strand.block];
   const bool restored = strand.next == 0 && (planned.unguarded || planned.sameGuardAs != kNone);
-  if (!restored && !position->guard.identicalTo(strand.guard))
-    position->guard = Lanes::generate(position->lanes | strand.lanes, [&](unsigned lane) {
-      return terms.either(hasLane(position->lanes, lane) ? position->guard[lane] : smt::kFalse,
-                          hasLane(strand.lanes, lane) ? strand.guard[lane] : smt::kFalse);
-    });
+  // A guard that will be restored need not be exact, but the phis of a third strand rely on what it implies.
+  if ((!restored || !planned.phis.empty()) && !position->guard.identicalTo(strand.guard)) {
+    const auto joined = [&](unsigned lane) {
+      if (!hasLane(both, lane))
+        return hasLane(strand.lanes, lane) ? strand.guard[lane] : position->guard[lane];
+      return restored ? commonPart(terms, position->guard[lane], strand.guard[lane])
+                      : terms.either(position->guard[lane], strand.guard[lane]);
+    };
+    const bool uniform =
+        position->lanes == strand.lanes && position->guard.isUniform() && strand.guard.isUniform();
+    position->guard =
+        uniform ? Lanes(joined(firstLane(both))) : Lanes::generate(position->lanes | strand.lanes, joined);
+  }
   position->lanes |= strand.lanes;
 }
 

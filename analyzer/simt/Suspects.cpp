@@ -213,15 +213,17 @@ bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const
     any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
   const Term large = stridesAreLarge(sample);
   any = terms.all({any, large, aligned});
-  if ((speculative || !large.isTrue()) &&
-      (any.has(smt::kApproximate) ||
-       path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat))
-    return false;
+  if (speculative || !large.isTrue()) {
+    any = terms.both(any, context.machine.exactness(any));
+    if (path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat)
+      return false;
+  }
   const size_t wanted = context.hazards.wantedStores.size();
   const OpId op = sample.later.access->op;
   const size_t gaps = context.hazards.gaps.size();
   if (!prover.prove(any, assignment, "race", op)) {
-    context.memo.approximatedAddressesCollide |= context.hazards.gaps.size() > gaps && sample.later.address().has(smt::kApproximate);
+    context.memo.approximatedAddressesCollide |=
+        context.hazards.gaps.size() > gaps && sample.later.address().has(smt::kApproximate);
     if (!context.hazards.wantedStores.contains(op) || !any.has(smt::kUnevaluated))
       return context.hazards.wantedStores.size() != wanted;
     context.hazards.wantedStores.insert(sample.earlier.access->op);

@@ -38,6 +38,11 @@ private:
 
   Expression index(bool writes) {
     Expression thread{E::Thread};
+    // Only some values of the variable make these meet another thread's elements.
+    if (chance(25))
+      return apply(E::Add, thread,
+                   chance(50) ? apply(E::Equal, {E::Local}, number(pick(4)))
+                              : apply(E::Mul, {E::Local}, number(kThreads / 2)));
     switch (pick(writes ? 12 : 14)) {
     case 0: return apply(E::Xor, thread, number(1 + pick(3)));
     case 1: return apply(E::Xor, thread, number(32));
@@ -55,6 +60,10 @@ private:
 
   Expression condition(Together together) {
     const Expression thread{E::Thread};
+    if (chance(15))
+      return {chance(50) ? E::Both : E::Either, 0, {condition(together), condition(Together::Block)}};
+    if (together == Together::Thread && chance(15))
+      return apply(E::Equal, {E::Local}, number(pick(3)));
     if (together == Together::Block)
       return apply(chance(50) ? E::Equal : E::Less, uniform(), number(1 + pick(2)));
     if (together == Together::Warp)
@@ -73,6 +82,27 @@ private:
   Statement access() {
     const S kind = chance(45) ? S::Write : chance(85) ? S::Read : S::Atomic;
     return {kind, index(kind == S::Write), kind == S::Atomic || chance(80) ? 4 : 1 << pick(4)};
+  }
+
+  Statement assignment() {
+    if (chance(50))
+      return {S::Assign, apply(E::Mod, apply(E::Add, {E::Local}, number(1)), number(4))};
+    return {S::Assign, chance(50) ? uniform() : number(pick(4))};
+  }
+
+  /// Many ways out, each with its own value, all of which meet after the loop.
+  Statement search() {
+    Statement result{S::Loop, number(3 + pick(2))};
+    ++loops;
+    const Expression key =
+        apply(E::Mod, apply(E::Add, apply(E::Mul, {E::Counter}, {E::B}), {E::A}), number(3 + pick(2)));
+    result.body = {{S::BreakIf, apply(E::Equal, key, number(pick(3)))}, assignment()};
+    if (chance(50))
+      result.body.push_back({S::BreakIf, condition(someSet())});
+    if (chance(50))
+      result = {S::While, apply(E::Less, number(0), key), 4, {assignment()}};
+    --loops;
+    return result;
   }
 
   Statement loop(int depth, Together together) {
@@ -101,6 +131,8 @@ private:
   std::vector<Statement> block(int length, int depth, Together together) {
     std::vector<Statement> result;
     for (int count = 0; count < length; ++count) {
+      if (chance(25))
+        result.push_back(chance(70) ? assignment() : search());
       if (depth < 2 && chance(30))
         result.push_back(chance(50) ? loop(depth, together) : branch(depth, together));
       else

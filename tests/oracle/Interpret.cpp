@@ -30,6 +30,7 @@ struct Thread {
   std::vector<int> counters;
   std::vector<Meeting> meetings;
   int warpSyncs = 0;
+  int local = 0;
 
   int evaluate(const Expression &value) const {
     const int x = value.operands.empty() ? 0 : evaluate(value.operands[0]);
@@ -40,6 +41,7 @@ struct Thread {
     case E::Counter: return counters.back();
     case E::A: return a;
     case E::B: return b;
+    case E::Local: return local;
     case E::Add: return x + y;
     case E::Mul: return x * y;
     case E::Div: return x / y;
@@ -47,17 +49,27 @@ struct Thread {
     case E::Xor: return x ^ y;
     case E::Less: return x < y ? 1 : 0;
     case E::Equal: return x == y ? 1 : 0;
+    case E::Both: return x != 0 && y != 0 ? 1 : 0;
+    case E::Either: return x != 0 || y != 0 ? 1 : 0;
     }
     return 0;
   }
 
   Flow execute(const Statement &statement) {
+    if (statement.kind == S::While) {
+      for (counters.push_back(0); counters.back() < kMostRounds && evaluate(statement.value) != 0;
+           ++counters.back())
+        run(statement.body);
+      counters.pop_back();
+      return Flow::Next;
+    }
     const int value = evaluate(statement.value);
     switch (statement.kind) {
     case S::SyncBlock:
       meetings.emplace_back(&statement, counters);
       warpSyncs = 0;
       return Flow::Next;
+    case S::Assign: local = value; return Flow::Next;
     case S::SyncWarp: ++warpSyncs; return Flow::Next;
     case S::If: return run(value != 0 ? statement.body : statement.otherwise);
     case S::ContinueIf: return value != 0 ? Flow::Continue : Flow::Next;

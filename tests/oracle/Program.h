@@ -12,10 +12,28 @@ inline constexpr int kSharedBytes = 1024;
 /// run.
 inline constexpr int kLargestA = 2;
 inline constexpr int kLargestB = 3;
+inline constexpr int kMostRounds = 2;
 
-/// An integer over the thread index `t`, the innermost counter `i`, and the arguments.
+/// An integer over the thread index `t`, the innermost counter `i`, the arguments, and a variable `v` of each
+/// thread.
 struct Expression {
-  enum class Kind : uint8_t { Number, Thread, Counter, A, B, Add, Mul, Div, Mod, Xor, Less, Equal };
+  enum class Kind : uint8_t {
+    Number,
+    Thread,
+    Counter,
+    A,
+    B,
+    Local,
+    Add,
+    Mul,
+    Div,
+    Mod,
+    Xor,
+    Less,
+    Equal,
+    Both,
+    Either
+  };
   Kind kind = Kind::Number;
   int number = 0;
   std::vector<Expression> operands;
@@ -26,10 +44,12 @@ struct Statement {
     Read, ///< of element `value`, modulo the length, in an array of `width` bytes each
     Write,
     Atomic,
+    Assign, ///< `value` to the variable
     SyncBlock,
     SyncWarp,
-    If,   ///< `value` holds
-    Loop, ///< `value` times
+    If,    ///< `value` holds
+    Loop,  ///< `value` times
+    While, ///< `value` holds, but at most kMostRounds times
     ContinueIf,
     BreakIf,
     ReturnIf,

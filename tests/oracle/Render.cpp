@@ -22,6 +22,7 @@ public:
                    "  __shared__ __align__(8) unsigned char {2}[{3}];\n"
                    "  const int {4} = threadIdx.x;\n"
                    "  unsigned sum = 0;\n"
+                   "  int v = 0;\n"
                    "{5}"
                    "  __syncthreads();\n"
                    "  out[{4}] = sum;\n"
@@ -38,13 +39,14 @@ private:
   std::string counter() const { return (style == Style::Renamed ? "stage" : "i") + std::to_string(loops); }
 
   std::string spell(const Expression &value) const {
-    constexpr std::array kOperators{"+", "*", "/", "%", "^", "<", "=="};
+    constexpr std::array kOperators{"+", "*", "/", "%", "^", "<", "==", "&&", "||"};
     switch (value.kind) {
     case E::Number: return std::to_string(value.number);
     case E::Thread: return thread();
     case E::Counter: return counter();
     case E::A: return "a";
     case E::B: return "b";
+    case E::Local: return "v";
     default:
       return formatv("({0} {1} {2})", spell(value.operands[0]),
                      kOperators[static_cast<int>(value.kind) - static_cast<int>(E::Add)],
@@ -97,10 +99,11 @@ private:
   void block(llvm::ArrayRef<Statement> statements) {
     for (; !statements.empty(); statements = statements.drop_front()) {
       const Statement &statement = statements.front();
-      const std::string value = spell(statement.value);
+      const std::string value = statement.kind == S::While ? "" : spell(statement.value);
       switch (statement.kind) {
       case S::SyncBlock: effect([](const std::string &) { return "__syncthreads();"; }, "0"); break;
       case S::SyncWarp: effect([](const std::string &) { return "__syncwarp();"; }, "0"); break;
+      case S::Assign: line("v = " + value + ";"); break;
       case S::BreakIf: line("if " + value + " break;"); break;
       case S::ReturnIf: line("if " + value + " return;"); break;
       case S::ContinueIf:
@@ -114,6 +117,13 @@ private:
         nested("if " + value, statement.body);
         if (!statement.otherwise.empty())
           nested("else", statement.otherwise);
+        break;
+      case S::While:
+        ++loops;
+        nested(formatv("for (int {0} = 0; {0} < {1} && {2}; ++{0})", counter(), kMostRounds,
+                       spell(statement.value)),
+               statement.body);
+        --loops;
         break;
       case S::Loop:
         ++loops;
