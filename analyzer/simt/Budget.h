@@ -18,9 +18,13 @@ public:
     return steps + (solver.stats().work - solverBefore) +
            ((smt::nodeWork - nodeWorkBefore) / smt::kNodeWorkPerStep);
   }
+  /// While so little is spent, some 40 ms, more is tried than the bounds promise.
+  bool isCheapSoFar() const { return static_cast<double>(spent()) * kCheapShare < limit; }
   bool isExhausted() const { return static_cast<double>(spent()) > limit; }
 
 private:
+  static constexpr double kCheapShare = 50;
+
   const smt::Solver &solver;
   uint64_t solverBefore;
   uint64_t nodeWorkBefore = smt::nodeWork;

@@ -12,8 +12,6 @@ namespace {
 // For one instantiation: a few seconds at most. A tiled matrix product takes a
 // tenth of it.
 constexpr double kSteps = 20e6;
-// Pairs of consecutive branch outcomes are tried while they are this cheap.
-constexpr double kCheapSteps = 4e5;
 constexpr unsigned kMostSliceWidenings = 4;
 constexpr size_t kGuessesToAgree = 3;
 
@@ -105,8 +103,6 @@ private:
     hazards.executed.resize(kernel.ops.size());
     return hazards;
   }
-
-  bool isCheapSoFar() const { return static_cast<double>(budget.spent()) < kCheapSteps * request.budget; }
 
   Hazards runLaunch(const model::Launch *launch) {
     const ShapeChoice choice =
@@ -214,7 +210,7 @@ private:
     if (plan->hasPeeks)
       runOnce(scenario.assignment, true);
     while (!budget.isExhausted() && hazards.wantedStores.empty()) {
-      std::optional<smt::Assignment> next = steering.nextRun(isCheapSoFar(), budget);
+      std::optional<smt::Assignment> next = steering.nextRun(budget);
       if (!next)
         break;
       runOnce(*std::move(next), false);

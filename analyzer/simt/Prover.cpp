@@ -165,4 +165,30 @@ std::vector<smt::Assignment> Prover::samples(llvm::ArrayRef<const smt::Node *> v
   return found;
 }
 
+std::vector<smt::Assignment> Prover::smallSamples(llvm::ArrayRef<const smt::Node *> variables) const {
+  constexpr uint64_t kValues = 3;
+  constexpr size_t kArgumentsInFull = 2;
+  constexpr uint64_t kCombinations = kValues * kValues;
+  llvm::SmallVector<const smt::Node *> arguments;
+  llvm::copy_if(variables, std::back_inserter(arguments), [](const smt::Node *variable) {
+    return variable->kind == smt::Kind::Symbol && variable->traits == smt::kArgument;
+  });
+  std::vector<smt::Assignment> found;
+  for (uint64_t index = 0; !arguments.empty() && index < (arguments.size() == 1 ? kValues : kCombinations); ++index) {
+    uint64_t digits = arguments.size() <= kArgumentsInFull ? index : smt::mix(index, 0);
+    smt::Assignment trial = path.assignment();
+    llvm::SmallVector<Term> chosen;
+    for (const smt::Node *argument : arguments) {
+      const smt::Range range = argument->range;
+      const int64_t value = std::clamp<int64_t>(std::max<int64_t>(range.lo, 0) + (digits % kValues), range.lo, range.hi);
+      trial.variables[argument] = value;
+      chosen.push_back(context.terms.eq({argument, 0}, Term::constant(value)));
+      digits /= kValues;
+    }
+    if (path.solve(chosen, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
+      found.push_back(std::move(trial));
+  }
+  return found;
+}
+
 } // namespace warpcheck::simt

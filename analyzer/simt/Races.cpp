@@ -38,8 +38,8 @@ public:
     }
     if (identity && !suspects.sawOverlap())
       context.memo.samplings[*identity] = repeats + 1;
-    if (repeats >= kSamplingsOfOneInterval)
-      return;
+    if (repeats >= kSamplingsOfOneInterval && !context.budget.isCheapSoFar())
+ return;
     std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
     // These could only bring up again what the kernel is partial for already.
     if (context.memo.approximatedAddressesCollide)
@@ -155,6 +155,9 @@ private:
     uint64_t identity = 0;
     for (const Access *access : accesses)
       identity += active.insert(access->op).second ? smt::mix(access->op, 0) : 0;
+    if (context.budget.isCheapSoFar())
+ for (const smt::Assignment &sample : prover.smallSamples(variablesOf(roots.getArrayRef())))
+        compareUnder(accesses, sample, active);
     if (++context.memo.samplings[identity >> 1] > kSamplingsOfOneInterval) {
       compareUnder(accesses, path.assignment(), active);
       return;

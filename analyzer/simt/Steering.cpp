@@ -1,11 +1,14 @@
 #include "analyzer/simt/Steering.h"
 
+#include "analyzer/smt/Integers.h"
+
 namespace warpcheck::simt {
 namespace {
 
 // An outcome that is impossible after one history may be possible after another.
 constexpr unsigned kGoalsPerEdge = 3;
 constexpr size_t kSplitsPerBranch = 3;
+constexpr unsigned kMostPaths = 48;
 // Threads whose conditions stand for all in a query for a split.
 constexpr size_t kSplitSample = 48;
 
@@ -161,6 +164,23 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
   }
 }
 
+/// The other outcome of each fork, after the very same outcomes before it.
+void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
+  uint64_t before = 0;
+  for (const auto [index, visit] : llvm::enumerate(llvm::ArrayRef(finished->visits).take_front(kMostPaths))) {
+    const Fork &fork = visit.fork;
+    const bool staysTooLong = fork.exit && fork.iteration >= plan.loopPrefix;
+    for (const bool taken : {false, true}) {
+      const Edge edge{fork.block, kNone, 0, taken ? Outcome::All : Outcome::None, before | 1};
+      Progress &state = progress[edge];
+      state.covered |= taken ? !visit.someSkipped : !visit.someTook;
+      if (!visit.pins && !staysTooLong && !state.covered && state.goals++ == 0)
+        pathGoals.push_back({finished, index, std::get<Outcome>(edge), edge});
+    }
+    before = smt::mix(before + fork.instance, (visit.someTook ? 2 : 0) + (visit.someSkipped ? 1 : 0));
+  }
+}
+
 void Steering::finishRun(const Path &path, bool wentAllTheWay) {
   // A run that is cut short has its own warning or gap.
   if (const std::optional<Goal> goal = std::exchange(pursued, std::nullopt)) {
@@ -177,6 +197,7 @@ void Steering::finishRun(const Path &path, bool wentAllTheWay) {
     if (visit.someTook && visit.someSkipped)
       progress[edgeOf(visit.fork, visit.splitWarp ? Outcome::SplitWarp : Outcome::SplitBlock, false)]
           .covered = true;
+  addPathGoals(finished);
   for (size_t index = 0; index < finished->visits.size(); ++index) {
     addGoals(finished, index);
     if (const Fork &fork = finished->visits[index].fork; fork.exit && fork.sizesKnown)
@@ -231,10 +252,12 @@ smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
   return solver.solve(conditions, assignment, needsProof ? smt::Method::Complete : smt::Method::SearchOnly);
 }
 
-std::optional<smt::Assignment> Steering::nextRun(bool thorough, const Budget &budget) {
-  while (!budget.isExhausted() && (!goals.empty() || (thorough && !pairGoals.empty()))) {
+std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {
+  while (!budget.isExhausted()) {
     const bool required = !goals.empty();
-    std::deque<Goal> &queue = required ? goals : pairGoals;
+    std::deque<Goal> &queue = required ? goals : pairGoals.empty() ? pathGoals : pairGoals;
+    if (queue.empty() || (!required && (!budget.isCheapSoFar() || (&queue == &pathGoals && ++pathsTried > kMostPaths))))
+      break;
     const Goal goal = std::move(queue.front());
     queue.pop_front();
     Progress &state = progress[goal.edge];

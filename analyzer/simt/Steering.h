@@ -40,8 +40,9 @@ public:
   void pin(Path &path, const Fork &fork, Term equality);
   /// `wentAllTheWay` says that no fault, trap or budget cut the run short.
   void finishRun(const Path &path, bool wentAllTheWay);
-  /// The assignment for the next run, if a goal is left. `thorough` includes pairs of consecutive outcomes.
-  std::optional<smt::Assignment> nextRun(bool thorough, const Budget &budget);
+  /// The assignment for the next run, if a goal is left. While that is cheap, pairs of consecutive outcomes
+  /// follow, and then whole paths.
+  std::optional<smt::Assignment> nextRun(const Budget &budget);
   /// A branch with an outcome that was neither explored nor shown to be impossible.
   std::optional<BlockId> unexplored() const;
 
@@ -85,6 +86,7 @@ private:
   Visit &visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions);
   void steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<Term> conditions);
   void addGoals(const std::shared_ptr<const History> &finished, size_t index);
+  void addPathGoals(const std::shared_ptr<const History> &finished);
   Term conditionFor(const Visit &visit, Outcome outcome);
   smt::Answer reach(const Goal &goal, smt::Assignment &assignment);
 
@@ -96,6 +98,8 @@ private:
   std::map<BlockId, std::vector<Term>> splits;
   std::deque<Goal> goals;
   std::deque<Goal> pairGoals;
+  std::deque<Goal> pathGoals;
+  unsigned pathsTried = 0;
   History history;
   llvm::DenseMap<uint64_t, size_t> visitOfInstance;
   std::optional<Goal> pursued;
