@@ -50,10 +50,38 @@ smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
   return path.solve(condition, assignment);
 }
 
+/// Whether two long computations on data are the same is beyond the solver, but plain for given sizes.
+smt::Answer Prover::solveUnderSamples(Term condition, smt::Assignment &assignment) {
+  std::vector<const smt::Node *> sizes;
+  smt::walk(condition, [&](const smt::Node &node) {
+    if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
+      sizes.push_back(&node);
+    return (node.traits & (smt::kArgument | smt::kBlockIndex)) != 0;
+  });
+  smt::Answer overall = smt::Answer::Unsat;
+  for (smt::Assignment &sample : samples(sizes)) {
+    if (Specializer(context.terms, sample)(condition).isFalse())
+      continue;
+    llvm::SmallVector<Term> conditions{condition};
+    smt::Evaluator valueOf(sample);
+    for (const smt::Node *size : sizes)
+      conditions.push_back(context.terms.eq({size, 0}, Term::constant(valueOf({size, 0}))));
+    const smt::Answer answer = path.solve(conditions, sample);
+    if (answer == smt::Answer::Sat) {
+      assignment = std::move(sample);
+      return answer;
+    }
+    if (answer == smt::Answer::Unknown)
+      overall = answer;
+  }
+  return overall;
+}
+
 /// The solver takes two opaque values as unrelated even where their operands turn out equal. A solution that
 /// rests on that is ruled out, and the solver is asked again.
 smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignment) {
   constexpr unsigned kMostRefinements = 6;
+  constexpr size_t kMostLemmas = 64;
   smt::Terms &terms = context.terms;
   for (unsigned round = 0; round == 0 || (round < kMostRefinements && !context.budget.isExhausted());
        ++round) {
@@ -78,6 +106,8 @@ smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignme
       return true;
     });
 
+    if (lemmas.size() > kMostLemmas)
+      return solveUnderSamples(condition, assignment);
     condition = terms.all(lemmas);
   }
   return smt::Answer::Unknown;
@@ -174,13 +204,15 @@ std::vector<smt::Assignment> Prover::smallSamples(llvm::ArrayRef<const smt::Node
     return variable->kind == smt::Kind::Symbol && variable->traits == smt::kArgument;
   });
   std::vector<smt::Assignment> found;
-  for (uint64_t index = 0; !arguments.empty() && index < (arguments.size() == 1 ? kValues : kCombinations); ++index) {
+  for (uint64_t index = 0; !arguments.empty() && index < (arguments.size() == 1 ? kValues : kCombinations);
+       ++index) {
     uint64_t digits = arguments.size() <= kArgumentsInFull ? index : smt::mix(index, 0);
     smt::Assignment trial = path.assignment();
     llvm::SmallVector<Term> chosen;
     for (const smt::Node *argument : arguments) {
       const smt::Range range = argument->range;
-      const int64_t value = std::clamp<int64_t>(std::max<int64_t>(range.lo, 0) + (digits % kValues), range.lo, range.hi);
+      const int64_t value =
+          std::clamp<int64_t>(std::max<int64_t>(range.lo, 0) + (digits % kValues), range.lo, range.hi);
       trial.variables[argument] = value;
       chosen.push_back(context.terms.eq({argument, 0}, Term::constant(value)));
       digits /= kValues;

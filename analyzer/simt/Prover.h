@@ -53,12 +53,13 @@ public:
   /// A few solutions of the path that differ in kind: the smallest inputs, ragged ones, and large ones.
   std::vector<smt::Assignment> samples(llvm::ArrayRef<const smt::Node *> variables) const;
 
-/// Combinations of the arguments' three smallest values, as far as the path allows them.
+  /// Combinations of the arguments' three smallest values, as far as the path allows them.
   std::vector<smt::Assignment> smallSamples(llvm::ArrayRef<const smt::Node *> variables) const;
 
 private:
   smt::Answer solve(Term condition, smt::Assignment &assignment);
   smt::Answer solveConsistently(Term &condition, smt::Assignment &assignment);
+  smt::Answer solveUnderSamples(Term condition, smt::Assignment &assignment);
   bool tryData(Term condition, smt::Assignment &assignment);
 
   const Context &context;

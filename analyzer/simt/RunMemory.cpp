@@ -3,6 +3,7 @@
 #include "analyzer/smt/Integers.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Support/xxhash.h>
 
 namespace warpcheck::simt {
 
@@ -13,6 +14,8 @@ namespace {
 
 constexpr unsigned kWidestValue = 8;
 constexpr unsigned kDeepestPointerChoice = 4;
+// Of a constant table that the inputs index.
+constexpr int64_t kMostTableEntries = 32;
 // The buffer from which unknown contents are read; no kernel has this many arguments.
 constexpr unsigned kUnknownBuffer = 1 << 16;
 
@@ -21,6 +24,31 @@ bool isApproximatePointer(Term address) {
     return addend.offset == 1 && addend.base->kind == smt::Kind::Opaque &&
            addend.base->traits == smt::kApproximate && addend.base->range == smt::Range{};
   });
+}
+
+Term readTable(smt::Terms &terms, Machine &machine, llvm::ArrayRef<uint8_t> table, Term offset,
+               unsigned size) {
+  const auto entry = [&](int64_t at) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &table[at], size);
+    return Term::constant(llvm::SignExtend64(bits, 8 * size));
+  };
+  const smt::Range inside = smt::meet(offset.range(), {0, static_cast<int64_t>(table.size()) - size});
+  if (offset.isConstant() && !smt::isEmpty(inside))
+    return entry(offset.offset);
+  const Term identity = Term::constant(
+      static_cast<int64_t>(llvm::xxh3_64bits(table.take_front(kMostTableEntries * kWidestValue)) >> 2));
+  if (smt::isEmpty(inside) || inside.hi - inside.lo >= kMostTableEntries * size)
+    return machine.approximation(smt::kTrue, {offset, identity}, Machine::rangeOf(8 * size));
+  llvm::SmallVector<Term> picked;
+  const int64_t first = llvm::alignTo(inside.lo, size);
+  for (int64_t at = first; at <= inside.hi; at += size)
+    picked.push_back(terms.eq(offset, Term::constant(at)));
+  Term value =
+      machine.approximation(terms.negate(terms.any(picked)), {offset, identity}, Machine::rangeOf(8 * size));
+  for (const auto [index, condition] : llvm::enumerate(picked))
+    value = terms.ite(condition, entry(first + (index * size)), value);
+  return value;
 }
 
 /// Calls `visit` with each pointer that `address` chooses between, and the condition for it.
@@ -111,13 +139,8 @@ Term Run::backing(Term address, unsigned size) {
     return context.scenario.bytesOfStruct(parameter - kernel.parameters.begin(), offset, size);
   }
   // A table that data indexes gives data.
-  if (object && !object->contents.empty() && !address.has(smt::kData)) {
-    if (!address.isConstant() || offset < 0 || std::cmp_greater(offset + size, object->contents.size()))
-      return machine.approximation(smt::kTrue, address, Machine::rangeOf(width));
-    uint64_t bits = 0;
-    std::memcpy(&bits, &object->contents[offset], size);
-    return Term::constant(llvm::SignExtend64(bits, width));
-  }
+  if (object && !object->contents.empty() && !address.has(smt::kData))
+    return readTable(terms, machine, object->contents, address.plus(offset - address.offset), size);
   // What the kernel may write is read anew after each barrier. Within one interval all threads see the same.
   const int64_t buffer = AddressMap::bufferOf(address.offset);
   const bool isArgument = buffer >= 1 && std::cmp_less_equal(buffer, plan.writtenArguments.size());

@@ -44,6 +44,8 @@ private:
                    chance(50) ? apply(E::Equal, {E::Local}, number(pick(4)))
                               : apply(E::Mul, {E::Local}, number(kThreads / 2)));
     switch (pick(writes ? 12 : 14)) {
+    case 7:
+      return apply(E::Min, thread, apply(E::Add, apply(E::Mul, uniform(), number(8)), number(kThreads - 10)));
     case 0: return apply(E::Xor, thread, number(1 + pick(3)));
     case 1: return apply(E::Xor, thread, number(32));
     case 2: return apply(E::Add, thread, number(1 + pick(64)));
@@ -85,6 +87,10 @@ private:
   }
 
   Statement assignment() {
+    if (chance(20))
+      return {S::Keep, chance(50) ? uniform() : number(pick(kElements))};
+    if (chance(20))
+      return {S::Assign, {E::Element, 0, {chance(70) ? uniform() : Expression{E::Local}}}};
     if (chance(50))
       return {S::Assign, apply(E::Mod, apply(E::Add, {E::Local}, number(1)), number(4))};
     return {S::Assign, chance(50) ? uniform() : number(pick(4))};

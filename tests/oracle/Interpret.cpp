@@ -1,6 +1,8 @@
 // Deliberately naive, and shares nothing with the analyzer.
 #include "tests/oracle/Program.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 namespace warpcheck::oracle {
@@ -31,10 +33,11 @@ struct Thread {
   std::vector<Meeting> meetings;
   int warpSyncs = 0;
   int local = 0;
+  std::array<int, kElements> elements{0, 1, 2};
 
   int evaluate(const Expression &value) const {
     const int x = value.operands.empty() ? 0 : evaluate(value.operands[0]);
-    const int y = value.operands.empty() ? 1 : evaluate(value.operands[1]);
+    const int y = value.operands.size() < 2 ? 1 : evaluate(value.operands[1]);
     switch (value.kind) {
     case E::Number: return value.number;
     case E::Thread: return t;
@@ -42,6 +45,8 @@ struct Thread {
     case E::A: return a;
     case E::B: return b;
     case E::Local: return local;
+    case E::Element: return elements.at(x % kElements);
+    case E::Min: return std::min(x, y);
     case E::Add: return x + y;
     case E::Mul: return x * y;
     case E::Div: return x / y;
@@ -70,6 +75,7 @@ struct Thread {
       warpSyncs = 0;
       return Flow::Next;
     case S::Assign: local = value; return Flow::Next;
+    case S::Keep: elements.at(value % kElements) = local; return Flow::Next;
     case S::SyncWarp: ++warpSyncs; return Flow::Next;
     case S::If: return run(value != 0 ? statement.body : statement.otherwise);
     case S::ContinueIf: return value != 0 ? Flow::Continue : Flow::Next;

@@ -13,9 +13,10 @@ inline constexpr int kSharedBytes = 1024;
 inline constexpr int kLargestA = 2;
 inline constexpr int kLargestB = 3;
 inline constexpr int kMostRounds = 2;
+inline constexpr int kElements = 3;
 
-/// An integer over the thread index `t`, the innermost counter `i`, the arguments, and a variable `v` of each
-/// thread.
+/// An integer over the thread index `t`, the innermost counter `i`, the arguments, and the thread's own
+/// variable `v` and array `w`.
 struct Expression {
   enum class Kind : uint8_t {
     Number,
@@ -24,6 +25,8 @@ struct Expression {
     A,
     B,
     Local,
+    Element,
+    Min,
     Add,
     Mul,
     Div,
@@ -45,6 +48,7 @@ struct Statement {
     Write,
     Atomic,
     Assign, ///< `value` to the variable
+    Keep,   ///< the variable in element `value` of the array
     SyncBlock,
     SyncWarp,
     If,    ///< `value` holds

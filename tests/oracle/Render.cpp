@@ -22,7 +22,7 @@ public:
                    "  __shared__ __align__(8) unsigned char {2}[{3}];\n"
                    "  const int {4} = threadIdx.x;\n"
                    "  unsigned sum = 0;\n"
-                   "  int v = 0;\n"
+                   "  int v = 0, w[] = {{0, 1, 2};\n"
                    "{5}"
                    "  __syncthreads();\n"
                    "  out[{4}] = sum;\n"
@@ -47,6 +47,8 @@ private:
     case E::A: return "a";
     case E::B: return "b";
     case E::Local: return "v";
+    case E::Element: return formatv("w[{0} % {1}]", spell(value.operands[0]), kElements);
+    case E::Min: return formatv("min({0}, {1})", spell(value.operands[0]), spell(value.operands[1]));
     default:
       return formatv("({0} {1} {2})", spell(value.operands[0]),
                      kOperators[static_cast<int>(value.kind) - static_cast<int>(E::Add)],
@@ -104,6 +106,7 @@ private:
       case S::SyncBlock: effect([](const std::string &) { return "__syncthreads();"; }, "0"); break;
       case S::SyncWarp: effect([](const std::string &) { return "__syncwarp();"; }, "0"); break;
       case S::Assign: line("v = " + value + ";"); break;
+      case S::Keep: line(formatv("w[{0} % {1}] = v;", value, kElements)); break;
       case S::BreakIf: line("if " + value + " break;"); break;
       case S::ReturnIf: line("if " + value + " return;"); break;
       case S::ContinueIf:
