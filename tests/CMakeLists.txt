@@ -28,7 +28,8 @@ if(WARPCHECK_FUZZ)
   set(analyzer ${PROJECT_SOURCE_DIR}/analyzer)
   file(GLOB parser_sources CONFIGURE_DEPENDS ${analyzer}/frontend/ptx/*.cpp ${analyzer}/smt/Term*.cpp)
   add_library(warpcheck-parsers STATIC ${parser_sources} ${analyzer}/command/Architecture.cpp
-    ${analyzer}/command/Flags.cpp ${analyzer}/frontend/ir/Scalars.cpp ${analyzer}/model/Assumptions.cpp)
+    ${analyzer}/command/Flags.cpp ${analyzer}/frontend/ir/Scalars.cpp ${analyzer}/model/Assumptions.cpp
+    ${analyzer}/smt/Assignment.cpp)
   target_link_libraries(warpcheck-parsers PUBLIC warpcheck-base)
 endif()
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
