@@ -152,6 +152,14 @@ def cpu_seconds(client: Client) -> float:
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
+def wait_until_idle(client: Client) -> None:
+    """After a file is opened, clangd goes on to index its headers and the standard library."""
+    before = -1.0
+    while (now := cpu_seconds(client)) > before:
+        before = now
+        time.sleep(1)
+
+
 def time_edit(client: Client, file: Path, text: str) -> tuple[float, float]:
     """Wall-clock and CPU time."""
     clock, cpu = time.monotonic(), cpu_seconds(client)
@@ -166,8 +174,9 @@ def editor(args: argparse.Namespace, scratch: str) -> None:
     stock = ["clangd-22", f"--compile-commands-dir={scratch}"]
     ours = [str(BIN / "warpcheck-clangd"), f"--compile-commands-dir={build}"]
     with Client(stock, file.parent) as theirs, Client(ours, file.parent) as mine:
-        theirs.open(file)
-        mine.open(file)
+        for client in (theirs, mine):
+            client.open(file)
+            wait_until_idle(client)
         print(f"{'seconds':44}{'clangd':>8}{'warpcheck-clangd':>18}{'':8}{'its slowest':>13}")
         for name, texts in edits_of(file.read_text(errors="replace")).items():
             # The two take turns, so that other work on the machine slows both.

@@ -96,7 +96,9 @@ llvm::SmallVector<const FieldDecl *, 2> shapeFieldsOf(const CXXMethodDecl &metho
 }
 
 CallGraph::CallGraph(const ASTContext &context, LibraryTest isLibrary) : context(context) {
-  collect(static_cast<const DeclContext &>(*context.getTranslationUnitDecl()));
+  // An editor narrows this scope to the open file, which spares loading every declaration of its headers.
+  for (const Decl *root : context.getTraversalScope())
+    collect(*root);
   // Scanning appends the functions that it meets.
   for (size_t next = 0; next < order.size();) {
     const FunctionDecl *function = order[next++];
@@ -143,7 +145,7 @@ void CallGraph::collect(const Decl &declaration) {
   } else if (const auto *variable = dyn_cast<VarDecl>(&declaration)) {
     if (variable->hasInit() && !variable->isTemplated() && !variable->getType()->isArithmeticType())
       scan(nullptr, variable->getInit());
-  } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
+  } else if (isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
     const auto *scope = cast<DeclContext>(&declaration);
     if (!scope->isDependentContext())
       collect(*scope);
