@@ -6,6 +6,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <map>
+#include <utility>
 
 namespace warpcheck::model {
 namespace {
@@ -156,9 +157,10 @@ private:
     const Parameter &parameter = kernel.parameters[slot.first];
     OpId value = kNone;
     if (parameter.object == kNone) {
-      value = llvm::find_if(
-                  kernel.ops,
-                  [&](const Op &op) { return op.kind == OpKind::Argument && op.immediate == slot.first; }) -
+      value = llvm::find_if(kernel.ops,
+                            [&](const Op &op) {
+                              return op.kind == OpKind::Argument && std::cmp_equal(op.immediate, slot.first);
+                            }) -
               kernel.ops.begin();
       if (parameter.width != 32)
         value = atEntry(

@@ -21,12 +21,16 @@ void expectAlignment(const Context &context, const Trace &trace, Path &path) {
   smt::Terms &terms = context.terms;
   for (const Access &access : trace.accesses) {
     const model::Op &op = context.kernel.ops[access.op];
-    const bool knowsAlignment = op.kind == model::OpKind::Load || op.kind == model::OpKind::Store || op.kind == model::OpKind::Copy;
+    const bool knowsAlignment =
+        op.kind == model::OpKind::Load || op.kind == model::OpKind::Store || op.kind == model::OpKind::Copy;
     const Touch touch{&access, static_cast<uint8_t>(firstLane(access.lanes))};
-    if (!knowsAlignment || op.mode == 0 || !touch.address().has(smt::kArgument) || path.alignments.size() == kMostConditions)
+    if (!knowsAlignment || op.mode == 0 || !touch.address().has(smt::kArgument) ||
+        path.alignments.size() == kMostConditions)
       continue;
-    const Term remainder = terms.floorMod(touch.address(), Term::constant(std::min(int64_t{1} << op.mode, kWidestAccess)));
-    if (remainder.base && remainder.base->traits == smt::kArgument && !touch.guard().has(smt::kData | smt::kApproximate) && !path.alignments.contains(remainder))
+    const Term remainder =
+        terms.floorMod(touch.address(), Term::constant(std::min(int64_t{1} << op.mode, kWidestAccess)));
+    if (remainder.base && remainder.base->traits == smt::kArgument &&
+        !touch.guard().has(smt::kData | smt::kApproximate) && !path.alignments.contains(remainder))
       path.alignments[remainder] = terms.either(terms.negate(touch.guard()), terms.eq(remainder, {}));
   }
 }

@@ -126,8 +126,8 @@ private:
 
   bool report(Touch touch, smt::Assignment assignment) {
     const Access &access = *touch.access;
-    const Term happens = terms.all({touch.guard(), isOutside(touch), isAligned(context, touch),
-                                    runIsAligned(context, path)});
+    const Term happens =
+        terms.all({touch.guard(), isOutside(touch), isAligned(context, touch), runIsAligned(context, path)});
     if (!prover.prove(happens, assignment, "access out of bounds", access.op))
       return false;
     smt::Evaluator valueOf(assignment);

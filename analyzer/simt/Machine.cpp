@@ -306,9 +306,9 @@ bool Machine::evaluateStandIns(llvm::ArrayRef<Term> roots, smt::Assignment &assi
     if (node->value == kStandIn) {
       const int64_t value = valueOf(node->operands[1]);
       assignment.variables[node] = value;
-}
-}
- return exact;
+    }
+  }
+  return exact;
 }
 
 } // namespace warpcheck::simt

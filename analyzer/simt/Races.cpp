@@ -39,11 +39,13 @@ public:
     if (identity && !suspects.sawOverlap())
       context.memo.samplings[*identity] = repeats + 1;
     if (repeats >= kSamplingsOfOneInterval && !context.budget.isCheapSoFar())
- return;
+      return;
     std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
     // These could only bring up again what the kernel is partial for already.
     if (context.memo.approximatedAddressesCollide)
-      std::erase_if(unrelated, [](const Access *access) { return access->address[firstLane(access->lanes)].has(smt::kApproximate); });
+      std::erase_if(unrelated, [](const Access *access) {
+        return access->address[firstLane(access->lanes)].has(smt::kApproximate);
+      });
     if (unrelated.empty())
       return;
     for (const Access *access : unrelated)
@@ -156,7 +158,7 @@ private:
     for (const Access *access : accesses)
       identity += active.insert(access->op).second ? smt::mix(access->op, 0) : 0;
     if (context.budget.isCheapSoFar())
- for (const smt::Assignment &sample : prover.smallSamples(variablesOf(roots.getArrayRef())))
+      for (const smt::Assignment &sample : prover.smallSamples(variablesOf(roots.getArrayRef())))
         compareUnder(accesses, sample, active);
     if (++context.memo.samplings[identity >> 1] > kSamplingsOfOneInterval) {
       compareUnder(accesses, path.assignment(), active);

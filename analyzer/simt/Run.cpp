@@ -70,7 +70,7 @@ void Run::startWarp(Warp &warp) {
 /// Shares the first warp's table where it can, so that what is computed from it is shared too.
 Lanes Run::specialFor(const Warp &warp, OpId id) {
   const unsigned first = warp.thread(0) % trace.threadsPerBlock;
-  const Lanes own = Lanes::generate(warp.live, [&](unsigned lane) {
+  Lanes own = Lanes::generate(warp.live, [&](unsigned lane) {
     return context.scenario.special(kernel.ops[id].as<model::Special>(), first + lane, warp.rank);
   });
   if (warp.index == 0 || own.isUniform())

@@ -50,6 +50,7 @@ private:
   Fork forkAt(const Warp &warp, BlockId block, unsigned lane) const;
   void follow(Warp &warp, BlockId from, BlockId to, LaneMask lanes, const Lanes &guard);
   void enter(Warp &warp, Strand strand, llvm::ArrayRef<Lanes> phis);
+  void join(Strand &into, const Strand &strand);
   bool beginBlock(Warp &warp, Strand &strand);
   bool repeatLoop(Warp &warp, Strand &strand);
   void cutLoop(Warp &warp, const Strand &strand, uint32_t loop);

@@ -192,22 +192,26 @@ void Run::enter(Warp &warp, Strand strand, llvm::ArrayRef<Lanes> phis) {
     warp.ready.insert(position, std::move(strand));
     return;
   }
+  join(*position, strand);
+}
+
+void Run::join(Strand &into, const Strand &strand) {
+  const LaneMask both = into.lanes & strand.lanes;
   const BlockPlan &planned = plan.blocks[strand.block];
   const bool restored = strand.next == 0 && (planned.unguarded || planned.sameGuardAs != kNone);
   // A guard that will be restored need not be exact, but the phis of a third strand rely on what it implies.
-  if ((!restored || !planned.phis.empty()) && !position->guard.identicalTo(strand.guard)) {
+  if ((!restored || !planned.phis.empty()) && !into.guard.identicalTo(strand.guard)) {
     const auto joined = [&](unsigned lane) {
       if (!hasLane(both, lane))
-        return hasLane(strand.lanes, lane) ? strand.guard[lane] : position->guard[lane];
-      return restored ? commonPart(terms, position->guard[lane], strand.guard[lane])
-                      : terms.either(position->guard[lane], strand.guard[lane]);
+        return hasLane(strand.lanes, lane) ? strand.guard[lane] : into.guard[lane];
+      return restored ? commonPart(terms, into.guard[lane], strand.guard[lane])
+                      : terms.either(into.guard[lane], strand.guard[lane]);
     };
-    const bool uniform =
-        position->lanes == strand.lanes && position->guard.isUniform() && strand.guard.isUniform();
-    position->guard =
-        uniform ? Lanes(joined(firstLane(both))) : Lanes::generate(position->lanes | strand.lanes, joined);
+    const bool uniform = into.lanes == strand.lanes && into.guard.isUniform() && strand.guard.isUniform();
+    into.guard =
+        uniform ? Lanes(joined(firstLane(both))) : Lanes::generate(into.lanes | strand.lanes, joined);
   }
-  position->lanes |= strand.lanes;
+  into.lanes |= strand.lanes;
 }
 
 /// Whether the strand goes on into its block now.

@@ -256,7 +256,8 @@ std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {
   while (!budget.isExhausted()) {
     const bool required = !goals.empty();
     std::deque<Goal> &queue = required ? goals : pairGoals.empty() ? pathGoals : pairGoals;
-    if (queue.empty() || (!required && (!budget.isCheapSoFar() || (&queue == &pathGoals && ++pathsTried > kMostPaths))))
+    if (queue.empty() ||
+        (!required && (!budget.isCheapSoFar() || (&queue == &pathGoals && ++pathsTried > kMostPaths))))
       break;
     const Goal goal = std::move(queue.front());
     queue.pop_front();

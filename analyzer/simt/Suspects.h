@@ -52,7 +52,7 @@ private:
   /// By the two operations, and by whether all that they lack is a proxy fence.
   llvm::MapVector<std::pair<std::pair<OpId, OpId>, unsigned>, Candidates> pending;
   llvm::SmallDenseSet<uint32_t> strided;
-  
+
   bool overlapped = false;
 };
 

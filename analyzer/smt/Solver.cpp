@@ -164,19 +164,7 @@ struct Solver::Backend {
     return answer;
   }
 
-  Answer solve(const Group &group, Assignment &assignment, Method method) {
-    const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
-    const auto wander = [&](unsigned steps) {
-      return walkRandomly(group.constraints, assignment, steps, stats.work);
-    };
-    // Pushed through many products, values grow until they wrap, and every later query suffers from them.
-    const bool tangled = products >= kManyProducts && group.nodes <= kLargestWalk;
-    if ((tangled && wander(kQuickWalk)) || search(group, assignment, kFirstRounds, 0))
-      return Answer::Sat;
-    if (group.nodes > kLargestQuery || method == Method::SearchOnly)
-      return Answer::Unknown;
-    if (products > 0 && group.nodes <= kLargestWalk && wander(tangled ? kLongWalk : kQuickWalk))
-      return Answer::Sat;
+  Answer tryEncodings(const Group &group, unsigned products, Assignment &assignment) {
     using enum Z3Backend::Encoding;
     const bool smallPolynomial =
         products > 0 && products < kManyProducts && group.nodes <= kLargestPolynomial;
@@ -198,6 +186,24 @@ struct Solver::Backend {
         return answer;
       }
     }
+    return Answer::Unknown;
+  }
+
+  Answer solve(const Group &group, Assignment &assignment, Method method) {
+    const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
+    const auto wander = [&](unsigned steps) {
+      return walkRandomly(group.constraints, assignment, steps, stats.work);
+    };
+    // Pushed through many products, values grow until they wrap, and every later query suffers from them.
+    const bool tangled = products >= kManyProducts && group.nodes <= kLargestWalk;
+    if ((tangled && wander(kQuickWalk)) || search(group, assignment, kFirstRounds, 0))
+      return Answer::Sat;
+    if (group.nodes > kLargestQuery || method == Method::SearchOnly)
+      return Answer::Unknown;
+    if (products > 0 && group.nodes <= kLargestWalk && wander(tangled ? kLongWalk : kQuickWalk))
+      return Answer::Sat;
+    if (const Answer answer = tryEncodings(group, products, assignment); answer != Answer::Unknown)
+      return answer;
     for (unsigned restart = 1; restart <= kLastRestarts; ++restart)
       if (search(group, assignment, kLastRounds, uint64_t{restart} << 32))
         return Answer::Sat;
