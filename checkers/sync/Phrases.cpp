@@ -136,6 +136,12 @@ void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) 
   const model::Launch *launch = setting.launch;
   finding.notes.push_back(
       {launch ? report::Location{launch->file, launch->line, launch->column} : place(kNone), text});
+  // Library types can spell out to pages.
+  constexpr size_t kLongestName = 240;
+  if (const llvm::StringRef name = kernel.name; name.contains('<'))
+    finding.notes.push_back(
+        {place(kNone), formatv("in the instantiation '{0}{1}'", name.take_front(kLongestName),
+                               name.size() > kLongestName ? "..." : "")});
 }
 
 void Phrases::finish(report::Finding &finding, const Bug &bug) const {

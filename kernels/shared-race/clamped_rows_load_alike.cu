@@ -25,7 +25,9 @@ void run(float *data, int rows) {
 int main(int argc, char **) {
   float *data;
   cudaMalloc(&data, 1 << 22);
-  cudaMemset(data, 0, 1 << 22);
+  unsigned host[32];
+  for (unsigned i = 0; i < 32; ++i) host[i] = i * 0x01020304;
+  cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
   run(data, 4 + argc);
   return cudaDeviceSynchronize() != cudaSuccess;
 }

@@ -11,9 +11,9 @@ __global__ void regroup(float *data, Divisor width) {
   const unsigned row = width.divide(threadIdx.x);
   const unsigned column = threadIdx.x - row * width.value;
 #ifdef FIXED
-  tile[row * (width.value + 1) + column] = data[threadIdx.x];
+  tile[row * (width.value + 1) + column] = data[threadIdx.x] + threadIdx.x;
 #else
-  tile[row + column] = data[threadIdx.x];  // expect: shared-race
+  tile[row + column] = data[threadIdx.x] + threadIdx.x;  // expect: shared-race
 #endif
   __syncthreads();
   data[threadIdx.x] = tile[127 - threadIdx.x];
