@@ -1,6 +1,7 @@
 #pragma once
 
-#include "analyzer/simt/Prover.h"
+#include "analyzer/simt/Context.h"
+#include "analyzer/simt/Path.h"
 #include "analyzer/simt/Shadow.h"
 
 namespace warpcheck::simt {

@@ -101,14 +101,14 @@ private:
     // The accesses of a sample are those of the loops' prefixes, so only small inputs show the end.
     std::optional<std::pair<Touch, smt::Assignment>> example;
     unsigned failures = 0;
-    std::vector<smt::Assignment> samples = prover.samples(variables);
-    for (smt::Assignment &sample : samples)
+    std::vector<smt::Assignment> tried = samples(context, path, variables);
+    for (smt::Assignment &sample : tried)
       if (const std::optional<Touch> touch = firstOutside(accesses, sample)) {
         ++failures;
         if (!example)
           example.emplace(*touch, sample);
       }
-    if (example && (2 * failures > samples.size() || capacity.isConstant()))
+    if (example && (2 * failures > tried.size() || capacity.isConstant()))
       report(example->first, example->second);
   }
 

@@ -22,8 +22,7 @@ smt::Range spanOf(const Access &access) { return access.address.range() + smt::R
 class RaceFinder {
 public:
   RaceFinder(const Context &context, Path &path, const Trace &trace)
-      : context(context), terms(context.terms), path(path), trace(trace), prover(context, path),
-        suspects(context, path, trace) {}
+      : context(context), terms(context.terms), path(path), trace(trace), suspects(context, path, trace) {}
 
   void run() {
     const std::vector<const Access *> accesses = nearWrites();
@@ -158,14 +157,14 @@ private:
     for (const Access *access : accesses)
       identity += active.insert(access->op).second ? smt::mix(access->op, 0) : 0;
     if (context.budget.isCheapSoFar())
-      for (const smt::Assignment &sample : prover.smallSamples(variablesOf(roots.getArrayRef())))
+      for (const smt::Assignment &sample : smallSamples(context, path, variablesOf(roots.getArrayRef())))
         compareUnder(accesses, sample, active);
     if (++context.memo.samplings[identity >> 1] > kSamplingsOfOneInterval) {
       compareUnder(accesses, path.assignment(), active);
       return;
     }
     active.clear();
-    for (const smt::Assignment &sample : prover.samples(variablesOf(roots.getArrayRef())))
+    for (const smt::Assignment &sample : samples(context, path, variablesOf(roots.getArrayRef())))
       compareUnder(accesses, sample, active);
     for (const Access *access : accesses) {
       if (!active.insert(access->op).second || context.budget.isExhausted())
@@ -226,7 +225,7 @@ private:
   smt::Terms &terms;
   Path &path;
   const Trace &trace;
-  Prover prover;
+
   Suspects suspects;
   std::vector<Term> approximated; ///< among the addresses and guards that are sampled
 };
