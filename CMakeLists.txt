@@ -68,10 +68,10 @@ file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS analyzer/frontend/*.cpp)
 add_library(warpcheck-frontend STATIC ${frontend_sources})
 target_link_libraries(warpcheck-frontend PUBLIC warpcheck-core ${CLANG_CPP_LIBRARY})
 target_compile_options(warpcheck-frontend PRIVATE ${WARPCHECK_FRONTEND_LEVEL})
+target_precompile_headers(warpcheck-frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
+  <clang/AST/DeclCXX.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h>
+  <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  target_precompile_headers(warpcheck-frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
-    <clang/AST/DeclCXX.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h>
-    <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
   target_compile_options(warpcheck-frontend PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 endif()
 
