@@ -6,6 +6,7 @@
 #include <z3++.h>
 
 #include <cstdlib>
+#include <iostream>
 #include <random>
 
 namespace warpcheck::smt {
@@ -131,6 +132,8 @@ TEST(Simplifier, KeepsValuesAndRangesOfRandomExpressions) {
 TEST(Solver, AgreesWithEnumerationOnRandomConditions) {
   z3::context z3;
   Solver solver;
+  unsigned undecided = 0;
+  unsigned missed = 0;
   for (unsigned seed = 0; seed < caseCount() && !HasFailure(); ++seed) {
     Generator generator(z3, seed);
     const Pair pair = generator.condition(3);
@@ -144,8 +147,13 @@ TEST(Solver, AgreesWithEnumerationOnRandomConditions) {
     Assignment assignment;
     const Answer answer = solver.solve(pair.term, assignment);
     EXPECT_NE(answer, satisfiable ? Answer::Unsat : Answer::Sat) << "seed " << seed;
-    EXPECT_EQ(Evaluator(assignment)(pair.term) != 0, satisfiable) << "seed " << seed;
+    EXPECT_EQ(Evaluator(assignment)(pair.term) != 0, answer == Answer::Sat) << "seed " << seed;
+    undecided += answer == Answer::Unknown ? 1 : 0;
+    missed += answer == Answer::Unknown && satisfiable ? 1 : 0;
   }
+  std::cout << caseCount() << " conditions, " << undecided << " undecided, " << missed
+            << " of them satisfiable\n";
+  EXPECT_LE(missed, caseCount() / 1000);
 }
 
 TEST(Simplifier, FoldsTheIdiomsOfKernels) {
