@@ -32,8 +32,8 @@ class Interpreter {
 public:
   Interpreter(clang::ASTContext &context, const CallGraph &graph, smt::Terms &terms, double budget);
 
-  /// Runs `entry` with its other parameters coming from `origin`.
-  void run(const Entry &entry, Origin origin);
+  /// Runs `start` with its other parameters coming from `origin`.
+  void run(const Entry &start, Origin origin);
 
   std::vector<SeenLaunch> launches;
   /// Functions that lead to a launch but whose call was not followed to its end.

@@ -63,7 +63,7 @@ void Interpreter::executeLive(const Stmt &statement) {
     execute(choice->getInit());
     execute(choice->getConditionVariableDeclStmt());
     const auto side = [&](const Stmt *body) { return [this, body] { return execute(body), Term{}; }; };
-    branch(choice->isConsteval() ? Term::constant(choice->isNegatedConsteval() ? 1 : 0)
+    branch(choice->isConsteval() ? Term::constant(static_cast<int64_t>(choice->isNegatedConsteval()))
                                  : test(choice->getCond()),
            side(choice->getThen()), side(choice->getElse()));
   } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
