@@ -31,7 +31,7 @@ HARD = [
         "template <int N> __device__ void twice(int *t) {"
         " if constexpr (N) { twice<N - 1>(t); twice<N - 1>(t); } else t[threadIdx.x]++; }",
         "twice<40>(tile);",
-        "oversized call",
+        "limit on a kernel's size",
     ),
 ]
 IRREDUCIBLE = "if (n > 3) goto b; a: n -= data[n]; b: tile[63 - threadIdx.x]++; if (n > 0) goto a;"
