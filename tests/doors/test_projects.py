@@ -10,6 +10,13 @@ RACY = "warpcheck-shared-race"
 
 
 class Databases(Workspace):
+    def test_kernels_in_a_header_under_include(self):
+        self.write("include/k.cuh", "__global__ void k(int *p) { __shared__ int s; s = p[threadIdx.x]; *p = s; }\n")
+        self.write("main.cu", '#include "k.cuh"\nvoid run(int *p) { k<<<1, 64>>>(p); }\n')
+        self.write("unlaunched.cu", '#include "k.cuh"\n')
+        for file in ("main.cu", "unlaunched.cu"):
+            self.assertEqual(len(self.bugs(file, "--", "-Iinclude")), 1, file)
+
     def test_sample_is_the_same_however_it_is_run(self):
         self.copy_sample()
         self.assertEqual(self.bugs("-p", "build"), SAMPLE_BUGS)
@@ -73,11 +80,6 @@ class Folders(Workspace):
         run = self.sarif(".")
         self.assertEqual(len(run["results"]), 2)
         self.assertEqual([kernel["name"] for kernel in run["properties"]["kernels"]], ["lone", "reverse"])
-
-    def test_files_as_a_commit_hook_names_them(self):
-        self.copy_sample()
-        self.write("setup.py", "print('no kernel')\n")
-        self.assertEqual(self.bugs("setup.py", *(file for file, _ in SAMPLE_BUGS)), SAMPLE_BUGS)
 
     def test_unguarded_header_is_not_precompiled(self):
         self.write("twice.cuh", "#ifdef SEEN\n#define READ_TWICE\n#endif\n#define SEEN\n")

@@ -30,11 +30,6 @@ bool isForeign(const std::string &folder) {
   return name.starts_with(".") || name == "CMakeFiles" || name == "node_modules" || name == "site-packages";
 }
 
-/// With no database to say where the headers are, these are the likely places.
-std::vector<std::string> guessedFlags(const std::string &folder) {
-  return {"-idirafter" + folder, "-idirafter" + folder + "/include"};
-}
-
 size_t commonPrefix(StringRef left, StringRef right) {
   return std::ranges::mismatch(left, right).in1 - left.begin();
 }
@@ -65,9 +60,9 @@ private:
   void addFile(const std::string &given) {
     llvm::SmallString<256> absolute(given);
     llvm::sys::path::make_absolute(support::canonicalPath("."), absolute);
-    std::string file = absolute.str().str();
+    Unit unit{.file = absolute.str().str()};
     if (database.empty() || isPython(given)) {
-      add({.file = file, .flags = guessedFlags(support::canonicalPath("."))}, inputs.units);
+      add(unit, inputs.units);
       return;
     }
     std::string path = support::canonicalPath(given);
@@ -80,7 +75,7 @@ private:
     if (listed)
       return;
     const Unit &lender = lenderFor(path);
-    add({.file = file, .flags = lender.flags, .directory = lender.directory}, inputs.units);
+    add({.file = unit.file, .flags = lender.flags, .directory = lender.directory}, inputs.units);
   }
 
   /// A unit that includes the file, or else the nearest in the tree.
@@ -101,7 +96,8 @@ private:
     for (const Unit &unit : database)
       if (std::string path = support::canonicalPath(unit.file); support::relativeTo(path, folder) != path)
         add(unit, inputs.units);
-    std::vector<std::string> guesses = guessedFlags(folder);
+    // With no database to say where the headers are, these are the likely places.
+    std::vector<std::string> guesses{"-idirafter" + folder, "-idirafter" + folder + "/include"};
     for (const std::string &path : filesIn(folder)) {
       StringRef extension = llvm::sys::path::extension(path);
       if (isPython(path) && mentions(path, "triton"))
