@@ -17,6 +17,12 @@ class Databases(Workspace):
         for file in ("main.cu", "unlaunched.cu"):
             self.assertEqual(len(self.bugs(file, "--", "-Iinclude")), 1, file)
 
+    def test_kernels_in_a_header_that_a_folder_run_guesses(self):
+        self.write("include/k.h", "__global__ void k(int *p) { __shared__ int s; s = p[threadIdx.x]; *p = s; }\n")
+        self.write("main.cu", '#include "k.h"\n')
+        for flags in ([], ["--", "-Iinclude"]):
+            self.assertEqual(len(self.bugs(".", *flags)), 1, flags)
+
     def test_sample_is_the_same_however_it_is_run(self):
         self.copy_sample()
         self.assertEqual(self.bugs("-p", "build"), SAMPLE_BUGS)

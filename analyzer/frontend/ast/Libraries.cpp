@@ -3,6 +3,7 @@
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
 
@@ -22,6 +23,11 @@ Libraries::Libraries(const clang::Preprocessor &preprocessor) : sources(preproce
   for (const clang::DirectoryLookup &lookup : preprocessor.getHeaderSearchInfo().search_dir_range())
     if (lookup.isNormalDir())
       folders.push_back({absolute(sources, lookup.getName()) + "/", lookup.isSystemHeaderDirectory()});
+  // Clang takes these for system folders, but they are how a project's own headers are guessed.
+  for (const auto &entry : preprocessor.getHeaderSearchInfo().getHeaderSearchOpts().UserEntries)
+    for (Folder &folder : folders)
+      if (entry.Group == clang::frontend::After && folder.prefix == absolute(sources, entry.Path) + "/")
+        folder.isSystem = false;
   std::ranges::sort(folders, std::greater(), [](const Folder &folder) { return folder.prefix.size(); });
 }
 
