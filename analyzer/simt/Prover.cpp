@@ -8,6 +8,17 @@ constexpr unsigned kDeepCondition = 24;
 constexpr uint64_t kDataSamples = 6;
 constexpr unsigned kMostDataAttempts = 48;
 
+/// The arguments and block indices under `roots`, inside loads and opaque values too.
+std::vector<const smt::Node *> sizesOf(llvm::ArrayRef<Term> roots) {
+  std::vector<const smt::Node *> sizes;
+  smt::walk(roots, [&](const smt::Node &node) {
+    if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
+      sizes.push_back(&node);
+    return (node.traits & (smt::kArgument | smt::kBlockIndex)) != 0;
+  });
+  return sizes;
+}
+
 } // namespace
 
 smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
@@ -30,12 +41,7 @@ smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
 
 /// Whether two long computations on data are the same is beyond the solver, but plain for given sizes.
 smt::Answer Prover::solveUnderSamples(Term condition, smt::Assignment &assignment) {
-  std::vector<const smt::Node *> sizes;
-  smt::walk(condition, [&](const smt::Node &node) {
-    if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
-      sizes.push_back(&node);
-    return (node.traits & (smt::kArgument | smt::kBlockIndex)) != 0;
-  });
+  const std::vector<const smt::Node *> sizes = sizesOf(condition);
   smt::Answer overall = smt::Answer::Unsat;
   for (smt::Assignment &sample : samples(context, path, sizes)) {
     if (Specializer(context.terms, sample)(condition).isFalse())
@@ -93,7 +99,6 @@ smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignme
 
 /// A term that is too large to solve, such as a key after many steps of a sort, can still be evaluated.
 bool Prover::tryData(Term condition, smt::Assignment &assignment) {
-
   if (context.memo.dataAttempts >= kMostDataAttempts)
     return false;
   std::vector<Term> roots = path.conditions();
@@ -102,11 +107,8 @@ bool Prover::tryData(Term condition, smt::Assignment &assignment) {
   llvm::append_range(inexact, roots);
   smt::Assignment sameSizes = assignment;
   smt::Evaluator given(assignment);
-  smt::walk(inexact, [&](const smt::Node &node) {
-    if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
-      sameSizes.variables[&node] = given({&node, 0});
-    return (node.traits & (smt::kArgument | smt::kBlockIndex)) != 0;
-  });
+  for (const smt::Node *size : sizesOf(inexact))
+    sameSizes.variables[size] = given({size, 0});
   for (uint64_t seed = assignment.seed; seed < assignment.seed + kDataSamples; ++seed) {
     smt::Assignment trial = sameSizes;
     trial.seed = seed;
