@@ -182,7 +182,7 @@ void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
 }
 
 void Steering::finishRun(const Path &path, bool wentAllTheWay) {
-  // A run that is cut short has its own warning or gap.
+  // A run that is cut short has its own warning or gap, or met a trap, which is assumed not to happen.
   if (const std::optional<Goal> goal = std::exchange(pursued, std::nullopt)) {
     Progress &state = progress[goal->edge];
     state.covered |= !target || !wentAllTheWay;
