@@ -14,6 +14,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr const char *kToolName = "warpcheck";
 constexpr const char *kRootId = "%SRCROOT%";
 
 std::string percentEncoded(llvm::StringRef path) {
@@ -68,7 +69,7 @@ public:
   Writer(llvm::ArrayRef<Rule> rules, llvm::StringRef root) : rules(rules), root(root) {}
 
   Json run(const UnitResult &unit) {
-    Json driver = {{"name", "warpcheck"}, {"semanticVersion", kVersion}, {"rules", Json::array()}};
+    Json driver = {{"name", kToolName}, {"semanticVersion", kVersion}, {"rules", Json::array()}};
     for (const Rule &rule : rules)
       driver["rules"].push_back(describe(rule));
     Json results = Json::array();
@@ -217,6 +218,15 @@ std::string toSarif(const UnitResult &result, llvm::ArrayRef<Rule> rules, llvm::
               {"version", "2.1.0"},
               {"runs", Json::array({Writer(rules, root).run(result)})}};
   return log.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
+}
+
+bool isOwnSarif(const llvm::json::Value &log) {
+  const llvm::json::Object *object = log.getAsObject();
+  const llvm::json::Array *runs = object ? object->getArray("runs") : nullptr;
+  object = runs && runs->size() == 1 ? runs->front().getAsObject() : nullptr;
+  for (const char *key : {"tool", "driver"})
+    object = object ? object->getObject(key) : nullptr;
+  return object && object->getString("name") == kToolName;
 }
 
 } // namespace warpcheck::report

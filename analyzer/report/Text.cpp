@@ -6,6 +6,7 @@
 #include "analyzer/support/Sources.h"
 
 #include <llvm/Support/Format.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/Unicode.h>
 
 namespace warpcheck::report {
@@ -132,6 +133,12 @@ void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_os
     if (kernel.status != Status::Checked)
       printer.print(kernel);
   printTotals(result, out);
+}
+
+bool isTextReport(llvm::StringRef text) {
+  text = text.rtrim();
+  return llvm::Regex("^[0-9]+ warnings?.*; [0-9]+ kernels?: [0-9]+ checked, ")
+      .match(text.substr(text.rfind('\n') + 1));
 }
 
 } // namespace warpcheck::report

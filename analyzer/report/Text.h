@@ -10,6 +10,9 @@ namespace warpcheck::report {
 /// inside `directory` are shown relative to it. Colour follows the stream's setting.
 void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out);
 
+/// Whether the text ends in the totals, as all that printText() writes does.
+bool isTextReport(llvm::StringRef text);
+
 /// The witness, then the calls that lead to it. The middle of a long chain, deep in a library, is left out.
 std::vector<Note> notesOf(const Finding &finding);
 

@@ -7,6 +7,9 @@ import subprocess
 
 from harness import NO_RACE, RACE, SOURCE, WARPCHECK, Workspace, place_of
 
+OLD_REPORT = "0 warnings; 7 kernels: 7 checked, 0 partial, 0 skipped\n"
+OLD_BASELINE = '{"version": 1, "findings": []}'
+
 
 class Ordinary(Workspace):
     def test_every_spelling_gives_the_same_finding(self):
@@ -143,7 +146,7 @@ class Bad(Workspace):
         self.refuses("No space left", self.write("k.py", "import triton\n"), "-o", "/dev/full")
 
     def test_interrupted_run_leaves_everything_whole(self):
-        kept = {self.write("report", "old"): "old", self.write("a.cu", RACE): RACE}
+        kept = {self.write("report", OLD_REPORT): OLD_REPORT, self.write("a.cu", RACE): RACE}
         os.mkfifo(self.root / "silent.h")
         self.write("z.cu", '#define HEADER "silent.h"\n#include HEADER\n')
         before = set(self.root.iterdir())
@@ -158,6 +161,27 @@ class Bad(Workspace):
 
     def test_failed_run_leaves_report_and_baseline(self):
         self.write("k.cu", "__global__ void k() { broken }")
-        kept = [self.write("report", "old"), self.write("baseline", "old")]
-        self.warpcheck("k.cu", "-o", "report", "--write-baseline", "baseline", status=2)
-        self.assertEqual([path.read_text() for path in kept], ["old", "old"])
+        kept = [self.write("report", OLD_REPORT), self.write("baseline", OLD_BASELINE)]
+        done = self.warpcheck("k.cu", "-o", "report", "--write-baseline", "baseline", status=2)
+        self.assertIn("nothing was analysed", done.stderr)
+        self.assertEqual([path.read_text() for path in kept], [OLD_REPORT, OLD_BASELINE])
+
+    def test_output_replaces_no_file_of_another_kind(self):
+        self.write("k.py", "import triton\n")
+        self.database({"a.cu": "nvcc"})
+        files = {"a.cu": RACE, "report": OLD_REPORT, "baseline.json": OLD_BASELINE, "other.json": '{"runs": [{}]}'}
+        for command, own in {"-o": "report", "--write-baseline": "baseline.json"}.items():
+            for name in files.keys() - {own}:
+                with self.subTest(f"{command} {name}"):
+                    path = self.write(name, files[name])
+                    self.refuses("it exists and is no", command, name, "k.py")
+                    self.assertEqual(path.read_text(), files[name])
+        self.refuses("is no compile database", "export-db", "-p", "build", "-o", "other.json")
+        self.refuses("cannot both go to", "k.py", "-o", "new", "--write-baseline", "new")
+
+    def test_output_replaces_an_empty_file_and_its_own_kind(self):
+        self.write("k.py", "import triton\n")
+        report = self.write("report", "")
+        for form in ("text", "text", "sarif", "sarif", "text"):
+            self.warpcheck("k.py", "--format", form, "-o", "report", "--write-baseline", "baseline", status=0)
+            self.assertEqual(report.read_text().startswith("{"), form == "sarif")

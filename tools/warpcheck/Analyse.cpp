@@ -9,6 +9,7 @@
 #include "analyzer/support/Files.h"
 #include "checkers/Registry.h"
 #include "tools/warpcheck/Commands.h"
+#include "tools/warpcheck/Outputs.h"
 #include "tools/warpcheck/Runner.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -24,16 +25,14 @@ using llvm::StringRef;
 using report::UnitResult;
 
 /// Fails before the analysis, not after it.
-Error checkOutput(const std::string &path, const Inputs &inputs) {
+Error checkOutput(const std::string &path, OutputKind kind, const Inputs &inputs) {
   if (path.empty() || path == "-")
     return Error::success();
   if (llvm::any_of(inputs.units, [&](const command::Unit &unit) { return fs::equivalent(unit.file, path); }))
     return support::failure("cannot write " + path + ": it is an input");
-  std::string folder = llvm::sys::path::parent_path(support::canonicalPath(path)).str();
-  std::error_code error = fs::is_directory(path)
-                              ? std::make_error_code(std::errc::is_a_directory)
-                              : fs::access(fs::exists(path) ? path : folder, fs::AccessMode::Write);
-  return error ? support::failure("cannot write " + path + ": " + error.message()) : Error::success();
+  if (Error error = checkReplaceable(path, kind))
+    return error;
+  return checkWritable(path);
 }
 
 class Session {
@@ -55,8 +54,11 @@ public:
       if (Error error = project::Changes::since(arguments.revision, folder).moveInto(changes))
         return error;
     }
-    return llvm::joinErrors(checkOutput(arguments.output, inputs),
-                            checkOutput(arguments.newBaseline, inputs));
+    if (!arguments.output.empty() && !arguments.newBaseline.empty() &&
+        support::canonicalPath(arguments.output) == support::canonicalPath(arguments.newBaseline))
+      return support::failure("the report and the baseline cannot both go to " + arguments.output);
+    return llvm::joinErrors(checkOutput(arguments.output, OutputKind::Report, inputs),
+                            checkOutput(arguments.newBaseline, OutputKind::Baseline, inputs));
   }
 
   Exit run() {

@@ -2,6 +2,7 @@
 #include "analyzer/command/DevicePass.h"
 #include "analyzer/support/Files.h"
 #include "tools/warpcheck/Commands.h"
+#include "tools/warpcheck/Outputs.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -55,6 +56,8 @@ llvm::Expected<Exit> exportDatabase(const Arguments &arguments) {
                                             : arguments.output);
   if (output == source)
     return support::failure("export-db would overwrite the build's own database; give -o another folder");
+  if (llvm::Error error = checkReplaceable(output, OutputKind::Database))
+    return error;
   if (std::error_code error = fs::create_directories(llvm::sys::path::parent_path(output)))
     return support::failure("cannot write " + output + ": " + error.message());
   if (llvm::Error error = support::writeAtomically(output, command::formatDatabase(exported)))
