@@ -120,10 +120,10 @@ private:
   }
 
   z3::expr node(const Node &term) {
-    if (const auto found = encoded.find(&term); found != encoded.end())
+    if (const auto found = encoded.find(term.id); found != encoded.end())
       return found->second;
     const z3::expr expression = encode(term);
-    encoded.emplace(&term, expression);
+    encoded.emplace(term.id, expression);
     return expression;
   }
 
@@ -244,7 +244,10 @@ private:
   z3::context &context;
   bool bitVectors;
   bool linear;
-  std::unordered_map<const Node *, z3::expr> encoded;
+  /// By id, not by address: Z3 reuses the numbers of freed expressions, and its search follows those numbers,
+  /// so
+  /// the order in which these are freed changes the work of the next query.
+  std::unordered_map<uint32_t, z3::expr> encoded;
   std::vector<const Node *> variables;
   std::vector<Product> products;
 };
