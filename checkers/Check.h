@@ -2,8 +2,8 @@
 
 #include "analyzer/model/Kernel.h"
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Options.h"
 #include "analyzer/report/Finding.h"
-#include "checkers/Options.h"
 
 #include <llvm/ADT/ArrayRef.h>
 

@@ -119,7 +119,7 @@ private:
     if (route.bytes == 0)
       return text + ", before the division";
     text += formatv(": a tensor of 2^{0} elements", witness.bits);
-    if (const Op &access = kernel.ops[route.access]; access.size != 0 || access.kind > OpKind::Atomic)
+    if (const Op &access = kernel.ops[route.access]; access.size != 0 || !access.is(model::kScalarAccess))
       text += ", " + sizeInBytes(std::exp2(witness.bits) * route.bytes);
     return text;
   }

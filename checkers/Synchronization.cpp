@@ -2,7 +2,6 @@
 
 #include "analyzer/model/Source.h"
 #include "analyzer/support/Sorting.h"
-#include "checkers/GivenShapes.h"
 #include "checkers/sync/Barriers.h"
 #include "checkers/sync/Checks.h"
 
@@ -75,7 +74,8 @@ report::Finding describe(const Phrases &phrases, const Bug &bug) {
 void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   const model::Kernel &kernel = input.kernel;
   const Options &options = input.options;
-  const simt::Request request{input.launches, shapesGivenFor(input), options.assumptions, options.budget};
+  const simt::Request request{input.launches, options.shapesGivenFor(kernel.name), options.assumptions,
+                              options.budget};
   smt::Solver solver(options.budget);
   const Explore explore = [&](const model::Kernel &variant) {
     return simt::explore(variant, request, solver);

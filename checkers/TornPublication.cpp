@@ -2,9 +2,9 @@
 
 #include "analyzer/model/Source.h"
 #include "analyzer/publication/Defect.h"
-#include "checkers/GivenShapes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace warpcheck::checkers {
 namespace {
@@ -13,19 +13,19 @@ using namespace publication;
 using model::OpId;
 using Kind = Defect::Kind;
 
-constexpr uint32_t kMaxThreads = 1024;
 /// Two warps show every way in which threads can differ.
-constexpr BlockShape kAssumedShape{64, 1, 1};
+constexpr Shape kAssumedShape{64, 1, 1};
 
 Setting settingOf(const KernelInput &input) {
   Setting setting{kAssumedShape, false, std::max(1U, input.options.publicationUnit)};
-  const auto consider = [&](BlockShape shape) {
-    const auto threads = [](BlockShape of) { return uint64_t{of[0]} * of[1] * of[2]; };
-    if (llvm::all_of(shape, [](uint32_t extent) { return extent >= 1 && extent <= kMaxThreads; }) &&
-        threads(shape) <= kMaxThreads && (!setting.shapeIsKnown || threads(shape) > threads(setting.shape)))
+  const auto consider = [&](Shape shape) {
+    const auto threads = [](Shape of) { return uint64_t{of[0]} * of[1] * of[2]; };
+    if (llvm::all_of(shape, [](uint32_t extent) { return extent >= 1 && extent <= model::kMostThreads; }) &&
+        threads(shape) <= model::kMostThreads &&
+        (!setting.shapeIsKnown || threads(shape) > threads(setting.shape)))
       setting = {shape, true, setting.unit};
   };
-  if (const llvm::ArrayRef<Shape> given = shapesGivenFor(input); !given.empty())
+  if (const llvm::ArrayRef<Shape> given = input.options.shapesGivenFor(input.kernel.name); !given.empty())
     llvm::for_each(given, consider);
   else
     for (const model::Launch &launch : input.launches)
@@ -62,10 +62,8 @@ private:
   }
 
   std::string thread(size_t which) const {
-    const uint32_t index = defect.threads[which];
-    const BlockShape &shape = setting.shape;
-    return "thread (" + std::to_string(index % shape[0]) + "," + std::to_string(index / shape[0] % shape[1]) +
-           "," + std::to_string(index / shape[0] / shape[1]) + ")";
+    const Shape at = model::coordinatesOf(defect.threads[which], setting.shape);
+    return llvm::formatv("thread ({0},{1},{2})", at[0], at[1], at[2]);
   }
 
   report::Location placeOf(OpId id) {

@@ -52,10 +52,10 @@ private:
   const Op *matchHighHalf(const Op &op) const {
     if (op.kind == OpKind::MulHighUnsigned)
       return op.width == 32 ? &op : nullptr;
-    if (op.kind != OpKind::LShr || op.width != 64 || kernel.ops[op.operands[1]].kind != OpKind::Constant ||
-        kernel.ops[op.operands[1]].immediate != 32)
+    if (op.kind != OpKind::LShr || op.width != 64 || kernel.ops[op.right()].kind != OpKind::Constant ||
+        kernel.ops[op.right()].immediate != 32)
       return nullptr;
-    const Op &product = kernel.ops[op.operands[0]];
+    const Op &product = kernel.ops[op.left()];
     return product.kind == OpKind::Mul ? &product : nullptr;
   }
 
@@ -69,9 +69,9 @@ private:
   }
 
   std::optional<Quotient> matchQuotient(const Op &shift) const {
-    if (shift.kind != OpKind::LShr || shift.width != 32 || !slotOf(kernel, shift.operands[1]))
+    if (shift.kind != OpKind::LShr || shift.width != 32 || !slotOf(kernel, shift.right()))
       return std::nullopt;
-    const Op &shifted = uncast(shift.operands[0]);
+    const Op &shifted = uncast(shift.left());
     const bool adds = shifted.kind == OpKind::Add;
     for (const size_t high : {0, 1}) {
       const Op *product = matchHighHalf(adds ? uncast(shifted.operands[high]) : shifted);
@@ -104,15 +104,15 @@ private:
 
   void matchRemainder(OpId id) {
     const Op &op = kernel.ops[id];
-    if (op.kind != OpKind::Sub || op.width != 32 || kernel.ops[op.operands[1]].kind != OpKind::Mul)
+    if (op.kind != OpKind::Sub || op.width != 32 || kernel.ops[op.right()].kind != OpKind::Mul)
       return;
-    const Op &product = kernel.ops[op.operands[1]];
+    const Op &product = kernel.ops[op.right()];
     for (const size_t side : {0, 1}) {
       const Quotient *quotient = quotientBehind(product.operands[side]);
       const std::optional<Slot> divisor = slotOf(kernel, product.operands[1 - side]);
-      if (quotient && divisor && isSame(op.operands[0], quotient->dividend) &&
+      if (quotient && divisor && isSame(op.left(), quotient->dividend) &&
           divisors.try_emplace(quotient->multiplier, *divisor).first->second == *divisor)
-        remainders.emplace_back(id, Quotient{op.operands[0], quotient->multiplier});
+        remainders.emplace_back(id, Quotient{op.left(), quotient->multiplier});
     }
   }
 

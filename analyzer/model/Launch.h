@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Hardware.h"
 #include "analyzer/smt/Term.h"
 
 #include <array>
@@ -30,7 +31,7 @@ struct Launch {
   uint32_t column = 0;
   std::array<smt::Term, 3> grid;
   std::array<smt::Term, 3> block;
-  std::optional<std::array<uint32_t, 3>> cluster;
+  std::optional<Shape> cluster;
   smt::Term dynamicSharedBytes;
   std::vector<Argument> arguments;
   std::vector<smt::Term> conditions; ///< all hold when the launch is reached

@@ -8,8 +8,8 @@
 namespace warpcheck::model {
 
 OpId withoutCasts(const Kernel &kernel, OpId id) {
-  while (kernel.ops[id].kind >= OpKind::ZExt && kernel.ops[id].kind <= OpKind::Trunc)
-    id = kernel.ops[id].operands[0];
+  while (kernel.ops[id].is(kCasts))
+    id = kernel.ops[id].input();
   return id;
 }
 
@@ -20,10 +20,10 @@ std::optional<Slot> slotOf(const Kernel &kernel, OpId id) {
   if (op->kind != OpKind::Load)
     return std::nullopt;
   uint64_t offset = 0;
-  for (op = &kernel.ops[op->operands[0]];
-       op->kind == OpKind::PointerAdd && kernel.ops[op->operands[1]].kind == OpKind::Constant;
-       op = &kernel.ops[op->operands[0]])
-    offset += op->immediate * kernel.ops[op->operands[1]].immediate;
+  for (op = &kernel.ops[op->address()];
+       op->kind == OpKind::PointerAdd && kernel.ops[op->index()].kind == OpKind::Constant;
+       op = &kernel.ops[op->base()])
+    offset += op->immediate * kernel.ops[op->index()].immediate;
   for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
     if (op->kind == OpKind::ObjectAddress && std::cmp_equal(parameter.object, op->immediate))
       return Slot(index, offset);
@@ -33,6 +33,17 @@ std::optional<Slot> slotOf(const Kernel &kernel, OpId id) {
 const Parameter::Field *fieldAt(const Parameter &parameter, uint64_t offset) {
   const auto found = std::ranges::find(parameter.fields, offset, &Parameter::Field::offset);
   return found == parameter.fields.end() ? nullptr : &*found;
+}
+
+std::optional<Slot> slotNamed(const Kernel &kernel, llvm::StringRef name) {
+  for (const auto [index, parameter] : llvm::enumerate(kernel.parameters)) {
+    if (parameter.name == name && parameter.object == kNone && !parameter.isFloat)
+      return Slot(index, 0);
+    for (const Parameter::Field &field : parameter.fields)
+      if (field.name == name)
+        return Slot(index, field.offset);
+  }
+  return std::nullopt;
 }
 
 void walkOperands(const Kernel &kernel, OpId root, llvm::function_ref<bool(OpId)> visit) {

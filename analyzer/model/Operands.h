@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace warpcheck::model {
 
@@ -17,6 +18,9 @@ OpId withoutCasts(const Kernel &kernel, OpId id);
 std::optional<Slot> slotOf(const Kernel &kernel, OpId id);
 
 const Parameter::Field *fieldAt(const Parameter &parameter, uint64_t offset);
+
+/// The integer or pointer parameter with this name, or the field with this path ("p.shape.rows").
+std::optional<Slot> slotNamed(const Kernel &kernel, llvm::StringRef name);
 
 /// Visits `root` and what it is computed from, once each. `visit` returns whether to go on into an
 /// operation's operands.

@@ -52,36 +52,36 @@ void PointsTo::propagate(OpId id) {
   case OpKind::Load:
   case OpKind::Atomic:
     if (holdsAddress && op.width == 64)
-      read(id, op.operands[0]);
+      read(id, op.address());
     else if (holdsAddress) // too narrow for a global address
-      for (const unsigned object : targets[op.operands[0]].set_bits()) {
+      for (const unsigned object : targets[op.address()].set_bits()) {
         changed |= targets[contentsOf(object)].test(targets[id]);
         targets[id] |= targets[contentsOf(object)];
       }
     [[fallthrough]];
   case OpKind::Store:
-    if (op.operands.size() > 1)
-      write(op.operands[0], op.operands[1]);
+    if (op.has(Role::Value))
+      write(op.address(), op.value());
     return;
   case OpKind::Copy:
-    for (const unsigned object : targets[op.operands[0]].set_bits())
-      read(contentsOf(object), op.operands[1]);
+    for (const unsigned object : targets[op.address()].set_bits())
+      read(contentsOf(object), op.source());
     return;
   case OpKind::PointerAdd:
-    flow(id, op.operands[kernel.ops[op.operands[0]].kind == OpKind::Constant ? 1 : 0]);
+    flow(id, kernel.ops[op.base()].kind == OpKind::Constant ? op.index() : op.base());
     return;
-  case OpKind::Shuffle: flow(id, op.operands[1]); return;
+  case OpKind::Shuffle: flow(id, op.value()); return;
   case OpKind::Select:
-    flow(id, op.operands[1]);
-    flow(id, op.operands[2]);
+    flow(id, op[Role::Then]);
+    flow(id, op[Role::Otherwise]);
     return;
   case OpKind::Sub:
   case OpKind::UDiv:
   case OpKind::SDiv:
   case OpKind::Shl:
   case OpKind::LShr:
-  case OpKind::AShr:
-  case OpKind::MapToRank: flow(id, op.operands[0]); return;
+  case OpKind::AShr: flow(id, op.left()); return;
+  case OpKind::MapToRank: flow(id, op.base()); return;
   case OpKind::Phi:
   case OpKind::Add:
   case OpKind::Mul:

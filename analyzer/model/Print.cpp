@@ -8,33 +8,11 @@
 namespace warpcheck::model {
 namespace {
 
-// The enumerators of Kernel.h, in order.
-constexpr llvm::StringLiteral kOpKinds =
-    "constant undefined argument special object_address phi add sub mul udiv sdiv urem srem shl lshr ashr "
-    "and or xor smin smax umin umax mul_high_unsigned mul_high_signed popcount leading_zeros bit_reverse eq "
-    "ne slt sle ult ule select zext sext trunc pointer_add in_space map_to_rank float opaque load store "
-    "atomic copy fill fence barrier warp_sync shuffle vote match_any warp_reduce elect active_mask "
-    "cluster_arrive cluster_wait mbarrier_init mbarrier_invalidate mbarrier_arrive mbarrier_expect "
-    "mbarrier_wait async_copy async_commit async_wait async_arrive bulk_copy async_store assume jump_mark "
-    "unmodelled";
-constexpr llvm::StringLiteral kSpaces = "shared private parameter global constant";
-constexpr llvm::StringLiteral kSpecials =
-    "thread_x thread_y thread_z block_dim_x block_dim_y block_dim_z block_x block_y block_z grid_dim_x "
-    "grid_dim_y grid_dim_z cluster_x cluster_y cluster_z cluster_count_x cluster_count_y cluster_count_z "
-    "block_in_cluster_x block_in_cluster_y block_in_cluster_z cluster_dim_x cluster_dim_y cluster_dim_z "
-    "cluster_rank cluster_size lane warp dynamic_shared_size clock";
-constexpr llvm::StringLiteral kFloatOps = "add sub mul div min max negate from_signed from_unsigned "
-                                          "to_signed to_unsigned resize equal less less_equal unordered";
-constexpr llvm::StringLiteral kAtomicOps =
-    "exchange add sub and or xor smin smax umin umax increment decrement compare_swap other";
-constexpr llvm::StringLiteral kShuffleModes = "index up down butterfly";
-constexpr llvm::StringLiteral kVoteModes = "all any uniform ballot";
-constexpr llvm::StringLiteral kBarrierModes = "sync arrive and or count";
+// The enumerators of OperationKinds.h, in order.
+
 constexpr llvm::StringLiteral kOrderings = "plain relaxed acquire release acquire_release";
 constexpr llvm::StringLiteral kScopes = "block cluster device system";
-constexpr llvm::StringLiteral kFenceModes = "memory async_proxy mbarrier_init";
-constexpr llvm::StringLiteral kCopyGroups = "ordinary bulk";
-constexpr llvm::StringLiteral kJumps = "continue break";
+
 constexpr llvm::StringLiteral kFlags = "signed volatile pointer float commutative part aligned";
 
 template <class Index>
@@ -42,26 +20,6 @@ llvm::StringRef word(llvm::StringRef words, Index index) {
   for (auto left = static_cast<unsigned>(index); left > 0; --left)
     words = words.split(' ').second;
   return words.split(' ').first;
-}
-
-llvm::StringRef modesOf(OpKind kind) {
-  switch (kind) {
-  case OpKind::InSpace: return kSpaces;
-  case OpKind::Float: return kFloatOps;
-  case OpKind::Atomic:
-  case OpKind::WarpReduce: return kAtomicOps;
-  case OpKind::Fence: return kFenceModes;
-  case OpKind::Barrier: return kBarrierModes;
-  case OpKind::Shuffle: return kShuffleModes;
-  case OpKind::Vote: return kVoteModes;
-  case OpKind::AsyncCommit:
-  case OpKind::AsyncWait: return kCopyGroups;
-  case OpKind::JumpMark: return kJumps;
-  case OpKind::MbarrierArrive: return "keep drop";
-  case OpKind::MbarrierWait: return "token parity";
-  case OpKind::AsyncArrive: return "inc noinc";
-  default: return {};
-  }
 }
 
 class Printer {
@@ -92,7 +50,7 @@ public:
 
 private:
   void printObject(const MemoryObject &object) {
-    out << "  " << word(kSpaces, object.space) << " @" << object.name;
+    out << "  " << word(table::kSpaces, object.space) << " @" << object.name;
     for (const uint64_t extent : object.extents)
       out << '[' << extent << ']';
     out << ' ' << (object.dynamic ? "dynamic" : std::to_string(object.size)) << " bytes";
@@ -123,8 +81,8 @@ private:
     out << "  ";
     if (op.width != 0)
       out << spell(id) << ":i" << unsigned{op.width} << " = ";
-    out << word(kOpKinds, op.kind);
-    if (const llvm::StringRef modes = modesOf(op.kind); !modes.empty())
+    out << traitsOf(op.kind).name;
+    if (const llvm::StringRef modes = traitsOf(op.kind).modes; !modes.empty() && op.kind != OpKind::Special)
       out << '.' << word(modes, op.mode);
     if (op.ordering != Ordering::Plain)
       out << '.' << word(kOrderings, op.ordering) << '.' << word(kScopes, op.scope);
@@ -151,7 +109,7 @@ private:
     case OpKind::Constant: return std::to_string(op.immediate);
     case OpKind::Undefined: return "undefined";
     case OpKind::Argument: return "$" + kernel.parameters[op.immediate].name;
-    case OpKind::Special: return word(kSpecials, op.mode).str();
+    case OpKind::Special: return word(table::kSpecials, op.mode).str();
     case OpKind::ObjectAddress: return "@" + kernel.objects[op.immediate].name;
     default: return "%" + std::to_string(id) + (names.contains(id) ? "." + names.lookup(id).str() : "");
     }

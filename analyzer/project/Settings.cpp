@@ -20,8 +20,6 @@ using llvm::Error;
 using llvm::StringRef;
 using support::failure;
 
-constexpr uint64_t kMostThreads = 1024;
-
 Error applyGlob(StringRef glob, bool enable, Options &options) {
   auto pattern = llvm::GlobPattern::create(glob);
   if (!pattern)
@@ -75,7 +73,7 @@ Error addBlock(Settings &settings, StringRef value, StringRef) {
     if (axis >= shape.size() || size.trim().getAsInteger(10, shape[axis]) || shape[axis] == 0)
       return failure("expected X[,Y[,Z]] in positive numbers, or KERNEL=X[,Y[,Z]]");
     threads *= shape[axis];
-    if (threads > kMostThreads)
+    if (threads > model::kMostThreads)
       return failure("a block has at most 1024 threads");
   }
   if (kernel.trim().empty())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checkers/Options.h"
+#include "analyzer/model/Options.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>

@@ -1,5 +1,6 @@
 #include "analyzer/publication/Addresses.h"
 
+#include "analyzer/model/Induction.h"
 #include "analyzer/smt/Term.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -53,15 +54,15 @@ uint8_t ownDependence(const Op &op) {
     return kOnThread;
   if (op.kind != OpKind::Special)
     return 0;
-  const auto special = op.as<Special>();
-  if (special <= Special::ThreadZ || special == Special::Lane || special == Special::Warp)
-    return kOnThread;
-  if (special >= Special::GridDimX && special <= Special::GridDimZ)
-    return kOnGridSize;
-  for (const Special first : {Special::BlockX, Special::ClusterX})
-    if (const int axis = op.mode - static_cast<int>(first); axis >= 0 && axis < 3)
-      return 1 << axis;
-  return 0;
+  switch (xOf(op.as<Special>())) {
+  case Special::ThreadX:
+  case Special::Lane:
+  case Special::Warp: return kOnThread;
+  case Special::GridDimX: return kOnGridSize;
+  case Special::BlockX:
+  case Special::ClusterX: return 1 << axisOf(op.as<Special>());
+  default: return 0;
+  }
 }
 
 } // namespace
@@ -88,7 +89,7 @@ Number Addresses::intern(std::vector<int64_t> key, uint8_t dependence, OpId exam
 void Addresses::number(OpId id) {
   const Op &op = kernel.ops[id];
   if (op.kind == OpKind::Phi && op.operands.size() == 1) {
-    numbers[id] = numbers[op.operands[0]];
+    numbers[id] = numbers[op.operands.front()];
     return;
   }
   uint8_t dependence = ownDependence(op);
@@ -99,13 +100,13 @@ void Addresses::number(OpId id) {
       key.push_back(numbers[operand]);
       dependence |= dependenceOf(operand);
     }
-  const bool isPlainLoad = op.kind == OpKind::Load && op.ordering == Ordering::Plain && !op.has(kVolatile);
+  const bool isPlainLoad = op.kind == OpKind::Load && !op.isStrong();
   if (op.kind == OpKind::Load)
-    if (const Number root = of(op.operands[0]).root; root != kNone)
+    if (const Number root = of(op.address()).root; root != kNone)
       if (const Op &base = kernel.ops[examples[root]];
           base.kind == OpKind::ObjectAddress && kernel.objects[base.immediate].space == Space::Shared)
         dependence |= kOnTicket;
-  if (op.kind == OpKind::Phi || (op.kind > OpKind::Opaque && !isPlainLoad)) {
+  if (op.kind == OpKind::Phi || (!op.is(kPure) && !isPlainLoad)) {
     key = {kUnique, id};
     dependence |= kOnIteration;
   }
@@ -123,23 +124,19 @@ Address Addresses::leaf(OpId id) const {
 /// A counter is its start plus some number of steps, so that two loops over the same range agree.
 Address Addresses::decomposePhi(OpId id, unsigned depth) const {
   const Op &op = kernel.ops[id];
-  const Block &block = kernel.blocks[op.block];
-  if (op.operands.size() == 2 && block.loop != kNone && kernel.loops[block.loop].header == op.block) {
-    const size_t back = block.predecessors[0] >= op.block ? 0 : 1;
-    const Op &next = kernel.ops[op.operands[back]];
-    const bool steps =
-        next.kind == OpKind::Add || next.kind == OpKind::Sub || next.kind == OpKind::PointerAdd;
-    if (steps && next.operands[0] == id && numbers[next.operands[1]] != kNone) {
-      Address step;
-      addScaled(step, decompose(next.operands[1], depth),
-                next.kind == OpKind::PointerAdd ? next.immediate : 1);
-      Address sum = decompose(op.operands[1 - back], depth);
-      if (step.offset != 0)
-        step.terms[kNone] = step.offset;
-      for (const auto &[term, coefficient] : step.terms)
-        addScaled(sum, {.terms = {{intern({kIterations, term}, kOnIteration, id), coefficient}}}, 1);
-      return sum;
-    }
+  const std::optional<Induction> induction =
+      inductionOf(kernel, id, [&](OpId load) { return !kernel.ops[load].isStrong(); });
+  if (induction &&
+      llvm::all_of(induction->step, [&](const auto &addend) { return numbers[addend.first] != kNone; })) {
+    Address step;
+    for (const auto &[addend, coefficient] : induction->step)
+      addScaled(step, decompose(addend, depth), coefficient);
+    Address sum = decompose(induction->start, depth);
+    if (step.offset != 0)
+      step.terms[kNone] = step.offset;
+    for (const auto &[term, coefficient] : step.terms)
+      addScaled(sum, {.terms = {{intern({kIterations, term}, kOnIteration, id), coefficient}}}, 1);
+    return sum;
   }
   Address result = leaf(id);
   if (!op.has(kPointer))
@@ -242,7 +239,7 @@ std::string Addresses::nameOf(const Address &address) const {
   if (root.kind == OpKind::ObjectAddress)
     return kernel.objects[root.immediate].name;
   if (root.kind == OpKind::Load) {
-    const Address source = of(root.operands[0]);
+    const Address source = of(root.address());
     const std::string holder = nameOf(source);
     for (const Parameter &parameter : kernel.parameters)
       for (const Parameter::Field &field : parameter.fields)

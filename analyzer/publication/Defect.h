@@ -32,7 +32,7 @@ struct Defect {
 };
 
 struct Setting {
-  BlockShape shape;
+  Shape shape;
   bool shapeIsKnown;
   unsigned unit; ///< in bytes
 };

@@ -59,7 +59,7 @@ void Demand::expand(const Op &op, uint64_t mask) {
   case OpKind::Atomic: return;
   case OpKind::Phi: expandPhi(op, mask); return;
   case OpKind::Trunc:
-  case OpKind::ZExt: need(op.operands[0], mask); return;
+  case OpKind::ZExt: need(op.input(), mask); return;
   case OpKind::And:
   case OpKind::Or:
   case OpKind::Xor:
@@ -72,21 +72,21 @@ void Demand::expand(const Op &op, uint64_t mask) {
   case OpKind::LShr:
   case OpKind::AShr:
     if (const std::optional<int64_t> amount = known(1)) {
-      need(op.operands[0], op.kind == OpKind::Shl ? mask >> (*amount & 63) : mask << (*amount & 63));
+      need(op.left(), op.kind == OpKind::Shl ? mask >> (*amount & 63) : mask << (*amount & 63));
       return;
     }
     break;
   case OpKind::Select:
-    need(op.operands[0], 1);
+    need(op.condition(), 1);
     for (const size_t side : {1, 2})
       if (known(0).value_or(side == 1) == (side == 1 ? 1 : 0))
         need(op.operands[side], mask);
     return;
   case OpKind::Shuffle:
     pooled = true;
-    need(op.operands[1], mask);
+    need(op.value(), mask);
     return;
-  default: pooled |= op.kind >= OpKind::Barrier && op.kind <= OpKind::WarpReduce;
+  default: pooled |= op.is(kMeets);
   }
   for (const OpId operand : op.operands)
     need(operand, kAll);

@@ -8,12 +8,11 @@ namespace {
 using namespace model;
 using Kind = Defect::Kind;
 
-constexpr uint32_t kWarpSize = 32;
-
 bool orders(const Op &op, Ordering direction) {
-  const bool isAccess = op.kind >= OpKind::Load && op.kind <= OpKind::Atomic;
+
   const bool isFence = op.kind == OpKind::Fence && op.as<FenceMode>() == FenceMode::Memory;
-  return (isAccess || isFence) && (op.ordering == direction || op.ordering == Ordering::AcquireRelease);
+  return (op.is(kScalarAccess) || isFence) &&
+         (op.ordering == direction || op.ordering == Ordering::AcquireRelease);
 }
 
 /// Visits the operations that can run after `earlier` and before `later`.
@@ -21,7 +20,7 @@ void forEachBetween(const Traffic &traffic, OpId earlier, OpId later, llvm::func
   const Kernel &kernel = traffic.kernel;
   for (BlockId block = kernel.ops[earlier].block; block <= kernel.ops[later].block; ++block)
     for (const OpId id : kernel.blocks[block].ops)
-      if (kernel.ops[id].kind >= OpKind::Load && traffic.order.isBetween(earlier, id, later))
+      if (!kernel.ops[id].is(kPure) && traffic.order.isBetween(earlier, id, later))
         visit(id);
 }
 
@@ -29,7 +28,7 @@ OpId findOrdering(const Traffic &traffic, OpId earlier, OpId later, Ordering dir
   OpId widest = kNone;
   const auto consider = [&](OpId id) {
     const Op &op = traffic.kernel.ops[id];
-    if (orders(op, direction) && (op.kind == OpKind::Fence || traffic.pointsTo.mayBeGlobal(op.operands[0])) &&
+    if (orders(op, direction) && (op.kind == OpKind::Fence || traffic.pointsTo.mayBeGlobal(op.address())) &&
         (widest == kNone || op.scope >= traffic.kernel.ops[widest].scope))
       widest = id;
   };
@@ -137,7 +136,7 @@ private:
     const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
     // A single test is a flag only if one side treats it as one.
     if (flag.kind == Observation::Kind::Test && acquire == kNone &&
-        (release == kNone || isStrong(op(defect.payloadRead))))
+        (release == kNone || op(defect.payloadRead).isStrong()))
       return std::nullopt;
     const auto as = [&](Kind kind, OpId culprit = kNone) {
       defect.kind = kind;
@@ -160,7 +159,7 @@ private:
       return std::nullopt;
     // The last block's loads depend on its ticket, and go wrong only if they hit a line that it cached
     // before.
-    if (flag.kind == Observation::Kind::Ticket && isStrong(op(defect.payloadRead)))
+    if (flag.kind == Observation::Kind::Ticket && op(defect.payloadRead).isStrong())
       return std::nullopt;
     defect.customary = flag.kind == Observation::Kind::Ticket;
     return as(Kind::NoAcquire);
@@ -207,8 +206,11 @@ private:
 
   bool usesClusters() const {
     return kernel.clusterShape || llvm::any_of(kernel.ops, [](const Op &op) {
-             return op.kind == OpKind::Special && op.as<Special>() >= Special::ClusterX &&
-                    op.as<Special>() <= Special::ClusterSize;
+             using enum Special;
+             return op.kind == OpKind::Special &&
+                    llvm::is_contained(
+                        {ClusterX, ClusterCountX, BlockInClusterX, ClusterDimX, ClusterRank, ClusterSize},
+                        xOf(op.as<Special>()));
            });
   }
 
@@ -238,8 +240,8 @@ private:
                    [&](OpId id) {
                      const Op &between = kernel.ops[id];
                      const bool viaShared =
-                         between.kind <= OpKind::Atomic && isStrong(between) &&
-                         traffic.pointsTo.mayBeIn(between.operands[0], Space::Shared) &&
+                         between.is(kScalarAccess) && between.isStrong() &&
+                         traffic.pointsTo.mayBeIn(between.address(), Space::Shared) &&
                          (between.ordering > Ordering::Relaxed || between.kind == OpKind::Load);
                      blockWaits |= viaShared || llvm::is_contained({OpKind::Barrier, OpKind::ClusterWait,
                                                                     OpKind::MbarrierWait, OpKind::Unmodelled},

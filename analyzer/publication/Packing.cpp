@@ -11,8 +11,6 @@ namespace {
 using namespace model;
 using Kind = Defect::Kind;
 
-constexpr uint32_t kWarpSize = 32;
-
 bool hasByte(uint64_t bits, int64_t byte) { return byte < 8 && (bits >> (8 * byte) & 0xff) != 0; }
 
 Region byteOf(const Access &access, int64_t byte) {
@@ -28,7 +26,7 @@ std::vector<OpId> resultsOf(const Kernel &kernel, const Loop &loop) {
     if (!loop.contains(id))
       results.push_back(kernel.blocks[id].condition);
     for (const OpId op : kernel.blocks[id].ops)
-      if (kernel.ops[op].kind >= OpKind::Load && kernel.ops[op].kind <= OpKind::Fill)
+      if (kernel.ops[op].is(kDirectAccess))
         llvm::append_range(results, kernel.ops[op].operands);
   }
   return results;
@@ -151,7 +149,7 @@ private:
         continue;
       const Demand testedHere(kernel, traffic.order, conditionsOf(thread), &thread);
       for (const Access *piece : pieces) {
-        const int64_t start = thread.sampleOffset(kernel.ops[piece->id].operands[0]);
+        const int64_t start = thread.sampleOffset(kernel.ops[piece->id].address());
         for (int64_t byte = 0; byte < piece->region.size; ++byte)
           if (hasByte(testedHere.bitsOf(piece->id), byte))
             guarded.insert(unitOf(lane, start + byte));

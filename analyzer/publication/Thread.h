@@ -6,12 +6,12 @@
 
 namespace warpcheck::publication {
 
-using BlockShape = std::array<uint32_t, 3>;
+using model::Shape;
 
 /// The values that follow from the index of one thread alone.
 class Thread {
 public:
-  Thread(const model::Kernel &kernel, BlockShape shape, uint32_t index, int64_t sample = 0)
+  Thread(const model::Kernel &kernel, Shape shape, uint32_t index, int64_t sample = 0)
       : kernel(kernel), shape(shape), index(index), sample(sample) {}
 
   /// Sign-extended, and 0 or 1 for a truth value.
@@ -27,7 +27,7 @@ private:
   std::optional<int64_t> special(model::Special which) const;
 
   const model::Kernel &kernel;
-  BlockShape shape;
+  Shape shape;
   uint32_t index;
   int64_t sample;
   std::array<llvm::DenseMap<model::OpId, std::optional<int64_t>>, 2> known;

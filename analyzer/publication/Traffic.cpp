@@ -1,5 +1,6 @@
 #include "analyzer/publication/Traffic.h"
 
+#include "analyzer/model/Induction.h"
 #include "analyzer/model/Operands.h"
 #include "analyzer/publication/Demand.h"
 
@@ -11,7 +12,6 @@ namespace {
 
 using namespace model;
 
-constexpr unsigned kMaxDepth = 12;
 /// Stands for the length of a copy that is not known.
 constexpr int64_t kManyBytes = 1 << 20;
 
@@ -38,10 +38,10 @@ bool Traffic::mayObserveFlags(const Kernel &kernel, const PointsTo &pointsTo) {
     for (const OpId operand : op.operands)
       used[operand] = true;
   for (const auto [id, op] : llvm::enumerate(kernel.ops)) {
-    if (!isRead(op) || !used[id] || !isGlobal(pointsTo, op.operands[0]))
+    if (!isRead(op) || !used[id] || !isGlobal(pointsTo, op.address()))
       continue;
     const uint32_t loop = kernel.blocks[op.block].loop;
-    if (isStrong(op) || (loop != kNone && carriesNothing(kernel, kernel.loops[loop])))
+    if (op.isStrong() || (loop != kNone && carriesNothing(kernel, kernel.loops[loop])))
       return true;
   }
   return false;
@@ -54,7 +54,7 @@ Traffic::Traffic(const Kernel &kernel, const PointsTo &pointsTo)
   for (uint32_t loop = 0; loop < kernel.loops.size(); ++loop)
     findPolls(loop);
   for (const Access &read : reads)
-    if (isStrong(kernel.ops[read.id]) && !polled.contains(read.id))
+    if (kernel.ops[read.id].isStrong() && !polled.contains(read.id))
       findTest(read);
 }
 
@@ -74,39 +74,30 @@ void Traffic::addAccesses(const Block &block) {
       list.push_back(std::move(access));
     };
     if (isRead(op))
-      add(reads, op.operands[0], op.size);
+      add(reads, op.address(), op.size);
     if (op.kind == OpKind::Store || op.kind == OpKind::Atomic)
-      add(writes, op.operands[0], op.size);
+      add(writes, op.address(), op.size);
     if (op.kind == OpKind::Copy || op.kind == OpKind::Fill || op.kind == OpKind::AsyncCopy) {
-      const Op &bytes = kernel.ops[op.operands[2]];
+      const Op &bytes = kernel.ops[op[Role::Bytes]];
       const int64_t size =
           bytes.kind == OpKind::Constant ? std::clamp<int64_t>(bytes.immediate, 1, kManyBytes) : kManyBytes;
-      add(writes, op.operands[0], size);
+      add(writes, op.address(), size);
       if (op.kind != OpKind::Fill)
-        add(reads, op.operands[1], size);
+        add(reads, op.source(), size);
     }
   }
 }
 
-bool Traffic::isInvariant(OpId value, const Loop &loop, unsigned depth) const {
-  const Op &op = kernel.ops[value];
-  if (op.block == kNone || !loop.contains(op.block))
-    return true;
-  if (op.kind == OpKind::Phi || (op.kind > OpKind::Opaque && (op.kind != OpKind::Load || isStrong(op))))
-    return false;
-  return depth < kMaxDepth &&
-         llvm::all_of(op.operands, [&](OpId operand) { return isInvariant(operand, loop, depth + 1); });
-}
-
 /// Leaves out loops that probe a table, retry an update, or take work from a queue.
 bool Traffic::canPoll(const Op &op, const Loop &loop) const {
+  const auto isPlain = [&](OpId load) { return !kernel.ops[load].isStrong(); };
   if (!isRead(op) || !loop.contains(op.block) ||
-      !llvm::all_of(op.operands, [&](OpId operand) { return isInvariant(operand, loop); }))
+      !llvm::all_of(op.operands, [&](OpId operand) { return isInvariant(kernel, operand, loop, isPlain); }))
     return false;
   if (op.kind == OpKind::Load)
-    return isStrong(op) || carriesNothing(kernel, loop);
+    return op.isStrong() || carriesNothing(kernel, loop);
   return op.as<AtomicOp>() == AtomicOp::CompareSwap || op.as<AtomicOp>() == AtomicOp::Exchange ||
-         isZero(kernel.ops[op.operands[1]]);
+         isZero(kernel.ops[op.value()]);
 }
 
 /// A producer that spins while `head - tail >= capacity` is waiting for a free slot, not for data.
@@ -117,9 +108,9 @@ bool Traffic::waitsForRoom(const Loop &loop) const {
     if (block.condition == kNone || !loop.contains(block.successors[0]))
       return false;
     const Op &test = kernel.ops[block.condition];
-    if (test.kind < OpKind::SLt || test.kind > OpKind::ULe)
+    if (!test.is(kInequality))
       return false;
-    const Op &larger = kernel.ops[withoutCasts(kernel, test.operands[1])];
+    const Op &larger = kernel.ops[withoutCasts(kernel, test.right())];
     return larger.kind == OpKind::Sub && llvm::all_of(larger.operands, isCounter);
   });
 }
@@ -145,7 +136,7 @@ void Traffic::findPolls(uint32_t index) {
       observations.push_back({Observation::Kind::Poll, &read, index, exits, tested.bitsOf(read.id)});
   for (const Access &read : reads)
     if (observations.size() > before && tested.bitsOf(read.id) != 0 &&
-        (isStrong(kernel.ops[read.id]) || loop.contains(kernel.ops[read.id].block)))
+        (kernel.ops[read.id].isStrong() || loop.contains(kernel.ops[read.id].block)))
       polled.insert_range(std::array{read.id, read.first});
 }
 
@@ -165,14 +156,14 @@ std::vector<bool> Traffic::dependents(OpId source) const {
             depends[at] || llvm::any_of(op.operands, isDependent) || (op.kind == OpKind::Phi && chosen);
         continue;
       }
-      if (isGlobal(pointsTo, op.operands[0]))
+      if (isGlobal(pointsTo, op.address()))
         continue;
-      const Region region{addresses.of(op.operands[0]), op.size};
+      const Region region{addresses.of(op.address()), op.size};
       if (op.kind == OpKind::Load)
         depends[at] = llvm::any_of(stored, [&](const Region &other) { return mayOverlap(region, other); });
       else if (op.operands.size() > 1 &&
-               (depends[op.operands[1]] || (chosen && kernel.ops[op.operands[1]].kind == OpKind::Constant &&
-                                            kernel.blocks[id].predecessors.size() == 1)))
+               (depends[op.value()] || (chosen && kernel.ops[op.value()].kind == OpKind::Constant &&
+                                        kernel.blocks[id].predecessors.size() == 1)))
         stored.push_back(region);
     }
   }
@@ -182,12 +173,12 @@ std::vector<bool> Traffic::dependents(OpId source) const {
 /// Whether the comparison asks for the last arrival. Asking a rising counter for 0 finds the first.
 bool Traffic::countsArrivals(OpId comparison, const Op &counter) const {
   const Op &op = kernel.ops[comparison];
-  if (op.kind > OpKind::Ne && op.kind <= OpKind::ULe)
+  if (op.is(kInequality))
     return llvm::any_of(op.operands,
                         [&](OpId operand) { return addresses.dependenceOf(operand) == kOnGridSize; });
   if (op.kind != OpKind::Eq && op.kind != OpKind::Ne)
     return false;
-  const Op &step = kernel.ops[counter.operands[1]];
+  const Op &step = kernel.ops[counter.value()];
   const bool rises = counter.as<AtomicOp>() == AtomicOp::Increment ||
                      (counter.as<AtomicOp>() == AtomicOp::Add && step.immediate >= 0);
   return llvm::any_of(op.operands, [&](OpId operand) {
@@ -201,8 +192,8 @@ void Traffic::findTest(const Access &read) {
   if (isCounter) {
     const auto kind = op.as<AtomicOp>();
     const bool byOne = (kind == AtomicOp::Add || kind == AtomicOp::Sub) &&
-                       kernel.ops[op.operands[1]].kind == OpKind::Constant &&
-                       llvm::is_contained({1, -1}, kernel.ops[op.operands[1]].immediate);
+                       kernel.ops[op.value()].kind == OpKind::Constant &&
+                       llvm::is_contained({1, -1}, kernel.ops[op.value()].immediate);
     if (!byOne && kind != AtomicOp::Increment && kind != AtomicOp::Decrement)
       return;
   } else if (op.kind != OpKind::Load || op.has(kFloat)) {

@@ -50,16 +50,11 @@ private:
   void addAccesses(const model::Block &block);
   void findPolls(uint32_t index);
   void findTest(const Access &read);
-  bool isInvariant(model::OpId value, const model::Loop &loop, unsigned depth = 0) const;
+
   bool canPoll(const model::Op &op, const model::Loop &loop) const;
   bool waitsForRoom(const model::Loop &loop) const;
   bool countsArrivals(model::OpId comparison, const model::Op &counter) const;
   std::vector<bool> dependents(model::OpId source) const;
 };
-
-/// Whether the access bypasses the assumption that nobody else writes: volatile, atomic or ordered.
-inline bool isStrong(const model::Op &op) {
-  return op.has(model::kVolatile) || op.ordering != model::Ordering::Plain;
-}
 
 } // namespace warpcheck::publication

@@ -15,10 +15,7 @@ namespace {
 constexpr unsigned kMaxStepsToLoop = 4;
 constexpr int64_t kSmallestExtent = 32; // below it, a constant counts the parts of one element
 
-bool isGridSize(const Op &op) {
-  return op.kind == OpKind::Special && op.as<model::Special>() >= model::Special::GridDimX &&
-         op.as<model::Special>() <= model::Special::GridDimZ;
-}
+bool isGridSize(const Op &op) { return op.isSpecial(model::Special::GridDimX); }
 
 class Finder {
 public:
@@ -51,7 +48,7 @@ private:
     const Monomial *own = layout.leading(candidate.value);
     const bool onePerRow = llvm::all_of(candidate.routes, [&](const Route &route) {
       const Polynomial &address = layout.expand(route.address);
-      return kernel.ops[route.access].kind <= OpKind::Atomic && address.size() == 1 && !address[0].lane;
+      return kernel.ops[route.access].is(model::kScalarAccess) && address.size() == 1 && !address[0].lane;
     });
     return candidate.kind == Candidate::Kind::Product && llvm::any_of(wideProducts, [&](OpId product) {
              const Monomial *wide = layout.leading(product);
@@ -69,7 +66,7 @@ private:
   bool meetsNarrowCount(OpId value, unsigned depth = 0) const {
     return llvm::any_of(flow.users(value), [&](OpId user) {
       const Op &op = kernel.ops[user];
-      if (op.kind < OpKind::SLt || op.kind > OpKind::ULe)
+      if (!op.is(model::kInequality))
         return op.kind == OpKind::Add && depth < 2 && meetsNarrowCount(user, depth + 1);
       const OpId count = otherOperand(op, value);
       return kernel.ops[count].kind == OpKind::Mul && !flow.has(count, kGrowing);
@@ -95,7 +92,7 @@ private:
   }
 
   void considerNarrowing(OpId id) {
-    if (const OpId product = wideProductIn(flow, kernel.ops[id].operands[0]); product != kNone) {
+    if (const OpId product = wideProductIn(flow, kernel.ops[id].input()); product != kNone) {
       const auto [index, factor] = *factorsOf(flow, product);
       consider(
           {.kind = Candidate::Kind::NarrowedOffset, .op = id, .value = id, .index = index, .factor = factor});
@@ -111,9 +108,9 @@ private:
       return;
 
     const Op &extension = kernel.ops[factors->second];
-    if (!isResize(extension) || kernel.ops[extension.operands[0]].width != 32)
+    if (!extension.is(model::kCasts) || kernel.ops[extension.input()].width != 32)
       return;
-    const OpId narrow = extension.operands[0];
+    const OpId narrow = extension.input();
     const Monomial *term = layout.leading(product);
     const OpKind kind = kernel.ops[narrow].kind;
     if ((kind != OpKind::Trunc && kind != OpKind::Argument) || term == nullptr || term->extents.size() != 1 ||
@@ -173,7 +170,7 @@ private:
                flow.users(value),
                [&](OpId user) {
                  const Op &op = kernel.ops[user];
-                 return (op.kind == OpKind::Add || op.kind == OpKind::Phi || isResize(op)) &&
+                 return (op.kind == OpKind::Add || op.kind == OpKind::Phi || op.is(model::kCasts)) &&
                         startsGridStrideLoop(user, depth + 1);
                });
   }

@@ -13,14 +13,15 @@ using model::Special;
 
 namespace {
 
-constexpr unsigned kMaxStepDepth = 12;
-
 unsigned sourceOf(Special special) {
-  if (special <= Special::ThreadZ || special == Special::Lane || special == Special::Warp)
-    return kLane;
-  const bool isBlockId = (special >= Special::BlockX && special <= Special::BlockZ) ||
-                         (special >= Special::ClusterX && special <= Special::ClusterZ);
-  return isBlockId ? kBlock : kTile;
+  switch (model::xOf(special)) {
+  case Special::ThreadX:
+  case Special::Lane:
+  case Special::Warp: return kLane;
+  case Special::BlockX:
+  case Special::ClusterX: return kBlock;
+  default: return kTile;
+  }
 }
 
 bool isIndexSized(const Op &op) { return op.width >= 32 && !op.has(model::kFloat); }
@@ -42,38 +43,21 @@ Dataflow::Dataflow(const model::Kernel &kernel)
   propagate();
 }
 
-bool Dataflow::isLoopVariable(OpId value) const {
-  const Op &op = kernel.ops[value];
-  if (op.kind != OpKind::Phi)
-    return false;
-  const uint32_t loop = kernel.blocks[op.block].loop;
-  return loop != kNone && kernel.loops[loop].header == op.block;
-}
-
 const Induction *Dataflow::induction(OpId phi) const {
   const auto found = inductions.find(phi);
   return found == inductions.end() ? nullptr : &found->second;
 }
 
 uint32_t Dataflow::parameterRead(OpId load) const {
-  const int object = pointsTo.objects(kernel.ops[load].operands[0]).find_first();
+  const int object = pointsTo.objects(kernel.ops[load].address()).find_first();
   return object >= 0 && kernel.objects[object].space == Space::Parameter && !readsGlobal(load) ? object
                                                                                                : kNone;
 }
 
 bool Dataflow::addressesGlobal(OpId access, OpId address) const {
   const Op &op = kernel.ops[access];
-  switch (op.kind) {
-  case OpKind::Load:
-  case OpKind::Store:
-  case OpKind::Atomic:
-  case OpKind::Fill: return op.operands[0] == address && pointsTo.mayBeGlobal(address);
-  case OpKind::Copy:
-  case OpKind::AsyncCopy:
-  case OpKind::BulkCopy:
-    return (op.operands[0] == address || op.operands[1] == address) && pointsTo.mayBeGlobal(address);
-  default: return false;
-  }
+  return op.kind != OpKind::AsyncStore && llvm::is_contained(op.accessedPointers(), address) &&
+         pointsTo.mayBeGlobal(address);
 }
 
 bool Dataflow::dividesAtRunTime(OpId value) const {
@@ -86,7 +70,7 @@ bool Dataflow::dividesAtRunTime(OpId value) const {
   case OpKind::LShr:
   case OpKind::AShr:
   case OpKind::MulHighSigned:
-  case OpKind::MulHighUnsigned: return kernel.ops[op.operands[1]].kind != OpKind::Constant;
+  case OpKind::MulHighUnsigned: return kernel.ops[op.right()].kind != OpKind::Constant;
   default: return false;
   }
 }
@@ -96,69 +80,29 @@ void Dataflow::pairLoadsWithStores() {
   for (const model::Block &block : kernel.blocks) {
     for (const OpId id : block.ops) {
       const Op &op = kernel.ops[id];
-      const bool stores = op.kind == OpKind::Store && op.operands.size() == 2;
+      const bool stores = op.kind == OpKind::Store && op.has(model::Role::Value);
       if (!stores && op.kind != OpKind::Load)
         continue;
-      const Op &value = stores ? kernel.ops[op.operands[1]] : op;
-      const int object = pointsTo.objects(op.operands[0]).find_first();
+      const Op &value = stores ? kernel.ops[op.value()] : op;
+      const int object = pointsTo.objects(op.address()).find_first();
       if (object < 0 || !isIndexSized(value) || value.kind == OpKind::Constant || readsGlobal(id))
         continue;
       if (stores) {
         lastStore[{object, value.width}] = id;
       } else if (const auto store = lastStore.find({object, value.width}); store != lastStore.end()) {
         feeding[id] = store->second;
-        uses[kernel.ops[store->second].operands[1]].push_back(id);
+        uses[kernel.ops[store->second].value()].push_back(id);
       }
     }
   }
 }
 
-bool Dataflow::isInvariant(OpId value, const model::Loop &loop, unsigned depth) const {
-  const Op &op = kernel.ops[value];
-  if (op.block == kNone || !loop.contains(op.block))
-    return true;
-  const bool pure = op.kind < OpKind::Load || (op.kind == OpKind::Load && parameterRead(value) != kNone);
-  return pure && op.kind != OpKind::Phi && depth < kMaxStepDepth &&
-         llvm::all_of(op.operands, [&](OpId operand) { return isInvariant(operand, loop, depth + 1); });
-}
-
-/// Whether `value` is `phi` plus invariant addends, which go into `induction`.
-bool Dataflow::findStep(OpId value, OpId phi, const model::Loop &loop, Induction &induction,
-                        unsigned depth) const {
-  if (value == phi)
-    return true;
-  const Op &op = kernel.ops[value];
-  if (depth == kMaxStepDepth || op.operands.empty())
-    return false;
-  if ((isResize(op) && op.width >= 32) || (op.kind == OpKind::Phi && llvm::all_equal(op.operands)))
-    return findStep(op.operands[0], phi, loop, induction, depth + 1);
-  if (op.kind != OpKind::Add && op.kind != OpKind::Sub && op.kind != OpKind::PointerAdd)
-    return false;
-  const bool swapped = op.kind == OpKind::Add && isInvariant(op.operands[0], loop);
-  const OpId addend = op.operands[swapped ? 0 : 1];
-  induction.step.emplace_back(addend, op.kind == OpKind::PointerAdd ? op.immediate
-                                      : op.kind == OpKind::Sub      ? -1
-                                                                    : 1);
-  return isInvariant(addend, loop) && findStep(op.operands[swapped ? 1 : 0], phi, loop, induction, depth + 1);
-}
-
 void Dataflow::findInductions() {
-  for (const model::Loop &loop : kernel.loops) {
-    const model::Block &header = kernel.blocks[loop.header];
-    for (const OpId id : header.ops) {
-      const Op &phi = kernel.ops[id];
-      if (phi.kind != OpKind::Phi)
-        break;
-      llvm::SmallVector<OpId, 2> starts;
-      llvm::SmallVector<OpId, 2> updates;
-      for (const auto [from, value] : llvm::zip(header.predecessors, phi.operands))
-        (loop.contains(from) ? updates : starts).push_back(value);
-      if (starts.empty() || updates.empty() || !llvm::all_equal(starts) || !llvm::all_equal(updates))
-        continue;
-      if (Induction found{starts[0], updates[0]}; findStep(found.update, id, loop, found, 0))
-        inductions[id] = std::move(found);
-    }
-  }
+  const auto readsArgument = [&](OpId load) { return parameterRead(load) != kNone; };
+  for (const model::Loop &loop : kernel.loops)
+    for (const OpId id : kernel.blocks[loop.header].ops)
+      if (std::optional<Induction> found = model::inductionOf(kernel, id, readsArgument))
+        inductions[id] = *std::move(found);
 }
 
 /// One exit that tests a loop variable against constants and the block's shape bounds the loop.
@@ -176,12 +120,12 @@ bool Dataflow::endsAtRunTime(const model::Loop &loop) const {
 unsigned Dataflow::transferLoad(OpId load) const {
   const Op &op = kernel.ops[load];
   if (const OpId store = storeFeeding(load); store != kNone)
-    return origins[kernel.ops[store].operands[1]];
+    return origins[kernel.ops[store].value()];
   if (op.kind == OpKind::Load && parameterRead(load) != kNone)
     return kExtent;
   if (!readsGlobal(load))
     return 0;
-  return op.kind == OpKind::Atomic || has(op.operands[0], kGrowing | kLane) ? kLoadedIndex : kExtent;
+  return op.kind == OpKind::Atomic || has(op.address(), kGrowing | kLane) ? kLoadedIndex : kExtent;
 }
 
 unsigned Dataflow::transfer(OpId value) const {
@@ -194,8 +138,8 @@ unsigned Dataflow::transfer(OpId value) const {
   case OpKind::Special: return sourceOf(op.as<Special>());
   case OpKind::Load:
   case OpKind::Atomic: return transferLoad(value);
-  case OpKind::Select: return origins[op.operands[1]] | origins[op.operands[2]];
-  case OpKind::Shuffle: return origins[op.operands[1]];
+  case OpKind::Select: return origins[op[model::Role::Then]] | origins[op[model::Role::Otherwise]];
+  case OpKind::Shuffle: return origins[op.value()];
   default: break;
   }
   unsigned sources = 0;
@@ -205,7 +149,7 @@ unsigned Dataflow::transfer(OpId value) const {
     sources |= kCounter;
   if (op.kind == OpKind::Add && op.width == 32 && (sources & kBlock) != 0 && (sources & kLane) != 0)
     sources |= kFlat;
-  if (op.width == 32 && dividesAtRunTime(value) && has(op.operands[0], kFlat) && has(op.operands[1], kExtent))
+  if (op.width == 32 && dividesAtRunTime(value) && has(op.left(), kFlat) && has(op.right(), kExtent))
     sources |= kSplit;
   return sources;
 }

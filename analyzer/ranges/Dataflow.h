@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Induction.h"
 #include "analyzer/model/Kernel.h"
 #include "analyzer/model/PointsTo.h"
 
@@ -8,6 +9,7 @@
 namespace warpcheck::ranges {
 
 using model::BlockId;
+using model::Induction;
 using model::kNone;
 using model::OpId;
 
@@ -24,13 +26,6 @@ enum Source : uint8_t {
   kGrowing = kBlock | kLoadedIndex | kCounter,
 };
 
-/// A loop variable that goes up by the same amount in every iteration.
-struct Induction {
-  OpId start = kNone;
-  OpId update = kNone;
-  llvm::SmallVector<std::pair<OpId, int64_t>, 1> step; ///< addends with their coefficients
-};
-
 /// Facts about a kernel's values that hold for any launch.
 class Dataflow {
 public:
@@ -40,14 +35,14 @@ public:
 
   bool has(OpId value, unsigned sources) const { return (origins[value] & sources) != 0; }
   llvm::ArrayRef<OpId> users(OpId value) const { return uses[value]; }
-  bool isLoopVariable(OpId value) const;
+  bool isLoopVariable(OpId value) const { return model::loopCarrying(kernel, value) != kNone; }
   const Induction *induction(OpId phi) const;
   bool hasRunTimeLength(uint32_t loop) const { return runTimeLoops[loop]; }
   /// For a load from shared or private memory, a store that can have put the value there.
   OpId storeFeeding(OpId load) const { return feeding.lookup_or(load, kNone); }
   /// The Parameter object that `load` reads, or kNone.
   uint32_t parameterRead(OpId load) const;
-  bool readsGlobal(OpId load) const { return pointsTo.mayBeGlobal(kernel.ops[load].operands[0]); }
+  bool readsGlobal(OpId load) const { return pointsTo.mayBeGlobal(kernel.ops[load].address()); }
   /// Whether `access` uses `address` as a place in global memory.
   bool addressesGlobal(OpId access, OpId address) const;
   /// Whether `value` divides by something chosen at run time, by multiplying and shifting too.
@@ -56,8 +51,7 @@ public:
 private:
   void pairLoadsWithStores();
   void findInductions();
-  bool isInvariant(OpId value, const model::Loop &loop, unsigned depth = 0) const;
-  bool findStep(OpId value, OpId phi, const model::Loop &loop, Induction &induction, unsigned depth) const;
+
   void propagate();
   unsigned transfer(OpId value) const;
   unsigned transferLoad(OpId load) const;
@@ -71,10 +65,6 @@ private:
   llvm::DenseMap<OpId, OpId> feeding;
 };
 
-inline OpId otherOperand(const model::Op &op, OpId one) { return op.operands[op.operands[0] == one ? 1 : 0]; }
-
-inline bool isResize(const model::Op &op) {
-  return op.kind == model::OpKind::ZExt || op.kind == model::OpKind::SExt || op.kind == model::OpKind::Trunc;
-}
+inline OpId otherOperand(const model::Op &op, OpId one) { return op.left() == one ? op.right() : op.left(); }
 
 } // namespace warpcheck::ranges

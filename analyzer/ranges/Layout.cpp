@@ -90,7 +90,7 @@ Polynomial Layout::compute(OpId value, unsigned depth) {
   };
   if (flow.induction(value) != nullptr)
     return expandLoopVariable(value, depth);
-  if (isResize(op) && op.width >= 32 && kernel.ops[op.operands[0]].width >= 32)
+  if (op.is(model::kCasts) && op.width >= 32 && kernel.ops[op.input()].width >= 32)
     return operand(0);
   const bool varies = flow.has(value, kGrowing | kLane) || op.has(model::kPointer);
   Polynomial sum;
@@ -98,13 +98,13 @@ Polynomial Layout::compute(OpId value, unsigned depth) {
   case OpKind::Constant: return number(op.immediate);
   case OpKind::Mul: return multiply(operand(0), operand(1));
   case OpKind::Shl:
-    if (const Op &count = kernel.ops[op.operands[1]]; count.kind == OpKind::Constant)
+    if (const Op &count = kernel.ops[op.right()]; count.kind == OpKind::Constant)
       return multiply(operand(0), number(int64_t{1} << (count.immediate & 31)));
-    return multiply(operand(0), leaf(op.operands[1]));
+    return multiply(operand(0), leaf(op.right()));
   case OpKind::Shuffle: return operand(1);
   case OpKind::Load:
     if (const OpId store = flow.storeFeeding(value); store != kNone)
-      return expand(kernel.ops[store].operands[1], depth);
+      return expand(kernel.ops[store].value(), depth);
     return leaf(value);
   case OpKind::Add:
   case OpKind::Sub:
@@ -136,7 +136,7 @@ OpId Layout::rootOf(OpId index) const {
   for (unsigned depth = 0; depth < kMaxDepth; ++depth) {
     const Op &op = kernel.ops[index];
     if (const OpId store = flow.storeFeeding(index); store != kNone) {
-      index = kernel.ops[store].operands[1];
+      index = kernel.ops[store].value();
       continue;
     }
     if (op.kind == OpKind::Load || op.kind == OpKind::Atomic || op.kind == OpKind::Special)
@@ -159,7 +159,7 @@ bool Layout::isBound(OpId extent) {
     for (const model::Block &block : kernel.blocks) {
       for (const OpId id : block.ops) {
         const Op &op = kernel.ops[id];
-        const bool compares = op.kind >= OpKind::SLt && op.kind <= OpKind::ULe;
+        const bool compares = op.is(model::kInequality);
         if (!compares && !flow.dividesAtRunTime(id))
           continue;
         const auto isConstant = [&](OpId operand) {

@@ -13,16 +13,22 @@ constexpr unsigned kMaxDepth = 4;
 constexpr size_t kMaxLength = 48;
 
 std::string spellSpecial(const Op &op) {
-  constexpr std::array<const char *, 4> kVariables{"threadIdx.", "blockDim.", "blockIdx.", "gridDim."};
-  return op.mode / 3U < kVariables.size() ? kVariables[op.mode / 3] + std::string(1, "xyz"[op.mode % 3]) : "";
+  using enum model::Special;
+  for (const auto &[x, name] : {std::pair(ThreadX, "threadIdx."),
+                                {BlockDimX, "blockDim."},
+                                {BlockX, "blockIdx."},
+                                {GridDimX, "gridDim."}})
+    if (op.isSpecial(x))
+      return name + std::string(1, "xyz"[model::axisOf(op.as<model::Special>())]);
+  return "";
 }
 
 std::string spellField(const Dataflow &flow, OpId load) {
   const model::Kernel &kernel = flow.kernel;
   uint64_t offset = 0;
-  const Op *address = &kernel.ops[kernel.ops[load].operands[0]];
-  for (; address->kind == OpKind::PointerAdd; address = &kernel.ops[address->operands[0]]) {
-    const Op &step = kernel.ops[address->operands[1]];
+  const Op *address = &kernel.ops[kernel.ops[load].address()];
+  for (; address->kind == OpKind::PointerAdd; address = &kernel.ops[address->base()]) {
+    const Op &step = kernel.ops[address->index()];
     if (step.kind != OpKind::Constant)
       return "";
     offset += step.immediate * address->immediate;
@@ -61,14 +67,14 @@ std::string spellAt(const Dataflow &flow, OpId value, unsigned depth, bool isOpe
     return spellSpecial(op);
   if (op.kind == OpKind::Load)
     return spellField(flow, value);
-  if (isResize(op))
-    return spellAt(flow, op.operands[0], depth, isOperandOfProduct);
+  if (op.is(model::kCasts))
+    return spellAt(flow, op.input(), depth, isOperandOfProduct);
   const char *symbol = operatorOf(op.kind);
   if (symbol == nullptr || depth == kMaxDepth)
     return "";
   const bool isSum = op.kind == OpKind::Add || op.kind == OpKind::Sub;
-  const std::string left = spellAt(flow, op.operands[0], depth + 1, !isSum);
-  const std::string right = spellAt(flow, op.operands[1], depth + 1, op.kind != OpKind::Add);
+  const std::string left = spellAt(flow, op.left(), depth + 1, !isSum);
+  const std::string right = spellAt(flow, op.right(), depth + 1, op.kind != OpKind::Add);
   if (left.empty() || right.empty())
     return "";
   const std::string text = left + symbol + right;

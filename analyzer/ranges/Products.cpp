@@ -15,7 +15,7 @@ std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id) {
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product) {
   const model::Kernel &kernel = flow.kernel;
   const Op &op = kernel.ops[product];
-  const bool swapped = op.kind == OpKind::Mul && !flow.has(op.operands[0], kGrowing);
+  const bool swapped = op.kind == OpKind::Mul && !flow.has(op.left(), kGrowing);
   const OpId index = op.operands[swapped ? 1 : 0];
   const OpId factor = op.operands[swapped ? 0 : 1];
   if (!flow.has(index, kGrowing) || flow.has(factor, kGrowing | kLane))

@@ -54,8 +54,7 @@ private:
     const Op &op = kernel.ops[user];
     const OpId other = otherOperand(op, value);
     const auto constant = constantOf(kernel, other);
-    if ((op.kind == OpKind::Shl && op.operands[0] != value) ||
-        (!route.divided && (op.width == 32 || !constant)))
+    if ((op.kind == OpKind::Shl && op.left() != value) || (!route.divided && (op.width == 32 || !constant)))
       return false;
     if (constant)
       route.bytes *= op.kind == OpKind::Shl ? std::exp2(*constant) : std::abs(static_cast<double>(*constant));
@@ -64,11 +63,11 @@ private:
 
   bool passQuotient(OpId user, OpId value, Route &route) const {
     const Op &op = kernel.ops[user];
-    const auto constant = static_cast<double>(constantOf(kernel, op.operands[1]).value_or(0));
+    const auto constant = static_cast<double>(constantOf(kernel, op.right()).value_or(0));
     const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
     route.bytes = constant <= 0 ? 0 : route.bytes / (shifts ? std::exp2(constant) : constant);
     route.divided = true;
-    return op.operands[0] == value;
+    return op.left() == value;
   }
 
   /// A 64-bit twin on the other side shows that the author chooses the width by the size.
@@ -100,7 +99,7 @@ private:
       return true;
     case OpKind::Trunc: return op.width >= 32;
     case OpKind::PointerAdd:
-      if (op.operands[1] == value && !std::exchange(route.scaled, true))
+      if (op.index() == value && !std::exchange(route.scaled, true))
         route.bytes *= std::abs(static_cast<double>(op.immediate));
       return true;
     case OpKind::Add:
@@ -109,9 +108,9 @@ private:
     case OpKind::SMax:
     case OpKind::UMin:
     case OpKind::UMax: return true;
-    case OpKind::Sub: return op.operands[0] == value;
-    case OpKind::Shuffle: return op.operands[1] == value;
-    case OpKind::Load: return flow.storeFeeding(user) != kNone && op.operands[0] != value;
+    case OpKind::Sub: return op.left() == value;
+    case OpKind::Shuffle: return op.value() == value;
+    case OpKind::Load: return flow.storeFeeding(user) != kNone && op.address() != value;
     case OpKind::Mul:
     case OpKind::Shl: return passProduct(user, value, route);
     case OpKind::SDiv:
@@ -134,7 +133,7 @@ private:
         return flow.has(otherOperand(op, value), kExtent) &&
                !flow.has(otherOperand(op, value), kGrowing | kLane) && reachesAddress(user);
       const bool copies =
-          (isResize(op) && op.width >= 32) || op.kind == OpKind::Phi || op.kind == OpKind::Select;
+          (op.is(model::kCasts) && op.width >= 32) || op.kind == OpKind::Phi || op.kind == OpKind::Select;
       return copies && depth < kMaxCopies && isRowNumber(user, depth + 1);
     });
   }

@@ -2,6 +2,8 @@
 
 #include "analyzer/ranges/Thread.h"
 
+#include "analyzer/model/Operands.h"
+
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::ranges {
@@ -40,16 +42,6 @@ Term Thread::below(llvm::StringRef name, Term limit, unsigned traits) {
   return symbol;
 }
 
-Term Thread::asUnsigned(OpId id) {
-  const unsigned width = kernel.ops[id].width;
-  const Term term = value(id);
-  if (width < 32 || term.isConstant())
-    return width == 64 && term.offset < 0 ? constant(smt::kMax) : terms.toUnsigned(term, width);
-  if (term.range().lo >= 0)
-    return term;
-  return terms.ite(terms.lt(term, constant(0)), term.plus(int64_t{1} << std::min(width, 62U)), term);
-}
-
 Term Thread::compute(OpId id) {
   const Op &op = kernel.ops[id];
   if (op.has(model::kFloat))
@@ -66,123 +58,47 @@ Term Thread::compute(OpId id) {
   case OpKind::Phi: return computePhi(id);
   case OpKind::Load:
   case OpKind::Atomic: return computeLoad(id);
-  case OpKind::Shuffle: return value(op.operands[1]);
+  case OpKind::Shuffle: return value(op.value());
   case OpKind::Select: {
     const Term condition = conditionFor(id, 1);
-    const Term then = value(op.operands[1]);
-    return terms.ite(condition, then, value(op.operands[2]));
+    const Term then = value(op[model::Role::Then]);
+    return terms.ite(condition, then, value(op[model::Role::Otherwise]));
   }
-  case OpKind::ZExt: return asUnsigned(op.operands[0]);
-  case OpKind::SExt: {
-    const unsigned from = kernel.ops[op.operands[0]].width;
-    return from >= 32 ? value(op.operands[0]) : terms.toSigned(value(op.operands[0]), from);
-  }
-  case OpKind::Trunc:
-    return op.width >= 32 ? value(op.operands[0]) : terms.toUnsigned(value(op.operands[0]), op.width);
+  case OpKind::BitReverse: return unknown(op.width);
   case OpKind::Popcount:
-  case OpKind::LeadingZeros: return terms.symbol("", {0, kernel.ops[op.operands[0]].width}, smt::kData);
+  case OpKind::LeadingZeros: return terms.symbol("", {0, kernel.ops[op.input()].width}, smt::kData);
   default:
-    return op.operands.size() == 2 && op.kind < OpKind::InSpace ? computeArithmetic(id) : unknown(op.width);
+    return op.is(model::kInteger) || op.kind == OpKind::PointerAdd ? computeArithmetic(op)
+                                                                   : unknown(op.width);
   }
 }
 
-/// `n - n / d * d` becomes a remainder, whose range is known.
-Term Thread::difference(Term a, Term b) {
-  if (b.offset == 0 && b.base != nullptr && b.base->kind == smt::Kind::Mul)
-    for (const Term divisor : b.base->operands)
-      if (terms.mul(terms.floorDiv(a, divisor), divisor) == b)
-        return terms.floorMod(a, divisor);
-  return terms.sub(a, b);
-}
-
-Term Thread::computeArithmetic(OpId id) {
-  const Op &op = kernel.ops[id];
-  const Term a = value(op.operands[0]);
-  const Term b = value(op.operands[1]);
-  const auto power = [&] {
-    if (!b.isConstant())
-      facts.push_back(terms.inRange(b, {0, std::min(op.width - 1, 62)}));
-    return terms.bitFunction(smt::Kind::Pow2, b, 64);
-  };
-  // Dividends are indices, which are not negative; only a constant can be in the upper half of its type.
-  const auto natural = [&](unsigned operand) {
-    const OpId given = op.operands[operand];
-    return value(given).isConstant() || op.width < 32 ? asUnsigned(given) : value(given);
-  };
-  const auto divisor = [&](Term term) {
-    if (!term.isConstant())
-      facts.push_back(terms.le(constant(1), term));
-    return term;
-  };
-  switch (op.kind) {
-  case OpKind::Add: return terms.add(a, b);
-  case OpKind::Sub: return difference(a, b);
-  case OpKind::Mul: return terms.mul(a, b);
-  case OpKind::PointerAdd: return terms.add(a, terms.scale(b, op.immediate));
-  case OpKind::SDiv: return b.isConstant() ? terms.div(a, b) : terms.floorDiv(a, divisor(b));
-  case OpKind::SRem: return b.isConstant() ? terms.rem(a, b) : terms.floorMod(a, divisor(b));
-  case OpKind::UDiv: return terms.floorDiv(natural(0), divisor(natural(1)));
-  case OpKind::URem: return terms.floorMod(natural(0), divisor(natural(1)));
-  case OpKind::Shl: return terms.mul(a, power());
-  case OpKind::LShr: return terms.floorDiv(natural(0), power());
-  case OpKind::AShr: return terms.floorDiv(a, power());
-  case OpKind::SMin: return terms.min(a, b);
-  case OpKind::SMax: return terms.max(a, b);
-  case OpKind::UMin: return terms.min(natural(0), natural(1));
-  case OpKind::UMax: return terms.max(natural(0), natural(1));
-  case OpKind::MulHighSigned:
-  case OpKind::MulHighUnsigned:
-    return op.width == 32 ? terms.floorDiv(terms.mul(natural(0), natural(1)), constant(int64_t{1} << 32))
-                          : unknown(op.width);
-  default: return computeLogic(id);
-  }
-}
-
-Term Thread::computeLogic(OpId id) {
-  const Op &op = kernel.ops[id];
-  const unsigned width = kernel.ops[op.operands[0]].width;
-  const bool isUnsigned = op.kind == OpKind::ULt || op.kind == OpKind::ULe || width == 1;
-  const auto operand = [&](unsigned number) {
-    const OpId given = op.operands[number];
-    return isUnsigned ? asUnsigned(given) : width < 32 ? terms.toSigned(value(given), width) : value(given);
-  };
-  const Term a = operand(0);
-  const Term b = operand(1);
-  const auto truth = [&](Term bit) { return terms.ne(bit, smt::kFalse); };
-  switch (op.kind) {
-  case OpKind::And: return width == 1 ? terms.both(truth(a), truth(b)) : terms.bitAnd(a, b);
-  case OpKind::Or: return width == 1 ? terms.either(truth(a), truth(b)) : terms.bitOr(a, b);
-  case OpKind::Xor: return width == 1 ? terms.ne(a, b) : terms.bitXor(a, b);
-  case OpKind::Eq: return terms.eq(a, b);
-  case OpKind::Ne: return terms.ne(a, b);
-  case OpKind::SLt:
-  case OpKind::ULt: return terms.lt(a, b);
-  case OpKind::SLe:
-  case OpKind::ULe: return terms.le(a, b);
-  default: return unknown(op.width);
-  }
+Term Thread::computeArithmetic(const Op &op) {
+  const Term first = value(op.operands.front());
+  const std::optional<Term> result = arithmetic.compute(op, first, value(op.operands.back()));
+  return result ? *result : unknown(op.width);
 }
 
 Term Thread::computeSpecial(const Op &op) {
-  const auto special = op.as<Special>();
-  const unsigned axis = op.mode % 3;
-  if (special <= Special::ThreadZ)
-    return threadIndex[axis];
-  if (special <= Special::BlockDimZ)
-    return block[axis];
-  if (special <= Special::BlockZ)
-    return blockIndex[axis];
-  if (special <= Special::GridDimZ)
-    return grid[axis];
-  if (special <= Special::ClusterCountZ && kernel.clusterShape)
-    return terms.floorDiv(special <= Special::ClusterZ ? blockIndex[axis] : grid[axis],
-                          constant((*kernel.clusterShape)[axis]));
-  if (special <= Special::ClusterZ)
-    return below("cluster", grid[axis], smt::kBlockIndex);
-  if (special == Special::Lane && !op.operands.empty())
-    return below("element", value(op.operands[0]));
-  return special == Special::Lane || special == Special::Warp ? below("lane", constant(32))
-                                                              : unknown(op.width);
+  const unsigned axis = model::axisOf(op.as<Special>());
+  const auto inClusters = [&](Term blocks) {
+    return terms.floorDiv(blocks, constant((*kernel.clusterShape)[axis]));
+  };
+  switch (model::xOf(op.as<Special>())) {
+  case Special::ThreadX: return threadIndex[axis];
+  case Special::BlockDimX: return block[axis];
+  case Special::BlockX: return blockIndex[axis];
+  case Special::GridDimX: return grid[axis];
+  case Special::ClusterX:
+    return kernel.clusterShape ? inClusters(blockIndex[axis])
+                               : below("cluster", grid[axis], smt::kBlockIndex);
+  case Special::ClusterCountX: return kernel.clusterShape ? inClusters(grid[axis]) : unknown(op.width);
+  case Special::Lane:
+    return op.has(model::Role::Length) ? below("element", value(op[model::Role::Length]))
+                                       : below("lane", constant(model::kWarpSize));
+  case Special::Warp: return below("lane", constant(model::kMostThreads / model::kWarpSize));
+  default: return unknown(op.width);
+  }
 }
 
 Term Thread::computePhi(OpId id) {
@@ -217,7 +133,7 @@ Term Thread::computePhi(OpId id) {
 Term Thread::computeLoad(OpId id) {
   const Op &op = kernel.ops[id];
   if (const OpId store = flow.storeFeeding(id); store != kNone) {
-    const Term stored = value(kernel.ops[store].operands[1]);
+    const Term stored = value(kernel.ops[store].value());
     const Term loaded = terms.symbol("", stored.range(), smt::kData);
     std::vector<Term> conditions = exactness(stored);
     addGuards(kernel.ops[store].block, conditions);
@@ -228,16 +144,15 @@ Term Thread::computeLoad(OpId id) {
         facts.push_back(terms.either(condition, terms.eq(loaded, constant(0))));
     return loaded;
   }
-  const Term address = value(op.operands[0]);
+  const Term address = value(op.address());
   const uint32_t object = op.kind == OpKind::Load ? flow.parameterRead(id) : kNone;
   for (const auto [number, parameter] : llvm::enumerate(kernel.parameters)) {
     if (object == kNone || parameter.object != object)
       continue;
     if (address.base == nullptr || address.base->kind != smt::Kind::Opaque)
       return terms.opaque(-op.width, address, nonNegative(op.width), smt::kArgument);
-    const auto field = llvm::find_if(parameter.fields,
-                                     [&](const auto &f) { return std::cmp_equal(f.offset, address.offset); });
-    const bool known = field != parameter.fields.end();
+    const model::Parameter::Field *field = model::fieldAt(parameter, address.offset);
+    const bool known = field != nullptr;
     return argument(number, address.offset, op.width, known && field->isUnsigned,
                     op.has(model::kPointer) || (known && field->isPointer),
                     known ? field->name : parameter.name);

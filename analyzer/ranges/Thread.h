@@ -1,9 +1,10 @@
 #pragma once
 
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Options.h"
 #include "analyzer/ranges/Dataflow.h"
+#include "analyzer/ranges/ExactArithmetic.h"
 #include "analyzer/smt/Terms.h"
-#include "checkers/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -45,14 +46,12 @@ private:
   Term argument(uint32_t parameter, uint64_t offset, unsigned width, bool isUnsigned, bool isPointer,
                 llvm::StringRef name);
   Term compute(OpId id);
-  Term computeArithmetic(OpId id);
-  Term difference(Term a, Term b);
-  Term computeLogic(OpId id);
+  Term computeArithmetic(const model::Op &op);
   Term computeSpecial(const model::Op &op);
   Term computePhi(OpId id);
   Term computeLoad(OpId id);
   Term unknown(unsigned width);
-  Term asUnsigned(OpId id);
+
   Term below(llvm::StringRef name, Term limit, unsigned traits = 0);
   Term counter(uint32_t loop);
   Term edge(BlockId from, BlockId to);
@@ -67,6 +66,7 @@ private:
   std::array<Term, 3> blockIndex;
   std::array<Term, 3> threadIndex;
   std::vector<Term> facts;
+  ExactArithmetic arithmetic{kernel, terms, facts};
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> arguments;
   llvm::DenseMap<uint32_t, Term> fits; ///< by parameter: its host value is within its type
   /// The same for values that rest on something lost, which say little about the other arguments.

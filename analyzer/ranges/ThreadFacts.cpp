@@ -2,6 +2,8 @@
 
 #include "analyzer/model/Assumptions.h"
 #include "analyzer/model/ControlFlow.h"
+#include "analyzer/model/LaunchFacts.h"
+#include "analyzer/model/Operands.h"
 #include "analyzer/ranges/Thread.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -17,13 +19,10 @@ using smt::Range;
 
 namespace {
 
-constexpr std::array<int64_t, 3> kMaxGrid{0x7fffffff, 0xffff, 0xffff};
-constexpr std::array<int64_t, 3> kMaxBlock{1024, 1024, 64};
 constexpr int64_t kMaxTile = 1 << 15;
 constexpr int64_t kMaxInput = int64_t{1} << 48;
 constexpr size_t kMaxFactNodes = 150;
 constexpr unsigned kMaxDepth = 400;
-constexpr std::array<const char *, 3> kAxes{".x", ".y", ".z"};
 
 /// Empty for a term that is too large to be worth the solver's time.
 llvm::SmallVector<const Node *, 8> variablesOf(Term term, size_t limit) {
@@ -60,46 +59,32 @@ Thread::Thread(const Dataflow &flow, const model::Launch *launch, const Options 
   if (launch != nullptr) {
     importLaunch(*launch);
   } else {
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      grid[axis] = terms.symbol(std::string("gridDim") + kAxes[axis], {1, kMaxGrid[axis]});
-      block[axis] = terms.symbol(std::string("blockDim") + kAxes[axis], {1, kMaxBlock[axis]});
-    }
+    grid = model::anyGrid(terms);
+    for (unsigned axis = 0; axis < 3; ++axis)
+      block[axis] = terms.symbol(model::withAxis("blockDim", axis), {1, model::kLargestBlock[axis]});
   }
   bindShape(options);
   bindAssumptions(options);
 }
 
 void Thread::importLaunch(const model::Launch &launch) {
-  smt::Rewriter rewriter(terms, false);
-  std::vector<Term> roots = launch.conditions;
-  llvm::append_range(roots, launch.grid);
-  llvm::append_range(roots, launch.block);
-  for (const model::Launch::Argument &given : launch.arguments)
-    roots.push_back(given.value);
   // What the host interpreter lost is as free as it would be with no launch in sight.
-  smt::walk(roots, [&](const Node &node) {
-    if (node.kind == Kind::Symbol) {
-      const Range range{std::min(std::max<int64_t>(node.range.lo, 0), node.range.hi), node.range.hi};
-      const Term symbol = terms.symbol(node.name, range, smt::kArgument);
-      inputs[symbol.base] = (node.traits & smt::kApproximate) == 0;
-      rewriter.replace(&node, symbol);
-    }
-    return true;
+  model::LaunchFacts known(launch, terms, [&](const Node &node) {
+    const Range range{std::min(std::max<int64_t>(node.range.lo, 0), node.range.hi), node.range.hi};
+    const Term symbol = terms.symbol(node.name, range, smt::kArgument);
+    inputs[symbol.base] = (node.traits & smt::kApproximate) == 0;
+    return symbol;
   });
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    grid[axis] = rewriter(launch.grid[axis]);
-    block[axis] = rewriter(launch.block[axis]);
-  }
-  for (const Term condition : launch.conditions)
-    facts.push_back(rewriter(condition));
+  grid = known.grid();
+  block = known.block();
+  facts = known.conditions();
   for (const model::Launch::Argument &given : launch.arguments) {
     if (given.isPointer || given.parameter >= kernel.parameters.size())
       continue;
     const model::Parameter &parameter = kernel.parameters[given.parameter];
-    const Term value = arguments[{given.parameter, given.offset}] = rewriter(given.value);
-    const auto field =
-        llvm::find_if(parameter.fields, [&](const auto &f) { return f.offset == given.offset; });
-    const bool isUnsigned = field != parameter.fields.end() ? field->isUnsigned : parameter.isUnsigned;
+    const Term value = arguments[{given.parameter, given.offset}] = known.valueOf(given);
+    const model::Parameter::Field *field = model::fieldAt(parameter, given.offset);
+    const bool isUnsigned = field ? field->isUnsigned : parameter.isUnsigned;
     if (parameter.isTile && !value.isConstant())
       facts.push_back(terms.le(value, Term::constant(kMaxTile)));
     else if (given.width == 64 && parameter.width != 32 && !value.isConstant() &&
@@ -119,33 +104,33 @@ void Thread::importLaunch(const model::Launch &launch) {
 }
 
 void Thread::bindShape(const Options &options) {
+  const llvm::ArrayRef<Shape> given = options.shapesGivenFor(kernel.name);
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (options.block)
-      block[axis] = Term::constant((*options.block)[axis]);
-    facts.push_back(terms.inRange(grid[axis], {1, kMaxGrid[axis]}));
-    facts.push_back(terms.inRange(block[axis], {1, kMaxBlock[axis]}));
+    // The largest shape reaches the largest offsets.
+    if (!given.empty())
+      block[axis] = Term::constant((*std::ranges::max_element(given, {}, model::volumeOf))[axis]);
+    facts.push_back(terms.inRange(grid[axis], {1, model::kLargestGrid[axis]}));
+    facts.push_back(terms.inRange(block[axis], {1, model::kLargestBlock[axis]}));
     const auto index = [&](const char *name, Term limit, int64_t largest, unsigned traits) {
       const int64_t last = std::min(limit.range().hi, largest) - 1;
-      const Term symbol =
-          last <= 0 ? Term{} : terms.symbol(std::string(name) + kAxes[axis], {0, last}, traits);
+      const Term symbol = last <= 0 ? Term{} : terms.symbol(model::withAxis(name, axis), {0, last}, traits);
       facts.push_back(terms.lt(symbol, limit));
       return symbol;
     };
-    blockIndex[axis] = index("blockIdx", grid[axis], kMaxGrid[axis], smt::kBlockIndex);
-    threadIndex[axis] = index("threadIdx", block[axis], kMaxBlock[axis], 0);
+    blockIndex[axis] = index("blockIdx", grid[axis], model::kLargestGrid[axis], smt::kBlockIndex);
+    threadIndex[axis] = index("threadIdx", block[axis], model::kLargestBlock[axis], 0);
   }
 }
 
 void Thread::bindAssumptions(const Options &options) {
   const auto lookup = [&](llvm::StringRef name) -> std::optional<Term> {
-    for (const auto [number, parameter] : llvm::enumerate(kernel.parameters)) {
-      if (parameter.name == name && parameter.object == kNone && !parameter.isFloat)
-        return argument(number, 0, parameter.width, parameter.isUnsigned, parameter.isPointer, name);
-      for (const model::Parameter::Field &field : parameter.fields)
-        if (field.name == name)
-          return argument(number, field.offset, 64, field.isUnsigned, field.isPointer, name);
-    }
-    return std::nullopt;
+    const std::optional<model::Slot> slot = model::slotNamed(kernel, name);
+    if (!slot)
+      return std::nullopt;
+    const model::Parameter &parameter = kernel.parameters[slot->first];
+    if (const model::Parameter::Field *field = model::fieldAt(parameter, slot->second))
+      return argument(slot->first, slot->second, 64, field->isUnsigned, field->isPointer, name);
+    return argument(slot->first, 0, parameter.width, parameter.isUnsigned, parameter.isPointer, name);
   };
   llvm::append_range(facts, model::assumedFacts(options.assumptions, terms, lookup));
 }
@@ -236,14 +221,14 @@ void Thread::addGuards(BlockId id, std::vector<Term> &guards) {
     guards.push_back(local(id));
     for (const OpId op : kernel.blocks[id].ops)
       if (kernel.ops[op].kind == OpKind::Assume)
-        guards.push_back(terms.ne(value(kernel.ops[op].operands[0]), smt::kFalse));
+        guards.push_back(terms.ne(value(kernel.ops[op].condition()), smt::kFalse));
   }
 }
 
 Term Thread::conditionFor(OpId choice, unsigned operand) {
   const model::Op &op = kernel.ops[choice];
   if (op.kind == OpKind::Select) {
-    const Term taken = terms.ne(value(op.operands[0]), smt::kFalse);
+    const Term taken = terms.ne(value(op.condition()), smt::kFalse);
     return operand == 1 ? taken : terms.negate(taken);
   }
   const model::Block &join = kernel.blocks[op.block];

@@ -47,7 +47,7 @@ Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) 
   const Term factor = thread.value(candidate.factor);
   const auto shifts = [&](OpId user) {
     const Op &op = flow.kernel.ops[user];
-    return op.kind == OpKind::Shl && op.operands[0] == candidate.index && op.operands[1] == candidate.factor;
+    return op.kind == OpKind::Shl && op.left() == candidate.index && op.right() == candidate.factor;
   };
   const bool isCount = candidate.index != kNone && llvm::any_of(flow.users(candidate.index), shifts);
   return isCount ? thread.terms.bitFunction(smt::Kind::Pow2, factor, 64) : factor;
@@ -151,7 +151,7 @@ bool WitnessSearch::isEvident(const Query &query) const {
   bool wide = false;
   bool bounded = isLoaded;
   if (!isLoaded) {
-    const Term size = thread.gridSize(root.mode % 3);
+    const Term size = thread.gridSize(model::axisOf(root.as<model::Special>()));
     wide = thread.restsOnWideInput(size);
     // A grid that is a quotient counts tiles, not rows.
     bounded = thread.restsOnInputsAlone(size) && !hasQuotient(size);

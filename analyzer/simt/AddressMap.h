@@ -7,8 +7,7 @@
 
 namespace warpcheck::simt {
 
-/// No architecture gives a block more.
-inline constexpr int64_t kLargestDynamicShared = 256 << 10;
+using model::kLargestDynamicShared;
 
 /// Gives every memory object a concrete address, so that pointers are plain terms and casts are exact.
 /// Objects lie far apart: an address a little outside one still names it. Shared addresses fit in 31 bits,

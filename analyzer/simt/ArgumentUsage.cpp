@@ -15,18 +15,17 @@ using model::OpKind;
 std::optional<model::Slot> sizeBehindMask(const model::Kernel &kernel, const Op &mask) {
   if (mask.kind != OpKind::Sub && mask.kind != OpKind::Add)
     return std::nullopt;
-  const Op &one = kernel.ops[mask.operands[1]];
+  const Op &one = kernel.ops[mask.right()];
   if (one.kind != OpKind::Constant || one.immediate != (mask.kind == OpKind::Sub ? 1 : -1))
     return std::nullopt;
-  OpId id = mask.operands[0];
+  OpId id = mask.left();
   for (unsigned step = 0; step < 4 && !slotOf(kernel, id); ++step) {
     const Op &op = kernel.ops[id];
     if (op.kind == OpKind::Phi) // the value from before the loop; arguments have no block, and come first
       id = *llvm::min_element(
           op.operands, [&](OpId a, OpId b) { return kernel.ops[a].block + 1 < kernel.ops[b].block + 1; });
-    else if (op.kind == OpKind::UDiv || op.kind == OpKind::SDiv ||
-             (op.kind >= OpKind::Shl && op.kind <= OpKind::AShr))
-      id = op.operands[0];
+    else if (op.kind == OpKind::UDiv || op.kind == OpKind::SDiv || op.is(model::kShifts))
+      id = op.left();
   }
   return slotOf(kernel, id);
 }
@@ -37,7 +36,8 @@ int64_t lowestExpected(const Op &comparison, bool boundOnRight, int64_t bound) {
     return bound;
   const bool strict = comparison.kind == OpKind::SLt || comparison.kind == OpKind::ULt;
   const int64_t lowest = strict == boundOnRight ? bound - 1 : bound;
-  return comparison.kind >= OpKind::ULt ? (lowest == 0 ? 0 : 1) : lowest;
+  const bool isUnsigned = comparison.kind == OpKind::ULt || comparison.kind == OpKind::ULe;
+  return isUnsigned ? (lowest == 0 ? 0 : 1) : lowest;
 }
 
 void surveyComparisons(Plan &plan) {
@@ -51,7 +51,7 @@ void surveyComparisons(Plan &plan) {
         use.isFloat |= op.has(model::kFloat);
         use.isPointer |= op.has(model::kPointer);
       }
-    const bool compares = op.kind >= OpKind::Eq && op.kind <= OpKind::ULe;
+    const bool compares = op.is(model::kCompares);
     if (!compares && op.kind != OpKind::And && op.kind != OpKind::URem)
       continue;
     for (const size_t side : {0, 1}) {
@@ -76,7 +76,7 @@ public:
   explicit RowSurvey(Plan &plan)
       : plan(plan), kernel(plan.kernel), varying(model::computedFrom(kernel, [&](OpId id) {
           const Op &op = kernel.ops[id];
-          return op.kind == OpKind::Special || (op.kind >= OpKind::Load && !slotOf(kernel, id));
+          return op.kind == OpKind::Special || (!op.is(model::kPure) && !slotOf(kernel, id));
         })) {}
 
   void run() {
@@ -86,7 +86,7 @@ public:
         if ((op.kind != OpKind::Load && op.kind != OpKind::Store && op.kind != OpKind::Copy) ||
             op.mode < kNarrowestVector || isChosenByHost(block))
           continue;
-        for (const OpId address : llvm::ArrayRef(op.operands).take_front(op.kind == OpKind::Copy ? 2 : 1))
+        for (const OpId address : op.accessedPointers())
           if (plan.pointsTo.objects(address).none())
             require(address, int64_t{1} << std::min(op.mode, kWidestVector), kDeepestAddress);
       }
@@ -105,8 +105,8 @@ private:
         const Op &op = kernel.ops[id];
         const bool takesLowBits =
             (op.kind == OpKind::And && op.width > 1) || op.kind == OpKind::URem || op.kind == OpKind::SRem;
-        tests |= takesLowBits && dependsOnArguments(op.operands[0]);
-        return !tests && op.kind != OpKind::Phi && op.kind < OpKind::Load;
+        tests |= takesLowBits && dependsOnArguments(op.left());
+        return !tests && op.kind != OpKind::Phi && op.is(model::kPure);
       });
       return tests;
     };
@@ -134,7 +134,7 @@ private:
   /// With another size among its factors, either of the two could be the multiple.
   bool isPlainRow(OpId id) const {
     const Op &op = kernel.ops[withoutCasts(kernel, id)];
-    return varying[id] && op.kind != OpKind::Mul && op.kind != OpKind::Shl && op.kind < OpKind::Load;
+    return varying[id] && op.kind != OpKind::Mul && op.kind != OpKind::Shl && op.is(model::kPure);
   }
 
   /// Notes what makes each addend of `id` a multiple of `alignment`.
@@ -142,10 +142,12 @@ private:
     const Op &op = kernel.ops[withoutCasts(kernel, id)];
     if (alignment == 1 || depth == 0)
       return;
-    if (op.kind == OpKind::PointerAdd || op.kind == OpKind::Add) {
-      require(op.operands[0], alignment, depth - 1);
-      require(op.operands[1],
-              op.kind == OpKind::Add ? alignment : alignment / std::gcd(alignment, op.immediate), depth - 1);
+    if (op.kind == OpKind::Add) {
+      require(op.left(), alignment, depth - 1);
+      require(op.right(), alignment, depth - 1);
+    } else if (op.kind == OpKind::PointerAdd) {
+      require(op.base(), alignment, depth - 1);
+      require(op.index(), alignment / std::gcd(alignment, op.immediate), depth - 1);
     }
     for (size_t side = 0; op.kind == OpKind::Mul && side < 2; ++side) {
       const OpId other = op.operands[1 - side];

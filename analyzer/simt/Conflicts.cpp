@@ -1,4 +1,5 @@
 // Reads from the trace what the classifier needs to know of a conflict.
+#include "analyzer/model/Induction.h"
 #include "analyzer/simt/Races.h"
 
 namespace warpcheck::simt {
@@ -52,7 +53,8 @@ OpId findJump(const Context &context, const Trace &trace, Touch first, Touch sec
 std::optional<Group> groupOf(const Context &context, const Trace &trace, Touch touch) {
   Group group;
   for (const Step &step : stepsFrom(trace, touch, true))
-    if (const model::Op &op = context.kernel.ops[step.op]; ordersMemory(op) && group.synchronizer == kNone)
+    if (const model::Op &op = context.kernel.ops[step.op];
+        op.is(model::kOrders) && group.synchronizer == kNone)
       group.synchronizer = step.op;
   const auto next = std::ranges::upper_bound(trace.blockBarriers, touch.access->time);
   const Time since = next == trace.blockBarriers.begin() ? 1 : *std::prev(next);
@@ -67,14 +69,6 @@ std::optional<Group> groupOf(const Context &context, const Trace &trace, Touch t
 }
 
 } // namespace
-
-llvm::SmallVector<uint32_t, 4> loopsAround(const model::Kernel &kernel, BlockId block) {
-  llvm::SmallVector<uint32_t, 4> loops;
-  for (uint32_t loop = kernel.blocks[block].loop; loop != kNone; loop = kernel.loops[loop].parent)
-    loops.push_back(loop);
-  std::ranges::reverse(loops);
-  return loops;
-}
 
 Conflict describeConflict(const Context &context, const Trace &trace, Touch a, Touch b) {
   if (!comesFirst(context.kernel, *a.access, *b.access))

@@ -154,7 +154,7 @@ private:
   void widenSlice(const llvm::DenseSet<OpId> &wanted) {
     exactStores.insert_range(wanted);
     const auto isStore = [&](OpId id) { return kernel.ops[id].kind == model::OpKind::Store; };
-    const auto targets = [&](OpId id) { return plan->pointsTo.objects(kernel.ops[id].operands[0]); };
+    const auto targets = [&](OpId id) { return plan->pointsTo.objects(kernel.ops[id].address()); };
     for (const BlockPlan &block : plan->blocks)
       for (const OpId id : llvm::make_filter_range(block.ops, isStore))
         if (llvm::any_of(wanted,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Hardware.h"
 #include "analyzer/smt/Term.h"
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
@@ -10,9 +11,9 @@
 
 namespace warpcheck::simt {
 
+using model::kWarpSize;
 using smt::Term;
 
-inline constexpr unsigned kWarpSize = 32;
 using LaneMask = uint32_t;
 
 inline LaneMask laneBit(unsigned lane) { return LaneMask{1} << lane; }

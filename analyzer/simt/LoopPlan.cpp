@@ -1,4 +1,5 @@
 // Tells counted loops, polling loops and rings of buffers from their code.
+#include "analyzer/model/Induction.h"
 #include "analyzer/model/Operands.h"
 #include "analyzer/simt/Plan.h"
 
@@ -20,10 +21,10 @@ bool isFixedByTheShape(const model::Kernel &kernel, OpId condition, BlockId head
     const Op &op = kernel.ops[id];
     advances |= op.kind == OpKind::Phi && op.block == header;
     if (op.kind == OpKind::Special)
-      fixed &= op.as<model::Special>() <= model::Special::BlockDimZ ||
-               op.as<model::Special>() == model::Special::Lane;
+      fixed &= op.isSpecial(model::Special::ThreadX) || op.isSpecial(model::Special::BlockDimX) ||
+               op.isSpecial(model::Special::Lane);
     else
-      fixed &= op.kind == OpKind::Constant || (op.kind >= OpKind::Phi && op.kind <= OpKind::Trunc);
+      fixed &= op.kind == OpKind::Constant || op.kind == OpKind::Phi || op.is(model::kInteger);
     return fixed;
   });
   return fixed && advances;
@@ -32,7 +33,8 @@ bool isFixedByTheShape(const model::Kernel &kernel, OpId condition, BlockId head
 void findSpins(Plan &plan, uint32_t index, OpId condition) {
   const model::Kernel &kernel = plan.kernel;
   const model::Loop &loop = kernel.loops[index];
-  const auto isInvariant = [&](OpId id) {
+  // Unlike an invariant, it may come from memory or from a choice, as long as no counter moves it.
+  const auto staysPut = [&](OpId id) {
     bool invariant = true;
     walkOperands(kernel, id, [&](OpId from) {
       const Op &op = kernel.ops[from];
@@ -45,11 +47,9 @@ void findSpins(Plan &plan, uint32_t index, OpId condition) {
     const Op &op = kernel.ops[id];
     if (op.block == kNone || !loop.contains(op.block))
       return false;
-    const bool rereads =
-        op.kind == OpKind::Atomic ||
-        (op.kind == OpKind::Load && (op.has(model::kVolatile) || op.ordering != model::Ordering::Plain));
+    const bool rereads = op.kind == OpKind::Atomic || (op.kind == OpKind::Load && op.isStrong());
     const bool polls =
-        rereads && plan.pointsTo.mayBeIn(op.operands[0], model::Space::Shared) && isInvariant(op.operands[0]);
+        rereads && plan.pointsTo.mayBeIn(op.address(), model::Space::Shared) && staysPut(op.address());
     if (polls || op.kind == OpKind::MbarrierWait)
       plan.spins.set(id);
     plan.loops[index].polls |= polls;
@@ -60,30 +60,28 @@ void findSpins(Plan &plan, uint32_t index, OpId condition) {
 /// How many buffers `op` suggests that a synchronizing loop goes round.
 unsigned stagesSuggestedBy(const Plan &plan, const Op &op) {
   const model::Kernel &kernel = plan.kernel;
-  const auto constant = [&](size_t index) {
-    const Op &operand = kernel.ops[op.operands[index]];
+  const auto constant = [&](OpId id) {
+    const Op &operand = kernel.ops[id];
     return operand.kind == OpKind::Constant ? operand.immediate : -1;
   };
   const auto followsCounter = [&] {
     bool follows = false;
-    walkOperands(kernel, op.operands[0], [&](OpId id) {
+    walkOperands(kernel, op.left(), [&](OpId id) {
       const Op &from = kernel.ops[id];
-      if (from.kind == OpKind::Phi) {
-        const uint32_t loop = kernel.blocks[from.block].loop;
-        follows |= loop != kNone && kernel.loops[loop].header == from.block && plan.loops[loop].synchronizes;
-      }
-      return from.kind != OpKind::Phi && from.kind < OpKind::Load;
+      const uint32_t loop = model::loopCarrying(kernel, id);
+      follows |= loop != kNone && plan.loops[loop].synchronizes;
+      return from.kind != OpKind::Phi && from.is(model::kPure);
     });
     return follows;
   };
   int64_t stages = 0;
   switch (op.kind) {
-  case OpKind::AsyncWait: return std::min(constant(0) + 2, kMostStages);
+  case OpKind::AsyncWait: return std::min(constant(op[model::Role::Count]) + 2, kMostStages);
   case OpKind::URem:
   case OpKind::SRem:
   case OpKind::Eq:
-  case OpKind::Ne: stages = constant(1); break;
-  case OpKind::And: stages = llvm::isMask_64(constant(1)) ? constant(1) + 1 : 0; break;
+  case OpKind::Ne: stages = constant(op.right()); break;
+  case OpKind::And: stages = llvm::isMask_64(constant(op.right())) ? constant(op.right()) + 1 : 0; break;
   case OpKind::Xor: stages = 2; break;
   default: return 1;
   }
@@ -95,9 +93,8 @@ bool turnsWithOpenLoop(const Plan &plan, OpId root) {
   const model::Kernel &kernel = plan.kernel;
   bool turns = kernel.ops[root].kind == OpKind::AsyncWait;
   walkOperands(kernel, root, [&](OpId id) {
-    const Op &op = kernel.ops[id];
-    const uint32_t loop = op.kind == OpKind::Phi ? kernel.blocks[op.block].loop : kNone;
-    turns |= loop != kNone && kernel.loops[loop].header == op.block && plan.loops[loop].open;
+    const uint32_t loop = model::loopCarrying(kernel, id);
+    turns |= loop != kNone && plan.loops[loop].open;
     return !turns;
   });
   return turns;
@@ -106,22 +103,21 @@ bool turnsWithOpenLoop(const Plan &plan, OpId root) {
 /// Swapped pointers and `1 - buffer` make two stages, and so may any other state that is not a counter.
 bool carriesMoreThanCounters(const Plan &plan, const model::Loop &loop) {
   return llvm::any_of(plan.blocks[loop.header].phis, [&](OpId phi) {
-    const Op &op = plan.kernel.ops[phi];
-    return !op.has(model::kFloat) && llvm::none_of(op.operands, [&](OpId next) {
-      const Op &step = plan.kernel.ops[next];
-      return (step.kind == OpKind::Add || step.kind == OpKind::PointerAdd) &&
-             llvm::is_contained(step.operands, phi);
-    });
+    const auto isPlain = [&](OpId load) { return !plan.kernel.ops[load].isStrong(); };
+    const std::optional<model::Induction> counter = model::inductionOf(plan.kernel, phi, isPlain);
+    // A count that runs down is often a pipeline's, whose last rounds differ from the first.
+    return !plan.kernel.ops[phi].has(model::kFloat) &&
+           (!counter || plan.kernel.ops[counter->update].kind == OpKind::Sub);
   });
 }
 
 /// The plain load that gives a compare-and-swap its first guess may see any value: the swap checks it.
 void markFirstGuesses(Plan &plan, const Op &swap) {
-  walkOperands(plan.kernel, swap.operands[2], [&](OpId id) {
+  walkOperands(plan.kernel, swap[model::Role::Expected], [&](OpId id) {
     const Op &op = plan.kernel.ops[id];
     if (op.kind == OpKind::Load)
       plan.spins.set(id);
-    return op.kind == OpKind::Phi || (op.kind >= OpKind::ZExt && op.kind <= OpKind::Trunc);
+    return op.kind == OpKind::Phi || op.is(model::kCasts);
   });
 }
 
@@ -132,7 +128,7 @@ bool countersReachSharedAccesses(const Plan &plan, const model::Loop &loop) {
     walkOperands(kernel, root, [&](OpId id) {
       const Op &op = kernel.ops[id];
       follows |= op.kind == OpKind::Phi && op.block == loop.header;
-      return !follows && op.block != kNone && loop.contains(op.block) && op.kind < OpKind::Load;
+      return !follows && op.block != kNone && loop.contains(op.block) && op.is(model::kPure);
     });
     return follows;
   };
@@ -145,9 +141,9 @@ bool countersReachSharedAccesses(const Plan &plan, const model::Loop &loop) {
   for (BlockId block = loop.header; block <= loop.last; ++block)
     for (const OpId id : plan.blocks[block].ops) {
       const Op &op = kernel.ops[id];
-      if (op.kind < OpKind::Load || op.kind > OpKind::Fill)
+      if (!op.is(model::kDirectAccess))
         continue;
-      for (const OpId address : llvm::ArrayRef(op.operands).take_front(op.kind == OpKind::Copy ? 2 : 1))
+      for (const OpId address : op.accessedPointers())
         if (plan.pointsTo.mayBeIn(address, model::Space::Shared) &&
             (followsCounter(address) || llvm::any_of(plan.controllers[block], choosesByCounter)))
           return true;
@@ -162,8 +158,8 @@ void planLoop(Plan &plan, uint32_t index) {
   for (uint32_t outer = loop.parent; outer != kNone; outer = kernel.loops[outer].parent)
     ++planned.depth;
   for (BlockId block = loop.header; block <= loop.last; ++block) {
-    planned.synchronizes |=
-        llvm::any_of(plan.blocks[block].ops, [&](OpId id) { return isSynchronization(kernel.ops[id]); });
+    planned.synchronizes |= llvm::any_of(plan.blocks[block].ops,
+                                         [&](OpId id) { return kernel.ops[id].is(model::kSynchronizes); });
     for (const BlockId next : kernel.blocks[block].successors) {
       if (loop.contains(next) || plan.blocks[block].branch == BranchKind::Skipped)
         continue;
@@ -196,7 +192,7 @@ void planLoops(Plan &plan) {
       plan.stages = std::max(plan.stages, stages);
       if (stages > openStages && turnsWithOpenLoop(plan, id))
         openStages = stages;
-      if (kernel.ops[id].kind == OpKind::Atomic && kernel.ops[id].operands.size() == 3)
+      if (kernel.ops[id].has(model::Role::Expected))
         markFirstGuesses(plan, kernel.ops[id]);
       hasMbarriers |= kernel.ops[id].kind == OpKind::MbarrierWait;
       plan.hasPeeks |= kernel.ops[id].kind == OpKind::MbarrierWait && !plan.spins[id];

@@ -1,5 +1,6 @@
 #include "analyzer/simt/Machine.h"
 
+#include "analyzer/model/Folding.h"
 #include "analyzer/simt/AddressMap.h"
 #include "analyzer/smt/Integers.h"
 
@@ -120,69 +121,16 @@ Term Machine::apply(const model::Op &op, llvm::ArrayRef<Term> operands) {
 }
 
 Term Machine::arithmetic(const model::Op &op, Term a, Term b) {
-  const unsigned from = operandWidth(op);
-  const auto wrapped = [&](Term value) { return wrap(value, op.width, op.has(model::kSigned)); };
-  const auto x = [&] { return asUnsigned(a, from); };
-  const auto y = [&] { return asUnsigned(b, from); };
-  switch (op.kind) {
-  case OpKind::Add: return wrapped(terms.add(a, b));
-  case OpKind::Sub: return wrapped(terms.sub(a, b));
-  case OpKind::Mul: return wrapped(terms.mul(a, b));
-  case OpKind::UDiv: return wrapped(terms.floorDiv(x(), y()));
-  case OpKind::URem: return wrapped(terms.floorMod(x(), y()));
-  case OpKind::SDiv: return terms.div(a, b);
-  case OpKind::SRem: return terms.rem(a, b);
-  case OpKind::Shl:
-  case OpKind::LShr:
-  case OpKind::AShr: return shift(op, a, b);
-  case OpKind::And: return terms.bitAnd(a, b);
-  case OpKind::Or: return terms.bitOr(a, b);
-  case OpKind::Xor: return terms.bitXor(a, b);
-  case OpKind::SMin: return terms.min(a, b);
-  case OpKind::SMax: return terms.max(a, b);
-  case OpKind::UMin: return combine(AtomicOp::UMin, a, b, {}, from);
-  case OpKind::UMax: return combine(AtomicOp::UMax, a, b, {}, from);
-  case OpKind::MulHighUnsigned:
-  case OpKind::MulHighSigned:
-    if (from > 32)
-      return uninterpreted(op, {a, b});
-    return terms.floorDiv(op.kind == OpKind::MulHighSigned ? terms.mul(a, b) : terms.mul(x(), y()),
-                          constant(int64_t{1} << from));
-  case OpKind::Popcount: return terms.bitFunction(Kind::Popcount, a, from);
-  case OpKind::LeadingZeros: return terms.bitFunction(Kind::Clz, a, from);
-  case OpKind::BitReverse: return wrapped(terms.bitFunction(Kind::BitReverse, a, from));
-  case OpKind::Eq: return terms.eq(a, b);
-  case OpKind::Ne: return terms.ne(a, b);
-  case OpKind::SLt: return terms.lt(a, b);
-  case OpKind::SLe: return terms.le(a, b);
-  case OpKind::ULt: return unsignedLess(a, b);
-  case OpKind::ULe: return terms.negate(unsignedLess(b, a));
-  case OpKind::ZExt: return x();
-  case OpKind::SExt: return from == 1 ? terms.scale(a, -1) : a;
-  case OpKind::Trunc: return wrap(a, op.width, false);
-  case OpKind::PointerAdd: return terms.add(a, terms.scale(b, op.immediate));
-  case OpKind::MapToRank: {
+  if (op.kind == OpKind::MapToRank) {
     const int64_t own = int64_t{AddressMap::rankOf(a.offset)} << AddressMap::kRankShift;
     return terms.add(a.plus(-own), terms.scale(b, int64_t{1} << AddressMap::kRankShift));
   }
-  default: return uninterpreted(op, {a, b});
-  }
+  const std::optional<Term> result = compute(op, a, b);
+  return result ? *result : uninterpreted(op, {a, b});
 }
 
-Term Machine::shift(const model::Op &op, Term a, Term b) {
-  const unsigned width = op.width;
-  const bool inRange = b.range().within({0, width - 1});
-  const Term distance = inRange ? b : terms.floorMod(b, constant(width));
-  const Term power = terms.bitFunction(Kind::Pow2, distance, 0);
-  if (op.kind == OpKind::Shl)
-    return wrap(terms.mul(a, power), width, false);
-  if (distance.is(63))
-    return terms.scale(terms.lt(a, {}), op.kind == OpKind::AShr ? -1 : 1);
-  if (op.kind == OpKind::AShr || a.range().lo >= 0)
-    return terms.floorDiv(a, power);
-  if (distance.isConstant())
-    return distance.is(0) ? a : terms.toUnsigned(terms.floorDiv(a, power), width - distance.offset);
-  return wrap(terms.floorDiv(asUnsigned(a, width), power), width, false);
+Term Machine::shiftDistance(Term count, unsigned width) {
+  return count.range().within({0, width - 1}) ? count : terms.floorMod(count, constant(width));
 }
 
 Term Machine::wrap(Term value, unsigned width, bool isSigned) {
@@ -204,7 +152,7 @@ Term Machine::asUnsigned(Term value, unsigned width) {
   return value.range().lo >= 0 ? value : terms.toUnsigned(value, width);
 }
 
-Term Machine::unsignedLess(Term a, Term b) {
+Term Machine::unsignedLess(Term a, Term b, unsigned /*width*/) {
   const Term less = terms.lt(a, b);
   const Term aIsHigh = terms.lt(a, {});
   const Term bIsHigh = terms.lt(b, {});
@@ -212,7 +160,7 @@ Term Machine::unsignedLess(Term a, Term b) {
 }
 
 Term Machine::combine(AtomicOp how, Term old, Term value, Term expected, unsigned width) {
-  const bool natural = old.range().lo >= 0 && value.range().lo >= 0;
+
   switch (how) {
   case AtomicOp::Exchange: return value;
   case AtomicOp::Add: return wrap(terms.add(old, value), width, false);
@@ -222,13 +170,11 @@ Term Machine::combine(AtomicOp how, Term old, Term value, Term expected, unsigne
   case AtomicOp::Xor: return terms.bitXor(old, value);
   case AtomicOp::SMin: return terms.min(old, value);
   case AtomicOp::SMax: return terms.max(old, value);
-  case AtomicOp::UMin:
-    return natural ? terms.min(old, value) : terms.ite(unsignedLess(old, value), old, value);
-  case AtomicOp::UMax:
-    return natural ? terms.max(old, value) : terms.ite(unsignedLess(old, value), value, old);
-  case AtomicOp::Increment: return terms.ite(unsignedLess(old, value), old.plus(1), {});
+  case AtomicOp::UMin: return unsignedMin(old, value, width);
+  case AtomicOp::UMax: return unsignedMax(old, value, width);
+  case AtomicOp::Increment: return terms.ite(unsignedLess(old, value, width), old.plus(1), {});
   case AtomicOp::Decrement:
-    return terms.ite(terms.either(terms.eq(old, {}), unsignedLess(value, old)), value, old.plus(-1));
+    return terms.ite(terms.either(terms.eq(old, {}), unsignedLess(value, old, width)), value, old.plus(-1));
   case AtomicOp::CompareSwap: return terms.ite(terms.eq(old, expected), value, old);
   case AtomicOp::Other: break;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Arithmetic.h"
 #include "analyzer/model/Kernel.h"
 #include "analyzer/simt/Lanes.h"
 #include "analyzer/smt/Assignment.h"
@@ -12,18 +13,16 @@ namespace warpcheck::simt {
 /// The meaning of the model's pure operations. A value is held as its signed number, or as 0 and 1 at
 /// width 1. Arithmetic on sizes and indices is taken not to overflow, which keeps it linear; stride-overflow
 /// checks that. Constants, narrow types and hashing wrap exactly.
-class Machine {
+class Machine final : private model::Arithmetic {
 public:
   Machine(const model::Kernel &kernel, smt::Terms &terms)
-      : kernel(kernel), terms(terms), recent(kernel.ops.size()) {}
+      : Arithmetic(kernel, terms), recent(kernel.ops.size()) {}
 
   Lanes apply(model::OpId id, llvm::ArrayRef<const Lanes *> operands, LaneMask mask);
   Term apply(const model::Op &op, llvm::ArrayRef<Term> operands);
   /// The value that an atomic or a warp reduction leaves. `expected` is for a compare-and-swap.
   Term combine(model::AtomicOp how, Term old, Term value, Term expected, unsigned width);
 
-  Term asUnsigned(Term value, unsigned width);
-  Term unsignedLess(Term a, Term b);
   static smt::Range rangeOf(unsigned width) {
     return width == 1 ? smt::Range{0, 1} : smt::Range::ofSigned(width);
   }
@@ -53,20 +52,19 @@ private:
                                      llvm::ArrayRef<const Lanes *> operands);
   std::optional<Lanes> applyToAllLanes(const model::Op &op, llvm::ArrayRef<const Lanes *> operands) const;
   Term arithmetic(const model::Op &op, Term a, Term b);
-  Term shift(const model::Op &op, Term a, Term b);
-  Term wrap(Term value, unsigned width, bool isSigned);
+
   Term floating(const model::Op &op, llvm::ArrayRef<Term> operands);
   Term uninterpreted(const model::Op &op, llvm::ArrayRef<Term> operands);
-  unsigned operandWidth(const model::Op &op) const { return kernel.ops[op.operands[0]].width; }
 
-  const model::Kernel &kernel;
-  smt::Terms &terms;
+  Term wrap(Term value, unsigned width, bool isSigned) override;
+  Term asSigned(Term value, unsigned /*width*/) override { return value; }
+  Term asUnsigned(Term value, unsigned width) override;
+  Term unsignedLess(Term a, Term b, unsigned width) override;
+  bool isNatural(Term value, unsigned /*width*/) override { return value.range().lo >= 0; }
+  bool assumeSize(Term /*divisor*/) override { return false; }
+  Term shiftDistance(Term count, unsigned width) override;
+
   std::vector<std::unique_ptr<Computation>> recent; ///< by operation
 };
-
-/// An integer operation on constants; nothing for the other kinds. `from` is the width of the first operand.
-std::optional<int64_t> foldInteger(const model::Op &op, unsigned from, int64_t a, int64_t b, int64_t c);
-/// The same for single and double precision, given as bits.
-std::optional<int64_t> foldFloat(const model::Op &op, unsigned from, int64_t a, int64_t b);
 
 } // namespace warpcheck::simt

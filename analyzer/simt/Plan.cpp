@@ -7,15 +7,6 @@ namespace warpcheck::simt {
 using model::Op;
 using model::OpKind;
 
-bool ordersMemory(const Op &op) {
-  return op.kind == OpKind::Barrier || op.kind == OpKind::WarpSync || op.kind == OpKind::ClusterWait ||
-         op.kind == OpKind::MbarrierWait;
-}
-
-bool isSynchronization(const Op &op) {
-  return op.kind >= OpKind::Barrier && op.kind <= OpKind::AsyncStore && op.kind != OpKind::AsyncCopy;
-}
-
 namespace {
 
 /// The blocks that `start` reaches without taking a back edge or passing `stop`.
@@ -65,9 +56,10 @@ void findExits(Plan &plan) {
   const model::Kernel &kernel = plan.kernel;
   const auto hasEffect = [&](OpId id) {
     const Op &op = kernel.ops[id];
-    const bool stores = op.kind >= OpKind::Store && op.kind <= OpKind::Fill;
-    return isSynchronization(op) || (stores && (plan.pointsTo.mayBeGlobal(op.operands[0]) ||
-                                                plan.pointsTo.mayBeIn(op.operands[0], model::Space::Shared)));
+    const bool stores = op.is(model::kDirectAccess) && op.is(model::kWrites);
+    return op.is(model::kSynchronizes) ||
+           (stores && (plan.pointsTo.mayBeGlobal(op.address()) ||
+                       plan.pointsTo.mayBeIn(op.address(), model::Space::Shared)));
   };
   for (BlockId block = kernel.blocks.size(); block-- > 0;)
     plan.blocks[block].onlyExits = kernel.blocks[block].loop == kNone &&
@@ -90,7 +82,7 @@ OpId findSkippedBarrier(const Plan &plan, BlockId from) {
       if (!afterBranch[block] || afterJump[block])
         continue;
       for (const OpId id : kernel.blocks[block].ops)
-        if (ordersMemory(kernel.ops[id]) && (found == kNone || kernel.ops[id].kind != OpKind::WarpSync))
+        if (kernel.ops[id].is(model::kOrders) && (found == kNone || kernel.ops[id].kind != OpKind::WarpSync))
           found = id;
     }
   }
@@ -100,8 +92,8 @@ OpId findSkippedBarrier(const Plan &plan, BlockId from) {
 void survey(Plan &plan, OpId id) {
   const model::Kernel &kernel = plan.kernel;
   const Op &op = kernel.ops[id];
-  const auto isConstant = [&](size_t index, int64_t value) {
-    const Op &operand = kernel.ops[op.operands[index]];
+  const auto isConstant = [&](model::Role role, int64_t value) {
+    const Op &operand = kernel.ops[op[role]];
     return operand.kind == OpKind::Constant && operand.immediate == value;
   };
   switch (op.kind) {
@@ -109,12 +101,12 @@ void survey(Plan &plan, OpId id) {
     if (const OpId barrier = findSkippedBarrier(plan, op.block); barrier != kNone)
       plan.skippedBarriers[id] = barrier;
     break;
-  case OpKind::Barrier: plan.hasPhases |= !isConstant(1, 0); break;
+  case OpKind::Barrier: plan.hasPhases |= !isConstant(model::Role::Threads, 0); break;
   case OpKind::MbarrierWait: plan.hasPhases = true; break;
   case OpKind::BulkCopy:
     plan.hasBulkCopies = true;
-    plan.hasUnsizedCopies |= isConstant(2, -1);
-    plan.spansCluster |= !isConstant(4, 0);
+    plan.hasUnsizedCopies |= isConstant(model::Role::Bytes, -1);
+    plan.spansCluster |= !isConstant(model::Role::Mask, 0);
     break;
   case OpKind::MapToRank:
   case OpKind::ClusterArrive:

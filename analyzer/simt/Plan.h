@@ -88,11 +88,6 @@ struct Plan {
   bool controls(BlockId branch, BlockId block) const;
 };
 
-/// Makes threads wait for each other, or must be reached by a definite set of them.
-bool isSynchronization(const model::Op &op);
-/// Orders one thread's accesses before another's.
-bool ordersMemory(const model::Op &op);
-
 /// The passes that fill in a Plan.
 void slice(Plan &plan, const llvm::DenseSet<OpId> &exactStores);
 void planLoops(Plan &plan);

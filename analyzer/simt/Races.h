@@ -16,7 +16,4 @@ void findOutOfBounds(const Context &context, Path &path, const Trace &trace);
 /// The conflict between two touches, with what lies between them in the program.
 Conflict describeConflict(const Context &context, const Trace &trace, Touch a, Touch b);
 
-/// The loops around `block`, outermost first.
-llvm::SmallVector<uint32_t, 4> loopsAround(const model::Kernel &kernel, BlockId block);
-
 } // namespace warpcheck::simt

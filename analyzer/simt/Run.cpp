@@ -213,14 +213,14 @@ LaneMask Run::execute(Warp &warp, const Strand &strand, OpId id) {
   }
   ++now;
   // A break has left its loop already, so it takes its iteration from the barrier that it skips.
-  if (const OpId barrier = isSynchronization(op)         ? id
+  if (const OpId barrier = op.is(model::kSynchronizes)   ? id
                            : op.kind == OpKind::JumpMark ? plan.skippedBarriers.lookup_or(id, kNone)
                                                          : kNone;
       barrier != kNone)
     trace.steps[warp.index].push_back(
         {id, kNone, strand.lanes, 0, now,
          iterationsAt(warp, kernel.ops[barrier].block, firstLane(strand.lanes))});
-  if (ordersMemory(op))
+  if (op.is(model::kOrders))
     for (const unsigned lane : EachLane{strand.lanes})
       warp.lastBarrier[lane] = id;
   switch (op.kind) {

@@ -1,24 +1,16 @@
 #include "analyzer/simt/Scenario.h"
 
 #include "analyzer/model/Assumptions.h"
+#include "analyzer/model/LaunchFacts.h"
 #include "analyzer/simt/AddressMap.h"
 #include "analyzer/simt/Machine.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
 namespace warpcheck::simt {
-namespace {
-
+using model::coordinatesOf;
+using model::kLargestGrid;
 using model::Special;
-
-constexpr std::array<int64_t, 3> kLargestGrid{0x7fffffff, 65535, 65535};
-constexpr std::array<char, 3> kAxes{'x', 'y', 'z'};
-
-Shape coordinates(unsigned index, const Shape &shape) {
-  return {index % shape[0], index / shape[0] % shape[1], index / (shape[0] * shape[1])};
-}
-
-} // namespace
 
 Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver)
     : setting(setting), plan(plan), terms(terms), usage(plan.usage) {
@@ -32,8 +24,7 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
   if (setting.launch)
     importLaunch();
   else
-    for (size_t axis = 0; axis < 3; ++axis)
-      grid[axis] = terms.symbol(std::string("gridDim.") + kAxes[axis], {1, kLargestGrid[axis]});
+    grid = model::anyGrid(terms);
   placeBlock();
   assumeExpectedSizes();
   llvm::append_range(facts, model::assumedFacts(setting.assumptions, terms,
@@ -71,51 +62,25 @@ void Scenario::assumeExpectedSizes() {
 
 void Scenario::importLaunch() {
   const model::Launch &launch = *setting.launch;
-  smt::Rewriter copy(terms, false);
-  std::vector<Term> roots = launch.conditions;
-  llvm::append_values(roots, launch.dynamicSharedBytes);
-  llvm::append_range(roots, launch.grid);
-  llvm::append_range(roots, launch.block);
   llvm::DenseSet<const smt::Node *> positive;
-  for (const model::Launch::Argument &argument : launch.arguments) {
-    roots.push_back(argument.value);
+  for (const model::Launch::Argument &argument : launch.arguments)
     if (argument.value.offset == 0 && argument.width > 8 && !argument.isPointer &&
         usage[{argument.parameter, argument.offset}].lowest == 1)
       positive.insert(argument.value.base);
-  }
-  smt::walk(roots, [&](const smt::Node &node) {
-    if (!node.isVariable())
-      return true;
-    smt::Range range = node.range;
-    if (positive.contains(&node) && range.hi > 1)
+  model::LaunchFacts known(launch, terms, [&](const smt::Node &symbol) {
+    smt::Range range = symbol.range;
+    if (positive.contains(&symbol) && range.hi > 1)
       range.lo = std::max<int64_t>(range.lo, 1);
-    copy.replace(&node, terms.symbol(node.name, range, smt::kArgument));
-    return false;
+    return terms.symbol(symbol.name, range, smt::kArgument);
   });
-
-  // Whatever the host computed from the block's size is now a constant too.
-  smt::Rewriter fix(terms, true);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    const Term size = copy(launch.block[axis]);
-    if (size.isConstant() || !size.range().contains(setting.block[axis]))
-      continue;
-    facts.push_back(terms.eq(size, Term::constant(setting.block[axis])));
-    const int64_t value = setting.block[axis] - size.offset;
-    const auto addends = smt::addendsOf(size);
-    if (addends.size() == 1)
-      fix.replace(addends[0].base, Term::constant(value / addends[0].offset));
-    else
-      fix.replace(size.base, Term::constant(value));
-  }
-  for (const Term condition : launch.conditions)
-    facts.push_back(fix(copy(condition)));
-  for (size_t axis = 0; axis < 3; ++axis)
-    grid[axis] = fix(copy(launch.grid[axis]));
+  llvm::append_range(facts, known.fixBlock(setting.block));
+  llvm::append_range(facts, known.conditions());
+  grid = known.grid();
   if (!launch.dynamicSharedBytes.has(smt::kApproximate))
-    dynamicSharedBytes = fix(copy(launch.dynamicSharedBytes));
+    dynamicSharedBytes = known.dynamicSharedBytes();
   for (const model::Launch::Argument &argument : launch.arguments) {
     const Slot slot{argument.parameter, argument.offset};
-    const Term value = fix(copy(argument.value));
+    const Term value = known.valueOf(argument);
     // The host's unknowns are never negative, but a kernel that tests for it knows better.
     if (usage[slot].lowest < 0 && !value.isConstant() && !argument.isPointer)
       continue;
@@ -134,8 +99,8 @@ void Scenario::placeBlock() {
     const int64_t step = plan.spansCluster ? cluster[axis] : 1;
     const int64_t last = (std::min(grid[axis].range().hi, kLargestGrid[axis]) / step) - 1;
     if (last > 0)
-      firstBlock[axis] = terms.scale(
-          terms.symbol(std::string("blockIdx.") + kAxes[axis], {0, last}, smt::kBlockIndex), step);
+      firstBlock[axis] =
+          terms.scale(terms.symbol(model::withAxis("blockIdx", axis), {0, last}, smt::kBlockIndex), step);
     facts.push_back(terms.le(firstBlock[axis].plus(step), grid[axis]));
   }
 }
@@ -194,26 +159,22 @@ Term Scenario::bytesOfStruct(uint32_t parameter, uint64_t offset, unsigned size)
 }
 
 std::optional<Term> Scenario::lookUp(llvm::StringRef name) {
-  for (const auto [index, parameter] : llvm::enumerate(plan.kernel.parameters)) {
-    if (parameter.name == name && parameter.object == kNone)
-      return argument(index, 0, parameter.width);
-    for (const model::Parameter::Field &field : parameter.fields)
-      if (field.name == name)
-        return argument(index, field.offset, 32);
-  }
-  return std::nullopt;
+  const std::optional<Slot> slot = model::slotNamed(plan.kernel, name);
+  if (!slot)
+    return std::nullopt;
+  const model::Parameter &parameter = plan.kernel.parameters[slot->first];
+  return argument(slot->first, slot->second, parameter.object == kNone ? parameter.width : 32);
 }
 
 Term Scenario::special(Special which, unsigned thread, unsigned rank) {
-  const auto number = static_cast<size_t>(which);
-  const size_t axis = number % 3;
+  const size_t axis = model::axisOf(which);
   const Term step = Term::constant(cluster[axis]);
   const auto blockIndex = [&] {
     usesBlockIndex[axis] = true;
-    return firstBlock[axis].plus(coordinates(rank, cluster)[axis]);
+    return firstBlock[axis].plus(coordinatesOf(rank, cluster)[axis]);
   };
-  switch (which <= Special::ClusterDimZ ? static_cast<Special>(number - axis) : which) {
-  case Special::ThreadX: return Term::constant(coordinates(thread, setting.block)[axis]);
+  switch (model::xOf(which)) {
+  case Special::ThreadX: return Term::constant(coordinatesOf(thread, setting.block)[axis]);
   case Special::BlockDimX: return Term::constant(setting.block[axis]);
   case Special::BlockX: return blockIndex();
   case Special::GridDimX: return grid[axis];
@@ -252,7 +213,8 @@ std::vector<std::string> Scenario::describe(const smt::Assignment &values) const
   }
   for (size_t axis = 0; axis < 3; ++axis)
     if (usesBlockIndex[axis] && !firstBlock[axis].isConstant())
-      words.push_back(llvm::formatv("blockIdx.{0} = {1}", kAxes[axis], valueOf(firstBlock[axis])));
+      words.push_back(
+          llvm::formatv("{0} = {1}", model::withAxis("blockIdx", axis), valueOf(firstBlock[axis])));
   return words;
 }
 

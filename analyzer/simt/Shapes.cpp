@@ -1,5 +1,6 @@
 #include "analyzer/simt/Shapes.h"
 
+#include "analyzer/model/LaunchFacts.h"
 #include "analyzer/simt/Lanes.h"
 #include "analyzer/smt/Terms.h"
 #include "analyzer/support/Sorting.h"
@@ -7,7 +8,7 @@
 namespace warpcheck::simt {
 namespace {
 
-constexpr uint32_t kMostThreads = 1024;
+using model::kMostThreads;
 
 /// How many axes of the block the kernel tells apart.
 unsigned axesRead(const model::Kernel &kernel) {
@@ -15,9 +16,8 @@ unsigned axesRead(const model::Kernel &kernel) {
   for (const model::Block &block : kernel.blocks)
     for (const OpId id : block.ops)
       for (const OpId operand : kernel.ops[id].operands)
-        if (const model::Op &op = kernel.ops[operand];
-            op.kind == model::OpKind::Special && op.as<model::Special>() <= model::Special::ThreadZ)
-          axes = std::max(axes, op.mode + 1U);
+        if (const model::Op &op = kernel.ops[operand]; op.isSpecial(model::Special::ThreadX))
+          axes = std::max(axes, model::axisOf(op.as<model::Special>()) + 1);
   return axes;
 }
 
@@ -42,11 +42,9 @@ public:
   ShapeSearch(const model::Kernel &kernel, const model::Launch &launch, smt::Solver &solver)
       : solver(solver), bounded(kernel.maxThreads != 0),
         mostThreads(bounded ? kernel.maxThreads : kMostThreads) {
-    smt::Rewriter import(terms, false);
-    for (const Term condition : launch.conditions)
-      facts.push_back(import(condition));
-    for (size_t axis = 0; axis < 3; ++axis)
-      block[axis] = import(launch.block[axis]);
+    model::LaunchFacts known(launch, terms);
+    facts = known.conditions();
+    block = known.block();
   }
 
   ShapeChoice run() {

@@ -6,9 +6,8 @@
 
 namespace warpcheck::simt {
 
-using Shape = std::array<uint32_t, 3>;
-
-inline uint32_t volumeOf(const Shape &shape) { return shape[0] * shape[1] * shape[2]; }
+using model::Shape;
+using model::volumeOf;
 
 struct ShapeChoice {
   std::vector<Shape> shapes;

@@ -8,33 +8,12 @@ using model::Op;
 using model::OpKind;
 using model::Space;
 
-bool writesMemory(const Op &op) {
-  switch (op.kind) {
-  case OpKind::Store:
-  case OpKind::Atomic:
-  case OpKind::Copy:
-  case OpKind::Fill:
-  case OpKind::AsyncCopy:
-  case OpKind::BulkCopy:
-  case OpKind::AsyncStore: return true;
-  default: return false;
-  }
-}
-
 /// The operands that are data, and so are needed only if the result, or the value stored, is.
 bool isDataOperand(const Op &op, size_t index) {
-  switch (op.kind) {
-  case OpKind::Store:
-  case OpKind::Atomic:
-  case OpKind::Shuffle:
-  case OpKind::Vote:
-  case OpKind::MatchAny:
-  case OpKind::WarpReduce: return index >= 1;
-  case OpKind::Fill:
-  case OpKind::AsyncCopy: return index == 1;
-  case OpKind::Barrier: return index == 2;
-  default: return false;
-  }
+  using model::Role;
+  const Role role = op.is(model::kVariadic) ? Role::None : model::traitsOf(op.kind).roles[index];
+  return llvm::is_contained({Role::Value, Role::Expected, Role::Lane, Role::Clamp}, role) ||
+         (role == Role::Source && op.kind == OpKind::AsyncCopy);
 }
 
 class Slicer {
@@ -51,14 +30,14 @@ public:
     floatingPoint = spread([](const Op &op) { return op.has(model::kFloat); });
     for (const model::Block &block : kernel.blocks)
       llvm::copy_if(block.ops, std::back_inserter(writers),
-                    [&](OpId id) { return writesMemory(kernel.ops[id]); });
+                    [&](OpId id) { return kernel.ops[id].is(model::kWrites); });
     for (const model::Block &block : kernel.blocks)
       for (const OpId id : block.ops)
         seed(id);
     drain();
     const llvm::BitVector loaded = spread([&](const Op &op) {
       return op.has(model::kFloat) || op.kind == OpKind::Atomic ||
-             (op.kind == OpKind::Load && plan.pointsTo.mayBeGlobal(op.operands[0]));
+             (op.kind == OpKind::Load && plan.pointsTo.mayBeGlobal(op.address()));
     });
     for (BlockId block = 0; block < kernel.blocks.size(); ++block)
       for (const OpId id : kernel.blocks[block].ops)
@@ -78,7 +57,7 @@ private:
   void findDeterminants() {
     const Determinants determinants(plan);
     for (const OpId id : writers)
-      if (const Op &op = kernel.ops[id]; op.kind == OpKind::Store && op.operands.size() > 1 &&
+      if (const Op &op = kernel.ops[id]; op.kind == OpKind::Store && op.has(model::Role::Value) &&
                                          touchesShared(op) && !plan.needsStoredValue[id])
         if (std::optional<std::vector<OpId>> found = determinants.of(id))
           plan.determinants[id] = *std::move(found);
@@ -94,12 +73,8 @@ private:
   }
 
   bool touchesShared(const Op &op) const {
-    const auto shared = [&](size_t index) {
-      return plan.pointsTo.mayBeIn(op.operands[index], Space::Shared);
-    };
-    if (op.kind == OpKind::Copy)
-      return shared(0) || shared(1);
-    return (op.kind == OpKind::Load || writesMemory(op)) && shared(0);
+    return llvm::any_of(op.accessedPointers(),
+                        [&](OpId pointer) { return plan.pointsTo.mayBeIn(pointer, Space::Shared); });
   }
 
   void markWritten(OpId address) {
@@ -109,7 +84,7 @@ private:
     if (op.kind == OpKind::Argument)
       plan.writtenArguments.set(op.immediate);
     else if (op.kind == OpKind::PointerAdd)
-      markWritten(op.operands[0]);
+      markWritten(op.base());
     else if (op.kind == OpKind::Phi || op.kind == OpKind::Select)
       for (const OpId from : llvm::drop_begin(op.operands, op.kind == OpKind::Select ? 1 : 0))
         markWritten(from);
@@ -119,18 +94,18 @@ private:
 
   void seed(OpId id) {
     const Op &op = kernel.ops[id];
-    if (writesMemory(op) && plan.pointsTo.mayBeGlobal(op.operands[0]))
-      markWritten(op.operands[0]);
-    if (isSynchronization(op) || touchesShared(op) || op.kind == OpKind::AsyncCopy ||
+    if (op.is(model::kWrites) && plan.pointsTo.mayBeGlobal(op.address()))
+      markWritten(op.address());
+    if (op.is(model::kSynchronizes) || touchesShared(op) || op.kind == OpKind::AsyncCopy ||
         op.kind == OpKind::Unmodelled) {
       plan.hasWork = true;
       execute(id);
     }
-    if (isSynchronization(op))
+    if (op.is(model::kSynchronizes))
       decide(op.block);
-    const bool storesConstant = op.kind == OpKind::Store && op.operands.size() > 1 &&
-                                kernel.ops[op.operands[1]].kind == OpKind::Constant && touchesShared(op);
-    if ((exactStores.contains(id) && writesMemory(op)) || storesConstant)
+    const bool storesConstant = op.kind == OpKind::Store && op.has(model::Role::Value) &&
+                                kernel.ops[op.value()].kind == OpKind::Constant && touchesShared(op);
+    if ((exactStores.contains(id) && op.is(model::kWrites)) || storesConstant)
       store(id);
   }
 
@@ -182,7 +157,7 @@ private:
     for (const OpId operand : kernel.ops[id].operands)
       need(operand);
     if (kernel.ops[id].kind == OpKind::Copy)
-      track(kernel.ops[id].operands[1]);
+      track(kernel.ops[id].source());
   }
 
   void track(OpId address) {
@@ -193,12 +168,14 @@ private:
       plan.trackedObjects.set(object);
       for (const OpId id : writers) {
         const Op &op = kernel.ops[id];
-        const llvm::SmallBitVector &targets = plan.pointsTo.objects(op.operands[0]);
+        const llvm::SmallBitVector &targets = plan.pointsTo.objects(op.address());
         if (object >= targets.size() || !targets[object])
           continue;
         // Floating-point work is most of a kernel and rarely bears on an address, so it waits until asked
         // for.
-        const bool costly = op.operands.size() > 1 && floatingPoint[op.operands[1]];
+        const bool costly =
+            llvm::any_of(std::array{model::Role::Value, model::Role::Source},
+                         [&](model::Role role) { return op.has(role) && floatingPoint[op[role]]; });
         if (costly && exactStores.empty())
           execute(id);
         else
@@ -216,7 +193,7 @@ private:
       for (const OpId operand : op.operands)
         need(operand);
       if (op.kind == OpKind::Load || op.kind == OpKind::Atomic)
-        track(op.operands[0]);
+        track(op.address());
       if (op.kind == OpKind::Phi)
         for (const BlockId from : kernel.blocks[op.block].predecessors)
           needBranch(from);

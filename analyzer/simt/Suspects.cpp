@@ -58,7 +58,7 @@ std::optional<std::pair<Touch, Touch>> Suspects::storesToCompare(const Overlap &
   // The value of a copy is where it copies from.
   const auto storesValue = [&](Touch touch) {
     const model::Op &op = context.kernel.ops[touch.access->op];
-    return op.kind == model::OpKind::Store && op.operands.size() > 1;
+    return op.kind == model::OpKind::Store && op.has(model::Role::Value);
   };
   const bool comparable = (storesValue(a) && storesValue(b)) ||
                           (a.access->op == b.access->op &&

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analyzer/model/Options.h"
 #include "analyzer/report/Finding.h"
-#include "checkers/Options.h"
 
 namespace warpcheck::triton {
 

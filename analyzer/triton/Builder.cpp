@@ -1,5 +1,6 @@
 #include "analyzer/triton/Builder.h"
 
+#include "analyzer/model/Operands.h"
 #include "analyzer/triton/Numbers.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -44,7 +45,8 @@ OpId Builder::emit(OpKind kind, unsigned width, llvm::ArrayRef<OpId> operands, i
       kernel.ops.emplace_back(Op{.kind = kind, .width = static_cast<uint8_t>(width), .immediate = immediate});
   op.operands.assign(operands.begin(), operands.end());
   op.site = site;
-  if (kind > OpKind::Argument && block != kNone) {
+  // A special is placed too, since a fix needs its site and a lane has an operand.
+  if ((!op.is(model::kLeaf) || kind == OpKind::Special) && block != kNone) {
     op.block = block;
     kernel.blocks[block].ops.push_back(id);
   }
@@ -166,11 +168,7 @@ Value Builder::select(const Value &condition, Value a, Value b) {
 }
 
 bool Builder::areTwins(OpId a, OpId b, unsigned depth) const {
-  const auto bare = [&](OpId id) -> const Op & {
-    while (kernel.ops[id].kind >= OpKind::ZExt && kernel.ops[id].kind <= OpKind::Trunc)
-      id = kernel.ops[id].operands[0];
-    return kernel.ops[id];
-  };
+  const auto bare = [&](OpId id) -> const Op & { return kernel.ops[model::withoutCasts(kernel, id)]; };
   const Op &x = bare(a);
   const Op &y = bare(b);
   return &x == &y ||

@@ -67,7 +67,7 @@ public:
     Casts casts;
     for (const OpId product : llvm::reverse(products))
       if (const auto factors = lowered.factors.find(product); factors != lowered.factors.end())
-        casts[product] = factors->second[flow.has(kernel.ops[product].operands[0], ranges::kGrowing) ? 0 : 1];
+        casts[product] = factors->second[flow.has(kernel.ops[product].left(), ranges::kGrowing) ? 0 : 1];
     // A product that holds a widened one needs no cast of its own.
     for (const OpId product : products) {
       Casts others = casts;
@@ -83,7 +83,7 @@ public:
     return llvm::none_of(wide, [&](OpId id) {
       const auto isWide = [&](OpId operand) { return wide.contains(operand); };
       const bool mixed = lowered.fixedTypes.contains(id) &&
-                         (flow.isLoopVariable(id) ? !isWide(kernel.ops[id].operands[0])
+                         (flow.isLoopVariable(id) ? !isWide(kernel.ops[id].operands.front())
                                                   : !llvm::all_of(kernel.ops[id].operands, isWide));
       return mixed || lowered.mustStayNarrow.contains(id) || kernel.ops[id].kind == OpKind::Xor;
     });
@@ -97,7 +97,9 @@ private:
       wide.insert(cast.first);
     for (size_t next = 0; next < wide.size(); ++next)
       for (const OpId user : flow.users(wide[next]))
-        if (const Op &op = kernel.ops[user]; op.width == 32 && op.kind <= OpKind::Select)
+        if (const Op &op = kernel.ops[user];
+            op.width == 32 && (op.kind == OpKind::Phi || op.kind == OpKind::Special ||
+                               (op.is(model::kInteger) && !op.is(model::kCasts))))
           wide.insert(user);
     return wide;
   }

@@ -273,7 +273,7 @@ void Lowering::executeFor(Node loop) {
     bound = bound.isInteger() ? bound : build.opaque(32);
   const model::Op &stepOp = result.kernel.ops[bounds[2].op];
   const bool negated =
-      stepOp.kind == OpKind::Sub && result.kernel.ops[stepOp.operands[0]].kind == OpKind::Constant;
+      stepOp.kind == OpKind::Sub && result.kernel.ops[stepOp.left()].kind == OpKind::Constant;
   const StringRef stays = negated || build.constantOf(bounds[2]).value_or(1) < 0 ? ">" : "<";
 
   if (!StringRef(name).ends_with("range") || StringRef(name).ends_with("static_range")) {

@@ -1,7 +1,7 @@
 #include "checkers/sync/Classifier.h"
 
+#include "analyzer/model/Induction.h"
 #include "analyzer/model/Source.h"
-#include "analyzer/simt/Races.h"
 #include "analyzer/support/Sorting.h"
 
 namespace warpcheck::checkers::sync {
@@ -15,7 +15,7 @@ report::Location userPlace(const model::Kernel &kernel, SiteId site) {
 
 bool synchronizes(const model::Kernel &kernel, SiteId call) {
   return llvm::any_of(kernel.ops, [&](const model::Op &op) {
-    if (op.block == kNone || op.kind < model::OpKind::Barrier || op.kind > model::OpKind::WarpReduce)
+    if (op.block == kNone || !op.is(model::kMeets))
       return false;
     return llvm::is_contained(llvm::ArrayRef(framesOf(kernel, op.site)).drop_back(), call);
   });
@@ -145,7 +145,7 @@ size_t commonDepth(const model::Kernel &kernel, const Conflict &conflict) {
   size_t depth = sharedWith(second);
   // A call inside a loop is another call in each iteration.
   for (const auto [loopA, loopB, iterationA, iterationB] :
-       llvm::zip(simt::loopsAround(kernel, a.block), simt::loopsAround(kernel, b.block),
+       llvm::zip(model::loopsAround(kernel, a.block), model::loopsAround(kernel, b.block),
                  conflict.first.iterations, conflict.second.iterations))
     if (loopA == loopB && iterationA != iterationB)
       return std::min(depth, sharedWith(framesOf(kernel, kernel.blocks[kernel.loops[loopA].last].site)));

@@ -1,7 +1,7 @@
 #include "checkers/sync/Phrases.h"
 
+#include "analyzer/model/Induction.h"
 #include "analyzer/model/Source.h"
-#include "analyzer/simt/Races.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -61,7 +61,7 @@ std::string Phrases::iteration(const simt::Endpoint &endpoint) const {
     return "";
   llvm::SmallVector<std::string> numbers;
   for (const auto [loop, number] :
-       llvm::zip(simt::loopsAround(kernel, kernel.ops[endpoint.op].block), endpoint.iterations))
+       llvm::zip(model::loopsAround(kernel, kernel.ops[endpoint.op].block), endpoint.iterations))
     if (const SiteId site = kernel.blocks[kernel.loops[loop].last].site;
         site == model::userSite(kernel, site))
       numbers.push_back(std::to_string(number));

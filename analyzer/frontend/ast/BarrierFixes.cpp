@@ -56,17 +56,15 @@ bool passesThrough(const model::Kernel &kernel, model::SiteId site,
 /// Whether the statement touches shared memory or synchronizes before it comes to `place`.
 bool actsBefore(const model::Kernel &kernel, const Extent &statement, const Location &place) {
   const model::PointsTo pointsTo(kernel);
+  const auto isShared = [&](model::OpId operand) { return pointsTo.mayBeIn(operand, model::Space::Shared); };
   for (const model::Block &block : kernel.blocks)
     for (const model::OpId id : block.ops) {
       const model::Op &op = kernel.ops[id];
       if (passesThrough(kernel, op.site, [&](const Location &at) { return at == place; }))
         return false;
-      const bool acts =
-          op.kind >= model::OpKind::Load && op.kind < model::OpKind::Assume &&
-          (op.kind > model::OpKind::Fill ||
-           llvm::any_of(
-               op.operands,
-               [&](model::OpId operand) { return pointsTo.mayBeIn(operand, model::Space::Shared); }));
+      const bool acts = op.is(model::kDirectAccess)
+                            ? llvm::any_of(op.operands, isShared)
+                            : op.is(model::kSynchronizes | model::kWrites) || op.kind == model::OpKind::Fence;
       if (acts && passesThrough(kernel, op.site, [&](const Location &at) { return statement.contains(at); }))
         return true;
     }

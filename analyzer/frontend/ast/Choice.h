@@ -2,7 +2,7 @@
 
 #include "analyzer/frontend/ast/Reach.h"
 #include "analyzer/model/Launch.h"
-#include "checkers/Options.h"
+#include "analyzer/model/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
 

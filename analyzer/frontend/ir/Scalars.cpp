@@ -45,7 +45,7 @@ llvm::SmallVector<Leaf, 2> leavesOf(llvm::Type *type, const llvm::DataLayout &la
 
 OpId Builder::add(Op op) {
   const auto id = static_cast<OpId>(kernel.ops.size());
-  if (op.kind >= OpKind::Phi) {
+  if (!op.is(model::kLeaf)) {
     op.block = block;
     op.site = site;
     kernel.blocks[block].ops.push_back(id);
@@ -68,7 +68,7 @@ OpId Builder::constant(unsigned width, int64_t value, uint8_t flags) {
 OpId Builder::undefined(unsigned width) { return add({.width = static_cast<uint8_t>(width)}); }
 
 OpId Builder::binary(OpKind kind, OpId a, OpId b, uint8_t flags) {
-  const bool compares = kind >= OpKind::Eq && kind <= OpKind::ULe;
+  const bool compares = model::is(kind, model::kCompares);
   return add({.kind = kind,
               .width = compares ? uint8_t{1} : kernel.ops[a].width,
               .flags = flags,

@@ -36,7 +36,7 @@ bool isRemovable(Instruction &instruction) {
   }
   if (auto *call = dyn_cast<CallBase>(&instruction))
     if (const std::optional<model::Op> op = ptx::decodePlaceholder(*call))
-      return op->kind <= model::OpKind::Opaque;
+      return op->is(model::kPure);
   return isInstructionTriviallyDead(&instruction);
 }
 

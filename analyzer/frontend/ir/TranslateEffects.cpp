@@ -144,7 +144,7 @@ Parts Translator::atomic(Instruction &instruction) {
   const OpId old = builder.add(op);
   if (shape.size() > 1)
     return builder.opaque("wide atomic", leaves(instruction.getType()), old);
-  return update ? Parts{old} : Parts{old, builder.binary(OpKind::Eq, old, op.operands[2])};
+  return update ? Parts{old} : Parts{old, builder.binary(OpKind::Eq, old, op[model::Role::Expected])};
 }
 
 Parts Translator::placeholder(CallBase &call, Op op) {
@@ -157,7 +157,7 @@ Parts Translator::placeholder(CallBase &call, Op op) {
   if (op.width > 64)
     return builder.opaque("wide " + std::to_string(static_cast<int>(op.kind)), leaves(call.getType()),
                           op.operands);
-  if (op.kind == OpKind::Barrier && op.operands[0] != builder.constant(32, 0))
+  if (op.kind == OpKind::Barrier && op[model::Role::Id] != builder.constant(32, 0))
     op.flags &= ~model::kAligned;
   const OpId id = builder.add(std::move(op));
   return call.getType()->isVoidTy() ? Parts() : Parts{id};

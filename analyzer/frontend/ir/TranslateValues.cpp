@@ -122,7 +122,7 @@ Parts Translator::wideArithmetic(Operator &operation) {
     return builder.regroup(a, leaves(operation.getType()), kind == OpKind::Shl ? -bits : bits,
                            kind == OpKind::AShr);
   }
-  if (!operation.getType()->isIntegerTy(128) || kind > OpKind::Mul)
+  if (!operation.getType()->isIntegerTy(128) || !is_contained({OpKind::Add, OpKind::Sub, OpKind::Mul}, kind))
     return uninterpreted(operation, Instruction::getOpcodeName(operation.getOpcode()));
   const OpId low = builder.binary(kind, a[0], b[0]);
   if (kind == OpKind::Mul) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analyzer/command/Unit.h"
+#include "analyzer/model/Options.h"
 #include "analyzer/report/Finding.h"
-#include "checkers/Options.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

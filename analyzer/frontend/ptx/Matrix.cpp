@@ -5,7 +5,7 @@ namespace {
 
 using model::OpKind;
 
-constexpr unsigned kWarpSize = 32;
+using model::kWarpSize;
 
 /// Touches `bytes` at `address`. A load gives its first bytes, so that results change when memory does.
 Value touch(Emitter &emitter, bool loads, Value address, unsigned bytes) {

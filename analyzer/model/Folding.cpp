@@ -1,5 +1,5 @@
-// Operations on constants.
-#include "analyzer/simt/Machine.h"
+#include "analyzer/model/Folding.h"
+
 #include "analyzer/smt/Assignment.h"
 #include "analyzer/smt/Integers.h"
 
@@ -7,11 +7,8 @@
 
 #include <cmath>
 
-namespace warpcheck::simt {
+namespace warpcheck::model {
 namespace {
-
-using model::FloatOp;
-using model::OpKind;
 
 uint64_t zeroExtend(int64_t value, unsigned width) {
   return static_cast<uint64_t>(value) & llvm::maskTrailingOnes<uint64_t>(width);
@@ -21,7 +18,7 @@ int64_t canonical(uint64_t bits, unsigned width) {
   return width == 1 ? static_cast<int64_t>(bits & 1) : llvm::SignExtend64(bits, width);
 }
 
-std::optional<uint64_t> foldBits(const model::Op &op, unsigned from, int64_t a, int64_t b, int64_t c) {
+std::optional<uint64_t> foldBits(const Op &op, unsigned from, int64_t a, int64_t b, int64_t c) {
   const uint64_t x = zeroExtend(a, from);
   const uint64_t y = zeroExtend(b, from);
   switch (op.kind) {
@@ -70,12 +67,12 @@ bool isSingleOrDouble(unsigned width) { return width == 32 || width == 64; }
 
 } // namespace
 
-std::optional<int64_t> foldInteger(const model::Op &op, unsigned from, int64_t a, int64_t b, int64_t c) {
+std::optional<int64_t> foldInteger(const Op &op, unsigned from, int64_t a, int64_t b, int64_t c) {
   const std::optional<uint64_t> bits = foldBits(op, from, a, b, c);
   return bits ? std::optional(canonical(*bits, op.width)) : std::nullopt;
 }
 
-std::optional<int64_t> foldFloat(const model::Op &op, unsigned from, int64_t a, int64_t b) {
+std::optional<int64_t> foldFloat(const Op &op, unsigned from, int64_t a, int64_t b) {
   const auto how = op.as<FloatOp>();
   const auto result = [&](double value) -> std::optional<int64_t> {
     if (!isSingleOrDouble(op.width))
@@ -109,4 +106,4 @@ std::optional<int64_t> foldFloat(const model::Op &op, unsigned from, int64_t a, 
   }
 }
 
-} // namespace warpcheck::simt
+} // namespace warpcheck::model

@@ -1,5 +1,10 @@
 #pragma once
 
+#include "analyzer/model/Hardware.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
 #include <array>
 #include <cstdint>
 #include <map>
@@ -10,7 +15,7 @@
 
 namespace warpcheck {
 
-using Shape = std::array<uint32_t, 3>;
+using model::Shape;
 
 /// What the analyses may be told, the same through every front door.
 struct Options {
@@ -29,6 +34,8 @@ struct Options {
   bool mutateBarriers =
       false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump
 
+  /// The block shapes that replace those of the launches of this instantiation; mostly none.
+  llvm::ArrayRef<Shape> shapesGivenFor(llvm::StringRef instantiation) const;
   bool enabled(const std::string &rule) const { return !disabledRules.contains(rule); }
 };
 
