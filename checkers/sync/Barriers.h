@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/simt/Explorer.h"
+#include "analyzer/simt/explore/Explorer.h"
 #include "checkers/sync/Classifier.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/simt/Hazards.h"
+#include "analyzer/simt/judge/Hazards.h"
 
 namespace warpcheck::checkers::sync {
 

@@ -1,0 +1,72 @@
+#include "analyzer/simt/exec/Deadlock.h"
+
+namespace warpcheck::simt {
+
+End Deadlock::explain() {
+  std::vector<Stuck> stuck;
+  for (Warp &warp : warps)
+    for (const Parked &parked : warp.parked) {
+      if (parked.op == kNone) {
+        setup.gaps.try_emplace("a loop polls a flag that the run never saw change",
+                               kernel.blocks[parked.strand.block].site);
+        return End::EndlessPoll;
+      }
+      stuck.push_back({&warp, {parked.op, warp.thread(firstLane(parked.strand.lanes)), parked.since}});
+    }
+  if (stuck.empty()) {
+    setup.gap("threads were lost in control flow that is not modelled", kNone);
+    return End::LostThreads;
+  }
+  // A warp that cannot meet holds up everything else, and an mbarrier holds up the barriers after it.
+  if (const std::optional<Mismatch> mismatch = findStuckCollective(stuck))
+    observer.mismatched(*mismatch);
+  else if (const auto cause = findStuckMbarrier(stuck))
+    observer.violated(cause->first, cause->second);
+  else
+    observer.mismatched(findStuckBarrier(stuck));
+  return End::AtFault;
+}
+
+std::optional<Mismatch> Deadlock::findStuckCollective(llvm::ArrayRef<Stuck> stuck) {
+  for (const auto &[warp, waiting] : stuck) {
+    if (!kernel.ops[waiting.op].is(model::kWarpCollective))
+      continue;
+    const LaneMask members = collectives.membersOf(*warp, waiting.op, waiting.thread % kWarpSize);
+    for (const Parked &parked : warp->parked)
+      for (const unsigned lane : EachLane{parked.strand.lanes & members})
+        if (parked.op != waiting.op || collectives.membersOf(*warp, parked.op, lane) != members)
+          return Mismatch{
+              Mismatch::Kind::OtherBarrier, waiting, {parked.op, warp->thread(lane), parked.since}};
+  }
+  return std::nullopt;
+}
+
+std::optional<std::pair<Violation, int64_t>> Deadlock::findStuckMbarrier(llvm::ArrayRef<Stuck> stuck) {
+  std::optional<std::pair<Violation, int64_t>> cause;
+  for (const auto &[warp, moment] : stuck) {
+    const Op &op = kernel.ops[moment.op];
+    if (!op.is(model::kUsesMbarrier))
+      continue;
+    const int64_t address = choices.pin(*warp, moment.op, Role::Mbarrier, moment.thread % kWarpSize);
+    const Mbarrier *barrier = async.mbarrierAt(address);
+    Violation violation = barrier && op.kind == OpKind::MbarrierWait
+                              ? barrier->diagnose(moment)
+                              : Violation{Fault::NeverInitialized, moment};
+    // Faults are listed with causes before their effects.
+    if (!cause || violation.fault < cause->first.fault)
+      cause.emplace(std::move(violation), address);
+  }
+  return cause;
+}
+
+Mismatch Deadlock::findStuckBarrier(llvm::ArrayRef<Stuck> stuck) {
+  const auto &[warp, first] = stuck.front();
+  for (const Stuck &other : stuck)
+    if (other.moment.op != first.op)
+      return {Mismatch::Kind::OtherBarrier, first, other.moment};
+  const bool counts = kernel.ops[first.op].has(Role::Threads);
+  return {Mismatch::Kind::WrongCount, first, stuck.back().moment,
+          counts ? choices.pin(*warp, first.op, Role::Threads, first.thread % kWarpSize) : 0};
+}
+
+} // namespace warpcheck::simt

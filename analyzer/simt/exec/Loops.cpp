@@ -1,0 +1,153 @@
+#include "analyzer/simt/exec/Loops.h"
+
+namespace warpcheck::simt {
+namespace {
+
+// How far loops without synchronization run: while every input goes on, while only some do but a constant
+// bounds the loop, and while only some do.
+constexpr unsigned kMostCertainIterations = 2048;
+constexpr unsigned kMostCountedIterations = 128;
+constexpr unsigned kMostOpenIterations = 3;
+// A synchronizing loop that is known to go on for longer leaps to near its end.
+constexpr unsigned kLeapOfCountedLoop = 264;
+constexpr unsigned kLeapOfOpenLoop = 48;
+constexpr unsigned kIterationsAfterLeap = 64;
+
+} // namespace
+
+Loops::Loops(const RunPart &run, Choices &choices, Strands &strands, const Accesses &accesses)
+    : RunPart(run), choices(choices), strands(strands), accesses(accesses) {
+  for (uint32_t loop = 0; loop < kernel.loops.size(); ++loop)
+    leaps.push_back(firstLeap(loop));
+}
+
+unsigned Loops::firstLeap(uint32_t loop) const {
+  if (plan.hasPhases || plan.loops[loop].polls)
+    return kNone;
+  return plan.loops[loop].counted ? kLeapOfCountedLoop : kLeapOfOpenLoop;
+}
+
+bool Loops::repeat(Warp &warp, Strand &strand) {
+  const uint32_t loop = kernel.blocks[strand.block].loop;
+  const LoopPlan &planned = plan.loops[loop];
+  LoopState &state = warp.loops[loop];
+  strand.order = Strands::orderOf(strand.block);
+  for (const unsigned lane : EachLane{strand.lanes})
+    ++state.iteration[lane];
+  const unsigned iteration = state.iteration[firstLane(strand.lanes)];
+  const bool certain =
+      lanesWhere(strand.lanes, strand.guard, [](Term guard) { return !guard.isTrue(); }) == 0;
+  if (planned.polls && certain &&
+      std::exchange(state.flagsSeen, accesses.flagChanges()) == accesses.flagChanges() &&
+      llvm::none_of(warp.ready, [&](const Strand &other) { return (other.lanes & strand.lanes) != 0; })) {
+    warp.parked.push_back({strand, kNone, trace.now});
+    return false;
+  }
+  if (planned.synchronizes) {
+    leapLoop(warp, strand, loop);
+    return !ending;
+  }
+  if (!sameIn(strand.lanes, strand.guard, state.guard))
+    ++state.guardedIterations;
+  const unsigned open = planned.depth >= 2 ? kMostOpenIterations - 1 : kMostOpenIterations;
+  if (iteration < kMostCertainIterations &&
+      state.guardedIterations < (planned.counted ? kMostCountedIterations : open))
+    return true;
+  if (certain && iteration >= kMostCertainIterations && planned.iterationsDiffer)
+    setup.gaps.try_emplace("a loop is known to go on for longer than it was run",
+                           kernel.blocks[strand.block].site);
+  cutLoop(warp, strand, loop);
+  return false;
+}
+
+/// Sends the lanes that would go on to the loop's exits. What the loop computes is then approximate for them.
+void Loops::cutLoop(Warp &warp, const Strand &strand, uint32_t loop) {
+  const auto &exits = plan.loops[loop].exits;
+  if (exits.empty())
+    strands.exit(warp, strand.lanes, strand.block);
+  Lanes remaining = strand.guard;
+  for (const auto [index, edge] : llvm::enumerate(exits)) {
+    const auto [from, to] = edge;
+    Lanes guard = remaining;
+    if (index + 1 < exits.size()) {
+      const auto chosen = [&](Term going) {
+        return machine.approximation(going, Term::constant(to), {0, 1});
+      };
+      guard = zipLanes(strand.lanes, remaining, strand.guard,
+                       [&](Term left, Term going) { return terms.both(left, chosen(going)); });
+      remaining = zipLanes(strand.lanes, remaining, strand.guard, [&](Term left, Term going) {
+        return terms.both(left, terms.negate(chosen(going)));
+      });
+    }
+    const auto &predecessors = kernel.blocks[to].predecessors;
+    llvm::SmallVector<Lanes, 8> phis;
+    for (const OpId phi : plan.blocks[to].phis) {
+      const Op &op = kernel.ops[phi];
+      const OpId source = op.operands[llvm::find(predecessors, from) - predecessors.begin()];
+      const BlockId definer = kernel.ops[source].block;
+      if (definer == kNone || !kernel.loops[loop].contains(definer)) {
+        phis.push_back(warps.read(warp, source));
+        continue;
+      }
+      phis.push_back(
+          zipLanes(strand.lanes, strand.guard, warps.read(warp, source), [&](Term going, Term last) {
+            if (op.has(model::kFloat))
+              return machine.data({going, last, Term::constant(phi)}, op.width);
+            return machine.approximation(going, {last, Term::constant(phi)}, Machine::rangeOf(op.width));
+          }));
+    }
+    strands.enter(warp, {to, 0, strand.lanes, guard, Strands::orderOf(to)}, phis);
+  }
+}
+
+/// Far into a long loop, moves its counters on by an unknown number of periods, so that it can end and the
+/// code after it runs. A period is a multiple of every ring's length, so stages and parities carry on as they
+/// were.
+void Loops::leapLoop(Warp &warp, const Strand &strand, uint32_t loop) {
+  unsigned &leap = leaps[loop];
+  const unsigned period = plan.stages <= 2 ? 4 : 2 * plan.stages;
+  LoopState &state = warp.loops[loop];
+  const unsigned iteration = state.iteration[firstLane(strand.lanes)];
+  const std::vector<OpId> &phis = plan.blocks[strand.block].phis;
+  if (leap == kNone)
+    return;
+  // A block barrier keeps all warps within an iteration of each other, so they all see the earlier leap in
+  // time.
+  if (budget.spent() > kCostlyRun && warp.lastBarrier[firstLane(strand.lanes)] != kNone) {
+    const Op &barrier = kernel.ops[warp.lastBarrier[firstLane(strand.lanes)]];
+    if (barrier.kind == model::OpKind::Barrier && kernel.loops[loop].contains(barrier.block))
+      leap = std::min(leap, iteration + (2 * period) + 2);
+  }
+  if (iteration == leap - (2 * period))
+    state.earlierPhis.clear();
+  if (iteration == leap - (2 * period) || iteration == leap - period)
+    for (const OpId phi : phis)
+      state.earlierPhis.push_back(warps.read(warp, phi));
+  if (iteration > leap + kIterationsAfterLeap) {
+    setup.gaps.try_emplace("no way out of this loop was found", kernel.blocks[strand.block].site);
+    ending.set(End::EndlessLoop);
+  }
+  if (iteration != leap || state.earlierPhis.size() != 2 * phis.size())
+    return;
+  constexpr smt::Range kPeriods{0, 1 << 24};
+  const Term periods = terms.opaque(
+      -2, Term::constant(choices.forkAt(warp, strand.block, firstLane(strand.lanes)).instance), kPeriods);
+  for (const auto [index, phi] : llvm::enumerate(phis)) {
+    const Op &op = kernel.ops[phi];
+    const Lanes current = warps.read(warp, phi);
+    const auto leapt = [&](unsigned lane) {
+      const Term last = state.earlierPhis[phis.size() + index][lane];
+      const Term step = terms.sub(current[lane], last);
+      if (step == terms.sub(last, state.earlierPhis[index][lane]))
+        return terms.add(current[lane], terms.mul(periods, step));
+      if (op.has(model::kFloat))
+        return machine.data({current[lane], periods}, op.width);
+      return terms.ite(
+          terms.eq(periods, {}), current[lane],
+          machine.approximation(terms.ne(periods, {}), current[lane], Machine::rangeOf(op.width)));
+    };
+    warps.write(warp, phi, Lanes::generate(strand.lanes, leapt), strand.lanes);
+  }
+}
+
+} // namespace warpcheck::simt

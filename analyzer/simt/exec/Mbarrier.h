@@ -1,0 +1,67 @@
+#pragma once
+
+#include "analyzer/simt/exec/Clock.h"
+#include "analyzer/simt/exec/Events.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace warpcheck::simt {
+
+/// One mbarrier from its initialization on. The run steps warps in one order, but no verdict here depends on
+/// it: an operation belongs to the phase that its thread can know to be current, and one that another order
+/// could have put into a different phase is a fault.
+class Mbarrier {
+public:
+  struct Actor {
+    Moment moment;
+    const ClockRef &clock;
+  };
+
+  /// `slot` is its place in the vector clocks.
+  Mbarrier(uint32_t slot, int64_t count, Moment init);
+
+  /// These give the phase that they count towards.
+  uint32_t arrive(const Actor &actor, int64_t count, int64_t expectedBytes, bool drop);
+  uint32_t expect(const Actor &actor, int64_t bytes);
+  uint32_t deliver(const Actor &actor, int64_t bytes);
+  void invalidate(const Actor &actor);
+
+  /// How many phases must be over before a wait for this parity can return.
+  uint32_t phasesNeeded(const Actor &actor, int64_t parity) const;
+  uint32_t completed() const { return phases.size() - 1; }
+  /// Records a wait that needs no more than the completed phases. Gives the clock to acquire, if any.
+  ClockRef pass(const Actor &actor, uint32_t needed, bool byParity);
+  /// Why a wait for the open phase is stuck.
+  Violation diagnose(Moment wait) const;
+
+  const uint32_t slot;
+  std::vector<Violation> violations; ///< one of each kind
+  size_t reported = 0;
+
+private:
+  struct Phase {
+    PhaseCounts counts;
+    std::shared_ptr<Clock> released = std::make_shared<Clock>();
+    ClockRef lastJoined;
+    std::vector<Moment> arrivals;
+    std::vector<Moment> transfers; ///< expectations and deliveries
+    std::vector<Moment> waits;     ///< by parity, that this phase ended
+    std::vector<Moment> passedBy;  ///< waits that went through on the phase before, and learned nothing
+  };
+
+  void use(const Actor &actor);
+  uint32_t knownPhases(const Actor &actor) const;
+  Phase &contribute(const Actor &actor, Fault ifUnordered);
+  void addTransfer(const Actor &actor, Phase &phase);
+  uint32_t completeIfDue();
+  void report(Fault fault, Moment at, const Phase *phase, std::vector<Moment> related = {});
+  static std::vector<Moment> landmarksOf(const Phase &phase);
+
+  Moment init;
+  Moment invalidation;
+  int64_t expectedArrivals;
+  std::vector<Phase> phases;
+  llvm::DenseMap<uint32_t, Moment> lastUses; ///< by thread
+};
+
+} // namespace warpcheck::simt

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "analyzer/simt/exec/Lanes.h"
+#include "analyzer/smt/Solver.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+
+#include <optional>
+#include <vector>
+
+namespace warpcheck::simt {
+
+/// What one run has assumed so far, with an assignment that satisfies it. The run's state is symbolic, so the
+/// assignment may be swapped for another solution at any time.
+class Path {
+public:
+  Path(smt::Solver &solver, smt::Assignment start)
+      : solver(solver), current(std::move(start)), evaluator(current) {}
+  Path(const Path &) = delete;
+  Path &operator=(const Path &) = delete;
+  ~Path() = default;
+
+  int64_t valueOf(Term term) { return evaluator(term); }
+  /// Without the solver, so it may not know.
+  std::optional<bool> truthOf(Term condition) const;
+  /// Adds a condition that the assignment satisfies.
+  void add(Term condition);
+  /// Moves to an assignment that satisfies `conditions` too, without adding them.
+  smt::Answer steerTo(llvm::ArrayRef<Term> conditions, smt::Method method = smt::Method::Complete);
+  /// Changes `assignment` into a solution of the path and `conditions`.
+  smt::Answer solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment,
+                    smt::Method method = smt::Method::Complete) const;
+
+  const smt::Assignment &assignment() const { return current; }
+  llvm::ArrayRef<Term> conditions() const { return added; }
+
+  /// Conditions of the path that a witness may not satisfy by way of an approximation.
+  std::vector<Term> doubtful;
+  /// What keeps the accesses so far aligned, by the remainder that must be zero.
+  llvm::MapVector<Term, Term> alignments;
+  size_t facts = 0; ///< how many of the first conditions come from the launch
+
+private:
+  smt::Solver &solver;
+  smt::Assignment current;
+  smt::Evaluator evaluator;
+  std::vector<Term> added;
+  llvm::DenseSet<Term> members;
+  llvm::DenseMap<const smt::Node *, smt::Range> bounds;
+};
+
+} // namespace warpcheck::simt

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "analyzer/simt/exec/Clock.h"
+#include "analyzer/simt/plan/Plan.h"
+
+namespace warpcheck::simt {
+
+/// The iteration numbers of the enclosing loops, outermost first.
+using Iterations = std::array<uint16_t, 4>;
+
+enum class Completion : uint8_t {
+  Immediate,
+  CopyGroup, ///< cp.async
+  BulkGroup,
+  Transaction, ///< with a phase of an mbarrier
+};
+
+/// One warp's access to one shared object.
+struct Access {
+  OpId op = kNone;
+  uint32_t firstThread = 0; ///< threads are numbered through the cluster, in whole warps
+  LaneMask lanes = 0;
+  Time time = 0;
+  uint32_t object = 0;
+  uint32_t size = 0;
+  bool writes = false;
+  Completion completion = Completion::Immediate;
+  Iterations iterations{};
+  uint32_t slot = 0; ///< of the mbarrier, and
+  uint32_t phase = 0;
+  Lanes address;
+  Lanes guard;
+  std::optional<Lanes> value;
+  std::optional<std::vector<Lanes>> determinants; ///< of a value that is not computed
+  std::shared_ptr<const WarpClocks> clocks;
+  ClockRef proxyFenced; ///< for a bulk copy, the accesses that a proxy fence has ordered before it
+};
+
+/// A deciding branch, a jump or a synchronization that some lanes of a warp went through.
+struct Step {
+  OpId op = kNone;
+  BlockId branch = kNone;
+  LaneMask lanes = 0;
+  LaneMask taken = 0;
+  Time time = 0;
+  Iterations iterations{};
+};
+
+/// A thread's copies that were issued before `issuedBefore` are done once `slot` of a clock reaches `time`.
+struct Landing {
+  Completion completion;
+  Time issuedBefore;
+  uint32_t slot;
+  Time time;
+};
+
+/// What a block has left behind, as far as its threads have exited.
+struct Departure {
+  Clock seen;
+  Clock outlasts; ///< what the block has waited for without acquiring it
+  model::SiteId site = kNone;
+};
+
+/// The events of a run that verdicts are drawn from.
+struct Trace {
+  Time now = 1;
+  uint32_t threadsPerBlock = 0;         ///< rounded up to whole warps
+  std::vector<Access> accesses;         ///< since the last time that they were all checked and ordered
+  std::vector<std::vector<Step>> steps; ///< by warp
+  std::vector<std::shared_ptr<const WarpClocks>> clocks; ///< by warp, now
+  std::vector<std::vector<Landing>> landings;            ///< by thread
+  std::vector<Time> blockBarriers;
+  std::vector<Departure> departures;                  ///< by rank
+  std::vector<std::pair<Moment, int64_t>> remoteUses; ///< of other blocks' mbarriers
+
+  const ClockRef &clockOf(uint32_t thread) const { return (*clocks[thread / kWarpSize])[thread % kWarpSize]; }
+
+  /// Whether a lane's access is over for `observer`, who has `clock` at time `at`.
+  bool isOver(const Access &access, unsigned lane, uint32_t observer, const Clock &clock, Time at) const {
+    const uint32_t thread = access.firstThread + lane;
+    if (access.completion == Completion::Immediate)
+      return observer == thread || clock[thread] >= access.time;
+    if (access.completion == Completion::Transaction)
+      return clock[access.slot] > access.phase;
+    return llvm::any_of(llvm::reverse(landings[thread]), [&](const Landing &landing) {
+      return landing.completion == access.completion && landing.issuedBefore > access.time &&
+             (landing.slot == observer ? landing.time <= at : clock[landing.slot] >= landing.time);
+    });
+  }
+};
+
+} // namespace warpcheck::simt

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analyzer/simt/judge/Hazards.h"
+
+namespace warpcheck::simt {
+
+inline constexpr const char *kOutOfSteps = "the step budget ran out";
+
+struct Request {
+  llvm::ArrayRef<model::Launch> launches;
+  llvm::ArrayRef<Shape> shapes; ///< the user's; they replace those of the launches
+  llvm::ArrayRef<std::string> assumptions;
+  double budget = 1;
+};
+
+/// Runs a kernel under each launch and block shape, and down enough paths to cover every edge between
+/// barriers.
+Hazards explore(const model::Kernel &kernel, const Request &request, smt::Solver &solver);
+
+} // namespace warpcheck::simt

@@ -1,0 +1,289 @@
+#include "analyzer/simt/explore/Steering.h"
+
+#include "analyzer/smt/Integers.h"
+
+namespace warpcheck::simt {
+namespace {
+
+// An outcome that is impossible after one history may be possible after another.
+constexpr unsigned kGoalsPerEdge = 3;
+constexpr size_t kSplitsPerBranch = 3;
+constexpr unsigned kMostPaths = 48;
+// Threads whose conditions stand for all in a query for a split.
+constexpr size_t kSplitSample = 48;
+
+template <class Item>
+llvm::SmallVector<Item> sample(llvm::ArrayRef<Item> items, size_t count) {
+  if (items.size() <= count)
+    return llvm::SmallVector<Item>(items);
+  llvm::SmallVector<Item> chosen{items[1]};
+  for (size_t i = 0; i < count; ++i)
+    chosen.push_back(items[i * (items.size() - 1) / (count - 1)]);
+  return chosen;
+}
+
+} // namespace
+
+Steering::Edge Steering::edgeOf(const Fork &fork, Outcome outcome, bool paired) const {
+  const bool split = outcome == Outcome::SplitWarp || outcome == Outcome::SplitBlock;
+  // Only a loop's own test tells all the iterations of the prefix apart.
+  const unsigned distinct = fork.exit && !split && !paired ? plan.loopPrefix : 1;
+  return {fork.block, fork.lastBarrier, std::min(fork.iteration, distinct), outcome,
+          paired ? fork.previous + 1 : 0};
+}
+
+bool Steering::covered(const Fork &fork, bool taken, bool paired) const {
+  const auto found = progress.find(edgeOf(fork, taken ? Outcome::All : Outcome::None, paired));
+  return found != progress.end() && found->second.covered;
+}
+
+std::optional<bool> Steering::choose(const Fork &fork) const {
+  // With known sizes the ragged tile comes in the last iteration alone, so one run goes all the way.
+  const bool stays = fork.mustStay || (fork.sizesKnown && !ranOut.contains(fork.block));
+  if (fork.exit && (stays || fork.iteration >= plan.loopPrefix))
+    return *fork.exit != stays;
+  for (const bool paired : {false, true})
+    for (const bool taken : {fork.preferred, !fork.preferred})
+      if (!covered(fork, taken, paired))
+        return taken;
+  if (fork.exit)
+    return fork.exit;
+  const bool leaves =
+      plan.blocks[plan.kernel.blocks[fork.block].successors[fork.preferred ? 1 : 0]].onlyExits;
+  return leaves ? std::optional(fork.preferred) : std::nullopt;
+}
+
+Steering::Visit &Steering::visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions) {
+  const auto [entry, isNew] = visitOfInstance.try_emplace(fork.instance, history.visits.size());
+  if (!isNew)
+    return history.visits[entry->second];
+  Visit visit{fork, path.conditions().size()};
+  const bool overdue = fork.exit && fork.iteration > 2 * plan.loopPrefix;
+  const std::optional<bool> choice = target && !overdue && !fork.mustStay ? std::nullopt : choose(fork);
+  visit.steered = !target || choice;
+  visit.wanted = choice.value_or(path.valueOf(conditions.front()) != 0);
+  if (target == fork.instance)
+    target.reset();
+  return history.visits.emplace_back(std::move(visit));
+}
+
+void Steering::steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<Term> conditions) {
+  llvm::SmallVector<Term> wanted;
+  for (const Term term : conditions)
+    if (!path.truthOf(term))
+      wanted.push_back(visit.wanted ? term : terms.negate(term));
+  // What a quick search misses becomes a goal. Only a loop that has to end cannot wait for that.
+  const bool urgent =
+      fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
+  visit.steered =
+      path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::SearchOnly) == smt::Answer::Sat;
+}
+
+LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) {
+  llvm::SmallVector<Term, 1> distinct;
+  for (const unsigned lane : EachLane{lanes})
+    if (!llvm::is_contained(distinct, condition[lane]))
+      distinct.push_back(condition[lane]);
+  Visit &visit = visitOf(path, fork, distinct);
+  if (visit.steered)
+    steer(path, fork, visit, distinct);
+
+  LaneMask taken = 0;
+  for (const unsigned lane : EachLane{lanes})
+    taken |= path.valueOf(condition[lane]) != 0 ? laneBit(lane) : 0;
+  visit.someTook |= taken != 0;
+  visit.someSkipped |= taken != lanes;
+  visit.splitWarp |= taken != 0 && taken != lanes;
+  if (!llvm::is_contained(visit.conditions, distinct))
+    visit.conditions.push_back(distinct);
+  const bool split = visit.someTook && visit.someSkipped;
+  for (const Term term : distinct) {
+    history.visitOfCondition[path.conditions().size()] = &visit - history.visits.data();
+    path.add(path.valueOf(term) != 0 ? term : terms.negate(term));
+    // Unknown data can send all threads either way. That it can part them is not as sure.
+    if (term.has(smt::kApproximate | smt::kUnevaluated) && (split || !term.has(smt::kData)))
+      path.doubtful.push_back(term);
+  }
+  if (split)
+    llvm::copy_if(visit.conditions.front(), std::back_inserter(path.doubtful),
+                  [](Term term) { return term.has(smt::kApproximate | smt::kUnevaluated); });
+  else
+    for (const bool paired : {false, true})
+      progress[edgeOf(visit.fork, taken != 0 ? Outcome::All : Outcome::None, paired)].covered = true;
+  return taken;
+}
+
+void Steering::pin(Path &path, const Fork &fork, Term equality) {
+  history.visitOfCondition[path.conditions().size()] = history.visits.size();
+  history.visits.push_back(
+      {.fork = fork, .pathLength = path.conditions().size(), .pins = true, .conditions = {{equality}}});
+  if (target == fork.instance)
+    target.reset();
+  if (equality.has(smt::kApproximate | smt::kUnevaluated))
+    path.doubtful.push_back(equality);
+  path.add(equality);
+}
+
+void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t index) {
+  const Visit &visit = finished->visits[index];
+  const Fork &fork = visit.fork;
+  const auto add = [&](Outcome outcome, bool paired) {
+    const Edge edge = edgeOf(fork, outcome, paired);
+    Progress &state = progress[edge];
+    if (!state.covered && state.goals++ < (paired ? 1 : kGoalsPerEdge))
+      (paired ? pairGoals : goals).push_back({finished, index, outcome, edge});
+  };
+  if (visit.pins) {
+    add(Outcome::OtherValue, false);
+    return;
+  }
+  for (const bool taken : {false, true}) {
+    if (fork.exit && fork.iteration >= plan.loopPrefix && taken != *fork.exit)
+      continue;
+    add(taken ? Outcome::All : Outcome::None, false);
+    add(taken ? Outcome::All : Outcome::None, true);
+  }
+  if (llvm::any_of(visit.conditions, [](const auto &warp) { return warp.size() > 1; }))
+    add(Outcome::SplitWarp, false);
+  if (visit.conditions.size() > 1)
+    add(Outcome::SplitBlock, false);
+  if (!visit.someTook || !visit.someSkipped)
+    return;
+  // Which threads go which way can matter too, so a few more splits are tried while that is cheap.
+  llvm::SmallVector<Term> ways;
+  for (size_t position = visit.pathLength; position < finished->path.size(); ++position)
+    if (const auto owner = finished->visitOfCondition.find(position);
+        owner != finished->visitOfCondition.end() && owner->second == index)
+      ways.push_back(finished->path[position]);
+  std::vector<Term> &seen = splits[fork.block];
+  if (const Term split = terms.all(ways);
+      seen.size() < kSplitsPerBranch && !llvm::is_contained(seen, split)) {
+    seen.push_back(split);
+    pairGoals.push_back(
+        {finished, index, Outcome::OtherSplit, {fork.block, kNone, 0, Outcome::OtherSplit, seen.size()}});
+  }
+}
+
+/// The other outcome of each fork, after the very same outcomes before it.
+void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
+  uint64_t before = 0;
+  for (const auto [index, visit] : llvm::enumerate(llvm::ArrayRef(finished->visits).take_front(kMostPaths))) {
+    const Fork &fork = visit.fork;
+    const bool staysTooLong = fork.exit && fork.iteration >= plan.loopPrefix;
+    for (const bool taken : {false, true}) {
+      const Edge edge{fork.block, kNone, 0, taken ? Outcome::All : Outcome::None, before | 1};
+      Progress &state = progress[edge];
+      state.covered |= taken ? !visit.someSkipped : !visit.someTook;
+      if (!visit.pins && !staysTooLong && !state.covered && state.goals++ == 0)
+        pathGoals.push_back({finished, index, std::get<Outcome>(edge), edge});
+    }
+    before = smt::mix(before + fork.instance, (visit.someTook ? 2 : 0) + (visit.someSkipped ? 1 : 0));
+  }
+}
+
+void Steering::finishRun(const Path &path, bool wentAllTheWay) {
+  // A run that is cut short has its own warning or gap, or met a trap, which is assumed not to happen.
+  if (const std::optional<Goal> goal = std::exchange(pursued, std::nullopt)) {
+    Progress &state = progress[goal->edge];
+    state.covered |= !target || !wentAllTheWay;
+    state.missed |= std::get<4>(goal->edge) == 0;
+  }
+  history.path.assign(path.conditions().begin(), path.conditions().end());
+  history.assignment = path.assignment();
+  const auto finished = std::make_shared<const History>(std::exchange(history, History()));
+  visitOfInstance.clear();
+  target.reset();
+  for (const Visit &visit : finished->visits)
+    if (visit.someTook && visit.someSkipped)
+      progress[edgeOf(visit.fork, visit.splitWarp ? Outcome::SplitWarp : Outcome::SplitBlock, false)]
+          .covered = true;
+  addPathGoals(finished);
+  for (size_t index = 0; index < finished->visits.size(); ++index) {
+    addGoals(finished, index);
+    if (const Fork &fork = finished->visits[index].fork; fork.exit && fork.sizesKnown)
+      ranOut.insert(fork.block);
+  }
+}
+
+Term Steering::conditionFor(const Visit &visit, Outcome outcome) {
+  if (outcome == Outcome::OtherSplit)
+    return terms.negate(
+        terms.either(terms.any(splits[visit.fork.block]),
+                     terms.either(conditionFor(visit, Outcome::All), conditionFor(visit, Outcome::None))));
+  llvm::SmallVector<Term> all;
+  llvm::SmallVector<Term> allInWarp;
+  llvm::SmallVector<Term> noneInWarp;
+  llvm::SmallVector<Term> splitInWarp;
+  for (const auto &warp : visit.conditions) {
+    // A thread whose way is fixed does not keep the others from going the other way together.
+    llvm::copy_if(warp, std::back_inserter(all), [](Term term) { return !term.isConstant(); });
+    if (outcome == Outcome::All || outcome == Outcome::None)
+      continue;
+    allInWarp.push_back(terms.all(warp));
+    noneInWarp.push_back(terms.negate(terms.any(warp)));
+    splitInWarp.push_back(terms.negate(terms.either(allInWarp.back(), noneInWarp.back())));
+  }
+  switch (outcome) {
+  case Outcome::All: return terms.all(all);
+  case Outcome::OtherValue:
+  case Outcome::None: return terms.negate(terms.any(all));
+  case Outcome::SplitWarp: return terms.any(sample<Term>(splitInWarp, kSplitSample / 8));
+  default: break;
+  }
+  return terms.both(terms.any(sample<Term>(allInWarp, kSplitSample)),
+                    terms.any(sample<Term>(noneInWarp, kSplitSample)));
+}
+
+smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
+  const History &from = *goal.history;
+  const Visit &visit = from.visits[goal.visit];
+  std::vector<Term> conditions{conditionFor(visit, goal.outcome)};
+  for (size_t index = 0; index < from.path.size(); ++index) {
+    // Later warps make the earlier choices after the first warp has made this one.
+    const auto owner = from.visitOfCondition.find(index);
+    if (index < visit.pathLength || (owner != from.visitOfCondition.end() && owner->second < goal.visit))
+      conditions.push_back(from.path[index]);
+  }
+  assignment = from.assignment;
+  // Once the kernel is partial anyway, proofs that an outcome is impossible are not worth their cost.
+  const bool needsProof = std::get<4>(goal.edge) == 0 && llvm::none_of(progress, [](const auto &entry) {
+                            return entry.second.undecided && !entry.second.covered;
+                          });
+  return solver.solve(conditions, assignment, needsProof ? smt::Method::Complete : smt::Method::SearchOnly);
+}
+
+std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {
+  while (!budget.isExhausted()) {
+    const bool required = !goals.empty();
+    std::deque<Goal> &queue = required ? goals : pairGoals.empty() ? pathGoals : pairGoals;
+    if (queue.empty() ||
+        (!required && (!budget.isCheapSoFar() || (&queue == &pathGoals && ++pathsTried > kMostPaths))))
+      break;
+    const Goal goal = std::move(queue.front());
+    queue.pop_front();
+    Progress &state = progress[goal.edge];
+    if (state.covered || state.undecided)
+      continue;
+    smt::Assignment assignment;
+    const smt::Answer answer = reach(goal, assignment);
+    state.undecided |= required && answer == smt::Answer::Unknown;
+    if (answer == smt::Answer::Sat) {
+      pursued = goal;
+      target = goal.history->visits[goal.visit].fork.instance;
+      return assignment;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<BlockId> Steering::unexplored() const {
+  for (const Goal &goal : goals)
+    if (!progress.at(goal.edge).covered)
+      return std::get<0>(goal.edge);
+  for (const auto &[edge, state] : progress)
+    if ((state.undecided || state.missed) && !state.covered)
+      return std::get<0>(edge);
+  return std::nullopt;
+}
+
+} // namespace warpcheck::simt

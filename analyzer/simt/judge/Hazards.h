@@ -1,0 +1,106 @@
+#pragma once
+
+#include "analyzer/simt/exec/Events.h"
+#include "analyzer/simt/exec/Scenario.h"
+#include "analyzer/simt/exec/Trace.h"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/Sequence.h>
+
+#include <set>
+
+namespace warpcheck::simt {
+
+/// The launch and the inputs under which a hazard occurs.
+struct Witness {
+  Setting setting;
+  Shape cluster{1, 1, 1};
+  std::vector<std::string> values;
+};
+
+/// One thread at one operation.
+struct Endpoint {
+  OpId op = kNone;
+  uint32_t rank = 0;   ///< of its block in the cluster
+  uint32_t thread = 0; ///< within the block
+  Iterations iterations{};
+  bool writes = false;
+  bool asynchronous = false;
+};
+
+struct Element {
+  uint32_t object = kNone;
+  int64_t offset = 0;
+};
+
+/// Threads that synchronize with each other, and where.
+struct Group {
+  llvm::BitVector threads;
+  OpId synchronizer = kNone;
+};
+
+/// Two accesses to the same bytes that nothing orders. `first` comes first in the program.
+struct Conflict {
+  Endpoint first;
+  Endpoint second;
+  Element element;
+  bool needsEqualData = false; ///< two writes that meet only for particular contents of memory
+  OpId jump = kNone;           ///< a continue or break that skipped a barrier between the two
+  OpId skippedBarrier = kNone;
+  bool usesGroupBarrier = false; ///< the first thread waits for several warps, but not for the block
+  std::optional<std::array<Group, 2>> groups; ///< set if the threads' groups are disjoint
+  Witness witness;
+};
+
+struct Divergence {
+  using Kind = Mismatch::Kind;
+
+  Kind kind = Kind::OtherBarrier;
+  Endpoint waiting;
+  Endpoint other;
+  BlockId branch = kNone; ///< where the two parted
+  OpId jump = kNone;
+  bool paired = false; ///< each side of the branch has its own barrier, and hardware lets them meet
+  int64_t expected = 0;
+  Witness witness;
+};
+
+struct OutOfBounds {
+  Endpoint access;
+  Element element;
+  uint32_t size = 0;
+  int64_t capacity = 0;
+  Witness witness;
+};
+
+struct ProtocolError {
+  Fault fault;
+  Endpoint at;
+  std::vector<Endpoint> related;
+  Element element;
+  std::optional<PhaseCounts> counts;
+  model::SiteId exit = kNone; ///< of the block that leaves too early
+  Witness witness;
+};
+
+/// What the runs of one kernel found.
+struct Hazards {
+  std::map<std::pair<OpId, OpId>, Conflict> conflicts; ///< by their operations, the lower first
+  std::map<OpId, Divergence> divergences;
+  std::map<OpId, OutOfBounds> outOfBounds;
+  std::vector<ProtocolError> protocolErrors;
+  /// What was not modelled or not explored: each reason with the first place that it applies to.
+  std::map<std::string, model::SiteId> gaps;
+  /// Stores whose values a verdict depends on, though the slice left them out.
+  llvm::DenseSet<OpId> wantedStores;
+  llvm::BitVector executed;  ///< shared accesses and barriers
+  uint64_t steps = 0;        ///< what the exploration cost
+  bool someRunEnded = false; ///< without a trap
+
+  bool hasWarnings() const {
+    return !divergences.empty() || !outOfBounds.empty() || !protocolErrors.empty() ||
+           llvm::any_of(conflicts, [](const auto &entry) { return !entry.second.needsEqualData; });
+  }
+};
+
+} // namespace warpcheck::simt
