@@ -58,15 +58,7 @@ if(WARPCHECK_WERROR)
 endif()
 target_link_libraries(warpcheck-base INTERFACE LLVM)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS analyzer/*.cpp checkers/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/analyzer/frontend/")
-add_library(warpcheck-core STATIC ${core_sources})
-target_link_libraries(warpcheck-core PUBLIC warpcheck-base
-                      PRIVATE ${Z3_LIBRARY} python-grammar nlohmann_json::nlohmann_json)
-
-file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS analyzer/frontend/*.cpp)
-add_library(warpcheck-frontend STATIC ${frontend_sources})
-target_link_libraries(warpcheck-frontend PUBLIC warpcheck-core ${CLANG_CPP_LIBRARY})
+include(cmake/Layers.cmake)
 target_compile_options(warpcheck-frontend PRIVATE ${WARPCHECK_FRONTEND_LEVEL})
 target_precompile_headers(warpcheck-frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
   <clang/AST/DeclCXX.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h>

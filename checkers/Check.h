@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Kernel.h"
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Obligations.h"
 #include "analyzer/model/Options.h"
 #include "analyzer/report/Finding.h"
 
@@ -17,8 +18,9 @@ struct KernelInput {
 
 struct KernelOutput {
   std::vector<report::Finding> findings;
-  std::vector<std::string> gaps; ///< what was not modelled or not explored; any makes the kernel partial
-  std::string dump;              ///< what Options::mutateBarriers asks for
+  model::Ledger ledger;
+  model::Obligations obligations; ///< runChecks() makes gaps of those that no analysis has closed
+  std::string dump;               ///< what Options::mutateBarriers asks for
   bool onlyTraps = false;
   double solverSeconds = 0;
 };

@@ -1,8 +1,12 @@
 #include "checkers/Registry.h"
 
+#include "analyzer/model/Reasons.h"
+#include "checkers/Premises.h"
 #include "checkers/StrideOverflow.h"
 #include "checkers/Synchronization.h"
 #include "checkers/TornPublication.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
@@ -15,6 +19,7 @@ struct Entry {
   std::string_view id;
   Analysis analysis; ///< runs once, however many of its rules are enabled
   std::string_view summary;
+  bool readsTriton = false;
 };
 
 constexpr std::array kEntries{
@@ -31,7 +36,7 @@ constexpr std::array kEntries{
     Entry{"shared-bounds", checkSynchronization, "An access lies outside its shared memory object"},
     Entry{"async-protocol", checkSynchronization,
           "A rule of an mbarrier, a cluster or a bulk copy is broken"},
-    Entry{"stride-overflow", checkStrideOverflow, "A 32-bit offset wraps on a large tensor"},
+    Entry{"stride-overflow", checkStrideOverflow, "A 32-bit offset wraps on a large tensor", true},
     Entry{"torn-publication", checkTornPublication,
           "Another block can see a flag before the data that it announces"},
 };
@@ -66,14 +71,32 @@ const report::Rule *findRule(std::string_view id) {
 }
 
 void runChecks(const KernelInput &input, KernelOutput &output) {
-  std::vector<Analysis> done;
+  const model::Kernel &kernel = input.kernel;
+  std::vector<Analysis> analyses;
+  std::vector<llvm::StringRef> off;
   for (const Entry &entry : kEntries) {
-    if (!entry.analysis || !input.options.enabled(std::string(entry.id)) ||
-        llvm::is_contained(done, entry.analysis))
+    if (kernel.language == model::Language::Triton && !entry.readsTriton)
       continue;
-    done.push_back(entry.analysis);
-    entry.analysis(input, output);
+    if (!input.options.enabled(std::string(entry.id)))
+      off.emplace_back(entry.id);
+    else if (!llvm::is_contained(analyses, entry.analysis))
+      analyses.push_back(entry.analysis);
   }
+  if (analyses.empty()) {
+    output.ledger.record(model::Reason::NoCheck);
+    return;
+  }
+  if (!off.empty())
+    output.ledger.record(model::Reason::ChecksOff, {}, llvm::join(off, ", "));
+  recordPremises(input, output.ledger);
+  // What is not modelled could hide a bug of any kind.
+  for (const model::Block &block : kernel.blocks)
+    for (const model::OpId id : block.ops)
+      if (kernel.ops[id].kind == model::OpKind::Unmodelled)
+        output.obligations.open(id);
+  for (const Analysis analysis : analyses)
+    analysis(input, output);
+  output.obligations.settle(kernel, output.ledger);
   std::erase_if(output.findings,
                 [&](const report::Finding &finding) { return !input.options.enabled(finding.rule); });
 }

@@ -11,7 +11,7 @@ llvm::ArrayRef<report::Rule> rules();
 /// The rule with this id, with or without its prefix; null if there is none.
 const report::Rule *findRule(std::string_view id);
 
-/// Runs each analysis that has a rule enabled, and keeps the findings of enabled rules.
+/// Runs each analysis that has a rule enabled, keeps the findings of enabled rules, and completes the ledger.
 void runChecks(const KernelInput &input, KernelOutput &output);
 
 } // namespace warpcheck::checkers

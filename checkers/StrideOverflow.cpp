@@ -1,8 +1,10 @@
 #include "checkers/StrideOverflow.h"
 
+#include "analyzer/model/Recorder.h"
 #include "analyzer/model/Source.h"
 #include "analyzer/ranges/Names.h"
 #include "analyzer/ranges/Witness.h"
+#include "analyzer/report/CallChain.h"
 #include "analyzer/support/Sorting.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -45,7 +47,7 @@ public:
       finding.notes.push_back(
           {{launch->file, launch->line, launch->column}, "nothing rules that out where it is launched"});
     if (kernel.ops[candidate.op].kind != OpKind::Argument)
-      if (auto chain = model::callChain(kernel, kernel.ops[candidate.op].site); !chain.empty())
+      if (auto chain = report::callChain(kernel, kernel.ops[candidate.op].site); !chain.empty())
         finding.callChains.push_back(std::move(chain));
     addCulprits(finding, candidate);
     return finding;
@@ -54,7 +56,7 @@ public:
   void extend(report::Finding &finding, const Candidate &candidate, const Witness &witness) const {
     const report::Location place = placeOf(candidate, witness);
     if (llvm::none_of(finding.notes, [&](const report::Note &note) { return note.location == place; }))
-      finding.notes.push_back({place, kLikewise.str() + problem(candidate)});
+      finding.notes.push_back({place, kLikewise.str() + problem(candidate), true});
     addCulprits(finding, candidate);
   }
 
@@ -155,11 +157,12 @@ std::tuple<int, uint32_t, uint32_t, uint32_t> rootKey(const model::Kernel &kerne
 
 void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   const ranges::Dataflow flow(input.kernel);
+  model::Recorder ledger(input.kernel, output.ledger);
   ranges::Layout layout(flow);
-  std::vector<Candidate> candidates = ranges::findCandidates(flow, layout);
+  std::vector<Candidate> candidates = ranges::findCandidates(flow, layout, ledger);
   // A product with an extent wraps sooner than a flat index, so it heads the finding.
   sortBy(candidates, [](const Candidate &one) { return one.factorKind != Candidate::Factor::Extent; });
-  ranges::WitnessSearch search(flow, input.launches, input.options);
+  ranges::WitnessSearch search(flow, input.launches, input.options, ledger);
   const Reporter reporter(input, flow);
 
   std::map<std::tuple<int, uint32_t, uint32_t, uint32_t>, size_t> findingOfRoot;
@@ -187,9 +190,8 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   }
   std::erase_if(undecided,
                 [&](const Candidate *open) { return findingOfRoot.contains(rootKey(input.kernel, *open)); });
-  if (!undecided.empty())
-    output.gaps.push_back(formatv("the solver could not decide whether the offset at line {0} wraps",
-                                  reporter.placeOf(undecided.front()->op).line));
+  for (const Candidate *open : undecided)
+    ledger.record(model::Reason::Undecided, input.kernel.ops[open->op].site, "whether an offset wraps");
   output.solverSeconds += search.solverSeconds();
 }
 
@@ -200,9 +202,9 @@ bool absorbOverflow(llvm::MutableArrayRef<report::Finding> known, const report::
   });
   if (kept == known.end())
     return false;
-  std::vector<report::Note> places{{other.location, kLikewise.str() + other.message}};
+  std::vector<report::Note> places{{other.location, kLikewise.str() + other.message, true}};
   llvm::copy_if(other.notes, std::back_inserter(places),
-                [](const report::Note &note) { return note.message.starts_with(kLikewise); });
+                [](const report::Note &note) { return note.repeatsFinding; });
   for (const report::Note &place : places)
     if (llvm::none_of(kept->notes, [&](const report::Note &note) { return note.location == place.location; }))
       kept->notes.push_back(place);

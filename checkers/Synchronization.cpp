@@ -5,9 +5,6 @@
 #include "checkers/sync/Barriers.h"
 #include "checkers/sync/Checks.h"
 
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Path.h>
-
 namespace warpcheck::checkers {
 namespace {
 
@@ -17,17 +14,10 @@ using namespace sync;
 constexpr unsigned kMostRepairs = 4;
 constexpr uint64_t kCostlyExploration = 4000000;
 
-std::string spellGap(const model::Kernel &kernel, const std::string &reason, model::SiteId site) {
-  if (site == model::kNone)
-    return reason;
-  const report::Location place = model::locationOf(kernel, model::userSite(kernel, site));
-  return llvm::formatv("{0} ({1}:{2})", reason, llvm::sys::path::filename(place.file), place.line);
-}
-
 /// One missing barrier is one bug, however many pairs of accesses it leaves unordered.
 void repairAndMerge(const Explore &explore, const model::Kernel &kernel, const simt::Hazards &hazards,
                     std::vector<Bug> &bugs) {
-  if (hazards.gaps.contains(simt::kOutOfSteps))
+  if (hazards.ledger.has(model::Reason::StepBudget))
     return;
   unsigned attempts = hazards.steps > kCostlyExploration ? kMostRepairs - 1 : 0;
   for (auto bug = bugs.begin(); bug != bugs.end(); ++bug) {
@@ -59,6 +49,23 @@ void repairAndMerge(const Explore &explore, const model::Kernel &kernel, const s
   }
 }
 
+/// Ties what was left unjudged at `halt` to the finding that excuses it. A fault with no finding of its own
+/// has been absorbed by another, so then each of them counts.
+void recordStop(const model::Kernel &kernel, OpId halt, llvm::ArrayRef<OpId> faults,
+                llvm::ArrayRef<report::Finding> findings, model::Ledger &ledger) {
+  if (const auto *own = llvm::find(faults, halt); own != faults.end())
+    findings = findings[own - faults.begin()];
+  bool excused = false;
+  for (const report::Finding &finding : findings)
+    if (finding.level == report::Level::Warning) {
+      ledger.record(model::Reason::StoppedAtFinding, finding.location, finding.rule);
+      excused = true;
+    }
+  if (!excused && !ledger.hasGap())
+    model::Recorder(kernel, ledger)
+        .record(model::Reason::Undecided, kernel.ops[halt].site, "whether a barrier is broken");
+}
+
 report::Finding describe(const Phrases &phrases, const Bug &bug) {
   switch (bug.rule) {
   case Rule::DivergentContinue: return describeSkippedBarrier(phrases, bug);
@@ -81,23 +88,32 @@ void checkSynchronization(const KernelInput &input, KernelOutput &output) {
     return simt::explore(variant, request, solver);
   };
   const simt::Hazards hazards = explore(kernel);
-  for (const auto &[reason, site] : hazards.gaps)
-    output.gaps.push_back(spellGap(kernel, reason, site));
-  output.onlyTraps = !hazards.someRunEnded && hazards.gaps.empty();
+  output.ledger.merge(hazards.ledger);
+  output.obligations.merge(hazards.obligations);
+  output.onlyTraps = !hazards.someRunEnded && !hazards.ledger.hasGap();
 
   Verdicts verdicts = classify(kernel, hazards);
   repairAndMerge(explore, kernel, hazards, verdicts.bugs);
   const Phrases phrases(kernel, options);
-  for (const simt::ProtocolError *error : verdicts.protocolErrors)
-    output.findings.push_back(describeProtocolError(phrases, *error));
-  for (const simt::Divergence *divergence : verdicts.divergences)
-    output.findings.push_back(divergence->jump != model::kNone ? describeDivergentJump(phrases, *divergence)
-                                                               : describeDivergence(phrases, *divergence));
+  std::vector<report::Finding> findings;
+  std::vector<OpId> faults; // of the first findings, the operation at fault
+  for (const simt::ProtocolError *error : verdicts.protocolErrors) {
+    findings.push_back(describeProtocolError(phrases, *error));
+    faults.push_back(error->at.op);
+  }
+  for (const simt::Divergence *divergence : verdicts.divergences) {
+    findings.push_back(divergence->jump != model::kNone ? describeDivergentJump(phrases, *divergence)
+                                                        : describeDivergence(phrases, *divergence));
+    faults.push_back(divergence->waiting.op);
+  }
   for (const Bug &bug : verdicts.bugs)
-    output.findings.push_back(describe(phrases, bug));
+    findings.push_back(describe(phrases, bug));
+  for (const OpId halt : hazards.halts)
+    recordStop(kernel, halt, faults, findings, output.ledger);
+  llvm::append_range(output.findings, findings);
   llvm::append_range(output.findings, describeOutOfBounds(phrases, hazards));
 
-  if (options.mutateBarriers && hazards.gaps.empty() && !hazards.hasWarnings())
+  if (options.mutateBarriers && !hazards.ledger.hasGap() && !hazards.hasWarnings())
     output.dump += mutateBarriers(explore, kernel, hazards);
   output.solverSeconds += solver.stats().seconds;
 }

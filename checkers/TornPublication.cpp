@@ -1,10 +1,11 @@
 #include "checkers/TornPublication.h"
 
+#include "analyzer/model/Reasons.h"
 #include "analyzer/model/Source.h"
 #include "analyzer/publication/Defect.h"
+#include "analyzer/report/CallChain.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/FormatVariadic.h>
 
 namespace warpcheck::checkers {
 namespace {
@@ -62,13 +63,12 @@ private:
   }
 
   std::string thread(size_t which) const {
-    const Shape at = model::coordinatesOf(defect.threads[which], setting.shape);
-    return llvm::formatv("thread ({0},{1},{2})", at[0], at[1], at[2]);
+    return "thread " + model::spell(model::coordinatesOf(defect.threads[which], setting.shape));
   }
 
   report::Location placeOf(OpId id) {
     const model::SiteId site = kernel.ops[id].site;
-    if (auto chain = model::callChain(kernel, site);
+    if (auto chain = report::callChain(kernel, site);
         !chain.empty() && !llvm::is_contained(result.callChains, chain))
       result.callChains.push_back(std::move(chain));
     return model::locationOf(kernel, model::userSite(kernel, site));
@@ -189,6 +189,11 @@ void checkTornPublication(const KernelInput &input, KernelOutput &output) {
     return;
   const Traffic traffic(input.kernel, pointsTo);
   const Setting setting = settingOf(input);
+  if (!traffic.observations.empty() && !setting.shapeIsKnown)
+    output.ledger.record(model::Reason::BlockAssumed, {}, model::spell(setting.shape));
+  else if (!traffic.observations.empty() &&
+           input.launches.size() + input.options.shapesGivenFor(input.kernel.name).size() > 1)
+    output.ledger.record(model::Reason::ShapesSampled);
   std::vector<const Access *> reported;
   for (const Observation &flag : traffic.observations) {
     // One broken protocol is one finding, however many places read its flag.

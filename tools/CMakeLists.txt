@@ -1,12 +1,12 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS warpcheck/*.cpp)
 add_executable(warpcheck ${cli_sources})
-target_link_libraries(warpcheck PRIVATE warpcheck-frontend)
+target_link_libraries(warpcheck PRIVATE warpcheck-driver)
 target_compile_options(warpcheck PRIVATE ${WARPCHECK_FRONTEND_LEVEL})
 
 # The clang-tidy module goes into both the plugin and the language server.
 file(GLOB tidy_sources CONFIGURE_DEPENDS tidy/*.cpp)
 add_library(warpcheck-module OBJECT ${tidy_sources})
-target_link_libraries(warpcheck-module PUBLIC warpcheck-frontend)
+target_link_libraries(warpcheck-module PUBLIC warpcheck-driver)
 target_compile_options(warpcheck-module PRIVATE ${WARPCHECK_FRONTEND_LEVEL})
 
 add_library(warpcheck-tidy MODULE)

@@ -18,4 +18,6 @@ struct Unit {
   std::string precompiledHeader;           ///< holds what the file begins with; empty: none
 };
 
+inline bool isPython(std::string_view path) { return path.ends_with(".py"); }
+
 } // namespace warpcheck::command

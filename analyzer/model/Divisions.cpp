@@ -1,6 +1,7 @@
 #include "analyzer/model/Divisions.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/model/Recorder.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
@@ -184,6 +185,7 @@ private:
 
   void replace(OpId id, OpKind kind, OpId dividend, Slot divisor) {
     const OpId by = read(divisor);
+    Recorder(kernel, kernel.ledger).record(Reason::ExactDivision);
     Op &op = kernel.ops[id];
     op.kind = kind;
     op.flags = 0;

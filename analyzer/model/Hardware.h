@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 namespace warpcheck::model {
 
@@ -19,6 +20,12 @@ inline uint32_t volumeOf(const Shape &shape) { return shape[0] * shape[1] * shap
 
 inline Shape coordinatesOf(uint32_t index, const Shape &shape) {
   return {index % shape[0], index / shape[0] % shape[1], index / (shape[0] * shape[1])};
+}
+
+/// "(128,1,1)"
+inline std::string spell(const Shape &shape) {
+  return "(" + std::to_string(shape[0]) + "," + std::to_string(shape[1]) + "," + std::to_string(shape[2]) +
+         ")";
 }
 
 } // namespace warpcheck::model

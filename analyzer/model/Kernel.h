@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/model/Hardware.h"
+#include "analyzer/model/Ledger.h"
 #include "analyzer/model/Operation.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -79,6 +80,8 @@ struct Loop {
   bool contains(BlockId block) const { return header <= block && block <= last; }
 };
 
+enum class Language : uint8_t { Cuda, Triton };
+
 /// One instantiation of a kernel with all calls inlined, in SSA form. After normalize() (ControlFlow.h) block
 /// 0 is the entry, every edge but a loop's back edges leads to a higher number, and each loop is a run of
 /// blocks. Values that leave a loop of a CUDA kernel pass through a phi.
@@ -96,6 +99,8 @@ struct Kernel {
   std::vector<std::pair<OpId, std::string>> valueNames; ///< source names of values, where known
   uint32_t maxThreads = 0;                              ///< from __launch_bounds__; 0 if absent
   std::optional<Shape> clusterShape;
+  Language language = Language::Cuda;
+  Ledger ledger; ///< what the front end assumed or left out in making it
 };
 
 } // namespace warpcheck::model

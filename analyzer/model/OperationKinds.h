@@ -188,8 +188,9 @@ enum OpFlag : uint8_t {
   kPointer = 4, ///< the result is a pointer
   kFloat = 8,   ///< the result is floating-point data
   kCommutative = 16,
-  kVectorPart = 32, ///< a later element of the same vector access as the access before it
-  kAligned = 64,    ///< a barrier that all threads must reach at the same place, such as __syncthreads()
+  kVectorPart = 32,   ///< a later element of the same vector access as the access before it
+  kAligned = 64,      ///< a barrier that all threads must reach at the same place, such as __syncthreads()
+  kSharedSpace = 128, ///< the instruction itself says that its Address is in shared memory
 };
 
 } // namespace warpcheck::model

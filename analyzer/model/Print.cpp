@@ -13,7 +13,7 @@ namespace {
 constexpr llvm::StringLiteral kOrderings = "plain relaxed acquire release acquire_release";
 constexpr llvm::StringLiteral kScopes = "block cluster device system";
 
-constexpr llvm::StringLiteral kFlags = "signed volatile pointer float commutative part aligned";
+constexpr llvm::StringLiteral kFlags = "signed volatile pointer float commutative part aligned shared";
 
 template <class Index>
 llvm::StringRef word(llvm::StringRef words, Index index) {

@@ -132,9 +132,10 @@ private:
 
   void add(const model::Kernel &kernel) {
     const auto &[name, site, sources, sites, parameters, objects, ops, blocks, loops, notes, valueNames,
-                 maxThreads, clusterShape] = kernel;
+                 maxThreads, clusterShape, language, ledger] = kernel;
+    // No check reads the front end's ledger.
     all(name, site, sources, sites, parameters, objects, ops, blocks, loops, notes, valueNames, maxThreads,
-        clusterShape);
+        clusterShape, language);
   }
 
   llvm::ArrayRef<model::SourceFile> files;

@@ -23,9 +23,10 @@ std::string bytesOf(const json &value) {
   return bytes;
 }
 
+/// The obligations have been settled into the ledger by now.
 std::string store(const KernelOutput &output, const Lines &lines) {
-  const auto &[findings, gaps, dump, onlyTraps, solverSeconds] = output;
-  return bytesOf(json::array({lines, findings, gaps, dump, onlyTraps}));
+  const auto &[findings, ledger, obligations, dump, onlyTraps, solverSeconds] = output;
+  return bytesOf(json::array({lines, findings, ledger, dump, onlyTraps}));
 }
 
 bool mentionsAny(llvm::StringRef text, const std::set<uint32_t> &numbers) {
@@ -39,7 +40,7 @@ bool mentionsAny(llvm::StringRef text, const std::set<uint32_t> &numbers) {
 }
 
 std::string textOf(const KernelOutput &output) {
-  std::string text = output.dump + ' ' + llvm::join(output.gaps, " ");
+  std::string text = output.dump;
   for (const report::Finding &finding : output.findings) {
     text += ' ' + finding.message;
     for (const report::Note &note : finding.notes)
@@ -59,20 +60,22 @@ bool move(KernelOutput &output, const Lines &from, const Lines &to) {
   if (moved.empty())
     return true;
   bool followed = !mentionsAny(textOf(output), moved);
+  const auto follow = [&](report::Location &location) {
+    const auto found = llvm::find(from, std::pair(location.file, location.line));
+    if (found != from.end())
+      location.line = to[found - from.begin()].second;
+    else if (location.line != 0)
+      followed = false;
+  };
   for (report::Finding &finding : output.findings)
-    report::forEachLocation(finding, [&](report::Location &location) {
-      const auto found = llvm::find(from, std::pair(location.file, location.line));
-      if (found != from.end())
-        location.line = to[found - from.begin()].second;
-      else if (location.line != 0)
-        followed = false;
-    });
+    report::forEachLocation(finding, follow);
+  output.ledger.updatePlaces(follow);
   return followed;
 }
 
 std::optional<KernelOutput> recall(const std::string &bytes, const Lines &lines) {
   const json entry = json::from_cbor(bytes);
-  KernelOutput output{entry[1], entry[2], entry[3], entry[4]};
+  KernelOutput output{entry[1], entry[2], {}, entry[3], entry[4]};
   return move(output, entry[0], lines) ? std::optional(std::move(output)) : std::nullopt;
 }
 

@@ -42,7 +42,7 @@ std::string globsAt(StringRef text) {
 
 class Scanner {
 public:
-  Scanner(StringRef path, llvm::ArrayRef<StringRef> lines, std::vector<std::string> &errors)
+  Scanner(StringRef path, llvm::ArrayRef<StringRef> lines, std::vector<report::Error> &errors)
       : path(path), errors(errors) {
     for (auto [index, line] : llvm::enumerate(lines))
       for (StringRef rest = line; rest.contains(kMarker);) {
@@ -73,12 +73,13 @@ private:
   }
 
   void unmatched(uint32_t line, StringRef kind) {
-    errors.push_back(
-        (path + ":" + llvm::Twine(line) + ": error: unmatched '" + kMarker + kind + "' comment").str());
+    errors.emplace_back(
+        (path + ":" + llvm::Twine(line) + ": error: unmatched '" + kMarker + kind + "' comment").str(),
+        /*isDiagnostic=*/true);
   }
 
   StringRef path;
-  std::vector<std::string> &errors;
+  std::vector<report::Error> &errors;
   std::vector<Range> open;
 };
 

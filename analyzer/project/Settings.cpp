@@ -179,7 +179,8 @@ constexpr std::array kSettings{
     Setting{"exclude", List, "GLOB", "leave out these files or folders", addExclusion},
     Setting{"baseline", Single, "FILE", "suppress the findings recorded in this file",
             setPath<&Settings::baseline>},
-    Setting{"fail-on-partial", Switch, "", "exit 1 if a kernel is only partly checked", setFailOnPartial},
+    Setting{"fail-on-partial", Switch, "", "exit 1 if a kernel is only partly checked, or none at all",
+            setFailOnPartial},
     Setting{"cuda-path", Single, "FOLDER", "the CUDA toolkit, or just its headers",
             setPath<&Settings::cudaPath>},
 };

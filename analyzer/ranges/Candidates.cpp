@@ -19,7 +19,8 @@ bool isGridSize(const Op &op) { return op.isSpecial(model::Special::GridDimX); }
 
 class Finder {
 public:
-  Finder(const Dataflow &flow, Layout &layout) : flow(flow), kernel(flow.kernel), layout(layout) {}
+  Finder(const Dataflow &flow, Layout &layout, model::Recorder &ledger)
+      : flow(flow), kernel(flow.kernel), layout(layout), ledger(ledger) {}
 
   std::vector<Candidate> run() {
     for (const model::Block &block : kernel.blocks) {
@@ -37,11 +38,18 @@ public:
           considerAccumulation(id, *induction);
       }
     }
-    std::erase_if(found, [&](const Candidate &candidate) { return isDwarfed(candidate); });
+    std::erase_if(found,
+                  [&](const Candidate &candidate) { return takeAsSmallIf(isDwarfed(candidate), candidate); });
     return std::move(found);
   }
 
 private:
+  bool takeAsSmallIf(bool isSmall, const Candidate &candidate) {
+    if (isSmall)
+      ledger.record(model::Reason::SmallOffset, kernel.ops[candidate.op].site);
+    return isSmall;
+  }
+
   /// Whether the same index goes, in 64 bits, into a tensor that is many times larger: then this one, such as
   /// a vector of one loss per row, stays small as long as that one fits in memory.
   bool isDwarfed(const Candidate &candidate) {
@@ -123,17 +131,17 @@ private:
                         factors->first,
                         narrow,
                         narrow};
-    candidate.routes =
-        routesFrom(flow, layout, product, {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true});
+    candidate.routes = routesFrom(flow, layout, product,
+                                  {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true}, ledger);
     // Only the stride of an outer dimension can be that large.
     std::erase_if(candidate.routes,
                   [&](const Route &route) { return layout.isInner(*term, product, route.address); });
-    if (!candidate.routes.empty())
+    if (!takeAsSmallIf(candidate.routes.empty(), candidate))
       found.push_back(std::move(candidate));
   }
 
   void consider(Candidate candidate) {
-    candidate.routes = routesFrom(flow, layout, candidate.value, {});
+    candidate.routes = routesFrom(flow, layout, candidate.value, {}, ledger);
     const Monomial *term = candidate.routes.empty() ? nullptr : layout.leading(candidate.value);
     if (term == nullptr)
       return;
@@ -143,9 +151,8 @@ private:
       return (route.bytes != 0 || !term->extents.empty()) &&
              layout.isInner(*term, candidate.value, route.address);
     });
-    if (term->extents.empty() && !classifyFixedFactor(candidate, *term))
-      return;
-    if (!candidate.routes.empty())
+    const bool unremarkable = term->extents.empty() && !classifyFixedFactor(candidate, *term);
+    if (!takeAsSmallIf(unremarkable || candidate.routes.empty(), candidate))
       found.push_back(std::move(candidate));
   }
 
@@ -196,14 +203,15 @@ private:
   const Dataflow &flow;
   const model::Kernel &kernel;
   Layout &layout;
+  model::Recorder &ledger;
   std::vector<Candidate> found;
   std::vector<OpId> wideProducts; ///< of a growing index and an extent
 };
 
 } // namespace
 
-std::vector<Candidate> findCandidates(const Dataflow &flow, Layout &layout) {
-  return Finder(flow, layout).run();
+std::vector<Candidate> findCandidates(const Dataflow &flow, Layout &layout, model::Recorder &ledger) {
+  return Finder(flow, layout, ledger).run();
 }
 
 std::vector<OpId> operationsToWiden(const Dataflow &flow, const Candidate &candidate) {

@@ -14,18 +14,19 @@ using model::OpKind;
 
 namespace {
 
-constexpr size_t kMaxRoutes = 4;
 constexpr unsigned kMaxCopies = 4;
 
 class Tracer {
 public:
   Tracer(const Dataflow &flow, Layout &layout) : flow(flow), kernel(flow.kernel), layout(layout) {}
 
-  std::vector<Route> from(OpId start, Route route) {
+  std::vector<Route> from(OpId start, Route route, model::Recorder &ledger) {
+    const model::SiteId site = kernel.ops[start].site;
     std::vector<Route> routes;
     llvm::DenseSet<OpId> seen{start};
     std::deque<std::pair<OpId, Route>> pending{{start, std::move(route)}};
-    for (; !pending.empty() && routes.size() < kMaxRoutes; pending.pop_front()) {
+    for (; !pending.empty() && ledger.allows(model::limits::kRoutes, routes.size(), site);
+         pending.pop_front()) {
       const auto &[value, sofar] = pending.front();
       for (const OpId user : flow.users(value)) {
         Route next = sofar;
@@ -36,7 +37,9 @@ public:
             return kernel.ops[known.access].block == kernel.ops[user].block && known.bytes == next.bytes &&
                    layout.expand(known.address).size() == layout.expand(next.address).size();
           };
-          if (llvm::none_of(routes, same) && !readsRowNumber(user))
+          if (readsRowNumber(user))
+            ledger.record(model::Reason::SmallOffset, site);
+          else if (llvm::none_of(routes, same))
             routes.push_back(std::move(next));
         } else if (!seen.contains(user) && pass(user, value, next)) {
           seen.insert(user);
@@ -166,8 +169,9 @@ private:
 
 } // namespace
 
-std::vector<Route> routesFrom(const Dataflow &flow, Layout &layout, OpId start, Route route) {
-  return Tracer(flow, layout).from(start, std::move(route));
+std::vector<Route> routesFrom(const Dataflow &flow, Layout &layout, OpId start, Route route,
+                              model::Recorder &ledger) {
+  return Tracer(flow, layout).from(start, std::move(route), ledger);
 }
 
 } // namespace warpcheck::ranges

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Recorder.h"
 #include "analyzer/ranges/Layout.h"
 
 namespace warpcheck::ranges {
@@ -19,6 +20,7 @@ struct Route {
 
 /// A few ways, unlike each other, on which `start` becomes an offset into a tensor. Each goes on from
 /// `route`.
-std::vector<Route> routesFrom(const Dataflow &flow, Layout &layout, OpId start, Route route);
+std::vector<Route> routesFrom(const Dataflow &flow, Layout &layout, OpId start, Route route,
+                              model::Recorder &ledger);
 
 } // namespace warpcheck::ranges

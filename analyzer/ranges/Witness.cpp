@@ -106,9 +106,9 @@ bool narrows(const model::Launch &launch, int64_t parameter) {
 } // namespace
 
 WitnessSearch::WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches,
-                             const Options &options)
-    : flow(flow), launches(launches), options(options), threads(std::max<size_t>(launches.size(), 1)),
-      solver(kSolverEffort * options.budget) {}
+                             const Options &options, model::Recorder &ledger)
+    : flow(flow), launches(launches), options(options), ledger(ledger),
+      threads(std::max<size_t>(launches.size(), 1)), solver(kSolverEffort * options.budget) {}
 
 Thread &WitnessSearch::threadFor(size_t launch) {
   if (!threads[launch])
@@ -240,9 +240,12 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
   const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;
   const int64_t limit = int64_t{1} << bits;
   const Term value = thread.value(candidate.value);
-  if (value.range().hi < limit ||
-      static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes))
+  if (value.range().hi < limit)
     return Answer::Unsat;
+  if (static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes)) {
+    ledger.record(model::Reason::TensorSize, op.site);
+    return Answer::Unsat;
+  }
 
   smt::Terms &terms = thread.terms;
   thread.addGuards(flow.kernel.ops[route.access].block, query.guards);
@@ -251,8 +254,10 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
   for (const auto &[choice, operand] : route.choices)
     query.guards.push_back(thread.conditionFor(choice, operand));
   const bool fixedFactor = candidate.factorKind != Candidate::Factor::Extent;
-  if (fixedFactor && !isEvident(query))
+  if (fixedFactor && !isEvident(query)) {
+    ledger.record(model::Reason::SmallOffset, op.site);
     return Answer::Unsat;
+  }
 
   const Term factor = factorOf(thread, flow, candidate);
   const double reach = route.bytes > 0 ? static_cast<double>(options.maxTensorBytes) / route.bytes : 0x1p48;
@@ -269,6 +274,9 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
 
   smt::Assignment assignment;
   const Answer answer = solve(query, limit + (fixedFactor ? kRounding : 0), assignment);
+  // The goals hold the approximated parts still, so this proves nothing of their other values.
+  if (answer == Answer::Unsat && value.has(smt::kApproximate))
+    ledger.record(model::Reason::OffsetsSampled, op.site);
   if (answer != Answer::Sat)
     return answer;
   witness = {.route = &route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};

@@ -17,7 +17,8 @@ struct Witness {
 /// Asks whether candidates can wrap under the facts of some launch, by ranges first and by the solver then.
 class WitnessSearch {
 public:
-  WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches, const Options &options);
+  WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches, const Options &options,
+                model::Recorder &ledger);
 
   /// Sets `witness` on Sat. Unknown means that the solver could not decide, or that the budget is spent.
   smt::Answer find(const Candidate &candidate, smt::Method method, Witness &witness);
@@ -45,6 +46,7 @@ private:
   const Dataflow &flow;
   llvm::ArrayRef<model::Launch> launches;
   const Options &options;
+  model::Recorder &ledger;
   std::vector<std::unique_ptr<Thread>> threads;
   std::vector<std::unique_ptr<Thread>> narrowingThreads; ///< each lets one argument exceed its type
   smt::Solver solver;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analyzer/model/Ledger.h"
+
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -8,18 +10,12 @@
 
 namespace warpcheck::report {
 
-/// Lines and byte columns count from 1.
-struct Location {
-  std::string file;
-  uint32_t line = 0;
-  uint32_t column = 0;
-
-  auto operator<=>(const Location &) const = default;
-};
+using model::Location;
 
 struct Note {
   Location location;
   std::string message;
+  bool repeatsFinding = false; ///< it names another place with the same fault, and is no part of the witness
 
   auto operator<=>(const Note &) const = default;
 };
@@ -69,14 +65,16 @@ struct Finding {
 
 enum class Status : uint8_t { Checked, Partial, Skipped };
 
-/// One kernel definition.
+/// One kernel definition. Only driver::conclude() sets its status.
 struct KernelVerdict {
   std::string name;
   Location location;
-  Status status = Status::Checked;
-  std::string reason;
+  Status status = Status::Skipped;
+  model::Ledger coverage;
   unsigned instantiations = 0;
   unsigned instantiationsRun = 0;
+  unsigned instantiationsTrapping = 0;
+  bool inHeader = false; ///< it is not defined in the unit's own file
   /// The lines of the definition and of each function of the user's that it calls.
   struct Span {
     std::string file;
@@ -94,10 +92,21 @@ struct Timings {
   double solve = 0;
 };
 
+struct Error {
+  Error() = default;
+  Error(const char *text) : text(text) {}
+  Error(std::string text, bool isDiagnostic = false) : text(std::move(text)), isDiagnostic(isDiagnostic) {}
+
+  std::string text;
+  bool isDiagnostic = false; ///< the text is in a compiler's form, with its own place and "error:"
+
+  bool operator==(const Error &) const = default;
+};
+
 struct UnitResult {
   std::vector<Finding> findings;
   std::vector<KernelVerdict> kernels;
-  std::vector<std::string> errors;  ///< why the unit, or a part of it, could not be analysed
+  std::vector<Error> errors;        ///< why the unit, or a part of it, could not be analysed
   std::vector<std::string> remarks; ///< compiler errors that hide no kernel
   std::vector<std::string> inputs;  ///< every file that the parser read, or looked for in vain
   std::string dump;                 ///< what Options::dumpModel asks for

@@ -4,6 +4,23 @@
 
 #include <nlohmann/json.hpp>
 
+namespace warpcheck::model {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, reason, detail, place)
+
+// NOLINTBEGIN(readability-identifier-naming): the library finds these by their names.
+inline void to_json(nlohmann::json &json, const Ledger &ledger) {
+  json = std::vector(ledger.begin(), ledger.end());
+}
+inline void from_json(const nlohmann::json &json, Ledger &ledger) {
+  for (const Entry &entry : json.get<std::vector<Entry>>())
+    ledger.record(entry.reason, entry.place, entry.detail);
+}
+// NOLINTEND(readability-identifier-naming)
+
+} // namespace warpcheck::model
+
 namespace warpcheck::report {
 
 // NOLINTBEGIN(readability-identifier-naming): the library finds these by their names.
@@ -20,15 +37,15 @@ inline void from_json(const nlohmann::json &json, Culprit &culprit) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, text, isDiagnostic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message, repeatsFinding)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, location, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, level, location, message, kernel, notes, callChains, fixes,
                                    culprits, rank, suppression)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict::Span, file, firstLine, lastLine)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, reason, instantiations,
-                                   instantiationsRun, spans)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, coverage, instantiations,
+                                   instantiationsRun, instantiationsTrapping, inHeader, spans)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, parse, lower, run, solve)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitResult, findings, kernels, errors, remarks, inputs, dump, timings)
 

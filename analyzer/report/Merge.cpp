@@ -14,21 +14,10 @@ void keepGraver(Finding &kept, const Finding &other) {
     kept = other;
 }
 
-/// A gap in any unit is a gap; a unit that never instantiates the kernel says nothing about it.
-int weightOf(Status status) {
-  switch (status) {
-  case Status::Skipped: return 0;
-  case Status::Checked: return 1;
-  case Status::Partial: return 2;
-  }
-  return 0;
-}
-
 void combine(KernelVerdict &kept, const KernelVerdict &other) {
-  if (weightOf(other.status) > weightOf(kept.status)) {
-    kept.status = other.status;
-    kept.reason = other.reason;
-  }
+  kept.coverage.merge(other.coverage);
+  kept.inHeader &= other.inHeader;
+  kept.instantiationsTrapping += other.instantiationsTrapping;
   kept.instantiations += other.instantiations;
   kept.instantiationsRun += other.instantiationsRun;
   for (const KernelVerdict::Span &span : other.spans) {
@@ -40,8 +29,9 @@ void combine(KernelVerdict &kept, const KernelVerdict &other) {
   }
 }
 
-void appendNew(std::vector<std::string> &known, llvm::ArrayRef<std::string> messages) {
-  for (const std::string &message : messages)
+template <class Message>
+void appendNew(std::vector<Message> &known, const std::vector<Message> &messages) {
+  for (const Message &message : messages)
     if (!llvm::is_contained(known, message))
       known.push_back(message);
 }
@@ -102,6 +92,7 @@ void canonicalizePaths(UnitResult &result, llvm::StringRef directory) {
     forEachLocation(finding, [&](Location &location) { visit(location.file); });
   for (KernelVerdict &kernel : result.kernels) {
     visit(kernel.location.file);
+    kernel.coverage.updatePlaces([&](Location &place) { visit(place.file); });
     for (KernelVerdict::Span &span : kernel.spans)
       visit(span.file);
   }

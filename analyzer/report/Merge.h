@@ -9,7 +9,7 @@
 namespace warpcheck::report {
 
 /// One result for many units, in source order. Findings with the same rule and first location become one,
-/// and so do the verdicts on one definition.
+/// and so do the ledgers and counts of one definition.
 UnitResult merge(llvm::ArrayRef<UnitResult> units);
 
 void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visit);

@@ -1,6 +1,8 @@
 #include "analyzer/report/Sarif.h"
 
 #include "BuildSettings.h"
+#include "analyzer/model/Reasons.h"
+#include "analyzer/report/Coverage.h"
 #include "analyzer/report/Fingerprint.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
@@ -89,8 +91,10 @@ public:
 private:
   static Json invocation(const UnitResult &unit) {
     Json notifications = Json::array();
-    for (const std::string &error : unit.errors)
-      notifications.push_back({{"level", "error"}, {"message", textOf(error)}});
+    if (!anyWasAnalysed(unit.kernels))
+      notifications.push_back({{"level", "warning"}, {"message", textOf(kNothingAnalysed)}});
+    for (const Error &error : unit.errors)
+      notifications.push_back({{"level", "error"}, {"message", textOf(error.text)}});
     for (const std::string &remark : unit.remarks)
       notifications.push_back({{"level", "note"}, {"message", textOf(remark)}});
     return {{"executionSuccessful", unit.errors.empty()}, {"toolExecutionNotifications", notifications}};
@@ -101,9 +105,30 @@ private:
             {"file", support::relativeTo(verdict.location.file, root).str()},
             {"line", verdict.location.line},
             {"status", nameOf(verdict.status)},
-            {"reason", verdict.reason},
+            {"reason", reasonOf(verdict)},
             {"instantiations", verdict.instantiations},
-            {"instantiationsRun", verdict.instantiationsRun}};
+            {"instantiationsRun", verdict.instantiationsRun},
+            {"coverage", coverage(verdict.coverage)}};
+  }
+
+  Json coverage(const model::Ledger &ledger) const {
+    Json entries = Json::array();
+    for (const model::Entry &entry : ledger) {
+      const model::ReasonTraits &traits = model::traitsOf(entry.reason);
+      Json item = {{"reason", traits.id},
+                   {"weight", model::nameOf(traits.weight)},
+                   {"message", model::messageOf(entry)}};
+      if (!entry.place.file.empty()) {
+        item["file"] = support::relativeTo(entry.place.file, root).str();
+        item["line"] = entry.place.line;
+      }
+      if (traits.weight == model::Weight::Gap)
+        item["advice"] = traits.explanation;
+      // Entries on one line differ only in their columns, which are not shown.
+      if (entries.empty() || entries.back() != item)
+        entries.push_back(std::move(item));
+    }
+    return entries;
   }
 
   Json result(const Finding &finding) {

@@ -1,5 +1,6 @@
 #include "analyzer/report/Text.h"
 
+#include "analyzer/report/Coverage.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/report/Rule.h"
 #include "analyzer/support/Files.h"
@@ -54,8 +55,17 @@ public:
              fix.description + (fix.safe ? " (--fix applies this)" : " (--unsafe-fixes applies this)"));
   }
 
-  void print(const KernelVerdict &kernel) {
-    headline(kernel.location, "remark", Colour::BLUE, describe(kernel));
+  void print(const KernelVerdict &kernel, bool verbose) {
+    remark(kernel.location, verbose ? "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " +
+                                          describeCoverage(kernel)
+                                    : describe(kernel));
+    if (kernel.status == Status::Partial)
+      for (const std::string &advice : adviceFor(kernel))
+        note(kernel.location, advice);
+  }
+
+  void remark(const Location &location, llvm::StringRef message) {
+    headline(location, "remark", Colour::BLUE, message);
   }
 
 private:
@@ -120,18 +130,22 @@ std::vector<Note> notesOf(const Finding &finding) {
   return notes;
 }
 
-std::string describe(const KernelVerdict &kernel) {
-  return "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " + kernel.reason;
-}
-
-void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out) {
+void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out, bool verbose) {
   Printer printer(directory, out);
   for (const Finding &finding : result.findings)
     if (finding.suppression == Suppression::None)
       printer.print(finding);
+  size_t unused = llvm::count_if(result.kernels, isUnusedLibraryTemplate);
+  if (verbose || unused == 1)
+    unused = 0;
   for (const KernelVerdict &kernel : result.kernels)
-    if (kernel.status != Status::Checked)
-      printer.print(kernel);
+    if (verbose || (kernel.status != Status::Checked && (unused == 0 || !isUnusedLibraryTemplate(kernel))))
+      printer.print(kernel, verbose);
+  if (unused != 0)
+    printer.remark({}, counted(unused, "kernel template") +
+                           " in headers are never instantiated; --verbose lists them");
+  if (result.findings.empty() && !anyWasAnalysed(result.kernels))
+    printer.remark({}, kNothingAnalysed);
   printTotals(result, out);
 }
 

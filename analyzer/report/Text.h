@@ -7,16 +7,15 @@
 namespace warpcheck::report {
 
 /// Prints findings as a compiler would, then each kernel that was not fully checked, then the totals. Paths
-/// inside `directory` are shown relative to it. Colour follows the stream's setting.
-void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out);
+/// inside `directory` are shown relative to it. Colour follows the stream's setting. With `verbose`, every
+/// kernel is listed with its whole ledger.
+void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out,
+               bool verbose = false);
 
 /// Whether the text ends in the totals, as all that printText() writes does.
 bool isTextReport(llvm::StringRef text);
 
 /// The witness, then the calls that lead to it. The middle of a long chain, deep in a library, is left out.
 std::vector<Note> notesOf(const Finding &finding);
-
-/// What a verdict other than Checked says, such as "kernel 'k' is partial: ...".
-std::string describe(const KernelVerdict &kernel);
 
 } // namespace warpcheck::report

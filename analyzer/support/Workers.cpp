@@ -1,8 +1,11 @@
 #include "analyzer/support/Workers.h"
 
+#include "analyzer/support/Assert.h"
 #include "analyzer/support/Files.h"
 
 #include <llvm/Support/Compiler.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/EndianStream.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/raw_ostream.h>
@@ -36,6 +39,31 @@ struct Worker {
   std::string output;
 };
 
+/// A worker's pipe carries frames of a length and bytes. The last frame of a worker that ends well is its
+/// output.
+void sendFrame(llvm::StringRef bytes) {
+  llvm::raw_fd_ostream out(kOutputDescriptor, /*shouldClose=*/false);
+  llvm::support::endian::write<uint64_t>(out, bytes.size(), llvm::endianness::native);
+  out << bytes;
+  out.flush();
+  if (out.has_error())
+    _exit(1);
+}
+
+/// Leaves out a frame that was cut off.
+std::vector<llvm::StringRef> framesOf(llvm::StringRef bytes) {
+  std::vector<llvm::StringRef> frames;
+  while (bytes.size() >= sizeof(uint64_t)) {
+    const uint64_t length = llvm::support::endian::read64(bytes.data(), llvm::endianness::native);
+    bytes = bytes.drop_front(sizeof(uint64_t));
+    if (length > bytes.size())
+      break;
+    frames.push_back(bytes.take_front(length));
+    bytes = bytes.drop_front(length);
+  }
+  return frames;
+}
+
 void limitMemory(uint64_t bytes) {
   std::set_new_handler([] { _exit(kOutOfMemory); });
   llvm::remove_bad_alloc_error_handler();
@@ -63,10 +91,8 @@ void limitMemory(uint64_t bytes) {
   itimerval cpuTime{.it_value = {.tv_sec = limits.seconds}};
   setitimer(ITIMER_PROF, &cpuTime, nullptr);
   alarm(std::min(limits.seconds, UINT_MAX / kWallClockFactor) * kWallClockFactor);
-  llvm::raw_fd_ostream out(kOutputDescriptor, /*shouldClose=*/false);
-  out << job(index);
-  out.flush();
-  _exit(out.has_error() ? 1 : 0);
+  sendFrame(job(index));
+  _exit(0);
 }
 
 llvm::Expected<Worker> start(size_t index, Limits limits, Job job) {
@@ -105,10 +131,11 @@ llvm::Expected<std::string> finish(Worker &worker, Limits limits) {
     return failure("ran out of memory");
   if (WEXITSTATUS(status) != 0)
     return failure("ended with status " + llvm::Twine(WEXITSTATUS(status)));
-  return std::move(worker.output);
+  const std::vector<llvm::StringRef> frames = framesOf(worker.output);
+  return frames.empty() ? std::string() : frames.back().str();
 }
 
-void awaitOutput(std::list<Worker> &running, Limits limits, JobDone done) {
+void awaitOutput(std::list<Worker> &running, Limits limits, JobDone done, JobCutShort cutShort) {
   std::vector<pollfd> pipes;
   pipes.reserve(running.size());
   for (const Worker &worker : running)
@@ -121,18 +148,23 @@ void awaitOutput(std::list<Worker> &running, Limits limits, JobDone done) {
       ++worker;
       continue;
     }
-    done(worker->index, finish(*worker, limits));
+    llvm::Expected<std::string> output = finish(*worker, limits);
+    if (!output && cutShort)
+      for (const llvm::StringRef checkpoint : framesOf(worker->output))
+        cutShort(worker->index, checkpoint);
+    done(worker->index, std::move(output));
     worker = running.erase(worker);
   }
 }
 
 } // namespace
 
-void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done) {
+void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done,
+                  JobCutShort cutShort) {
   std::list<Worker> running;
   for (size_t next = 0; next < jobs || !running.empty();) {
     if (next == jobs || running.size() >= std::max(parallel, 1U)) {
-      awaitOutput(running, limits, done);
+      awaitOutput(running, limits, done, cutShort);
       continue;
     }
     if (auto worker = start(next, limits, job))
@@ -141,6 +173,11 @@ void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDon
       done(next, worker.takeError());
     ++next;
   }
+}
+
+void sendCheckpoint(llvm::StringRef bytes) {
+  assertThat(isWorker, "only a worker sends checkpoints");
+  sendFrame(bytes);
 }
 
 bool inWorker() { return isWorker; }

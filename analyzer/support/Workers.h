@@ -17,8 +17,15 @@ using Job = llvm::function_ref<std::string(size_t index)>;
 /// Gets a job's output, or an error that completes "the worker ...".
 using JobDone = llvm::function_ref<void(size_t index, llvm::Expected<std::string> output)>;
 
+/// Gets, in order and before JobDone, the checkpoints of a job that gave no output.
+using JobCutShort = llvm::function_ref<void(size_t index, llvm::StringRef checkpoint)>;
+
 /// Runs each job in a forked process, `parallel` at a time, so that a crash costs only that job.
-void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done);
+void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done,
+                  JobCutShort cutShort = {});
+
+/// In a worker, hands over part of its work in case it is ended before the rest.
+void sendCheckpoint(llvm::StringRef bytes);
 
 /// Whether this process ends with its job, so that freeing memory is a waste of time.
 bool inWorker();

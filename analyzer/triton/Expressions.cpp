@@ -294,7 +294,11 @@ Value Lowering::access(OpKind kind, Node call, const Value &pointer, Node mask) 
     std::tie(build.block, skipped) = build.branch(condition);
   // With no word from the host, an index tensor may be int32.
   const Element element = pointer.element.value_or(Element{});
-  Value loaded = Builder::integer(build.emit(kind, kind == OpKind::Store ? 0 : element.bits, pointer.op),
+  llvm::SmallVector<OpId, 2> operands{pointer.op};
+  // What an atomic adds bears on no offset.
+  if (kind == OpKind::Atomic)
+    operands.push_back(build.emit(OpKind::Undefined, element.bits));
+  Value loaded = Builder::integer(build.emit(kind, kind == OpKind::Store ? 0 : element.bits, operands),
                                   element.isUnsigned);
   result.kernel.ops[loaded.op].size = pointer.element ? (element.bits + 7) / 8 : 0;
   const bool isIndex = kind != OpKind::Store && !element.isFloat;

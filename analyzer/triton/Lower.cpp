@@ -1,14 +1,10 @@
 #include "analyzer/triton/Lower.h"
 
 #include "analyzer/model/ControlFlow.h"
+#include "analyzer/model/Limits.h"
 #include "analyzer/triton/Lowering.h"
 
 namespace warpcheck::triton {
-namespace {
-
-constexpr size_t kMaxFlags = 4;
-
-} // namespace
 
 std::vector<Lowered> lower(const Function &function, Modules &modules,
                            const llvm::StringMap<Element> &elements) {
@@ -23,12 +19,13 @@ std::vector<Lowered> lower(const Function &function, Modules &modules,
     premises.pointers.merge(lowering.pointersFound);
     if (premises.pointers.size() > known) {
       pending.push_back(std::move(premises));
-    } else if (!lowering.flagFound.empty() && premises.flags.size() < kMaxFlags) {
+    } else if (!lowering.flagFound.empty() &&
+               lowering.result.kernel.ledger.allows(model::limits::kConstexprFlags,
+                                                    static_cast<double>(premises.flags.size()))) {
       for (const bool setting : {false, true})
         pending.emplace_back(premises).flags[lowering.flagFound] = setting;
     } else {
-      if (!lowering.flagFound.empty())
-        lowering.result.gaps.emplace_back("too many constexpr flags decide the widths of its indices");
+
       // Python's loops have one entry, so this cannot fail.
       std::ignore = model::normalize(lowering.result.kernel);
       variants.push_back(std::move(lowering.result));

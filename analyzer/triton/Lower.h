@@ -11,7 +11,7 @@ namespace warpcheck::triton {
 /// A jitted function as a kernel, with what a fix needs to know of its source.
 struct Lowered {
   model::Kernel kernel;
-  std::vector<std::string> gaps;
+
   std::vector<Node> functions;                        ///< the kernel and its helpers
   std::map<model::OpId, Node> roots;                  ///< the calls that give 32-bit indices
   std::map<model::OpId, std::array<Node, 2>> factors; ///< of products

@@ -1,5 +1,6 @@
 // Statements and control flow of jitted functions.
 
+#include "analyzer/model/Reasons.h"
 #include "analyzer/triton/Lowering.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,6 +25,7 @@ void Lowering::run(const Function &function) {
   frames.push_back({function.definition});
   result.functions.push_back(function.definition);
   result.kernel.name = function.name();
+  result.kernel.language = model::Language::Triton;
   result.kernel.site = build.site = siteOf(function.definition["name"]);
   for (const Parameter &parameter : parametersOf(function.definition))
     variables[parameter.name] = declareParameter(parameter);
@@ -70,8 +72,8 @@ model::SiteId Lowering::siteOf(Node node) {
 }
 
 void Lowering::addGap(Node where, const llvm::Twine &what) {
-  if (result.gaps.empty())
-    result.gaps.push_back((what + " at line " + llvm::Twine(where.start().first) + " is not modelled").str());
+  result.kernel.ledger.record(model::Reason::Unmodelled,
+                              {where.module().path, where.start().first, where.start().second}, what.str());
 }
 
 void Lowering::execute(Node statement) {

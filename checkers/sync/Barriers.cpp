@@ -94,10 +94,11 @@ Kernel withBarrier(Kernel kernel, const Position &place, bool wholeBlock) {
 }
 
 bool addsNothing(const simt::Hazards &before, const simt::Hazards &after) {
-  return llvm::all_of(after.gaps,
-                      [&](const auto &gap) {
-                        return before.gaps.contains(gap.first) && gap.first != simt::kOutOfSteps;
-                      }) &&
+  const auto isNewGap = [&](const model::Entry &entry) {
+    return model::traitsOf(entry.reason).weight == model::Weight::Gap &&
+           (entry.reason == model::Reason::StepBudget || !before.ledger.has(entry.reason));
+  };
+  return llvm::none_of(after.ledger, isNewGap) &&
          llvm::all_of(after.divergences,
                       [&](const auto &entry) { return before.divergences.contains(entry.first); }) &&
          after.protocolErrors.size() <= before.protocolErrors.size();
@@ -133,10 +134,10 @@ std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, c
 }
 
 std::string mutateBarriers(const Explore &explore, const Kernel &kernel, const simt::Hazards &clean) {
-  std::map<report::Location, llvm::SmallVector<OpId>> barriers;
-  for (const unsigned id : clean.executed.set_bits())
-    if (const model::Op &op = kernel.ops[id];
-        op.kind == OpKind::Barrier && op.as<model::BarrierMode>() == model::BarrierMode::Sync)
+  std::map<model::Location, llvm::SmallVector<OpId>> barriers;
+  for (OpId id = 0; id < kernel.ops.size(); ++id)
+    if (const model::Op &op = kernel.ops[id]; clean.obligations.wasJudged(id) && op.kind == OpKind::Barrier &&
+                                              op.as<model::BarrierMode>() == model::BarrierMode::Sync)
       barriers[model::locationOf(kernel, model::userSite(kernel, op.site))].push_back(id);
   std::string lines;
   for (const auto &[place, ops] : barriers) {
@@ -145,9 +146,9 @@ std::string mutateBarriers(const Explore &explore, const Kernel &kernel, const s
       std::erase(mutant.blocks[kernel.ops[id].block].ops, id);
     const simt::Hazards hazards = explore(mutant);
     lines += llvm::formatv("mutant {0}:{1} {2} in {3}\n", place.file, place.line,
-                           hazards.hasWarnings()  ? "reported"
-                           : hazards.gaps.empty() ? "silent"
-                                                  : "partial",
+                           hazards.hasWarnings()     ? "reported"
+                           : hazards.ledger.hasGap() ? "partial"
+                                                     : "silent",
                            kernel.name);
   }
   return lines;

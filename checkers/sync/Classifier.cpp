@@ -9,7 +9,7 @@ namespace {
 
 using simt::Conflict;
 
-report::Location userPlace(const model::Kernel &kernel, SiteId site) {
+model::Location userPlace(const model::Kernel &kernel, SiteId site) {
   return model::locationOf(kernel, model::userSite(kernel, site));
 }
 
@@ -56,8 +56,8 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   const Conflict &x = *a.conflicts.front();
   const Conflict &y = *b.conflicts.front();
   const auto samePlace = [&](SiteId one, SiteId other) {
-    const report::Location first = userPlace(kernel, one);
-    const report::Location second = userPlace(kernel, other);
+    const model::Location first = userPlace(kernel, one);
+    const model::Location second = userPlace(kernel, other);
     return first.file == second.file && first.line == second.line;
   };
   const auto siteOf = [&](OpId op) { return kernel.ops[op].site; };

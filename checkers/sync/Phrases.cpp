@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Induction.h"
 #include "analyzer/model/Source.h"
+#include "analyzer/report/CallChain.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -14,8 +15,6 @@ using model::OpKind;
 namespace {
 
 constexpr size_t kMostFurtherNotes = 16;
-
-std::string spell(const simt::Shape &shape) { return formatv("({0},{1},{2})", shape[0], shape[1], shape[2]); }
 
 } // namespace
 
@@ -48,9 +47,7 @@ std::string Phrases::element(const simt::Element &element) const {
 }
 
 std::string Phrases::thread(const simt::Endpoint &endpoint, const simt::Witness &witness) {
-  const simt::Shape &block = witness.setting.block;
-  const uint32_t id = endpoint.thread;
-  std::string text = "thread " + spell({id % block[0], id / block[0] % block[1], id / (block[0] * block[1])});
+  std::string text = "thread " + model::spell(model::coordinatesOf(endpoint.thread, witness.setting.block));
   if (simt::volumeOf(witness.cluster) > 1)
     text += formatv(" of cluster block {0}", endpoint.rank);
   return text;
@@ -94,7 +91,7 @@ report::Finding Phrases::start(std::string rule, SiteId site, std::string messag
 
 void Phrases::note(report::Finding &finding, OpId op, std::string message) const {
   finding.notes.push_back({placeOfOp(op), std::move(message)});
-  std::vector<report::Note> chain = model::callChain(kernel, kernel.ops[op].site);
+  std::vector<report::Note> chain = report::callChain(kernel, kernel.ops[op].site);
   if (!chain.empty() && !llvm::is_contained(finding.callChains, chain))
     finding.callChains.push_back(std::move(chain));
 }
@@ -124,13 +121,13 @@ void Phrases::addAccesses(report::Finding &finding, const simt::Conflict &confli
 
 void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) const {
   const simt::Setting &setting = witness.setting;
-  std::string text = "with block " + spell(setting.block);
+  std::string text = "with block " + model::spell(setting.block);
   if (setting.shapeAssumed)
     text += setting.launch ? ", assumed for this launch" : ", assumed since no launch is in sight";
   else if (setting.launch)
     text += ", launched here";
   if (simt::volumeOf(witness.cluster) > 1)
-    text += ", in clusters of " + spell(witness.cluster);
+    text += ", in clusters of " + model::spell(witness.cluster);
   if (!witness.values.empty())
     text += ", and " + llvm::join(witness.values, ", ");
   const model::Launch *launch = setting.launch;

@@ -1,5 +1,5 @@
-#include "analyzer/frontend/parse/Parse.h"
 #include "tests/kernels/ReferenceKernel.h"
+#include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
 
@@ -24,11 +24,11 @@ const report::UnitResult &analyzeBatchOf(const ReferenceKernel &kernel, const st
   Options options;
   if (kernel.publicationUnit != 0)
     options.publicationUnit = kernel.publicationUnit;
-  return batch->second = frontend::analyzeFile({.file = "batch.cu",
-                                                .flags = {form},
-                                                .architecture = kernel.architecture,
-                                                .contents = combine(alike)},
-                                               options);
+  return batch->second = analyzeFile({.file = "batch.cu",
+                                      .flags = {form},
+                                      .architecture = kernel.architecture,
+                                      .contents = combine(alike)},
+                                     options);
 }
 
 report::UnitResult analyze(const ReferenceKernel &kernel, const std::string &form) {
@@ -53,7 +53,7 @@ void expectCorrect(const report::UnitResult &result) {
   for (const Finding &finding : result.findings)
     EXPECT_EQ(finding.level, Level::Note) << "in the correct form: " << describe(finding);
   for (const report::KernelVerdict &verdict : result.kernels)
-    EXPECT_EQ(verdict.status, report::Status::Checked) << verdict.name << ": " << verdict.reason;
+    EXPECT_EQ(verdict.status, report::Status::Checked) << verdict.name << ": " << reasonOf(verdict);
 }
 
 void expectMarkedFindings(const ReferenceKernel &kernel, std::vector<Finding> findings) {

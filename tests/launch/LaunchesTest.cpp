@@ -23,7 +23,7 @@ protected:
                              .contents = "__global__ void k(int n, int *p) {}\n" + host};
     const auto result = parseUnit(unit, [&](clang::ASTContext &context, clang::Preprocessor &) {
       for (auto &[kernel, found] : findLaunches(context, terms, budget))
-        byKernel[kernel->getNameAsString()] = std::move(found);
+        byKernel[kernel->getNameAsString()] = std::move(found.launches);
       return report::UnitResult{};
     });
     ASSERT_THAT(result.errors, IsEmpty());

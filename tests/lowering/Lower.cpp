@@ -22,7 +22,7 @@ std::map<std::string, model::Kernel> lowerAll(const std::string &source, const s
       if (llvm::Expected<model::Kernel> kernel = lowering.lower(*function))
         kernels.emplace(kernel->name, *kernel);
       else
-        result.errors.push_back(llvm::toString(kernel.takeError()));
+        result.errors.emplace_back(llvm::toString(kernel.takeError()));
     return result;
   };
   const report::UnitResult result =

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/parse/Parse.h"
+#include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
 
@@ -9,7 +9,7 @@ using report::Status;
 using testing::HasSubstr;
 
 report::UnitResult analyze(const std::string &source, const Options &options = {}) {
-  return frontend::analyzeFile({.file = "k.cu", .contents = source}, options);
+  return analyzeFile({.file = "k.cu", .contents = source}, options);
 }
 
 report::KernelVerdict verdictOf(const report::UnitResult &result, const std::string &name) {
@@ -21,7 +21,7 @@ report::KernelVerdict verdictOf(const report::UnitResult &result, const std::str
 void expectVerdict(const report::UnitResult &result, const std::string &name, Status status,
                    const char *reason) {
   EXPECT_EQ(verdictOf(result, name).status, status) << name;
-  EXPECT_THAT(verdictOf(result, name).reason, HasSubstr(reason)) << name;
+  EXPECT_THAT(reasonOf(verdictOf(result, name)), HasSubstr(reason)) << name;
 }
 
 TEST(Unit, AnErrorCostsOnlyTheKernelsThatReachIt) {
@@ -41,7 +41,7 @@ __global__ void fine(int *p) { *p = 1; }
   expectVerdict(result, "record", Status::Skipped, "does not compile");
   expectVerdict(result, "some", Status::Partial, "'size' does not compile");
   expectVerdict(result, "fine", Status::Checked, "");
-  EXPECT_THAT(result.errors, testing::Contains(HasSubstr("kernel 'method'")));
+  EXPECT_THAT(errorsOf(result), testing::Contains(HasSubstr("kernel 'method'")));
 }
 
 constexpr const char *kInstantiations = R"(

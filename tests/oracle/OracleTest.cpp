@@ -1,5 +1,5 @@
-#include "analyzer/frontend/parse/Parse.h"
 #include "tests/oracle/Program.h"
+#include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
 
@@ -22,8 +22,8 @@ std::vector<std::string> compare(const std::vector<Program> &programs, Style sty
   std::string source;
   for (size_t index = 0; index < programs.size(); ++index)
     source += render(programs[index], "k" + std::to_string(index), style);
-  const report::UnitResult result = frontend::analyzeFile({.file = "oracle.cu", .contents = source},
-                                                          {.disabledRules = {"stride-overflow"}});
+  const report::UnitResult result =
+      tests::analyzeFile({.file = "oracle.cu", .contents = source}, {.disabledRules = {"stride-overflow"}});
   EXPECT_THAT(result.errors, testing::IsEmpty());
   std::vector<std::string> disagreements(programs.size(), "no verdict");
   for (const report::KernelVerdict &verdict : result.kernels) {
@@ -35,7 +35,7 @@ std::vector<std::string> compare(const std::vector<Program> &programs, Style sty
     if (warning != result.findings.end())
       disagreements[index] = bug.empty() ? "false alarm: " + warning->message : "";
     else if (verdict.status != report::Status::Checked)
-      disagreements[index] = "not checked: " + verdict.reason;
+      disagreements[index] = "not checked: " + reasonOf(verdict);
     else
       disagreements[index] = bug.empty() ? "" : "missed: " + bug;
   }

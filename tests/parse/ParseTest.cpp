@@ -1,4 +1,4 @@
-#include "analyzer/frontend/parse/Parse.h"
+#include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
 
@@ -12,7 +12,8 @@ using testing::IsEmpty;
 using testing::Not;
 
 report::UnitResult analyse(const std::string &source, std::vector<std::string> instantiations = {}) {
-  return analyzeFile({.file = "k.cu", .instantiations = std::move(instantiations), .contents = source}, {});
+  return tests::analyzeFile({.file = "k.cu", .instantiations = std::move(instantiations), .contents = source},
+                            {});
 }
 
 Status statusOf(const report::UnitResult &result, const std::string &name) {
@@ -22,9 +23,9 @@ Status statusOf(const report::UnitResult &result, const std::string &name) {
 }
 
 TEST(Dialect, TakesWhatOnlyNvccTakes) {
-  report::UnitResult result =
-      analyzeFile({.file = "testdata/dialect/nvcc_only.cu", .flags = {"-rdc=true"}, .architecture = "sm_90"},
-                  {.dumpModel = true});
+  report::UnitResult result = tests::analyzeFile(
+      {.file = "testdata/dialect/nvcc_only.cu", .flags = {"-rdc=true"}, .architecture = "sm_90"},
+      {.dumpModel = true});
   EXPECT_THAT(result.errors, IsEmpty());
   EXPECT_THAT(result.remarks, IsEmpty());
   for (const char *name : {"constructedShared", "noTemplateKeyword", "barePercent", "noCommas", "listToPair",
@@ -74,7 +75,7 @@ TEST(Errors, ADroppedStatementCostsOnlyTheKernelsThatUseIt) {
     __global__ void bystander(int *out) { *out = 1; })");
   EXPECT_NE(statusOf(result, "user"), Status::Checked);
   EXPECT_EQ(statusOf(result, "bystander"), Status::Checked);
-  EXPECT_THAT(result.errors, Contains(HasSubstr("invalid operand number")));
+  EXPECT_THAT(tests::errorsOf(result), Contains(HasSubstr("invalid operand number")));
 }
 
 TEST(Errors, AreRemarksOnlyIfTheyHideNoKernel) {
@@ -94,7 +95,7 @@ TEST(Instantiate, SkipsTemplatesOfOtherUnitsButNotWrongArguments) {
       analyse(source, {"other<1>", "n::other<1, int>", "m::k<1>", "n::k<128, float>"});
   EXPECT_THAT(result.errors, IsEmpty());
   EXPECT_EQ(statusOf(result, "k"), Status::Checked);
-  EXPECT_THAT(analyse(source, {"n::k<128, Gone>"}).errors, Contains(HasSubstr("<instantiate>:1")));
+  EXPECT_THAT(tests::errorsOf(analyse(source, {"n::k<128, Gone>"})), Contains(HasSubstr("<instantiate>:1")));
 }
 
 } // namespace

@@ -50,7 +50,8 @@ TEST(NoLint, AsInClangTidy) {
   EXPECT_EQ(suppressed(withComments("a\n// $BEGIN(warpcheck-*)\nb\n// $END(warpcheck-*)\nc")), ".xxx.");
   UnitResult unclosed = withComments("// $BEGIN\na");
   EXPECT_EQ(suppressed(unclosed), "..");
-  EXPECT_THAT(unclosed.errors, ElementsAre(HasSubstr("f:1: error: unmatched")));
+  EXPECT_THAT(unclosed.errors,
+              ElementsAre(testing::Field(&report::Error::text, HasSubstr("f:1: error: unmatched"))));
 }
 
 TEST(Baseline, EachEntrySuppressesOneFinding) {

@@ -1,6 +1,6 @@
 // Random kernels whose largest offset is known by plain arithmetic: the check must agree in both directions.
 
-#include "analyzer/frontend/parse/Parse.h"
+#include "tests/support/Analyze.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -113,7 +113,7 @@ TEST(StrideOverflow, AgreesWithExactArithmetic) {
     for (unsigned number = 0; number < kBatch; ++number)
       source += cases.emplace_back(generator.next(number)).source + "\n";
     const auto result =
-        frontend::analyzeFile({.file = "random.cu", .architecture = "sm_80", .contents = source}, options);
+        tests::analyzeFile({.file = "random.cu", .architecture = "sm_80", .contents = source}, options);
     ASSERT_EQ(result.kernels.size(), kBatch);
     std::set<uint32_t> reported;
     for (const report::Finding &finding : result.findings)

@@ -1,6 +1,6 @@
-#include "analyzer/frontend/parse/Parse.h"
 #include "analyzer/project/Fixes.h"
 #include "analyzer/support/Files.h"
+#include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -24,17 +24,16 @@ Options overflowOnly() {
 
 report::UnitResult analyze(const fs::path &file) {
   report::UnitResult result =
-      frontend::analyzeFile({.file = file.string(), .architecture = "sm_80"}, overflowOnly());
+      tests::analyzeFile({.file = file.string(), .architecture = "sm_80"}, overflowOnly());
   EXPECT_THAT(result.errors, IsEmpty());
   EXPECT_FALSE(result.kernels.empty());
   for (const report::KernelVerdict &kernel : result.kernels)
-    EXPECT_EQ(kernel.status, report::Status::Checked) << kernel.name << ": " << kernel.reason;
+    EXPECT_EQ(kernel.status, report::Status::Checked) << kernel.name << ": " << reasonOf(kernel);
   return result;
 }
 
 std::vector<report::Finding> findingsIn(const std::string &source, const Options &options = overflowOnly()) {
-  return frontend::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, options)
-      .findings;
+  return tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, options).findings;
 }
 
 std::multiset<uint32_t> linesOf(const report::UnitResult &result) {

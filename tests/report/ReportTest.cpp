@@ -1,3 +1,4 @@
+#include "analyzer/model/Reasons.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/report/Sarif.h"
 #include "analyzer/report/Serialize.h"
@@ -22,9 +23,12 @@ TEST(Merge, OneFindingForEachRuleAndPlace) {
 }
 
 TEST(Merge, AGapInAnyUnitStays) {
-  auto unit = [](Status status) { return UnitResult{.kernels = {{.name = "k", .status = status}}}; };
-  EXPECT_EQ(merge({unit(Status::Skipped), unit(Status::Checked)}).kernels.at(0).status, Status::Checked);
-  EXPECT_EQ(merge({unit(Status::Partial), unit(Status::Checked)}).kernels.at(0).status, Status::Partial);
+  UnitResult gapped{.kernels = {{.name = "k"}}};
+  gapped.kernels[0].coverage.record(model::Reason::StepBudget);
+  const UnitResult whole{.kernels = {{.name = "k", .instantiations = 1, .instantiationsRun = 1}}};
+  EXPECT_FALSE(merge({whole, whole}).kernels.at(0).coverage.hasGap());
+  EXPECT_TRUE(merge({gapped, whole}).kernels.at(0).coverage.hasGap());
+  EXPECT_TRUE(merge({whole, gapped}).kernels.at(0).coverage.hasGap());
 }
 
 TEST(Text, CaretFollowsTabsAndWideCharacters) {

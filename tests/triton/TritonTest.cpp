@@ -1,6 +1,6 @@
 #include "analyzer/project/Fixes.h"
 #include "analyzer/support/Files.h"
-#include "analyzer/triton/Analyze.h"
+#include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/FileSystem.h>
@@ -28,7 +28,7 @@ protected:
   void TearDown() override { fs::remove_all(folder); }
 
   report::UnitResult analyze(const std::string &name = "kernels.py") {
-    return analyzeFile(folder / name, {});
+    return tests::analyzeFile({.file = folder / name}, {});
   }
   report::UnitResult analyzeText(const std::string &text) {
     std::ofstream(folder / "text.py", std::ios::binary) << text;
@@ -54,7 +54,7 @@ TEST_F(Triton, ReportsTheMarkedLinesAndNoOthers) {
     reported.insert(finding.location.line);
   EXPECT_EQ(reported, marked);
   for (const report::KernelVerdict &kernel : result.kernels)
-    EXPECT_EQ(kernel.status, report::Status::Checked) << kernel.name << ": " << kernel.reason;
+    EXPECT_EQ(kernel.status, report::Status::Checked) << kernel.name << ": " << reasonOf(kernel);
   EXPECT_THAT(result.inputs, testing::Contains(testing::EndsWith("helpers.py")));
 }
 
@@ -92,7 +92,7 @@ TEST_F(Triton, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST_F(Triton, BadInputIsAnErrorOrAGap) {
-  EXPECT_THAT(analyzeText("x = 1\ny = 2\ndef f(:\n  pass\n").errors,
+  EXPECT_THAT(tests::errorsOf(analyzeText("x = 1\ny = 2\ndef f(:\n  pass\n")),
               testing::ElementsAre(HasSubstr("text.py:3:")));
   EXPECT_EQ(analyze("missing.py").errors.size(), 1U);
   EXPECT_THAT(analyzeText("").kernels, IsEmpty());

@@ -1,5 +1,6 @@
 #include "analyzer/frontend/parse/Dialect.h"
 #include "analyzer/project/Fixes.h"
+#include "analyzer/report/Coverage.h"
 #include "analyzer/report/Text.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Sources.h"
@@ -17,7 +18,7 @@ using clang::DiagnosticIDs;
 using clang::SourceLocation;
 using llvm::StringRef;
 
-/// Not a rule: it shows the kernels that were only partly checked.
+/// Not a rule: it shows the kernels that were checked only in part, or not at all.
 constexpr llvm::StringLiteral kPartialCheck = "warpcheck-partial";
 
 /// Turns the locations of findings back into the host's.
@@ -107,25 +108,35 @@ public:
     if (!result)
       result = analyzeForHost(*match.Context, *preprocessor, tidy);
     if (name == kPartialCheck || !tidy.isCheckEnabled(kPartialCheck))
-      for (const std::string &error : std::exchange(result->errors, {}))
-        // While code is being typed, Clang's own errors already say that it does not compile.
-        if (!inEditor() || !error.starts_with("kernel '"))
-          say(places.start(), error, DiagnosticIDs::Error);
+      for (const report::Error &error : std::exchange(result->errors, {}))
+        say(places.start(), error.text, DiagnosticIDs::Error);
     // clangd takes a remark for a note on the diagnostic before it, so an editor gets none.
     for (const report::Finding &finding : result->findings)
       if (name == std::string(report::kRulePrefix) + finding.rule &&
           finding.suppression == report::Suppression::None &&
           (!inEditor() || finding.level == report::Level::Warning))
         show(finding, places);
-    for (const report::KernelVerdict &kernel : result->kernels)
-      if (name == kPartialCheck && kernel.status == report::Status::Partial)
-        say(places.at(kernel.location), report::describe(kernel),
-            inEditor() ? DiagnosticIDs::Warning : DiagnosticIDs::Remark);
+    if (name == kPartialCheck)
+      for (const report::KernelVerdict &kernel : result->kernels)
+        show(kernel, places);
   }
 
 private:
   clang::DiagnosticBuilder say(SourceLocation place, StringRef message, DiagnosticIDs::Level level) {
     return diag(place, "%0", level) << support::printable(message);
+  }
+
+  void show(const report::KernelVerdict &kernel, const Places &places) {
+    // In an editor every template that is being written would be underlined.
+    const bool showsSkipped = !inEditor() && !report::isUnusedLibraryTemplate(kernel);
+    if (kernel.status == report::Status::Checked ||
+        (kernel.status == report::Status::Skipped && !showsSkipped))
+      return;
+    const SourceLocation place = places.at(kernel.location);
+    say(place, report::describe(kernel), inEditor() ? DiagnosticIDs::Warning : DiagnosticIDs::Remark);
+    if (kernel.status == report::Status::Partial)
+      for (const std::string &advice : report::adviceFor(kernel))
+        say(place, advice, DiagnosticIDs::Note);
   }
 
   void show(const report::Finding &finding, const Places &places) {

@@ -1,11 +1,13 @@
 #include "tools/tidy/UnitAnalysis.h"
 
-#include "analyzer/frontend/Analyze.h"
-#include "analyzer/frontend/parse/Parse.h"
+#include "analyzer/driver/Analyze.h"
+#include "analyzer/driver/Conclude.h"
+#include "analyzer/driver/Salvage.h"
 #include "analyzer/project/Baseline.h"
 #include "analyzer/project/ConfigFile.h"
 #include "analyzer/project/Exclude.h"
 #include "analyzer/project/KernelMemo.h"
+#include "analyzer/project/NoLint.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Workers.h"
@@ -80,17 +82,17 @@ report::UnitResult analyzeInWorker(clang::ASTContext &context, clang::Preprocess
   copying.unlock();
   report::UnitResult result;
   auto job = [&](size_t) {
-    return memo.pack(frontend::visitParsedUnit(context, preprocessor,
-                                               [&](clang::ASTContext &parsed, clang::Preprocessor &lexed) {
-                                                 return frontend::analyzeUnit(parsed, lexed, options, &memo);
-                                               }));
+    return memo.pack(driver::analyzeParsedUnit(context, preprocessor, {options, &memo, !editor}));
   };
+  driver::Salvage salvage;
   auto done = [&](size_t, llvm::Expected<std::string> output) {
     const std::scoped_lock lock(shared.mutex);
     if (llvm::Error error = shared.memo.unpack(std::move(output)).moveInto(result))
-      result.errors.push_back("this unit was not analysed: its worker " + llvm::toString(std::move(error)));
+      result = salvage.resultWith("this unit was not analysed to its end: its worker " +
+                                  llvm::toString(std::move(error)));
   };
-  support::runInWorkers(1, 1, editor ? kEditorLimits : support::Limits(), job, done);
+  support::runInWorkers(1, 1, editor ? kEditorLimits : support::Limits(), job, done,
+                        [&](size_t, StringRef checkpoint) { salvage.add(checkpoint); });
   return result;
 }
 
@@ -123,6 +125,12 @@ report::UnitResult analyzeForHost(clang::ASTContext &context, clang::Preprocesso
   support::Sources texts;
   texts.set(file, sources.getBufferData(sources.getMainFileID()).str());
   baseline.apply(result, texts);
+  // The host applies the comments itself, and counts what they suppress. The verdicts have to know of them
+  // too.
+  report::UnitResult commented = result;
+  project::applyNoLint(commented, texts);
+  driver::conclude(commented);
+  result.kernels = std::move(commented.kernels);
   return result;
 }
 

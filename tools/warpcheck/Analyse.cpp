@@ -1,8 +1,11 @@
+#include "analyzer/driver/Conclude.h"
+#include "analyzer/model/Reasons.h"
 #include "analyzer/project/Baseline.h"
 #include "analyzer/project/Changes.h"
 #include "analyzer/project/Exclude.h"
 #include "analyzer/project/Fixes.h"
 #include "analyzer/project/NoLint.h"
+#include "analyzer/report/Coverage.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/report/Sarif.h"
 #include "analyzer/report/Text.h"
@@ -64,18 +67,20 @@ public:
   Exit run() {
     result = runner.run(inputs);
     checkRequestedKernels();
+    warnOfUnusedAssumptions();
     project::dropExcluded(result, settings);
     project::applyNoLint(result, sources);
     if (!arguments.newBaseline.empty())
       writeBaseline();
     baseline.apply(result, sources);
+    driver::conclude(result);
     if (changes)
       changes->keepTouched(result);
     for (const std::string &remark : result.remarks)
       llvm::errs() << support::printable(remark) << '\n';
     if (!result.remarks.empty())
       llvm::errs() << "warpcheck: note: the errors above cost no kernel, so the analysis went on\n";
-    for (const std::string &error : result.errors)
+    for (const report::Error &error : result.errors)
       printError(error);
     failed = !result.errors.empty();
     note(writeReport());
@@ -97,20 +102,34 @@ private:
       if (result.errors.empty() && llvm::none_of(result.kernels, [&](const report::KernelVerdict &kernel) {
             return kernel.name == name && (kernel.instantiations > 0 || setting->name == "block");
           }))
-        result.errors.push_back(("--" + setting->name + " '" + value + "' matches no kernel").str());
+        result.errors.emplace_back(("--" + setting->name + " '" + value + "' matches no kernel").str());
+    }
+  }
+
+  /// A misspelt name would otherwise change nothing, and say nothing.
+  void warnOfUnusedAssumptions() const {
+    for (const std::string &fact : settings.options.assumptions) {
+      const auto applies = [&](const report::KernelVerdict &kernel) {
+        return llvm::is_contained(kernel.coverage, model::Entry{model::Reason::GivenFact, fact});
+      };
+      if (llvm::none_of(result.kernels, applies))
+        llvm::errs()
+            << "warpcheck: warning: no kernel that was analysed has the parameters of the assumption '"
+            << support::printable(fact) << "'\n";
     }
   }
 
   void writeBaseline() {
     if (!result.errors.empty()) {
-      result.errors.push_back(arguments.newBaseline + " was not written, since some input was not analysed");
+      result.errors.emplace_back(arguments.newBaseline +
+                                 " was not written, since some input was not analysed");
       return;
     }
     Error error = project::Baseline::write(arguments.newBaseline, result, sources);
     if (!error)
       error = project::Baseline::read(arguments.newBaseline).moveInto(baseline);
     if (error)
-      result.errors.push_back(llvm::toString(std::move(error)));
+      result.errors.emplace_back(llvm::toString(std::move(error)));
   }
 
   /// SARIF paths are relative to the repository, wherever in it the tool runs.
@@ -131,14 +150,13 @@ private:
       llvm::raw_string_ostream out(text);
       bool terminal = !toFile && llvm::outs().has_colors() && !llvm::sys::Process::GetEnv("NO_COLOR");
       out.enable_colors(arguments.colour.value_or(terminal));
-      report::printText(result, here, out);
+      report::printText(result, here, out, arguments.verbose);
     }
     if (!toFile) {
       (llvm::outs() << text).flush();
       return Error::success();
     }
-    if (failed && fs::is_regular_file(arguments.output) && !anyKernelIs(report::Status::Checked) &&
-        !anyKernelIs(report::Status::Partial))
+    if (failed && fs::is_regular_file(arguments.output) && !report::anyWasAnalysed(result.kernels))
       return support::failure("nothing was analysed, so " + arguments.output + " is left as it was");
     return support::writeAtomically(arguments.output, text);
   }
@@ -177,8 +195,9 @@ private:
     if (failed)
       return Exit::Trouble;
     bool warned = llvm::any_of(result.findings, report::isActiveWarning);
-    return warned || (settings.failOnPartial && anyKernelIs(report::Status::Partial)) ? Exit::Findings
-                                                                                      : Exit::Clean;
+    bool fellShort = anyKernelIs(report::Status::Partial) ||
+                     (!result.kernels.empty() && !report::anyWasAnalysed(result.kernels));
+    return warned || (settings.failOnPartial && fellShort) ? Exit::Findings : Exit::Clean;
   }
 
   const Arguments &arguments;

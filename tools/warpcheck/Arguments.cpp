@@ -99,6 +99,8 @@ constexpr std::array kFlags{
     Flag{"no-cache", 0, "", "neither read nor write cached results", set<&Arguments::cache, false>},
     Flag{"no-precompile", 0, "", "parse shared headers anew in each unit",
          set<&Arguments::precompile, false>},
+    Flag{"verbose", 0, "", "list each kernel with what was assumed, bounded or dropped",
+         set<&Arguments::verbose, true>},
     Flag{"stats", 0, "", "print the time spent in each phase", set<&Arguments::stats, true>},
     Flag{"dump", 0, "model|mutants", "print kernel models, or the outcome of dropping each barrier", setDump},
     Flag{"list-checks", 0, "", "list the checks", set<&Arguments::action, Action::ListChecks>},

@@ -25,6 +25,7 @@ struct Arguments {
   bool dumpModel = false;
   bool mutateBarriers = false;
   bool stats = false;
+  bool verbose = false;
   std::optional<bool> colour;
   unsigned jobs = 0; ///< 0: one to a core
   support::Limits limits;

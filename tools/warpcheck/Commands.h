@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/report/Finding.h"
 #include "tools/warpcheck/Arguments.h"
 
 namespace warpcheck::cli {
@@ -13,6 +14,6 @@ llvm::Expected<Exit> analyse(const Arguments &arguments);
 llvm::Expected<Exit> exportDatabase(const Arguments &arguments);
 
 /// Prints to standard error, with "warpcheck: error: " in front unless the message is a compiler's.
-void printError(llvm::StringRef message);
+void printError(const report::Error &error);
 
 } // namespace warpcheck::cli

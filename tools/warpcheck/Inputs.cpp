@@ -61,7 +61,7 @@ private:
     llvm::SmallString<256> absolute(given);
     llvm::sys::path::make_absolute(support::canonicalPath("."), absolute);
     Unit unit{.file = absolute.str().str()};
-    if (database.empty() || isPython(given)) {
+    if (database.empty() || command::isPython(given)) {
       add(unit, inputs.units);
       return;
     }
@@ -100,7 +100,7 @@ private:
     std::vector<std::string> guesses{"-idirafter" + folder, "-idirafter" + folder + "/include"};
     for (const std::string &path : filesIn(folder)) {
       StringRef extension = llvm::sys::path::extension(path);
-      if (isPython(path) && mentions(path, "triton"))
+      if (command::isPython(path) && mentions(path, "triton"))
         add({.file = path}, inputs.units);
       else if (database.empty() && extension == ".cu")
         add({.file = path, .flags = guesses}, inputs.units);
@@ -136,7 +136,7 @@ private:
   void add(Unit unit, std::vector<Unit> &to) {
     if (isExcluded(unit.file))
       return;
-    if (isPython(unit.file)) {
+    if (command::isPython(unit.file)) {
       if (seen.insert({support::canonicalPath(unit.file)}).second)
         to.push_back(std::move(unit));
       return;
@@ -183,7 +183,5 @@ llvm::Expected<Inputs> findInputs(const Arguments &arguments, const project::Set
     return support::failure("found no CUDA or Triton file in " + llvm::join(arguments.paths, ", "));
   return inputs;
 }
-
-bool isPython(StringRef path) { return llvm::sys::path::extension(path) == ".py"; }
 
 } // namespace warpcheck::cli

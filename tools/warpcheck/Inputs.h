@@ -15,6 +15,4 @@ struct Inputs {
 /// The units that the paths and the compile database stand for, one for each architecture.
 llvm::Expected<Inputs> findInputs(const Arguments &arguments, const project::Settings &settings);
 
-bool isPython(llvm::StringRef path);
-
 } // namespace warpcheck::cli

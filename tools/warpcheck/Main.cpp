@@ -42,9 +42,8 @@ llvm::Expected<Exit> run(int argc, char **argv) {
 
 } // namespace
 
-void printError(llvm::StringRef message) {
-  llvm::errs() << (message.contains("error: ") ? "" : "warpcheck: error: ") << support::printable(message)
-               << '\n';
+void printError(const report::Error &error) {
+  llvm::errs() << (error.isDiagnostic ? "" : "warpcheck: error: ") << support::printable(error.text) << '\n';
 }
 
 } // namespace warpcheck::cli

@@ -1,11 +1,11 @@
 #include "tools/warpcheck/Runner.h"
 
 #include "analyzer/command/DevicePass.h"
-#include "analyzer/frontend/parse/Parse.h"
+#include "analyzer/driver/Analyze.h"
+#include "analyzer/driver/Salvage.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Sources.h"
-#include "analyzer/triton/Analyze.h"
 #include "tools/warpcheck/Inputs.h"
 #include "tools/warpcheck/SharedHeaders.h"
 
@@ -29,15 +29,11 @@ constexpr size_t kSlowestShown = 5;
 
 UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHeaders::Header *header,
                        project::KernelMemo &memo) {
-  if (isPython(unit.file)) {
-    UnitResult result = triton::analyzeFile(unit.file, options);
-    report::canonicalizePaths(result);
-    return result;
-  }
+  const driver::Request request{options, &memo};
   if (header) {
     Unit quick = unit;
     quick.precompiledHeader = header->path;
-    UnitResult result = frontend::analyzeFile(quick, options, &memo);
+    UnitResult result = driver::analyzeFile(quick, request);
     llvm::append_range(result.inputs, header->inputs);
     llvm::StringRef temporary = llvm::sys::path::parent_path(header->path);
     std::erase_if(result.inputs, [&](llvm::StringRef path) { return path.starts_with(temporary); });
@@ -45,13 +41,16 @@ UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHea
     if (result.errors.empty())
       return result;
   }
-  return frontend::analyzeFile(unit, options, &memo);
+  return driver::analyzeFile(unit, request);
 }
 
-UnitResult resultOf(const Unit &unit, llvm::Expected<UnitResult> result) {
+UnitResult resultOf(const Unit &unit, llvm::Expected<UnitResult> result, const driver::Salvage &salvage) {
   if (result)
     return std::move(*result);
-  return {.errors = {unit.file + " was not analysed: its worker " + llvm::toString(result.takeError())}};
+  UnitResult saved = salvage.resultWith(unit.file + " was not analysed to its end: its worker " +
+                                        llvm::toString(result.takeError()));
+  report::canonicalizePaths(saved);
+  return saved;
 }
 
 double totalOf(const report::Timings &timings) {
@@ -85,14 +84,14 @@ UnitResult Runner::run(const Inputs &inputs) {
   }
   if (cache && cached < results.size())
     cache->prune();
-  std::vector<UnitResult> all{{.errors = inputs.errors}};
+  std::vector<UnitResult> all{{.errors = {inputs.errors.begin(), inputs.errors.end()}}};
   llvm::append_range(all, results);
   return report::merge(all);
 }
 
 std::string Runner::requestOf(const Unit &unit) const {
   std::vector<std::string> words{unit.file};
-  if (!isPython(unit.file))
+  if (!command::isPython(unit.file))
     words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
   llvm::append_range(words, unit.instantiations);
   for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
@@ -119,18 +118,21 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
                         arguments.limits);
   precompileSeconds += headers.seconds;
   size_t finished = 0;
+  driver::Salvage salvage;
   auto job = [&](size_t index) {
     return memo.pack(analyseUnit(units[index], options, headers.of(index), memo));
   };
   auto done = [&](size_t index, llvm::Expected<std::string> output) {
     const Unit &unit = units[index];
-    UnitResult &result = results[slots[index]] = resultOf(unit, memo.unpack(std::move(output)));
+    UnitResult &result = results[slots[index]] =
+        resultOf(unit, memo.unpack(std::move(output)), std::exchange(salvage, {}));
     if (cache)
       cache->store(requestOf(unit), result);
     showProgress(
         llvm::formatv("[{0}/{1}] {2}", ++finished, units.size(), llvm::sys::path::filename(unit.file)).str());
   };
-  support::runInWorkers(units.size(), jobs, arguments.limits, job, done);
+  support::runInWorkers(units.size(), jobs, arguments.limits, job, done,
+                        [&](size_t, llvm::StringRef checkpoint) { salvage.add(checkpoint); });
   showProgress("");
 }
 

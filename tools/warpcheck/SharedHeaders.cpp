@@ -26,8 +26,8 @@ using Key = std::vector<std::string>;
 
 /// What the unit could start from, the most useful first.
 std::vector<Key> candidatesOf(const command::Unit &unit, command::Includes &includes) {
-  auto words =
-      isPython(unit.file) ? std::nullopt : llvm::expectedToOptional(command::devicePassCommand(unit));
+  auto words = command::isPython(unit.file) ? std::nullopt
+                                            : llvm::expectedToOptional(command::devicePassCommand(unit));
   // A header that the command forces in would be read twice.
   if (!words || llvm::any_of(*words, command::forcesHeaderIn))
     return {};

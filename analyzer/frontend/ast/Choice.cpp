@@ -1,14 +1,13 @@
 #include "analyzer/frontend/ast/Choice.h"
 
+#include "analyzer/model/Limits.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warpcheck::frontend {
 namespace {
 
 constexpr size_t kAtLeast = 3;
-constexpr size_t kAtMost = 8;
-/// Instantiations that only trap are mostly told apart in the AST; this bounds the search for the others.
-constexpr size_t kMaxDiscarded = 32;
 
 /// Distinct from every source location.
 uint64_t keyOf(const model::Launch &launch) {
@@ -22,8 +21,7 @@ uint64_t keyOf(const model::Launch &launch) {
 
 Choice::Choice(std::vector<Instantiation> all, const Options &options)
     : candidates(std::move(all)), entries(candidates.size()),
-      takesAll(options.allInstantiations || candidates.size() <= 1),
-      limit(std::max<size_t>(1, static_cast<size_t>(kAtMost * options.budget))) {
+      takesAll(options.allInstantiations || candidates.size() <= 1), budget(options.budget) {
   if (takesAll)
     return;
   for (const auto [candidate, entry] : llvm::zip(candidates, entries)) {
@@ -43,7 +41,7 @@ Choice::Choice(std::vector<Instantiation> all, const Options &options)
 
 size_t Choice::count(State state) const { return std::ranges::count(entries, state, &Entry::state); }
 
-std::optional<size_t> Choice::best() const {
+std::optional<std::pair<size_t, bool>> Choice::best() const {
   Entry covered;
   std::vector<int64_t> taken;
   for (const auto [index, entry] : llvm::enumerate(entries))
@@ -56,11 +54,13 @@ std::optional<size_t> Choice::best() const {
     return llvm::count_if(own, [&](uint64_t key) { return !known.contains(key); });
   };
   std::optional<size_t> best;
+  bool anyIsNew = false;
   std::tuple<bool, int64_t, int64_t, int64_t, int64_t> bestMerit;
   for (const auto [index, entry] : llvm::enumerate(entries)) {
     if (entry.state != State::Waiting)
       continue;
     const int64_t newSites = fresh(entry.sensitive, covered.sensitive);
+    anyIsNew |= newSites != 0;
     if (newSites == 0 && taken.size() >= kAtLeast)
       continue;
     // Instantiations are mostly listed by a growing size, so distant ones differ most.
@@ -73,10 +73,10 @@ std::optional<size_t> Choice::best() const {
     if (!best || merit > bestMerit)
       std::tie(best, bestMerit) = std::pair(index, merit);
   }
-  return best;
+  return best ? std::optional(std::pair(*best, anyIsNew)) : std::nullopt;
 }
 
-std::vector<const Instantiation *> Choice::next() {
+std::vector<const Instantiation *> Choice::next(model::Ledger &ledger) {
   std::vector<const Instantiation *> chosen;
   const auto take = [&](size_t index) {
     entries[index].state = State::Taken;
@@ -85,11 +85,14 @@ std::vector<const Instantiation *> Choice::next() {
   for (size_t index = 0; takesAll && index < entries.size(); ++index)
     if (entries[index].state == State::Waiting)
       take(index);
-  while (count(State::Taken) < limit && count(State::Discarded) < kMaxDiscarded) {
-    const std::optional<size_t> index = best();
-    if (!index)
+  while (const auto next = best()) {
+    // To stop before one that brings nothing new is only a bound, which the counts show.
+    model::Ledger harmless;
+    model::Ledger &into = next->second ? ledger : harmless;
+    if (!into.allows(model::limits::kInstantiations, static_cast<double>(count(State::Taken)) / budget) ||
+        !into.allows(model::limits::kTrappingInstantiations, static_cast<double>(count(State::Discarded))))
       break;
-    take(*index);
+    take(next->first);
   }
   return chosen;
 }

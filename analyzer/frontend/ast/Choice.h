@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/ast/Reach.h"
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Ledger.h"
 #include "analyzer/model/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -21,7 +22,7 @@ public:
   Choice(std::vector<Instantiation> all, const Options &options);
 
   /// Those to run next; empty when there are enough.
-  std::vector<const Instantiation *> next();
+  std::vector<const Instantiation *> next(model::Ledger &ledger);
 
   /// Says that one of them only traps, so that next() gives another in its place.
   void discard(const Instantiation &instantiation);
@@ -34,13 +35,14 @@ private:
     llvm::DenseSet<uint64_t> branches;
     size_t size = 0;
   };
-  std::optional<size_t> best() const;
+  /// With whether any has a site or a shape that those taken so far lack.
+  std::optional<std::pair<size_t, bool>> best() const;
   size_t count(State state) const;
 
   std::vector<Instantiation> candidates;
   std::vector<Entry> entries;
   bool takesAll;
-  size_t limit;
+  double budget;
 };
 
 } // namespace warpcheck::frontend

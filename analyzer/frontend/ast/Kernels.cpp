@@ -129,8 +129,9 @@ void addLaunchedLibraryKernels(ASTContext &context, Libraries &libraries, const 
   for (const auto &[kernel, sites] : launches) {
     const FunctionDecl *body = kernel->getDefinition();
     if (!body || !libraries.contain(writtenAs(*body).getLocation()) ||
-        llvm::none_of(
-            sites, [&](const model::Launch &launch) { return isUserFile(sources, libraries, launch.file); }))
+        llvm::none_of(sites.launches, [&](const model::Launch &launch) {
+          return isUserFile(sources, libraries, launch.file);
+        }))
       continue;
     std::string name;
     llvm::raw_string_ostream stream(name);

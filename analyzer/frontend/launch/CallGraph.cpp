@@ -190,6 +190,8 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
   unsigned size = 0;
   forEachNode(body, [&](const Stmt &statement) {
     ++size;
+    if (const auto *site = dyn_cast<CUDAKernelCallExpr>(&statement))
+      chevronSites.push_back(site);
     if (user != nullptr && isLaunch(statement))
       launching.insert(user);
     if (const auto *call = dyn_cast<CallExpr>(&statement)) {

@@ -11,6 +11,7 @@
 namespace clang {
 class ASTContext;
 class CallExpr;
+class CUDAKernelCallExpr;
 class CXXMethodDecl;
 class Decl;
 class DeclContext;
@@ -48,6 +49,9 @@ public:
   /// Functions that lead to a launch and may be called through a pointer.
   std::vector<const clang::FunctionDecl *> indirectEntries() const;
 
+  /// Every `<<<>>>` in these functions.
+  const std::vector<const clang::CUDAKernelCallExpr *> &chevrons() const { return chevronSites; }
+
 private:
   struct Node {
     llvm::SmallVector<const clang::FunctionDecl *, 2> users;
@@ -69,6 +73,7 @@ private:
   llvm::DenseSet<const clang::FunctionDecl *> launching;
   llvm::DenseSet<const clang::FunctionDecl *> hiding;
   llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
+  std::vector<const clang::CUDAKernelCallExpr *> chevronSites;
   bool hasMain = false;
 };
 

@@ -36,6 +36,7 @@ public:
   void run(const Entry &start, Origin origin);
 
   std::vector<SeenLaunch> launches;
+  llvm::DenseSet<const clang::Expr *> reached; ///< the sites of those launches
   /// Functions that lead to a launch but whose call was not followed to its end.
   std::vector<Entry> unfinished;
   llvm::DenseSet<const clang::FunctionDecl *> calledThroughPointer;
@@ -121,6 +122,7 @@ private:
   void declare(const clang::VarDecl &variable);
   void executeReturn(const clang::ReturnStmt &statement);
   void executeSwitch(const clang::SwitchStmt &statement);
+  void executeTry(const clang::CXXTryStmt &statement);
   void executeGoto(const clang::GotoStmt &statement);
   void executeLoop(const Loop &loop);
   void iterate(const Loop &loop, bool tests, Exits &exits);

@@ -1,7 +1,9 @@
 #include "analyzer/frontend/launch/Launches.h"
 
+#include "analyzer/frontend/ast/Places.h"
 #include "analyzer/frontend/launch/Interpreter.h"
 #include "analyzer/frontend/launch/Tuples.h"
+#include "analyzer/model/Reasons.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/MapVector.h>
@@ -60,8 +62,12 @@ LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double bud
     seen[one.kernel].push_back(std::move(one.launch));
   LaunchMap result;
   for (const auto &[kernel, launches] : seen)
-    if (auto condensed = launch::condense(launches, scratch, terms); !condensed.empty())
-      result[kernel] = std::move(condensed);
+    result[kernel] = launch::condense(launches, scratch, terms, budget);
+  const clang::SourceManager &sources = context.getSourceManager();
+  for (const clang::CUDAKernelCallExpr *site : graph.chevrons())
+    if (const FunctionDecl *kernel = site->getDirectCallee(); kernel && !interpreter.reached.contains(site))
+      result[kernel->getCanonicalDecl()].ledger.record(model::Reason::DeadLaunch,
+                                                       placeOf(sources, site->getBeginLoc()));
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Ledger.h"
 #include "analyzer/smt/Terms.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -14,8 +15,13 @@ class SourceLocation;
 
 namespace warpcheck::frontend {
 
-/// By the canonical declaration of a kernel instantiation. Launches with distinct block shapes come first.
-using LaunchMap = llvm::DenseMap<const clang::FunctionDecl *, std::vector<model::Launch>>;
+struct KernelLaunches {
+  std::vector<model::Launch> launches; ///< those with distinct block shapes come first
+  model::Ledger ledger;                ///< the launches that were left out
+};
+
+/// By the canonical declaration of a kernel instantiation.
+using LaunchMap = llvm::DenseMap<const clang::FunctionDecl *, KernelLaunches>;
 
 /// Whether a place is in an installed library.
 using LibraryTest = llvm::function_ref<bool(clang::SourceLocation)>;

@@ -177,6 +177,7 @@ void Interpreter::record(const Expr &site, Term kernel, model::Launch launch,
                          llvm::ArrayRef<const Expr *> given, ArgumentSource argument) {
   if (!state.alive)
     return;
+  reached.insert(&site);
   locate(site, launch);
   boundMachineCounts(launch, memory, state, terms);
   memory.alternatives(

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/launch/Tuples.h"
 
+#include "analyzer/model/Limits.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
@@ -17,7 +19,7 @@ using NodeSet = llvm::DenseSet<const Node *>;
 
 constexpr size_t kMaxShapeNodes = 300; // room for a chain of 48 doublings
 constexpr size_t kMaxValueNodes = 60;  // larger terms cost the solver more than they tell
-constexpr size_t kTuplesPerKernel = 6; // unless there are more block shapes
+
 constexpr size_t kRelevanceRounds = 2; // conditions on the tuple, then conditions on those
 constexpr int64_t kMostResidentBlocks = 1 << 13;
 
@@ -224,7 +226,8 @@ std::vector<int64_t> identityOf(Launch &launch) {
 
 } // namespace
 
-std::vector<Launch> condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Terms &target) {
+KernelLaunches condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Terms &target, double budget) {
+  model::Ledger ledger;
   std::vector<Launch> kept;
   std::vector<Launch> sameShape;
   std::set<std::vector<int64_t>> identities;
@@ -239,15 +242,15 @@ std::vector<Launch> condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, sm
     places.emplace(launch.line, launch.column);
   for (const bool newPlaces : {true, false})
     for (Launch &launch : sameShape)
-      if (kept.size() < kTuplesPerKernel && launch.line != 0 &&
-          places.emplace(launch.line, launch.column).second == newPlaces)
+      if (launch.line != 0 && places.emplace(launch.line, launch.column).second == newPlaces &&
+          ledger.allows(model::limits::kLaunches, static_cast<double>(kept.size()) / budget))
         kept.push_back(std::exchange(launch, {}));
 
   llvm::erase_if(kept, [&](Launch &launch) {
     smt::Rewriter mover(target, false);
     return !rewrite(launch, mover);
   });
-  return kept;
+  return {std::move(kept), std::move(ledger)};
 }
 
 } // namespace warpcheck::frontend::launch

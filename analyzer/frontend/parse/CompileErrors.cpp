@@ -28,13 +28,13 @@ bool hidesKernel(llvm::StringRef text, llvm::ArrayRef<report::KernelVerdict> ker
   });
 }
 
-void append(std::vector<std::string> &to, std::vector<std::string> messages) {
+std::vector<std::string> shortened(std::vector<std::string> messages) {
   if (messages.size() > kMostErrorsShown) {
     size_t more = messages.size() - kMostErrorsShown;
     messages.resize(kMostErrorsShown);
     messages.back() += "\nand " + std::to_string(more) + " more errors in this unit";
   }
-  to.insert(to.begin(), messages.begin(), messages.end());
+  return messages;
 }
 
 } // namespace
@@ -104,8 +104,10 @@ void CompileErrors::addTo(report::UnitResult &result) const {
   std::vector<std::string> harmless;
   for (const Error &error : errors)
     (error.contained && !costsKernel ? harmless : grave).push_back(llvm::StringRef(error.text).rtrim().str());
-  append(result.errors, std::move(grave));
-  append(result.remarks, std::move(harmless));
+  auto position = result.errors.begin();
+  for (std::string &text : shortened(std::move(grave)))
+    position = std::next(result.errors.emplace(position, std::move(text), /*isDiagnostic=*/true));
+  llvm::append_range(result.remarks, shortened(std::move(harmless)));
 }
 
 } // namespace warpcheck::frontend

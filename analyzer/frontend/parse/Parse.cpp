@@ -175,7 +175,7 @@ std::optional<report::UnitResult> attempt(Source &source, UnitVisitor visit, std
   Compilation compilation;
   CompileErrors &errors = compilation.errors;
   if (llvm::Error error = compilation.prepare(source)) {
-    result.errors.push_back(llvm::toString(std::move(error)));
+    result.errors.emplace_back(llvm::toString(std::move(error)));
     errors.addTo(result);
     return result;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analyzer/command/Unit.h"
-#include "analyzer/model/Options.h"
 #include "analyzer/report/Finding.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -10,10 +9,6 @@ namespace clang {
 class ASTContext;
 class Preprocessor;
 } // namespace clang
-
-namespace warpcheck::project {
-class KernelMemo;
-} // namespace warpcheck::project
 
 namespace warpcheck::frontend {
 
@@ -33,9 +28,5 @@ report::UnitResult visitParsedUnit(clang::ASTContext &context, clang::Preprocess
 /// errors or lacks a guard against a second inclusion.
 std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,
                                                          const std::string &output);
-
-/// Parses and analyses one CUDA file, as in `analyzeFile({.file = "k.cu", .flags = {"-DFIXED"}}, {})`.
-report::UnitResult analyzeFile(const command::Unit &unit, const Options &options,
-                               project::KernelMemo *memo = nullptr);
 
 } // namespace warpcheck::frontend

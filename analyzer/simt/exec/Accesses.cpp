@@ -22,9 +22,13 @@ Memory::Place Accesses::placeOf(const Warp &warp, const Target &target, unsigned
 Access *Accesses::record(const Warp &warp, OpId id, const Target &target, uint32_t size, bool writes) {
   // The reserved memory is the toolkit's own affair: nothing that a user writes can mend or break its
   // protocol.
-  if (target.space != Space::Shared || size == 0 || kernel.objects[target.object].reserved)
+  const bool reserved = target.space == Space::Shared && kernel.objects[target.object].reserved;
+  if (reserved)
+    ledger.record(Reason::ReservedMemory);
+  if (target.space != Space::Shared || size == 0 || reserved) {
+    trace.elsewhere.insert(id);
     return nullptr;
-  setup.executed.set(id);
+  }
   budget.spend(2 + (size / 16));
   return &trace.accesses.emplace_back(
       Access{.op = id,

@@ -132,7 +132,7 @@ bool AsyncOperations::transfer(Warp &warp, OpId id, unsigned lane, int64_t mbarr
   const bool bulk = op.kind == OpKind::BulkCopy;
   const int64_t size = bulk ? choices.pin(warp, id, Role::Bytes, lane) : op.size;
   if (size < 0 || plan.hasUnsizedCopies) {
-    setup.gap("the size of a tensor copy is not known", id);
+    ledger.record(Reason::Unmodelled, op.site, "the size of a tensor copy");
     return true;
   }
   const int64_t multicast = bulk ? choices.pin(warp, id, Role::Mask, lane) & 0xffff : 0;

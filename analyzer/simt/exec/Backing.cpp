@@ -56,6 +56,8 @@ Term Backing::read(Term address, unsigned size) {
   // A table that data indexes gives data.
   if (object && !object->contents.empty() && !address.has(smt::kData))
     return readTable(terms, machine, object->contents, address.plus(offset - address.offset), size);
+  if (!object || object->space == Space::Global)
+    ledger.record(Reason::SteadyGlobal);
   // What the kernel may write is read anew after each barrier. Within one interval all threads see the same.
   const int64_t buffer = AddressMap::bufferOf(address.offset);
   const bool isArgument = buffer >= 1 && std::cmp_less_equal(buffer, plan.writtenArguments.size());

@@ -1,17 +1,19 @@
 #pragma once
 
+#include "analyzer/model/Limits.h"
 #include "analyzer/smt/Solver.h"
 #include "analyzer/smt/Work.h"
 
 namespace warpcheck::simt {
 
 /// The work that one kernel may take, in steps of about a tenth of a microsecond: an operation of a warp,
-/// work on a few terms, a shadow entry, or the solver's equivalent. No clock is read, so results are the same
-/// everywhere.
+/// work on a few terms, a shadow entry, or the solver's equivalent. No clock is read, so a result does not
+/// depend on how fast or busy the machine is.
 class Budget {
 public:
-  Budget(const smt::Solver &solver, double limit)
-      : solver(solver), solverBefore(solver.stats().work), limit(limit) {}
+  /// `scale` is the user's factor. Whoever finds the budget exhausted puts that into `ledger` by asking.
+  Budget(const smt::Solver &solver, model::Ledger &ledger, double scale)
+      : solver(solver), ledger(ledger), solverBefore(solver.stats().work), scale(scale) {}
 
   void spend(uint64_t amount) { steps += amount; }
   uint64_t spent() const {
@@ -19,16 +21,19 @@ public:
            ((smt::nodeWork - nodeWorkBefore) / smt::kNodeWorkPerStep);
   }
   /// While so little is spent, some 40 ms, more is tried than the bounds promise.
-  bool isCheapSoFar() const { return static_cast<double>(spent()) * kCheapShare < limit; }
-  bool isExhausted() const { return static_cast<double>(spent()) > limit; }
+  bool isCheapSoFar() const { return static_cast<double>(spent()) < kCheapSteps * scale; }
+  bool isExhausted() const {
+    return !ledger.allows(model::limits::kSteps, static_cast<double>(spent()) / scale);
+  }
 
 private:
-  static constexpr double kCheapShare = 50;
+  static constexpr double kCheapSteps = 400000;
 
   const smt::Solver &solver;
+  model::Ledger &ledger;
   uint64_t solverBefore;
   uint64_t nodeWorkBefore = smt::nodeWork;
-  double limit;
+  double scale;
   uint64_t steps = 0;
 };
 

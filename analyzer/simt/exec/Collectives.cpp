@@ -67,7 +67,7 @@ void Collectives::completeCollective(Warp &warp, LaneMask members, const LaneOps
     auto clock = std::make_shared<Clock>();
     order.publish(warp, members, *clock);
     order.setClocks(warp, members, clock);
-    setup.executed.set(ops[firstLane(members)]);
+
     budget.spend(4);
     return;
   }

@@ -7,14 +7,14 @@ End Deadlock::explain() {
   for (Warp &warp : warps)
     for (const Parked &parked : warp.parked) {
       if (parked.op == kNone) {
-        setup.gaps.try_emplace("a loop polls a flag that the run never saw change",
-                               kernel.blocks[parked.strand.block].site);
+        ledger.record(Reason::EndlessLoop, kernel.blocks[parked.strand.block].site,
+                      "a loop polls a flag that the run never saw change");
         return End::EndlessPoll;
       }
       stuck.push_back({&warp, {parked.op, warp.thread(firstLane(parked.strand.lanes)), parked.since}});
     }
   if (stuck.empty()) {
-    setup.gap("threads were lost in control flow that is not modelled", kNone);
+    ledger.record(Reason::Unmodelled, kNone, "control flow in which threads are lost");
     return End::LostThreads;
   }
   // A warp that cannot meet holds up everything else, and an mbarrier holds up the barriers after it.

@@ -1,31 +1,6 @@
 #include "analyzer/simt/exec/Loops.h"
 
 namespace warpcheck::simt {
-namespace {
-
-// How far loops without synchronization run: while every input goes on, while only some do but a constant
-// bounds the loop, and while only some do.
-constexpr unsigned kMostCertainIterations = 2048;
-constexpr unsigned kMostCountedIterations = 128;
-constexpr unsigned kMostOpenIterations = 3;
-// A synchronizing loop that is known to go on for longer leaps to near its end.
-constexpr unsigned kLeapOfCountedLoop = 264;
-constexpr unsigned kLeapOfOpenLoop = 48;
-constexpr unsigned kIterationsAfterLeap = 64;
-
-} // namespace
-
-Loops::Loops(const RunPart &run, Choices &choices, Strands &strands, const Accesses &accesses)
-    : RunPart(run), choices(choices), strands(strands), accesses(accesses) {
-  for (uint32_t loop = 0; loop < kernel.loops.size(); ++loop)
-    leaps.push_back(firstLeap(loop));
-}
-
-unsigned Loops::firstLeap(uint32_t loop) const {
-  if (plan.hasPhases || plan.loops[loop].polls)
-    return kNone;
-  return plan.loops[loop].counted ? kLeapOfCountedLoop : kLeapOfOpenLoop;
-}
 
 bool Loops::repeat(Warp &warp, Strand &strand) {
   const uint32_t loop = kernel.blocks[strand.block].loop;
@@ -34,7 +9,6 @@ bool Loops::repeat(Warp &warp, Strand &strand) {
   strand.order = Strands::orderOf(strand.block);
   for (const unsigned lane : EachLane{strand.lanes})
     ++state.iteration[lane];
-  const unsigned iteration = state.iteration[firstLane(strand.lanes)];
   const bool certain =
       lanesWhere(strand.lanes, strand.guard, [](Term guard) { return !guard.isTrue(); }) == 0;
   if (planned.polls && certain &&
@@ -49,15 +23,43 @@ bool Loops::repeat(Warp &warp, Strand &strand) {
   }
   if (!sameIn(strand.lanes, strand.guard, state.guard))
     ++state.guardedIterations;
-  const unsigned open = planned.depth >= 2 ? kMostOpenIterations - 1 : kMostOpenIterations;
-  if (iteration < kMostCertainIterations &&
-      state.guardedIterations < (planned.counted ? kMostCountedIterations : open))
+  if (mayGoOn(warp, strand, loop, certain))
     return true;
-  if (certain && iteration >= kMostCertainIterations && planned.iterationsDiffer)
-    setup.gaps.try_emplace("a loop is known to go on for longer than it was run",
-                           kernel.blocks[strand.block].site);
+  reach.shortenedLoops.set(loop);
   cutLoop(warp, strand, loop);
   return false;
+}
+
+/// For a loop that does not synchronize. `certain` says that every input reaches the next iteration.
+bool Loops::mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool certain) {
+  const LoopPlan &planned = plan.loops[loop];
+  const LoopState &state = warp.loops[loop];
+  const model::SiteId site = kernel.blocks[strand.block].site;
+  if (!ledger.allows(limits::kCertainIterations, state.iteration[firstLane(strand.lanes)], site)) {
+    if (certain && planned.iterationsDiffer)
+      ledger.record(Reason::LongLoop, site);
+    return false;
+  }
+  const model::Limit &open = planned.depth >= 2 ? limits::kDeepOpenIterations : limits::kOpenIterations;
+  return ledger.allows(planned.counted ? limits::kCountedIterations : open, state.guardedIterations, site);
+}
+
+/// A leap is decided two periods ahead, since it takes its steps from them.
+void Loops::planLeap(const Warp &warp, const Strand &strand, uint32_t loop, unsigned period) {
+  const unsigned lane = firstLane(strand.lanes);
+  const unsigned soonest = warp.loops[loop].iteration[lane] + (2 * period);
+  const model::SiteId site = kernel.blocks[strand.block].site;
+  unsigned &leap = leaps[loop];
+  if (leap == kNone &&
+      !ledger.allows(plan.loops[loop].counted ? limits::kLeapOfCountedLoop : limits::kLeapOfOpenLoop, soonest,
+                     site))
+    leap = soonest;
+  // A block barrier keeps all warps within an iteration of each other, so they all see the earlier leap in
+  // time.
+  if (budget.spent() > kCostlyRun && warp.lastBarrier[lane] != kNone)
+    if (const Op &barrier = kernel.ops[warp.lastBarrier[lane]];
+        barrier.kind == OpKind::Barrier && kernel.loops[loop].contains(barrier.block))
+      leap = std::min(leap, soonest + 2);
 }
 
 /// Sends the lanes that would go on to the loop's exits. What the loop computes is then approximate for them.
@@ -104,31 +106,28 @@ void Loops::cutLoop(Warp &warp, const Strand &strand, uint32_t loop) {
 /// code after it runs. A period is a multiple of every ring's length, so stages and parities carry on as they
 /// were.
 void Loops::leapLoop(Warp &warp, const Strand &strand, uint32_t loop) {
-  unsigned &leap = leaps[loop];
+  if (plan.hasPhases || plan.loops[loop].polls)
+    return;
   const unsigned period = plan.stages <= 2 ? 4 : 2 * plan.stages;
   LoopState &state = warp.loops[loop];
   const unsigned iteration = state.iteration[firstLane(strand.lanes)];
   const std::vector<OpId> &phis = plan.blocks[strand.block].phis;
+  planLeap(warp, strand, loop, period);
+  const unsigned leap = leaps[loop];
   if (leap == kNone)
     return;
-  // A block barrier keeps all warps within an iteration of each other, so they all see the earlier leap in
-  // time.
-  if (budget.spent() > kCostlyRun && warp.lastBarrier[firstLane(strand.lanes)] != kNone) {
-    const Op &barrier = kernel.ops[warp.lastBarrier[firstLane(strand.lanes)]];
-    if (barrier.kind == model::OpKind::Barrier && kernel.loops[loop].contains(barrier.block))
-      leap = std::min(leap, iteration + (2 * period) + 2);
-  }
+  const model::SiteId site = kernel.blocks[strand.block].site;
   if (iteration == leap - (2 * period))
     state.earlierPhis.clear();
   if (iteration == leap - (2 * period) || iteration == leap - period)
     for (const OpId phi : phis)
       state.earlierPhis.push_back(warps.read(warp, phi));
-  if (iteration > leap + kIterationsAfterLeap) {
-    setup.gaps.try_emplace("no way out of this loop was found", kernel.blocks[strand.block].site);
+  if (iteration > leap && !ledger.allows(limits::kIterationsAfterLeap, iteration - leap, site))
     ending.set(End::EndlessLoop);
-  }
   if (iteration != leap || state.earlierPhis.size() != 2 * phis.size())
     return;
+  ledger.record(Reason::LoopLeapt, site);
+  reach.shortenedLoops.set(loop);
   constexpr smt::Range kPeriods{0, 1 << 24};
   const Term periods = terms.opaque(
       -2, Term::constant(choices.forkAt(warp, strand.block, firstLane(strand.lanes)).instance), kPeriods);

@@ -16,7 +16,9 @@ public:
   /// Past this many steps, loops leap as soon as they can.
   static constexpr uint64_t kCostlyRun = 500000;
 
-  Loops(const RunPart &run, Choices &choices, Strands &strands, const Accesses &accesses);
+  Loops(const RunPart &run, Choices &choices, Strands &strands, const Accesses &accesses)
+      : RunPart(run), choices(choices), strands(strands), accesses(accesses),
+        leaps(kernel.loops.size(), kNone) {}
 
   /// For a strand on a back edge: whether it goes on into the header now.
   bool repeat(Warp &warp, Strand &strand);
@@ -25,12 +27,13 @@ public:
 private:
   void cutLoop(Warp &warp, const Strand &strand, uint32_t loop);
   void leapLoop(Warp &warp, const Strand &strand, uint32_t loop);
-  unsigned firstLeap(uint32_t loop) const;
+  void planLeap(const Warp &warp, const Strand &strand, uint32_t loop, unsigned period);
+  bool mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool certain);
 
   Choices &choices;
   Strands &strands;
   const Accesses &accesses;
-  std::vector<unsigned> leaps; ///< by loop, the iteration at which it leaps
+  std::vector<unsigned> leaps; ///< by loop, the iteration at which it leaps; kNone until that is decided
 };
 
 } // namespace warpcheck::simt

@@ -143,8 +143,10 @@ Term Machine::wrap(Term value, unsigned width, bool isSigned) {
     return addend.base->kind == Kind::Mod && addend.base->range == smt::Range::ofUnsigned(width);
   });
   if (width >= 32 && !value.isConstant() && !wasWidened && rangeOf(width).contains(value.offset) &&
-      (isSigned || looksLikeSize(value)))
+      (isSigned || looksLikeSize(value))) {
+    trustedArithmetic = true;
     return value;
+  }
   return terms.toSigned(value, width);
 }
 

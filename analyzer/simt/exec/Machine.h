@@ -27,6 +27,9 @@ public:
     return width == 1 ? smt::Range{0, 1} : smt::Range::ofSigned(width);
   }
 
+  /// Whether some result was taken not to overflow.
+  bool assumedNoWrap() const { return trustedArithmetic; }
+
   /// Arbitrary data, the same for the same `identity`.
   Term data(llvm::ArrayRef<Term> identity, unsigned width, unsigned traits = 0);
   /// Stands for a value that was not computed. It matters only where `when` holds.
@@ -65,6 +68,7 @@ private:
   Term shiftDistance(Term count, unsigned width) override;
 
   std::vector<std::unique_ptr<Computation>> recent; ///< by operation
+  bool trustedArithmetic = false;
 };
 
 } // namespace warpcheck::simt

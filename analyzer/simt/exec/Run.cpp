@@ -121,6 +121,7 @@ bool Scheduler::wake(Warp &warp, bool forcing) {
 void Scheduler::runStrand(Warp &warp, Strand strand) {
   if (strand.next == 0 && !branches.beginBlock(warp, strand))
     return;
+  reach.blocks.set(strand.block);
   const std::vector<OpId> &ops = plan.blocks[strand.block].ops;
   budget.spend(ops.size() - strand.next + 1);
   if (budget.isExhausted())
@@ -190,7 +191,7 @@ LaneMask Scheduler::execute(Warp &warp, const Strand &strand, OpId id) {
   case OpKind::Assume: choices.assume(strand, warps.operand(warp, id, Role::Condition)); break;
   case OpKind::JumpMark: break;
   case OpKind::Unmodelled:
-    setup.gap(kernel.notes[op.immediate] + " is not modelled", id);
+    ledger.record(Reason::Unmodelled, op.site, kernel.notes[op.immediate]);
     path.doubtful.push_back(
         machine.approximation(smt::kTrue, Term::constant(id), Machine::rangeOf(op.width + 1)));
     warps.write(warp, id, Lanes(path.doubtful.back()), strand.lanes);
@@ -211,6 +212,7 @@ End run(const Setup &setup, Navigator &navigator, Observer &observer, Path &path
   trace.departures.resize(setup.scenario.blocks());
   Ending ending;
   Scheduler({setup, path, trace, warps, observer, ending}, navigator, peeksFail).runToEnd();
+  setup.reach.someRunTrapped |= *ending == End::Trapped;
   observer.runEnded(*ending);
   return *ending;
 }

@@ -30,15 +30,14 @@ private:
 class RunPart {
 public:
   RunPart(const Setup &setup, Path &path, Trace &trace, Warps &warps, Observer &observer, Ending &ending)
-      : setup(setup), plan(setup.plan), kernel(setup.kernel), addresses(setup.addresses), terms(setup.terms),
-        machine(setup.machine), scenario(setup.scenario), budget(setup.budget), path(path), trace(trace),
-        warps(warps), observer(observer), ending(ending) {}
+      : plan(setup.plan), kernel(setup.kernel), addresses(setup.addresses), terms(setup.terms),
+        machine(setup.machine), scenario(setup.scenario), budget(setup.budget), ledger(setup.ledger),
+        reach(setup.reach), path(path), trace(trace), warps(warps), observer(observer), ending(ending) {}
 
 protected:
   using Op = model::Op;
   using OpKind = model::OpKind;
 
-  const Setup &setup;
   const Plan &plan;
   const model::Kernel &kernel;
   const AddressMap &addresses;
@@ -46,6 +45,8 @@ protected:
   Machine &machine;
   Scenario &scenario;
   Budget &budget;
+  model::Recorder &ledger;
+  Reach &reach;
   Path &path;
   Trace &trace;
   Warps &warps;

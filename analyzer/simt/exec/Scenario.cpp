@@ -10,17 +10,23 @@
 namespace warpcheck::simt {
 using model::coordinatesOf;
 using model::kLargestGrid;
+using model::Reason;
 using model::Special;
 
-Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver)
-    : setting(setting), plan(plan), terms(terms), usage(plan.usage) {
+Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver,
+                   model::Recorder &ledger)
+    : setting(setting), plan(plan), terms(terms), ledger(ledger), usage(plan.usage) {
 
   if (plan.kernel.clusterShape)
     cluster = *plan.kernel.clusterShape;
   else if (setting.launch && setting.launch->cluster)
     cluster = *setting.launch->cluster;
-  else if (plan.spansCluster && !setting.launch)
+  else if (plan.spansCluster && !setting.launch) {
     cluster = {2, 1, 1};
+    ledger.record(Reason::ClusterAssumed);
+  }
+  if (setting.shapeAssumed)
+    ledger.record(Reason::BlockAssumed, kNone, model::spell(setting.block));
   if (setting.launch)
     importLaunch();
   else
@@ -47,12 +53,15 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
 void Scenario::assumeExpectedSizes() {
   constexpr unsigned kLargestShift = 24;
   for (const auto &[slot, use] : usage) {
-    if (use.multipleOf > 1 && use.isInSlice && !use.testsAlignment)
+    if (use.multipleOf > 1 && use.isInSlice && !use.testsAlignment) {
       likelyFacts.push_back(terms.eq(
           terms.floorMod(argument(slot.first, slot.second, 32), Term::constant(use.multipleOf)), {}));
+      ledger.record(Reason::AlignedSizes);
+    }
     if (!use.masksBelow)
       continue;
     const Term size = argument(slot.first, slot.second, 32);
+    ledger.record(Reason::PowerOfTwo, kNone, inputs.at(slot).name);
     llvm::SmallVector<Term> choices;
     for (unsigned shift = 0; shift <= kLargestShift; ++shift)
       choices.push_back(terms.eq(size, Term::constant(int64_t{1} << shift)));

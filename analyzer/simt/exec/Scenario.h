@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Recorder.h"
 #include "analyzer/simt/exec/Lanes.h"
 #include "analyzer/simt/plan/Plan.h"
 #include "analyzer/smt/Solver.h"
@@ -23,7 +24,8 @@ struct Setting {
 /// argument has a buffer of its own.
 class Scenario {
 public:
-  Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver);
+  Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver,
+           model::Recorder &ledger);
 
   /// `width` matters only the first time that a field of a struct is asked for.
   Term argument(uint32_t parameter, uint64_t offset, unsigned width);
@@ -61,6 +63,7 @@ private:
 
   const Plan &plan;
   smt::Terms &terms;
+  model::Recorder &ledger;
   std::map<Slot, ArgumentUsage> usage;
   std::map<Slot, Term> passed;
   std::map<Slot, Input> inputs;

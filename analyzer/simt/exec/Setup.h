@@ -1,13 +1,16 @@
 #pragma once
 
+#include "analyzer/model/Recorder.h"
 #include "analyzer/simt/exec/AddressMap.h"
 #include "analyzer/simt/exec/Budget.h"
 #include "analyzer/simt/exec/Machine.h"
+#include "analyzer/simt/exec/Reach.h"
 #include "analyzer/simt/exec/Scenario.h"
 
-#include <llvm/ADT/BitVector.h>
-
 namespace warpcheck::simt {
+
+using model::Reason;
+namespace limits = model::limits;
 
 /// What all runs of one launch and shape have in common.
 struct Setup {
@@ -18,12 +21,8 @@ struct Setup {
   Machine &machine;
   Scenario &scenario;
   Budget &budget;
-  std::map<std::string, model::SiteId> &gaps;
-  llvm::BitVector &executed;
-
-  void gap(const std::string &reason, OpId op) const {
-    gaps.try_emplace(reason, op == kNone ? kNone : kernel.ops[op].site);
-  }
+  model::Recorder &ledger;
+  Reach &reach;
 };
 
 } // namespace warpcheck::simt

@@ -61,7 +61,7 @@ llvm::SmallVector<Target, 1> Targets::resolve(OpId pointer, const Lanes &address
         object = objects.count() == 1 && !plan.pointsTo.mayBeGlobal(pointer) ? objects.find_first() : kNone;
         if (object == kNone && plan.pointsTo.mayBeIn(pointer, Space::Shared) &&
             (isApproximatePointer(chosen) || !plan.pointsTo.mayBeGlobal(pointer)))
-          setup.gap("a pointer could not be traced to its shared object", pointer);
+          ledger.record(Reason::UntracedPointer, kernel.ops[pointer].site);
       }
       auto *choice = llvm::find_if(choices, [&](const auto &each) {
         return each.first == object && !hasLane(each.second.lanes, lane);

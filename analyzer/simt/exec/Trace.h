@@ -70,7 +70,8 @@ struct Trace {
   std::vector<std::shared_ptr<const WarpClocks>> clocks; ///< by warp, now
   std::vector<std::vector<Landing>> landings;            ///< by thread
   std::vector<Time> blockBarriers;
-  std::vector<Departure> departures;                  ///< by rank
+  llvm::DenseSet<OpId> elsewhere;    ///< accesses that turned out to touch no shared memory that is judged
+  std::vector<Departure> departures; ///< by rank
   std::vector<std::pair<Moment, int64_t>> remoteUses; ///< of other blocks' mbarriers
 
   const ClockRef &clockOf(uint32_t thread) const { return (*clocks[thread / kWarpSize])[thread % kWarpSize]; }

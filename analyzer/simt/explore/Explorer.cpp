@@ -4,6 +4,7 @@
 #include "analyzer/simt/explore/Shapes.h"
 #include "analyzer/simt/explore/Steering.h"
 #include "analyzer/simt/judge/Judge.h"
+#include "analyzer/simt/judge/Reachability.h"
 #include "analyzer/support/Tracing.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,10 +13,6 @@
 namespace warpcheck::simt {
 namespace {
 
-// For one instantiation: a few seconds at most. A tiled matrix product takes a
-// tenth of it.
-constexpr double kSteps = 20e6;
-constexpr unsigned kMostSliceWidenings = 4;
 constexpr size_t kGuessesToAgree = 3;
 
 template <class Map>
@@ -35,13 +32,13 @@ bool hasFault(const Hazards &hazards, const ProtocolError &error) {
 
 /// Keeps what holds under the other guess too, if that one got there.
 void intersect(Hazards &found, const Hazards &other) {
-  const auto executed = [&](OpId op) { return other.executed[op]; };
+  const auto executed = [&](OpId op) { return other.obligations.wasJudged(op); };
   keepCommon(found.conflicts, other.conflicts,
              [&](const auto &ops) { return executed(ops.first) && executed(ops.second); });
   std::erase_if(found.divergences, [&](const auto &entry) { return !divergesAt(other, entry.first); });
   std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
   // What the other guess left open may be why it lacks a warning.
-  found.gaps.insert(other.gaps.begin(), other.gaps.end());
+  found.ledger.merge(other.ledger);
 }
 
 /// A broken barrier or protocol that `other` does not have ends runs early, and marks the guess as wrong.
@@ -57,8 +54,10 @@ void merge(Hazards &into, Hazards from) {
   into.divergences.merge(from.divergences);
   into.outOfBounds.merge(from.outOfBounds);
   llvm::append_range(into.protocolErrors, from.protocolErrors);
-  into.gaps.merge(from.gaps);
-  into.executed |= from.executed;
+  into.halts.merge(from.halts);
+  into.ledger.merge(from.ledger);
+  into.obligations.merge(from.obligations);
+  into.reach.merge(from.reach);
   into.someRunEnded |= from.someRunEnded;
 }
 
@@ -72,13 +71,15 @@ class Explorer {
 public:
   Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
       : kernel(kernel), request(request), solver(solver), addresses(kernel),
-        plan(std::in_place, kernel, exactStores), budget(solver, kSteps * request.budget) {}
+        plan(std::in_place, kernel, exactStores), owed(obligationsOf(kernel, plan->pointsTo)),
+        budget(solver, ledger, request.budget) {}
 
   Hazards run() {
     Hazards all = blank();
+    model::Recorder recorder(kernel, all.ledger);
     for (const model::Loop &loop : kernel.loops)
       if (neverEnds(kernel, loop))
-        all.gaps.try_emplace("a loop never ends", kernel.blocks[loop.header].site);
+        recorder.record(Reason::EndlessLoop, kernel.blocks[loop.header].site, "a loop never ends");
     if (!plan->hasWork) {
       all.someRunEnded =
           llvm::any_of(kernel.blocks,
@@ -87,23 +88,26 @@ public:
       return all;
     }
     if (!addresses.fits()) {
-      all.gaps.try_emplace("the kernel has too many shared variables", kNone);
+      recorder.record(Reason::Unmodelled, kNone, "a kernel with so many shared variables");
       return all;
     }
-    const size_t gapsOfTheCode = all.gaps.size();
+    Hazards found = blank();
     for (const model::Launch &launch : request.launches)
-      merge(all, runLaunch(&launch));
+      merge(found, runLaunch(&launch));
     // Host code that seems never to reach its launches has been misread, or is dead for this architecture.
-    if (!all.someRunEnded && all.gaps.size() == gapsOfTheCode)
-      merge(all, runLaunch(nullptr));
+    if (!found.someRunEnded && !found.ledger.hasGap())
+      merge(found, runLaunch(nullptr));
+    merge(all, std::move(found));
+    all.ledger.merge(ledger);
+    closeUnreachable(*plan, all.reach, all.obligations);
     all.steps = budget.spent();
     return all;
   }
 
 private:
   Hazards blank() const {
-    Hazards hazards;
-    hazards.executed.resize(kernel.ops.size());
+    Hazards hazards(kernel);
+    hazards.obligations = owed;
     return hazards;
   }
 
@@ -126,7 +130,7 @@ private:
       if (agreed && (volumeOf(shape) <= kWarpSize || !agreed->hasWarnings() || fitting == kGuessesToAgree))
         break;
       Hazards hazards = runSetting({launch, shape, true, request.assumptions});
-      if (!hazards.outOfBounds.empty() || (!hazards.someRunEnded && hazards.gaps.empty())) {
+      if (!hazards.outOfBounds.empty() || (!hazards.someRunEnded && !hazards.ledger.hasGap())) {
         if (!misfit)
           misfit = std::move(hazards);
         continue;
@@ -148,8 +152,7 @@ private:
         kernel.objects[misfit->outOfBounds.begin()->second.element.object].dynamic)
       none.outOfBounds = std::move(misfit->outOfBounds);
     else
-      none.gaps.try_emplace("no block shape that was guessed fits its shared arrays; give one with --block",
-                            kNone);
+      none.ledger.record(Reason::NoShapeFits);
     return none;
   }
 
@@ -172,11 +175,12 @@ private:
         return hazards;
       const size_t before = exactStores.size();
       widenSlice(hazards.wantedStores);
-      if (exactStores.size() == before || widenings == kMostSliceWidenings) {
-        hazards.gaps.try_emplace("a possible race depends on stored values that were not computed",
-                                 kernel.ops[*llvm::min_element(hazards.wantedStores)].site);
+      model::Recorder recorder(kernel, hazards.ledger);
+      const model::SiteId site = kernel.ops[*llvm::min_element(hazards.wantedStores)].site;
+      if (exactStores.size() == before)
+        recorder.record(Reason::Approximated, site, "race");
+      if (exactStores.size() == before || !recorder.allows(limits::kSliceWidenings, widenings, site))
         return hazards;
-      }
       plan.emplace(kernel, exactStores);
     }
   }
@@ -185,18 +189,19 @@ private:
     Hazards hazards = blank();
     smt::Terms terms;
     Machine machine(kernel, terms);
-    Scenario scenario(*plan, setting, terms, solver);
+    model::Recorder recorder(kernel, hazards.ledger);
+    Scenario scenario(*plan, setting, terms, solver, recorder);
     if (scenario.feasible == smt::Answer::Unknown)
-      hazards.gaps.try_emplace("the solver could not satisfy the conditions of a launch", kNone);
+      recorder.record(Reason::Undecided, kNone, "whether a launch can happen");
     if (scenario.feasible != smt::Answer::Sat)
       return hazards;
     Memo memo;
     const Context context{
-        {*plan, kernel, addresses, terms, machine, scenario, budget, hazards.gaps, hazards.executed},
+        {*plan, kernel, addresses, terms, machine, scenario, budget, recorder, hazards.reach},
         solver,
         hazards,
         memo};
-    Steering steering(*plan, terms, solver);
+    Steering steering(context, solver);
     const auto runOnce = [&](smt::Assignment start, bool peeksFail) {
       Path path(solver, std::move(start));
       for (const Term fact : scenario.facts)
@@ -212,8 +217,6 @@ private:
                      << terms.size() << " terms, " << llvm::join(scenario.describe(path.assignment()), ", ")
                      << "\n";
       hazards.someRunEnded |= end != End::Trapped;
-      if (budget.isExhausted())
-        hazards.gaps.try_emplace(kOutOfSteps, kNone);
     };
     runOnce(scenario.assignment, false);
     if (plan->hasPeeks)
@@ -224,11 +227,9 @@ private:
         break;
       runOnce(*std::move(next), false);
     }
-    if (const std::optional<BlockId> branch = steering.unexplored())
-      hazards.gaps.try_emplace(!budget.isExhausted()
-                                   ? "the solver could not decide whether a branch can go the other way"
-                                   : kOutOfSteps,
-                               !budget.isExhausted() ? kernel.blocks[*branch].site : kNone);
+    steering.recordWhatIsLeft(budget);
+    if (machine.assumedNoWrap())
+      recorder.record(Reason::NoWrap);
     return hazards;
   }
 
@@ -238,6 +239,8 @@ private:
   AddressMap addresses;
   llvm::DenseSet<OpId> exactStores;
   std::optional<Plan> plan;
+  model::Obligations owed;
+  model::Ledger ledger; ///< what holds whichever guess is kept
   Budget budget;
 };
 

@@ -4,8 +4,6 @@
 
 namespace warpcheck::simt {
 
-inline constexpr const char *kOutOfSteps = "the step budget ran out";
-
 struct Request {
   llvm::ArrayRef<model::Launch> launches;
   llvm::ArrayRef<Shape> shapes; ///< the user's; they replace those of the launches

@@ -5,10 +5,6 @@
 namespace warpcheck::simt {
 namespace {
 
-// An outcome that is impossible after one history may be possible after another.
-constexpr unsigned kGoalsPerEdge = 3;
-constexpr size_t kSplitsPerBranch = 3;
-constexpr unsigned kMostPaths = 48;
 // Threads whose conditions stand for all in a query for a split.
 constexpr size_t kSplitSample = 48;
 
@@ -57,6 +53,7 @@ Steering::Visit &Steering::visitOf(Path &path, const Fork &fork, llvm::ArrayRef<
   const auto [entry, isNew] = visitOfInstance.try_emplace(fork.instance, history.visits.size());
   if (!isNew)
     return history.visits[entry->second];
+  forks.insert(fork.block);
   Visit visit{fork, path.conditions().size()};
   const bool overdue = fork.exit && fork.iteration > 2 * plan.loopPrefix;
   const std::optional<bool> choice = target && !overdue && !fork.mustStay ? std::nullopt : choose(fork);
@@ -114,6 +111,7 @@ LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, 
 }
 
 void Steering::pin(Path &path, const Fork &fork, Term equality) {
+  ledger.record(Reason::ValuesPinned, siteOf(fork.block));
   history.visitOfCondition[path.conditions().size()] = history.visits.size();
   history.visits.push_back(
       {.fork = fork, .pathLength = path.conditions().size(), .pins = true, .conditions = {{equality}}});
@@ -124,13 +122,21 @@ void Steering::pin(Path &path, const Fork &fork, Term equality) {
   path.add(equality);
 }
 
+/// A loop that was left past its prefix is not asked whether it could have gone on.
+void Steering::recordLeaving(const Fork &fork) {
+  ledger.record(Reason::LoopCut, siteOf(fork.block), std::to_string(fork.iteration));
+  reached.shortenedLoops.set(plan.kernel.blocks[fork.block].loop);
+}
+
 void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t index) {
   const Visit &visit = finished->visits[index];
   const Fork &fork = visit.fork;
   const auto add = [&](Outcome outcome, bool paired) {
     const Edge edge = edgeOf(fork, outcome, paired);
     Progress &state = progress[edge];
-    if (!state.covered && state.goals++ < (paired ? 1 : kGoalsPerEdge))
+    // An outcome that is impossible after one history may be possible after another.
+    if (!state.covered &&
+        (paired ? state.goals++ == 0 : optionalWork.allows(limits::kGoalsPerEdge, state.goals++)))
       (paired ? pairGoals : goals).push_back({finished, index, outcome, edge});
   };
   if (visit.pins) {
@@ -138,8 +144,11 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
     return;
   }
   for (const bool taken : {false, true}) {
-    if (fork.exit && fork.iteration >= plan.loopPrefix && taken != *fork.exit)
+    if (fork.exit && fork.iteration >= plan.loopPrefix && taken != *fork.exit) {
+      if (*fork.exit ? visit.someTook : visit.someSkipped)
+        recordLeaving(fork);
       continue;
+    }
     add(taken ? Outcome::All : Outcome::None, false);
     add(taken ? Outcome::All : Outcome::None, true);
   }
@@ -157,7 +166,8 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
       ways.push_back(finished->path[position]);
   std::vector<Term> &seen = splits[fork.block];
   if (const Term split = terms.all(ways);
-      seen.size() < kSplitsPerBranch && !llvm::is_contained(seen, split)) {
+      !llvm::is_contained(seen, split) &&
+      optionalWork.allows(limits::kSplitsPerBranch, static_cast<double>(seen.size()))) {
     seen.push_back(split);
     pairGoals.push_back(
         {finished, index, Outcome::OtherSplit, {fork.block, kNone, 0, Outcome::OtherSplit, seen.size()}});
@@ -167,7 +177,9 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
 /// The other outcome of each fork, after the very same outcomes before it.
 void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
   uint64_t before = 0;
-  for (const auto [index, visit] : llvm::enumerate(llvm::ArrayRef(finished->visits).take_front(kMostPaths))) {
+  for (const auto [index, visit] : llvm::enumerate(finished->visits)) {
+    if (!optionalWork.allows(limits::kWholePaths, static_cast<double>(index)))
+      break;
     const Fork &fork = visit.fork;
     const bool staysTooLong = fork.exit && fork.iteration >= plan.loopPrefix;
     for (const bool taken : {false, true}) {
@@ -175,7 +187,7 @@ void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
       Progress &state = progress[edge];
       state.covered |= taken ? !visit.someSkipped : !visit.someTook;
       if (!visit.pins && !staysTooLong && !state.covered && state.goals++ == 0)
-        pathGoals.push_back({finished, index, std::get<Outcome>(edge), edge});
+        pathGoals.push_back({finished, index, edge.outcome, edge});
     }
     before = smt::mix(before + fork.instance, (visit.someTook ? 2 : 0) + (visit.someSkipped ? 1 : 0));
   }
@@ -186,7 +198,7 @@ void Steering::finishRun(const Path &path, bool wentAllTheWay) {
   if (const std::optional<Goal> goal = std::exchange(pursued, std::nullopt)) {
     Progress &state = progress[goal->edge];
     state.covered |= !target || !wentAllTheWay;
-    state.missed |= std::get<4>(goal->edge) == 0;
+    state.missed |= goal->edge.isRequired();
   }
   history.path.assign(path.conditions().begin(), path.conditions().end());
   history.assignment = path.assignment();
@@ -246,7 +258,7 @@ smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
   }
   assignment = from.assignment;
   // Once the kernel is partial anyway, proofs that an outcome is impossible are not worth their cost.
-  const bool needsProof = std::get<4>(goal.edge) == 0 && llvm::none_of(progress, [](const auto &entry) {
+  const bool needsProof = goal.edge.isRequired() && llvm::none_of(progress, [](const auto &entry) {
                             return entry.second.undecided && !entry.second.covered;
                           });
   return solver.solve(conditions, assignment, needsProof ? smt::Method::Complete : smt::Method::SearchOnly);
@@ -257,7 +269,8 @@ std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {
     const bool required = !goals.empty();
     std::deque<Goal> &queue = required ? goals : pairGoals.empty() ? pathGoals : pairGoals;
     if (queue.empty() ||
-        (!required && (!budget.isCheapSoFar() || (&queue == &pathGoals && ++pathsTried > kMostPaths))))
+        (!required && (!budget.isCheapSoFar() ||
+                       (&queue == &pathGoals && !optionalWork.allows(limits::kWholePaths, pathsTried++)))))
       break;
     const Goal goal = std::move(queue.front());
     queue.pop_front();
@@ -276,13 +289,23 @@ std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {
   return std::nullopt;
 }
 
+void Steering::recordWhatIsLeft(const Budget &budget) {
+  if (const std::optional<BlockId> branch = unexplored(); branch && !budget.isExhausted())
+    ledger.record(Reason::Undecided, siteOf(*branch), "whether a branch can go the other way");
+  if (pairGoals.empty() && pathGoals.empty() && !optionalWork.has(Reason::PathsSampled))
+    return;
+  ledger.record(Reason::PathsSampled);
+  for (const BlockId block : forks)
+    reached.sampledForks.set(block);
+}
+
 std::optional<BlockId> Steering::unexplored() const {
   for (const Goal &goal : goals)
     if (!progress.at(goal.edge).covered)
-      return std::get<0>(goal.edge);
+      return goal.edge.block;
   for (const auto &[edge, state] : progress)
     if ((state.undecided || state.missed) && !state.covered)
-      return std::get<0>(edge);
+      return edge.block;
   return std::nullopt;
 }
 

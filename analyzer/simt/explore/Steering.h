@@ -1,8 +1,7 @@
 #pragma once
 
-#include "analyzer/simt/exec/Budget.h"
 #include "analyzer/simt/exec/Navigator.h"
-#include "analyzer/smt/Terms.h"
+#include "analyzer/simt/exec/Setup.h"
 
 #include <deque>
 #include <map>
@@ -16,8 +15,8 @@ namespace warpcheck::simt {
 /// prefix. What a run passes by becomes a goal, from which a later run starts.
 class Steering final : public Navigator {
 public:
-  Steering(const Plan &plan, smt::Terms &terms, smt::Solver &solver)
-      : plan(plan), terms(terms), solver(solver) {}
+  Steering(const Setup &setup, smt::Solver &solver)
+      : plan(setup.plan), terms(setup.terms), ledger(setup.ledger), reached(setup.reach), solver(solver) {}
 
   LaneMask decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) override;
   /// Makes another value a goal.
@@ -27,12 +26,21 @@ public:
   /// The assignment for the next run, if a goal is left. While that is cheap, pairs of consecutive outcomes
   /// follow, and then whole paths.
   std::optional<smt::Assignment> nextRun(const Budget &budget);
-  /// A branch with an outcome that was neither explored nor shown to be impossible.
-  std::optional<BlockId> unexplored() const;
+  /// After the last run: records the outcomes that were neither explored nor shown to be impossible.
+  void recordWhatIsLeft(const Budget &budget);
 
 private:
   enum class Outcome : uint8_t { None, All, SplitWarp, SplitBlock, OtherSplit, OtherValue };
-  using Edge = std::tuple<BlockId, OpId, unsigned, Outcome, uint64_t>;
+  struct Edge {
+    BlockId block;
+    OpId lastBarrier;
+    unsigned iteration;
+    Outcome outcome;
+    uint64_t after; ///< of an optional goal, what must have come before; 0 for an edge that has to be covered
+
+    bool isRequired() const { return after == 0; }
+    auto operator<=>(const Edge &) const = default;
+  };
 
   struct Visit {
     Fork fork;
@@ -64,11 +72,14 @@ private:
     unsigned goals = 0;
   };
 
+  model::SiteId siteOf(BlockId block) const { return plan.kernel.blocks[block].site; }
+  std::optional<BlockId> unexplored() const;
   Edge edgeOf(const Fork &fork, Outcome outcome, bool paired) const;
   bool covered(const Fork &fork, bool taken, bool paired) const;
   std::optional<bool> choose(const Fork &fork) const;
   Visit &visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions);
   void steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<Term> conditions);
+  void recordLeaving(const Fork &fork);
   void addGoals(const std::shared_ptr<const History> &finished, size_t index);
   void addPathGoals(const std::shared_ptr<const History> &finished);
   Term conditionFor(const Visit &visit, Outcome outcome);
@@ -76,6 +87,8 @@ private:
 
   const Plan &plan;
   smt::Terms &terms;
+  model::Recorder &ledger;
+  Reach &reached;
   smt::Solver &solver;
   std::map<Edge, Progress> progress;
   std::set<BlockId> ranOut; ///< loop tests that have been kept going for as long as any block does
@@ -84,6 +97,8 @@ private:
   std::deque<Goal> pairGoals;
   std::deque<Goal> pathGoals;
   unsigned pathsTried = 0;
+  llvm::DenseSet<BlockId> forks;
+  model::Ledger optionalWork; ///< the limits that kept combinations from being tried
   History history;
   llvm::DenseMap<uint64_t, size_t> visitOfInstance;
   std::optional<Goal> pursued;

@@ -30,8 +30,10 @@ void expectAlignment(const Context &context, const Trace &trace, Path &path) {
     const Term remainder =
         terms.floorMod(touch.address(), Term::constant(std::min(int64_t{1} << op.mode, kWidestAccess)));
     if (remainder.base && remainder.base->traits == smt::kArgument &&
-        !touch.guard().has(smt::kData | smt::kApproximate) && !path.alignments.contains(remainder))
+        !touch.guard().has(smt::kData | smt::kApproximate) && !path.alignments.contains(remainder)) {
       path.alignments[remainder] = terms.either(terms.negate(touch.guard()), terms.eq(remainder, {}));
+      context.ledger.record(Reason::AlignedSizes);
+    }
   }
 }
 

@@ -17,11 +17,13 @@ public:
   void run() {
     llvm::MapVector<OpId, std::vector<const Access *>> suspects;
     for (const Access &access : trace.accesses)
-      if (!context.hazards.outOfBounds.contains(access.op) && !isSurelyInside(access))
+      if (!capacityOf(access.object))
+        context.ledger.record(Reason::IndexTrusted, context.kernel.ops[access.op].site);
+      else if (!context.hazards.outOfBounds.contains(access.op) && !isSurelyInside(access))
         suspects[access.op].push_back(&access);
     for (const auto &[op, accesses] : suspects)
-      if (!checkConstant(accesses))
-        checkUnderSamples(accesses);
+      if (!checkConstant(accesses) && !checkUnderSamples(accesses))
+        context.ledger.record(Reason::IndexTrusted, context.kernel.ops[op].site);
   }
 
 private:
@@ -41,7 +43,7 @@ private:
   bool isSurelyInside(const Access &access) const {
     const std::optional<Term> capacity = capacityOf(access.object);
     const int64_t start = startOf(access, firstLane(access.lanes));
-    return !capacity || access.address.range().within({start, start + capacity->range().lo - access.size});
+    return access.address.range().within({start, start + capacity->range().lo - access.size});
   }
 
   Term isOutside(Touch touch) {
@@ -64,7 +66,7 @@ private:
   }
 
   bool checkConstant(llvm::ArrayRef<const Access *> accesses) {
-    constexpr unsigned kMostQueries = 8;
+
     unsigned queries = 0;
     for (const Access *access : accesses) {
       if (!capacityOf(access->object)->isConstant() || pathHasLimit(*access))
@@ -73,14 +75,16 @@ private:
         const Touch touch{access, static_cast<uint8_t>(lane)};
         if (!touch.address().isConstant() || !isOutside(touch).isTrue() || mayBeALimit(touch.guard()))
           continue;
-        if (report(touch, path.assignment()) || ++queries == kMostQueries)
+        if (report(touch, path.assignment()) ||
+            !context.ledger.allows(limits::kBoundsQueries, ++queries, context.kernel.ops[access->op].site))
           return true;
       }
     }
     return false;
   }
 
-  void checkUnderSamples(llvm::ArrayRef<const Access *> accesses) {
+  /// Returns false where it takes the index on trust.
+  bool checkUnderSamples(llvm::ArrayRef<const Access *> accesses) {
     const Term capacity = *capacityOf(accesses.front()->object);
     std::vector<Term> roots;
     for (const Access *access : accesses)
@@ -89,16 +93,18 @@ private:
     if (llvm::any_of(accesses, [](const Access *access) {
           return access->address[firstLane(access->lanes)].has(smt::kData);
         }))
-      return;
+      return false;
     // A size that the host computes from something else than the kernel sees is trusted.
     std::vector<const smt::Node *> variables = variablesOf(roots);
     if (!llvm::all_of(variablesOf(capacity),
                       [&](const smt::Node *node) { return llvm::is_contained(variables, node); }))
-      return;
+      return false;
     if (capacity.isConstant() &&
         (llvm::any_of(roots, [](Term root) { return root.has(smt::kArgument | smt::kData); }) ||
          pathHasLimit(*accesses.back())))
-      return;
+      return false;
+    if (!variables.empty())
+      context.ledger.record(Reason::AddressesSampled, context.kernel.ops[accesses.front()->op].site);
     // The accesses of a sample are those of the loops' prefixes, so only small inputs show the end.
     std::optional<std::pair<Touch, smt::Assignment>> example;
     unsigned failures = 0;
@@ -109,8 +115,8 @@ private:
         if (!example)
           example.emplace(*touch, sample);
       }
-    if (example && (2 * failures > tried.size() || capacity.isConstant()))
-      report(example->first, example->second);
+    return !example || ((2 * failures > tried.size() || capacity.isConstant()) &&
+                        report(example->first, example->second));
   }
 
   std::optional<Touch> firstOutside(llvm::ArrayRef<const Access *> accesses, const smt::Assignment &sample) {
@@ -129,7 +135,7 @@ private:
     const Access &access = *touch.access;
     const Term happens =
         terms.all({touch.guard(), isOutside(touch), isAligned(context, touch), runIsAligned(context, path)});
-    if (!prover.prove(happens, assignment, "access out of bounds", access.op))
+    if (prover.prove(happens, assignment, "access out of bounds", access.op) != Proof::Witnessed)
       return false;
     smt::Evaluator valueOf(assignment);
     context.hazards.outOfBounds.try_emplace(

@@ -191,6 +191,8 @@ Ruling Divergences::judge(Mismatch mismatch) {
       !kernel.ops[other.op].has(model::kAligned))
     return Ruling::GoOn;
   const Ruling ruling = divergence.paired ? Ruling::GoOn : Ruling::Stop;
+  if (!divergence.paired)
+    context.hazards.halts.insert(waiting.op);
   // Values that were read in a race can part threads that the race alone has parted.
   const bool explained = branch != kNone && readsRacingValue(context, kernel.blocks[branch].condition);
   if (explained || context.hazards.divergences.contains(waiting.op))

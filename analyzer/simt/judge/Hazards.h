@@ -1,6 +1,8 @@
 #pragma once
 
+#include "analyzer/model/Obligations.h"
 #include "analyzer/simt/exec/Events.h"
+#include "analyzer/simt/exec/Reach.h"
 #include "analyzer/simt/exec/Scenario.h"
 #include "analyzer/simt/exec/Trace.h"
 
@@ -85,15 +87,19 @@ struct ProtocolError {
 
 /// What the runs of one kernel found.
 struct Hazards {
+  explicit Hazards(const model::Kernel &kernel) : reach(kernel) {}
+
   std::map<std::pair<OpId, OpId>, Conflict> conflicts; ///< by their operations, the lower first
   std::map<OpId, Divergence> divergences;
   std::map<OpId, OutOfBounds> outOfBounds;
   std::vector<ProtocolError> protocolErrors;
-  /// What was not modelled or not explored: each reason with the first place that it applies to.
-  std::map<std::string, model::SiteId> gaps;
+  std::set<OpId> halts; ///< the faults because of which some accesses were not judged
+  model::Ledger ledger;
+  model::Obligations obligations;
+  Reach reach;
   /// Stores whose values a verdict depends on, though the slice left them out.
   llvm::DenseSet<OpId> wantedStores;
-  llvm::BitVector executed;  ///< shared accesses and barriers
+
   uint64_t steps = 0;        ///< what the exploration cost
   bool someRunEnded = false; ///< without a trap
 

@@ -36,6 +36,13 @@ void Judge::intervalEnded() {
 }
 
 void Judge::runEnded(End end) {
+  // Barriers and mbarriers are judged as they are passed.
+  for (const std::vector<Step> &steps : trace.steps)
+    for (const Step &step : steps)
+      if (step.op != kNone && !context.kernel.ops[step.op].is(model::kWrites))
+        context.hazards.obligations.close(step.op, model::Closure::Exact);
+  for (const OpId id : trace.elsewhere)
+    context.hazards.obligations.close(id, model::Closure::Exact);
   if (end != End::Trapped)
     intervalEnded();
 }

@@ -10,6 +10,8 @@ Ruling judgeViolation(const Context &context, Path &path, const Trace &trace, co
   const bool stillWorks =
       violation.fault == Fault::UsedAfterInvalidation || violation.fault == Fault::MissedPhase;
   const Ruling ruling = stillWorks ? Ruling::GoOn : Ruling::Stop;
+  if (!stillWorks)
+    context.hazards.halts.insert(violation.at.op);
   if (llvm::any_of(context.hazards.protocolErrors, [&](const ProtocolError &known) {
         return known.fault == violation.fault && known.at.op == violation.at.op;
       }))

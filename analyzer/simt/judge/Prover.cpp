@@ -40,9 +40,9 @@ smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
 }
 
 /// Whether two long computations on data are the same is beyond the solver, but plain for given sizes.
-smt::Answer Prover::solveUnderSamples(Term condition, smt::Assignment &assignment) {
+Proof Prover::solveUnderSamples(Term condition, smt::Assignment &assignment) {
   const std::vector<const smt::Node *> sizes = sizesOf(condition);
-  smt::Answer overall = smt::Answer::Unsat;
+  Proof overall = Proof::NotFound;
   for (smt::Assignment &sample : samples(context, path, sizes)) {
     if (Specializer(context.terms, sample)(condition).isFalse())
       continue;
@@ -53,28 +53,30 @@ smt::Answer Prover::solveUnderSamples(Term condition, smt::Assignment &assignmen
     const smt::Answer answer = path.solve(conditions, sample);
     if (answer == smt::Answer::Sat) {
       assignment = std::move(sample);
-      return answer;
+      return Proof::Witnessed;
     }
     if (answer == smt::Answer::Unknown)
-      overall = answer;
+      overall = Proof::Undecided;
   }
   return overall;
 }
 
 /// The solver takes two opaque values as unrelated even where their operands turn out equal. A solution that
 /// rests on that is ruled out, and the solver is asked again.
-smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignment) {
+Proof Prover::solveConsistently(Term &condition, smt::Assignment &assignment) {
   constexpr unsigned kMostRefinements = 6;
   constexpr size_t kMostLemmas = 64;
   smt::Terms &terms = context.terms;
   for (unsigned round = 0; round == 0 || (round < kMostRefinements && !context.budget.isExhausted());
        ++round) {
     const smt::Answer answer = solve(condition, assignment);
-    if (answer != smt::Answer::Sat || !condition.has(smt::kData))
-      return answer;
+    if (answer != smt::Answer::Sat)
+      return answer == smt::Answer::Unsat ? Proof::Refuted : Proof::Undecided;
+    if (!condition.has(smt::kData))
+      return Proof::Witnessed;
     Specializer specialized(terms, assignment);
     if (!specialized(condition).isFalse())
-      return answer;
+      return Proof::Witnessed;
     llvm::DenseMap<Term, const smt::Node *> firstOfClass;
     llvm::SmallVector<Term> lemmas{condition};
     smt::walk(condition, [&](const smt::Node &node) {
@@ -94,7 +96,7 @@ smt::Answer Prover::solveConsistently(Term &condition, smt::Assignment &assignme
       return solveUnderSamples(condition, assignment);
     condition = terms.all(lemmas);
   }
-  return smt::Answer::Unknown;
+  return Proof::Undecided;
 }
 
 /// A term that is too large to solve, such as a key after many steps of a sort, can still be evaluated.
@@ -126,29 +128,33 @@ bool Prover::tryData(Term condition, smt::Assignment &assignment) {
   return false;
 }
 
-bool Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef suspicion, OpId op) {
-  const smt::Answer answer = solveConsistently(condition, assignment);
-  if (answer == smt::Answer::Unknown && !context.budget.isExhausted())
-    context.gap("the solver could not settle a possible " + suspicion.str(), op);
-  if (answer != smt::Answer::Sat)
-    return false;
+Proof Prover::prove(Term condition, smt::Assignment &assignment, llvm::StringRef suspicion, OpId op) {
+  const model::SiteId site = context.kernel.ops[op].site;
+  const Proof proof = solveConsistently(condition, assignment);
+  if (proof == Proof::Undecided && !context.budget.isExhausted())
+    context.ledger.record(Reason::Undecided, site, "a possible " + suspicion.str());
+  if (proof == Proof::NotFound)
+    context.ledger.record(Reason::ValuesSampled, site);
+  if (proof != Proof::Witnessed)
+    return proof;
   std::vector<Term> roots = path.doubtful;
   roots.push_back(condition);
   if (llvm::any_of(roots, [](Term root) { return root.has(smt::kUnevaluated); })) {
     context.hazards.wantedStores.insert(op);
-    return false;
+    return Proof::NeedsValues;
   }
   const Term exact = context.machine.exactness(roots);
   if (exact.isTrue() || path.solve({condition, exact}, assignment) == smt::Answer::Sat ||
       tryData(condition, assignment))
-    return true;
-  context.gap("a possible " + suspicion.str() + " depends on a value that was only approximated", op);
-  return false;
+    return Proof::Witnessed;
+  context.ledger.record(Reason::Approximated, site, suspicion.str());
+  return Proof::Approximate;
 }
 
 std::optional<Witness> Prover::witnessOfPath(llvm::StringRef suspicion, OpId op) {
   smt::Assignment assignment = path.assignment();
-  return prove(smt::kTrue, assignment, suspicion, op) ? std::optional(witness(assignment)) : std::nullopt;
+  return prove(smt::kTrue, assignment, suspicion, op) == Proof::Witnessed ? std::optional(witness(assignment))
+                                                                          : std::nullopt;
 }
 
 Witness Prover::witness(const smt::Assignment &assignment) const {

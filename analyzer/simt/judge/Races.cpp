@@ -9,14 +9,6 @@
 namespace warpcheck::simt {
 namespace {
 
-constexpr size_t kCandidatesPerSample = 8;
-// After this many times, an interval with the same operations is compared under the path's own inputs alone.
-constexpr unsigned kSamplingsOfOneInterval = 2;
-// Pairs of threads that stand for a pair of operations with unrelated addresses, and such pairs per interval.
-constexpr size_t kProbesPerPair = 24;
-constexpr size_t kMostProbedPairs = 24;
-constexpr unsigned kProbesOfOnePair = 4;
-
 smt::Range spanOf(const Access &access) { return access.address.range() + smt::Range{0, access.size - 1}; }
 
 class RaceFinder {
@@ -25,6 +17,18 @@ public:
       : context(context), terms(context.terms), path(path), trace(trace), suspects(context, path, trace) {}
 
   void run() {
+    compare();
+    if (context.budget.isExhausted())
+      return;
+    for (const Access &access : trace.accesses)
+      context.hazards.obligations.close(access.op, sampled.contains(access.op) ? model::Closure::Sampled
+                                                                               : model::Closure::Exact);
+  }
+
+private:
+  model::SiteId siteOf(const Access &access) const { return context.kernel.ops[access.op].site; }
+
+  void compare() {
     const std::vector<const Access *> accesses = nearWrites();
     if (accesses.empty())
       return;
@@ -37,9 +41,15 @@ public:
     }
     if (identity && !suspects.sawOverlap())
       context.memo.samplings[*identity] = repeats + 1;
-    if (repeats >= kSamplingsOfOneInterval && !context.budget.isCheapSoFar())
-      return;
     std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
+    if (unrelated.empty())
+      return;
+    context.ledger.record(Reason::AddressesSampled, siteOf(*unrelated.front()));
+    for (const Access *access : unrelated)
+      sampled.insert(access->op);
+    if (!context.budget.isCheapSoFar() &&
+        !context.ledger.allows(limits::kSamplingsOfOneInterval, repeats, siteOf(*unrelated.front())))
+      return;
     // These could only bring up again what the kernel is partial for already.
     if (context.memo.approximatedAddressesCollide)
       std::erase_if(unrelated, [](const Access *access) {
@@ -57,7 +67,6 @@ public:
     suspects.settleAll(path.assignment(), true);
   }
 
-private:
   /// Most intervals only read what an earlier one wrote.
   std::vector<const Access *> nearWrites() const {
     llvm::SmallDenseMap<uint32_t, smt::Range> written;
@@ -139,7 +148,7 @@ private:
     findOverlaps(context.plan, trace, context.budget, accesses, addressOf, true, [&](const Overlap &overlap) {
       if (overlap.earlier.address().base != overlap.later.address().base &&
           !suspects.isHarmless(overlap, specialized))
-        suspects.propose(overlap, kCandidatesPerSample);
+        suspects.propose(overlap, /*fromSample=*/true);
     });
     suspects.settleAll(sample);
   }
@@ -159,7 +168,8 @@ private:
     if (context.budget.isCheapSoFar())
       for (const smt::Assignment &sample : smallSamples(context, path, variablesOf(roots.getArrayRef())))
         compareUnder(accesses, sample, active);
-    if (++context.memo.samplings[identity >> 1] > kSamplingsOfOneInterval) {
+    if (!context.ledger.allows(limits::kSamplingsOfOneInterval, context.memo.samplings[identity >> 1]++,
+                               siteOf(*accesses.front()))) {
       compareUnder(accesses, path.assignment(), active);
       return;
     }
@@ -187,8 +197,11 @@ private:
         const Access &a = *writes.front();
         const Access &b = *others.front();
         if (a.writes && a.object == b.object && (!b.writes || writer <= other) &&
-            mayRace(context.plan, writer, other) && probed < kMostProbedPairs &&
-            context.memo.probes.lookup({writer, other}) < kProbesOfOnePair && probePair(writes, others)) {
+            mayRace(context.plan, writer, other) &&
+            context.ledger.allows(limits::kProbedPairs, probed, siteOf(a)) &&
+            context.ledger.allows(limits::kProbesOfOnePair, context.memo.probes.lookup({writer, other}),
+                                  siteOf(a)) &&
+            probePair(writes, others)) {
           ++probed;
           ++context.memo.probes[{writer, other}];
         }
@@ -206,7 +219,8 @@ private:
       return Touch{access, static_cast<uint8_t>(firstLane(lanes))};
     };
     bool any = false;
-    for (uint64_t probe = 0; probe < kProbesPerPair; ++probe) {
+    for (uint64_t probe = 0; context.ledger.allows(limits::kThreadsPerProbe, probe, siteOf(*writes.front()));
+         ++probe) {
       const bool edge = probe < 16;
       Touch a = pick(writes, edge ? probe : smt::mix(probe, 1), edge);
       Touch b = pick(others, edge ? probe >> 2 : smt::mix(probe, 2), edge);
@@ -227,6 +241,7 @@ private:
   const Trace &trace;
 
   Suspects suspects;
+  llvm::DenseSet<OpId> sampled;
   std::vector<Term> approximated; ///< among the addresses and guards that are sampled
 };
 

@@ -105,7 +105,7 @@ Term Suspects::changesValue(const Overlap &overlap) {
   return terms.either(differs, terms.negate(stored));
 }
 
-void Suspects::propose(const Overlap &overlap, size_t limit) {
+void Suspects::propose(const Overlap &overlap, bool fromSample) {
   const Access &a = *overlap.earlier.access;
   const Access &b = *overlap.later.access;
   if (overlap.ordered && (!a.writes || a.completion != Completion::Immediate ||
@@ -120,10 +120,11 @@ void Suspects::propose(const Overlap &overlap, size_t limit) {
   overlapped |= candidates.closed;
   if (candidates.closed)
     return;
-  if (candidates.byCondition.size() >= limit) {
-    candidates.overflowed |= limit == kMostCandidates;
+  // If one of those kept turns out to race, the others were not needed.
+  const size_t kept = candidates.byCondition.size();
+  if (fromSample ? !context.ledger.allows(limits::kCandidatesPerSample, kept, context.kernel.ops[b.op].site)
+                 : !candidates.unlessSettled.allows(limits::kCandidates, static_cast<double>(kept)))
     return;
-  }
   context.budget.spend(4);
   Term condition = terms.both(overlap.earlier.guard(), overlap.later.guard());
   overlapped |= !condition.isFalse();
@@ -158,8 +159,9 @@ void Suspects::settleAll(const smt::Assignment &hint, bool speculative) {
     for (size_t first = 0; first < list.size() && !settled && !context.budget.isExhausted();
          first += kCandidatesPerQuery)
       settled = settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint, speculative);
-    if (!settled && candidates.overflowed)
-      context.gap("too many pairs of threads might race to examine them all", key.first.first);
+    if (!settled)
+      for (const model::Entry &entry : candidates.unlessSettled)
+        context.ledger.record(entry.reason, context.kernel.ops[key.first.first].site, entry.detail);
   }
 }
 
@@ -214,19 +216,19 @@ bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const
     any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
   const Term large = stridesAreLarge(sample);
   any = terms.all({any, large, aligned});
+  const OpId op = sample.later.access->op;
+  if (!large.isTrue())
+    context.ledger.record(Reason::LargeStride, context.kernel.ops[op].site);
   if (speculative || !large.isTrue()) {
     any = terms.both(any, context.machine.exactness(any));
     if (path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat)
       return false;
   }
-  const size_t wanted = context.hazards.wantedStores.size();
-  const OpId op = sample.later.access->op;
-  const size_t gaps = context.hazards.gaps.size();
-  if (!prover.prove(any, assignment, "race", op)) {
-    context.memo.approximatedAddressesCollide |=
-        context.hazards.gaps.size() > gaps && sample.later.address().has(smt::kApproximate);
-    if (!context.hazards.wantedStores.contains(op) || !any.has(smt::kUnevaluated))
-      return context.hazards.wantedStores.size() != wanted;
+  if (const Proof proof = prover.prove(any, assignment, "race", op); proof != Proof::Witnessed) {
+    context.memo.approximatedAddressesCollide |= (proof == Proof::Approximate || proof == Proof::Undecided) &&
+                                                 sample.later.address().has(smt::kApproximate);
+    if (proof != Proof::NeedsValues || !any.has(smt::kUnevaluated))
+      return proof == Proof::NeedsValues;
     context.hazards.wantedStores.insert(sample.earlier.access->op);
     if (sample.ownWrite)
       context.hazards.wantedStores.insert(sample.ownWrite->access->op);

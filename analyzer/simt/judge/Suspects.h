@@ -10,13 +10,11 @@ namespace warpcheck::simt {
 /// Collects overlapping touches by their pair of operations, and settles for each pair whether it races.
 class Suspects {
 public:
-  /// Distinct conditions kept for one pair of operations.
-  static constexpr size_t kMostCandidates = 2048;
-
   Suspects(const Context &context, Path &path, const Trace &trace)
       : context(context), terms(context.terms), path(path), trace(trace), prover(context, path) {}
 
-  void propose(const Overlap &overlap, size_t limit = kMostCandidates);
+  /// Of the overlaps that one sample shows, a few stand for all.
+  void propose(const Overlap &overlap, bool fromSample = false);
   /// Adds those that can happen to the hazards. `speculative` ones count only if a quick search confirms
   /// them.
   void settleAll(const smt::Assignment &hint, bool speculative = false);
@@ -28,7 +26,7 @@ public:
 private:
   struct Candidates {
     llvm::MapVector<Term, Overlap> byCondition;
-    bool overflowed = false;
+    model::Ledger unlessSettled;
     bool closed = false;
   };
 

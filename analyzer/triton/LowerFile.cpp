@@ -1,14 +1,14 @@
-#include "analyzer/triton/Analyze.h"
+#include "analyzer/triton/LowerFile.h"
 
-#include "analyzer/model/Print.h"
 #include "analyzer/model/Source.h"
 #include "analyzer/support/CpuTime.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/triton/Fixes.h"
 #include "analyzer/triton/Launcher.h"
-#include "checkers/StrideOverflow.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <deque>
 
 namespace warpcheck::triton {
 namespace {
@@ -50,55 +50,52 @@ void addSpans(const Lowered &lowered, report::KernelVerdict &verdict) {
   }
 }
 
-void analyzeKernel(const Function &function, Modules &modules, const Options &options,
-                   report::UnitResult &result) {
+struct Pending {
   smt::Terms terms;
-  const LaunchFacts facts = findLaunches(function, modules, terms);
-  report::KernelVerdict verdict{.name = function.name().str(), .instantiations = 1, .instantiationsRun = 1};
-  std::vector<report::Finding> findings;
-  for (const Lowered &lowered : lower(function, modules, facts.elements)) {
+  LaunchFacts facts;
+  std::vector<Lowered> variants;
+  intake::KernelSink::Definition definition = 0;
+};
+
+void declare(const Function &function, Modules &modules, intake::KernelSink &sink, Pending &kernel) {
+  kernel.facts = findLaunches(function, modules, kernel.terms);
+  kernel.variants = lower(function, modules, kernel.facts.elements);
+  report::KernelVerdict verdict{.name = function.name().str(), .instantiations = 1};
+  for (const Lowered &lowered : kernel.variants) {
     verdict.location = model::locationOf(lowered.kernel, model::kNone);
     addSpans(lowered, verdict);
-    if (options.dumpModel)
-      result.dump += model::toString(lowered.kernel);
-    checkers::KernelOutput output{.gaps = lowered.gaps};
-    const double start = support::cpuSeconds();
-    if (options.enabled("stride-overflow"))
-      checkers::checkStrideOverflow({lowered.kernel, facts.launches, options}, output);
-    result.timings.run += support::cpuSeconds() - start - output.solverSeconds;
-    result.timings.solve += output.solverSeconds;
-    if (!output.gaps.empty()) {
-      verdict.status = report::Status::Partial;
-      verdict.reason = output.gaps.front();
-    }
-    const size_t earlier = findings.size();
-    for (report::Finding &finding : output.findings) {
-      finding.kernel = verdict.name;
-      addFix(lowered, finding);
-      if (!checkers::absorbOverflow(llvm::MutableArrayRef(findings).take_front(earlier), finding))
-        findings.push_back(std::move(finding));
-    }
   }
-  llvm::append_range(result.findings, findings);
-  result.kernels.push_back(std::move(verdict));
+  kernel.definition = sink.declare(std::move(verdict));
+}
+
+void handOver(const Pending &kernel, intake::KernelSink &sink) {
+  for (const Lowered &lowered : kernel.variants) {
+    const auto attach = [&](report::Finding &finding) {
+      addFix(lowered, finding);
+      return true;
+    };
+    sink.analyse(kernel.definition, {lowered.kernel, kernel.facts.launches, attach});
+  }
+  sink.finish(kernel.definition);
 }
 
 } // namespace
 
-report::UnitResult analyzeFile(const std::string &path, const Options &options) {
+report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink) {
   report::UnitResult result;
   const double start = support::cpuSeconds();
   Modules modules;
   llvm::Expected<const Module *> module = modules.load(support::canonicalPath(path));
   result.timings.parse = support::cpuSeconds() - start;
+  std::deque<Pending> kernels;
   if (!module)
-    result.errors.push_back(llvm::toString(module.takeError()));
+    result.errors.emplace_back(llvm::toString(module.takeError()));
   else
-    for (const Function *kernel : kernelsOf(**module, modules))
-      analyzeKernel(*kernel, modules, options, result);
+    for (const Function *function : kernelsOf(**module, modules))
+      declare(*function, modules, sink, kernels.emplace_back());
+  for (const Pending &kernel : kernels)
+    handOver(kernel, sink);
   result.inputs = modules.paths();
-  result.timings.lower =
-      support::cpuSeconds() - start - result.timings.parse - result.timings.run - result.timings.solve;
   return result;
 }
 

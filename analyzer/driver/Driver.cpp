@@ -1,0 +1,128 @@
+#include "analyzer/driver/Driver.h"
+
+#include "analyzer/model/Print.h"
+#include "analyzer/model/Reasons.h"
+#include "analyzer/model/Verifier.h"
+#include "analyzer/project/KernelMemo.h"
+#include "analyzer/report/Serialize.h"
+#include "analyzer/support/CpuTime.h"
+#include "analyzer/support/Workers.h"
+#include "checkers/Registry.h"
+#include "checkers/StrideOverflow.h"
+
+namespace warpcheck::driver {
+namespace {
+
+using model::Reason;
+
+bool alwaysTraps(const model::Kernel &kernel) {
+  const auto returns = [](const model::Block &block) { return block.successors.empty() && !block.traps; };
+  return llvm::none_of(kernel.blocks, returns) &&
+         llvm::any_of(kernel.blocks, [](const auto &block) { return block.traps; });
+}
+
+/// One bug is one finding, however many instantiations or kernels show it.
+void keep(std::vector<report::Finding> &known, report::Finding finding) {
+  const auto same = llvm::find_if(known, [&](const report::Finding &other) {
+    return other.location == finding.location && other.rule == finding.rule;
+  });
+  if (same == known.end())
+    known.push_back(std::move(finding));
+  else if (std::tie(finding.level, finding.rank) > std::tie(same->level, same->rank))
+    *same = std::move(finding);
+}
+
+} // namespace
+
+Driver::Driver(const Request &request) : request(request), started(support::cpuSeconds()) {}
+
+Driver::Definition Driver::declare(report::KernelVerdict definition) {
+  sendCheckpoint(kernels.emplace_back(Progress{std::move(definition)}));
+  return kernels.size() - 1;
+}
+
+void Driver::record(Definition definition, const model::Ledger &ledger) {
+  kernels[definition].verdict.coverage.merge(ledger);
+}
+
+bool Driver::analyse(Definition definition, const intake::Instantiation &instantiation) {
+  Progress &progress = kernels[definition];
+  report::KernelVerdict &verdict = progress.verdict;
+  const model::Kernel &kernel = instantiation.kernel;
+  if (llvm::Error flaw = model::verify(kernel)) {
+    verdict.coverage.record(Reason::NoModel, {},
+                            "its model is malformed, which is a bug in warpcheck: " +
+                                llvm::toString(std::move(flaw)));
+    return true;
+  }
+  if (request.options.dumpModel)
+    dump += model::toString(kernel);
+  checkers::KernelOutput output{.onlyTraps = alwaysTraps(kernel)};
+  const double start = support::cpuSeconds();
+  const checkers::KernelInput input{kernel, instantiation.launches, request.options};
+  if (!output.onlyTraps && request.memo)
+    output = request.memo->outputFor(input, checkers::runChecks);
+  else if (!output.onlyTraps)
+    checkers::runChecks(input, output);
+  timings.run += support::cpuSeconds() - start - output.solverSeconds;
+  timings.solve += output.solverSeconds;
+  dump += output.dump;
+  if (output.onlyTraps && output.findings.empty()) {
+    ++verdict.instantiationsTrapping;
+    verdict.coverage.record(Reason::TrapsAvoided);
+    return false;
+  }
+  // A Triton kernel is one instantiation with a model for each setting of its flags.
+  if (!output.ledger.has(Reason::NoCheck))
+    verdict.instantiationsRun = std::min(verdict.instantiationsRun + 1, verdict.instantiations);
+  verdict.coverage.merge(kernel.ledger);
+  verdict.coverage.merge(output.ledger);
+  for (report::Finding &finding : output.findings) {
+    finding.kernel = verdict.name;
+    if (!instantiation.attachToSource(finding))
+      verdict.coverage.record(Reason::SmallOffset, finding.location);
+    else if (!checkers::absorbOverflow(progress.findings, finding))
+      keep(progress.findings, std::move(finding));
+  }
+  if (!output.findings.empty())
+    sendCheckpoint(progress);
+  return true;
+}
+
+void Driver::finish(Definition definition) {
+  kernels[definition].finished = true;
+  sendCheckpoint(kernels[definition]);
+}
+
+void Driver::addProgress(Progress progress, report::UnitResult &result) {
+  if (!progress.finished)
+    progress.verdict.coverage.record(Reason::Unfinished);
+  result.kernels.push_back(std::move(progress.verdict));
+  for (report::Finding &finding : progress.findings)
+    keep(result.findings, std::move(finding));
+}
+
+void Driver::sendCheckpoint(const Progress &progress) {
+  if (!support::inWorker())
+    return;
+  report::UnitResult part;
+  addProgress(progress, part);
+  support::sendCheckpoint(report::serialize(part));
+}
+
+void Driver::addTo(report::UnitResult &result) && {
+  for (Progress &progress : kernels) {
+    const model::Ledger &ledger = progress.verdict.coverage;
+    if (const auto error = std::ranges::find(ledger, Reason::DoesNotCompile, &model::Entry::reason);
+        error != ledger.end() && request.compileErrorsFail)
+      result.errors.emplace_back("kernel '" + progress.verdict.name +
+                                 "' cannot be analysed: " + error->detail);
+    addProgress(std::move(progress), result);
+  }
+  result.dump += dump;
+  result.timings.run = timings.run;
+  result.timings.solve = timings.solve;
+  result.timings.lower = support::cpuSeconds() - started - result.timings.parse - timings.run - timings.solve;
+}
+
+} // namespace warpcheck::driver

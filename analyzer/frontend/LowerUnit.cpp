@@ -1,0 +1,171 @@
+#include "analyzer/frontend/LowerUnit.h"
+
+#include "analyzer/frontend/ast/BarrierFixes.h"
+#include "analyzer/frontend/ast/Choice.h"
+#include "analyzer/frontend/ast/Kernels.h"
+#include "analyzer/frontend/ast/Lowering.h"
+#include "analyzer/frontend/ast/OverflowFixes.h"
+#include "analyzer/frontend/ast/Places.h"
+#include "analyzer/model/Reasons.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace warpcheck::frontend {
+namespace {
+
+using clang::FunctionDecl;
+using model::Reason;
+
+bool attachToSource(const Instantiation &instantiation, const model::Kernel &kernel,
+                    report::Finding &finding) {
+  placeBarrierFixes(instantiation.needs, kernel, finding);
+  if (finding.culprits.empty())
+    return true;
+  if (hasWideTwin(*instantiation.function))
+    return false;
+  std::vector<const FunctionDecl *> functions;
+  for (const Summary *summary : instantiation.needs)
+    if (const auto *function = llvm::dyn_cast<FunctionDecl>(summary->definition))
+      functions.push_back(function);
+  addOverflowFix(*instantiation.function, functions, finding);
+  return true;
+}
+
+class UnitLowering {
+public:
+  UnitLowering(clang::ASTContext &context, clang::Preprocessor &preprocessor, const Options &options,
+               intake::KernelSink &sink)
+      : context(context), preprocessor(preprocessor), options(options), sink(sink), reach(context),
+        libraries(preprocessor) {}
+
+  void run() {
+    std::vector<KernelDefinition> definitions = findKernels(context, libraries);
+    launches = findLaunches(context, terms, options.budget,
+                            [&](clang::SourceLocation place) { return libraries.contain(place); });
+    addLaunchedLibraryKernels(context, libraries, launches, definitions);
+    for (const KernelDefinition &definition : definitions)
+      kernels.push_back(declare(definition));
+    for (Pending &kernel : kernels)
+      chooseNext(kernel);
+    while (lowerChosen()) {
+    }
+  }
+
+private:
+  struct Pending {
+    intake::KernelSink::Definition definition;
+    Choice choice;
+    std::vector<const Instantiation *> chosen;
+  };
+
+  Pending declare(const KernelDefinition &definition) {
+    const clang::SourceManager &sources = context.getSourceManager();
+    const clang::SourceLocation place = definition.written->getLocation();
+    report::KernelVerdict verdict{.name = definition.written->getNameAsString(),
+                                  .location = placeOf(sources, place),
+                                  .instantiations = static_cast<unsigned>(definition.instantiations.size()),
+                                  .inHeader = !sources.isInMainFile(place)};
+    llvm::SetVector<const FunctionDecl *> written;
+    written.insert(definition.written);
+    if (definition.written->isInvalidDecl())
+      verdict.coverage.record(Reason::DoesNotCompile, {}, "'" + verdict.name + "' does not compile");
+    std::vector<Instantiation> candidates;
+    for (const FunctionDecl *function : definition.instantiations) {
+      if (definition.written->isInvalidDecl())
+        break;
+      Instantiation candidate{function, reach.from(*function)};
+      if (const auto found = launches.find(function->getCanonicalDecl()); found != launches.end()) {
+        candidate.launches = found->second.launches;
+        verdict.coverage.merge(found->second.ledger);
+      }
+      for (const Summary *summary : candidate.needs)
+        if (const auto *callee = llvm::dyn_cast<FunctionDecl>(summary->definition))
+          written.insert(&writtenAs(*callee));
+      if (std::string error = firstError(candidate.needs); error.empty())
+        candidates.push_back(std::move(candidate));
+      else
+        verdict.coverage.record(Reason::DoesNotCompile, {}, std::move(error));
+    }
+    verdict.spans = spansOf(written.getArrayRef());
+    return {sink.declare(std::move(verdict)), Choice(std::move(candidates), options)};
+  }
+
+  std::vector<report::KernelVerdict::Span> spansOf(llvm::ArrayRef<const FunctionDecl *> functions) {
+    const clang::SourceManager &sources = context.getSourceManager();
+    std::vector<report::KernelVerdict::Span> spans;
+    for (const FunctionDecl *function : functions) {
+      if (function->isImplicit() || (!spans.empty() && libraries.contain(function->getLocation())))
+        continue;
+      const report::Location first = placeOf(sources, function->getOuterLocStart());
+      const report::Location last =
+          placeOf(sources, sources.getExpansionRange(function->getEndLoc()).getEnd());
+      if (first.line != 0)
+        spans.push_back({first.file, first.line, std::max(first.line, last.line)});
+    }
+    return spans;
+  }
+
+  void chooseNext(Pending &kernel) {
+    model::Ledger ledger;
+    kernel.chosen = kernel.choice.next(ledger);
+    if (!kernel.chosen.empty())
+      return;
+    sink.record(kernel.definition, ledger);
+    sink.finish(kernel.definition);
+  }
+
+  /// One module serves all kernels, so that the helpers they share are generated once.
+  bool lowerChosen() {
+    std::vector<const FunctionDecl *> functions;
+    for (const Pending &kernel : kernels)
+      for (const Instantiation *instantiation : kernel.chosen)
+        functions.push_back(instantiation->function);
+    if (functions.empty())
+      return false;
+    Lowering lowering(context, preprocessor, reach, functions, options.budget);
+    for (Pending &kernel : kernels) {
+      if (kernel.chosen.empty())
+        continue;
+      for (const Instantiation *instantiation : kernel.chosen)
+        handOver(kernel, *instantiation, lowering.lower(*instantiation->function));
+      chooseNext(kernel);
+    }
+    return true;
+  }
+
+  void handOver(Pending &pending, const Instantiation &instantiation, llvm::Expected<model::Kernel> kernel) {
+    if (!kernel) {
+      model::Ledger ledger;
+      ledger.record(Reason::NoModel, {}, llvm::toString(kernel.takeError()));
+      sink.record(pending.definition, ledger);
+      return;
+    }
+    const auto attach = [&](report::Finding &finding) {
+      return attachToSource(instantiation, *kernel, finding);
+    };
+    if (!sink.analyse(pending.definition, {*kernel, instantiation.launches, attach}))
+      pending.choice.discard(instantiation);
+  }
+
+  clang::ASTContext &context;
+  clang::Preprocessor &preprocessor;
+  const Options &options;
+  intake::KernelSink &sink;
+  Reach reach;
+  Libraries libraries;
+  smt::Terms terms;
+  LaunchMap launches;
+  std::vector<Pending> kernels;
+};
+
+} // namespace
+
+report::UnitResult lowerUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
+                             const Options &options, intake::KernelSink &sink) {
+  if (!context.getLangOpts().CUDAIsDevice)
+    return {.errors = {"this is not the device pass of a CUDA unit"}};
+  UnitLowering(context, preprocessor, options, sink).run();
+  return {};
+}
+
+} // namespace warpcheck::frontend

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "analyzer/model/Kernel.h"
+#include "analyzer/model/Launch.h"
+#include "analyzer/report/Finding.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace warpcheck::intake {
+
+struct Instantiation {
+  const model::Kernel &kernel;
+  llvm::ArrayRef<model::Launch> launches; ///< empty when no launch is in sight
+  /// Gives a finding what only the syntax can, such as the edits of its fixes. Returns false if the source
+  /// shows that it does not apply.
+  llvm::function_ref<bool(report::Finding &)> attachToSource;
+};
+
+/// Takes a front end's kernels. A front end knows nothing else of what is done with them.
+class KernelSink {
+public:
+  using Definition = size_t;
+
+  KernelSink() = default;
+  KernelSink(const KernelSink &) = delete;
+  KernelSink &operator=(const KernelSink &) = delete;
+  virtual ~KernelSink() = default;
+
+  /// Reads the name, the places and the number of instantiations. All of a unit's definitions come first.
+  virtual Definition declare(report::KernelVerdict definition) = 0;
+  virtual void record(Definition definition, const model::Ledger &ledger) = 0;
+  /// Returns false if the instantiation only traps.
+  virtual bool analyse(Definition definition, const Instantiation &instantiation) = 0;
+  /// Nothing more will come for it. A definition that is never finished has a gap.
+  virtual void finish(Definition definition) = 0;
+};
+
+} // namespace warpcheck::intake

@@ -1,0 +1,98 @@
+#include "analyzer/model/Limits.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace warpcheck::model {
+
+std::string Limit::describe() const {
+  return llvm::formatv("| {0} | {1:N} | `{2}` |", what, number, traitsOf(reason).id);
+}
+
+namespace limits {
+
+using enum Reason;
+
+const Limit kSteps{StepBudget, 20'000'000,
+                   "Steps for one instantiation: operations of a warp, work on terms and memory, and the "
+                   "solver's work. They take a few seconds. `--budget` scales it."};
+const Limit kInstantiations{
+    InstantiationsDropped, 8,
+    "Instantiations of one template that are run while they bring something new. `--budget` scales it."};
+const Limit kTrappingInstantiations{
+    InstantiationsDropped, 32,
+    "Instantiations that turn out only to trap, before the search for others ends"};
+const Limit kLaunches{LaunchesDropped, 64, "Different launches of one instantiation. `--budget` scales it."};
+const Limit kConstexprFlags{Unmodelled, 4, "Triton `constexpr` flags that decide the width of an index",
+                            "a further constexpr flag that decides the width of an index"};
+const Limit kShapes{ShapesSampled, 3,
+                    "Block shapes that are run for one launch, once the kernel is no longer cheap"};
+const Limit kShapesSought{ShapesSampled, 12, "Block shapes that are sought for one launch"};
+const Limit kGoalsPerEdge{PathsSampled, 3, "Histories after which one outcome of a branch is sought"};
+const Limit kSplitsPerBranch{PathsSampled, 3, "Ways in which one branch splits the threads"};
+const Limit kWholePaths{PathsSampled, 48,
+                        "Whole paths that are tried while the kernel is cheap, and the branches on each"};
+const Limit kOpenIterations{
+    LoopCut, 3, "Iterations of a loop that does not synchronize, and whose trip count is unknown"};
+const Limit kDeepOpenIterations{LoopCut, 2, "The same from the third level of nesting"};
+const Limit kCountedIterations{LoopCut, 128,
+                               "Iterations that depend on the inputs, where a constant bounds such a loop"};
+const Limit kCertainIterations{LoopCut, 2048,
+                               "Iterations that every input reaches. If the counter still picks shared "
+                               "addresses then, that is the gap `long-loop`."};
+const Limit kRepeatingIterations{
+    LoopCut, 1024, "Iterations of a whole nest, after which a loop ends once its shared addresses repeat"};
+const Limit kLeapOfOpenLoop{LoopLeapt, 48, "Iterations of a synchronizing loop before it leaps"};
+const Limit kLeapOfCountedLoop{LoopLeapt, 264, "The same where the code fixes the trip count"};
+const Limit kIterationsAfterLeap{EndlessLoop, 65, "Iterations after a leap in which the loop has to end",
+                                 "no way out of this loop was found"};
+const Limit kSamplingsOfOneInterval{
+    AddressesSampled, 2,
+    "Times that a stretch between two barriers is sampled, before the run's own inputs have to do"};
+const Limit kCandidatesPerSample{AddressesSampled, 8,
+                                 "Overlaps of two operations that are examined under one sample"};
+const Limit kProbedPairs{AddressesSampled, 24,
+                         "Pairs of operations in one stretch for which the solver searches for a collision"};
+const Limit kProbesOfOnePair{AddressesSampled, 4, "Stretches in which it does so for one pair"};
+const Limit kThreadsPerProbe{AddressesSampled, 24, "Pairs of threads in each such search"};
+const Limit kBoundsQueries{AddressesSampled, 8,
+                           "Lanes of one access that the solver is asked to take out of bounds"};
+const Limit kCandidates{Undecided, 2048, "Different conditions under which two operations might race",
+                        "a race among so many pairs of threads"};
+const Limit kSliceWidenings{
+    Approximated, 4, "Times that a kernel is run again with more of its stored values computed", "race"};
+const Limit kRoutes{OffsetsSampled, 4, "Different ways from one product to a global access"};
+
+llvm::ArrayRef<const Limit *> all() {
+  static constexpr std::array kAll{&kSteps,
+                                   &kInstantiations,
+                                   &kTrappingInstantiations,
+                                   &kLaunches,
+                                   &kConstexprFlags,
+                                   &kShapes,
+                                   &kShapesSought,
+                                   &kGoalsPerEdge,
+                                   &kSplitsPerBranch,
+                                   &kWholePaths,
+                                   &kOpenIterations,
+                                   &kDeepOpenIterations,
+                                   &kCountedIterations,
+                                   &kCertainIterations,
+                                   &kRepeatingIterations,
+                                   &kLeapOfOpenLoop,
+                                   &kLeapOfCountedLoop,
+                                   &kIterationsAfterLeap,
+                                   &kSamplingsOfOneInterval,
+                                   &kCandidatesPerSample,
+                                   &kProbedPairs,
+                                   &kProbesOfOnePair,
+                                   &kThreadsPerProbe,
+                                   &kBoundsQueries,
+                                   &kCandidates,
+                                   &kSliceWidenings,
+                                   &kRoutes};
+  return kAll;
+}
+
+} // namespace limits
+
+} // namespace warpcheck::model

@@ -1,0 +1,88 @@
+#include "analyzer/report/Coverage.h"
+
+#include "analyzer/model/Reasons.h"
+#include "analyzer/report/Merge.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+
+namespace warpcheck::report {
+namespace {
+
+using model::Weight;
+
+constexpr size_t kGapsShown = 3;
+
+/// Entries that differ only in their place.
+struct Group {
+  const model::Entry *first;
+  size_t places;
+};
+
+std::vector<Group> groupsOf(const KernelVerdict &kernel, Weight weight) {
+  std::vector<Group> groups;
+  for (const model::Entry &entry : kernel.coverage) {
+    if (model::traitsOf(entry.reason).weight != weight)
+      continue;
+    if (groups.empty() || groups.back().first->reason != entry.reason ||
+        groups.back().first->detail != entry.detail)
+      groups.push_back({&entry, 0});
+    ++groups.back().places;
+  }
+  return groups;
+}
+
+std::vector<Group> firstGapsOf(const KernelVerdict &kernel) {
+  std::vector<Group> gaps = groupsOf(kernel, Weight::Gap);
+  gaps.resize(std::min(gaps.size(), kGapsShown));
+  return gaps;
+}
+
+std::string spell(const Group &group) {
+  const Location &place = group.first->place;
+  if (place.line == 0)
+    return model::messageOf(*group.first);
+  return llvm::formatv("{0} ({1}:{2}{3})", model::messageOf(*group.first),
+                       llvm::sys::path::filename(place.file), place.line,
+                       group.places > 1 ? " and " + std::to_string(group.places - 1) + " more" : "");
+}
+
+} // namespace
+
+std::string reasonOf(const KernelVerdict &kernel) {
+  const std::vector<Group> gaps = firstGapsOf(kernel);
+  return llvm::join(llvm::map_range(gaps, spell), "; ");
+}
+
+std::vector<std::string> adviceFor(const KernelVerdict &kernel) {
+  std::vector<std::string> advice;
+  for (const Group &gap : firstGapsOf(kernel))
+    if (const std::string text(model::traitsOf(gap.first->reason).explanation);
+        !llvm::is_contained(advice, text))
+      advice.push_back(text);
+  return advice;
+}
+
+std::string describeCoverage(const KernelVerdict &kernel) {
+  std::vector<std::string> parts;
+  for (const Weight weight : {Weight::Gap, Weight::Bound, Weight::Assumption})
+    for (const Group &group : groupsOf(kernel, weight))
+      parts.push_back(spell(group));
+  return llvm::join(parts, "; ");
+}
+
+std::string describe(const KernelVerdict &kernel) {
+  return "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " + reasonOf(kernel);
+}
+
+bool isUnusedLibraryTemplate(const KernelVerdict &kernel) {
+  return kernel.inHeader && kernel.coverage.has(model::Reason::NeverInstantiated);
+}
+
+bool anyWasAnalysed(llvm::ArrayRef<KernelVerdict> kernels) {
+  return llvm::any_of(kernels, [](const KernelVerdict &kernel) { return kernel.instantiationsRun > 0; });
+}
+
+} // namespace warpcheck::report

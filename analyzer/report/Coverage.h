@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analyzer/report/Finding.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace warpcheck::report {
+
+/// The first few gaps in words; empty for a kernel that is checked.
+std::string reasonOf(const KernelVerdict &kernel);
+
+/// What to do about those gaps.
+std::vector<std::string> adviceFor(const KernelVerdict &kernel);
+
+/// The whole ledger in words, gaps first: "3 of 54 instantiations; loop cut after 3 (k.cu:12); block
+/// (128,1,1) assumed".
+std::string describeCoverage(const KernelVerdict &kernel);
+
+/// What a verdict other than Checked says, such as "kernel 'k' is partial: ...".
+std::string describe(const KernelVerdict &kernel);
+
+/// A header may offer hundreds of templates, of which a project uses a few.
+bool isUnusedLibraryTemplate(const KernelVerdict &kernel);
+
+bool anyWasAnalysed(llvm::ArrayRef<KernelVerdict> kernels);
+
+inline constexpr const char *kNothingAnalysed = "no kernel was analysed, so this run vouches for nothing";
+
+} // namespace warpcheck::report

@@ -1,0 +1,83 @@
+#include "analyzer/simt/judge/Reachability.h"
+
+#include "analyzer/model/Induction.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace warpcheck::simt {
+namespace {
+
+using model::Op;
+using model::OpKind;
+
+/// The branches that runs have reached and that decide, through blocks that they have not, whether `block`
+/// runs.
+llvm::SmallVector<BlockId> frontierOf(const Plan &plan, const Reach &reach, BlockId block) {
+  llvm::SmallVector<BlockId> frontier;
+  llvm::SetVector<BlockId> unreached;
+  unreached.insert(block);
+  for (size_t next = 0; next < unreached.size(); ++next)
+    for (const BlockId branch : plan.controllers[unreached[next]])
+      if (reach.blocks[branch])
+        frontier.push_back(branch);
+      else
+        unreached.insert(branch);
+  return frontier;
+}
+
+/// The values that may differ in a state that no run was in.
+llvm::BitVector sampledValues(const Plan &plan, const Reach &reach) {
+  const model::Kernel &kernel = plan.kernel;
+  const auto followsSampledFork = [&](BlockId block) {
+    return reach.sampledForks[block] ||
+           llvm::any_of(plan.controllers[block], [&](BlockId branch) { return reach.sampledForks[branch]; });
+  };
+  return model::computedFrom(kernel, [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    if (op.block == kNone)
+      return false;
+    if (const uint32_t loop = model::loopCarrying(kernel, id); loop != kNone)
+      return reach.shortenedLoops[loop];
+    if (op.kind == OpKind::Phi)
+      return op.operands.size() > 1 && llvm::any_of(kernel.blocks[op.block].predecessors, followsSampledFork);
+    // A counter can live in memory too.
+    return op.is(model::kScalarAccess) && !model::slotOf(kernel, id) &&
+           llvm::any_of(plan.pointsTo.objects(op.address()).set_bits(),
+                        [&](unsigned object) { return plan.trackedObjects[object]; }) &&
+           llvm::any_of(model::loopsAround(kernel, op.block),
+                        [&](uint32_t loop) { return reach.shortenedLoops[loop]; });
+  });
+}
+
+} // namespace
+
+model::Obligations obligationsOf(const model::Kernel &kernel, const model::PointsTo &pointsTo) {
+  model::Obligations obligations;
+  const auto mayBeShared = [&](OpId pointer) { return pointsTo.mayBeIn(pointer, model::Space::Shared); };
+  for (const model::Block &block : kernel.blocks)
+    for (const OpId id : block.ops)
+      if (const Op &op = kernel.ops[id]; op.is(model::kSynchronizes) || op.kind == OpKind::Unmodelled ||
+                                         llvm::any_of(op.accessedPointers(), mayBeShared))
+        obligations.open(id);
+  return obligations;
+}
+
+void closeUnreachable(const Plan &plan, const Reach &reach, model::Obligations &obligations) {
+  const model::Kernel &kernel = plan.kernel;
+  const std::vector<OpId> open = obligations.stillOpen();
+  const llvm::BitVector sampled = open.empty() ? llvm::BitVector() : sampledValues(plan, reach);
+  const auto isSettled = [&](BlockId branch) {
+    const OpId condition = kernel.blocks[branch].condition;
+    return plan.blocks[branch].branch != BranchKind::Skipped && condition != kNone && !sampled[condition];
+  };
+  for (const OpId id : open) {
+    const BlockId block = kernel.ops[id].block;
+    const llvm::SmallVector<BlockId> frontier =
+        reach.blocks[block] ? llvm::SmallVector<BlockId>() : frontierOf(plan, reach, block);
+    // With no branch in the way, only a trap can have kept the runs from it.
+    if (frontier.empty() ? reach.someRunTrapped : llvm::all_of(frontier, isSettled))
+      obligations.close(id, model::Closure::Unreachable);
+  }
+}
+
+} // namespace warpcheck::simt
