@@ -167,31 +167,34 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
 
   std::map<std::tuple<int, uint32_t, uint32_t, uint32_t>, size_t> findingOfRoot;
   std::set<report::Location> reported;
-  std::vector<const Candidate *> undecided;
-  for (const Candidate &candidate : candidates) {
+  // Returns whether it is decided.
+  const auto decide = [&](const Candidate &candidate, smt::Method method) {
     const bool hasPlace = input.kernel.ops[candidate.op].kind != OpKind::Argument;
     if (hasPlace && reported.contains(reporter.placeOf(candidate.op)))
-      continue;
-    const auto key = rootKey(input.kernel, candidate);
-    // Once a root has its warning, its other products can only add notes, which are worth no proof.
-    const auto method = findingOfRoot.contains(key) ? smt::Method::SearchOnly : smt::Method::Complete;
+      return true;
     Witness witness;
-    const smt::Answer answer = search.find(candidate, method, witness);
-    if (answer == smt::Answer::Unknown)
-      undecided.push_back(&candidate);
-    if (answer != smt::Answer::Sat)
-      continue;
+    if (const smt::Answer answer = search.find(candidate, method, witness); answer != smt::Answer::Sat)
+      return answer == smt::Answer::Unsat;
     if (hasPlace)
       reported.insert(reporter.placeOf(candidate.op));
-    if (const auto [entry, isNew] = findingOfRoot.try_emplace(key, output.findings.size()); isNew)
+    if (const auto [entry, isNew] =
+            findingOfRoot.try_emplace(rootKey(input.kernel, candidate), output.findings.size());
+        isNew)
       output.findings.push_back(reporter.start(candidate, witness));
     else
       reporter.extend(output.findings[entry->second], candidate, witness);
-  }
-  std::erase_if(undecided,
-                [&](const Candidate *open) { return findingOfRoot.contains(rootKey(input.kernel, *open)); });
-  for (const Candidate *open : undecided)
-    ledger.record(model::Reason::Undecided, input.kernel.ops[open->op].site, "whether an offset wraps");
+    return true;
+  };
+  // The products of a root that has its warning only add notes, so the others get the solver's time first.
+  std::vector<const Candidate *> open;
+  for (const Candidate &candidate : candidates)
+    if (!decide(candidate, findingOfRoot.contains(rootKey(input.kernel, candidate)) ? smt::Method::Quick
+                                                                                    : smt::Method::Complete))
+      open.push_back(&candidate);
+  for (const Candidate *candidate : open)
+    if (!decide(*candidate, smt::Method::Complete))
+      ledger.record(model::Reason::Undecided, input.kernel.ops[candidate->op].site,
+                    "whether an offset wraps");
   output.solverSeconds += search.solverSeconds();
 }
 

@@ -169,6 +169,15 @@ llvm::Error validateAssumption(StringRef text) {
   return llvm::createStringError("bad assumption '" + text + "': " + reason);
 }
 
+std::vector<std::string> namesIn(llvm::ArrayRef<std::string> assumptions) {
+  smt::Terms terms;
+  std::vector<std::string> names;
+  assumedFacts(assumptions, terms, [&](StringRef name) -> std::optional<Term> {
+    return terms.symbol(names.emplace_back(name), {});
+  });
+  return names;
+}
+
 std::vector<Term> assumedFacts(llvm::ArrayRef<std::string> assumptions, smt::Terms &terms,
                                NameLookup lookup) {
   std::vector<Term> facts;

@@ -15,6 +15,9 @@ using enum Reason;
 const Limit kSteps{StepBudget, 20'000'000,
                    "Steps for one instantiation: operations of a warp, work on terms and memory, and the "
                    "solver's work. They take a few seconds. `--budget` scales it."};
+const Limit kStepsWhileJudging{StepBudget, 24'000'000,
+                               "The same while accesses are being compared, so that a run which ends the "
+                               "budget is still judged. `--budget` scales it."};
 const Limit kInstantiations{
     InstantiationsDropped, 8,
     "Instantiations of one template that are run while they bring something new. `--budget` scales it."};
@@ -64,6 +67,7 @@ const Limit kRoutes{OffsetsSampled, 4, "Different ways from one product to a glo
 
 llvm::ArrayRef<const Limit *> all() {
   static constexpr std::array kAll{&kSteps,
+                                   &kStepsWhileJudging,
                                    &kInstantiations,
                                    &kTrappingInstantiations,
                                    &kLaunches,

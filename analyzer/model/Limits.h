@@ -28,6 +28,7 @@ private:
 namespace limits {
 
 extern const Limit kSteps;
+extern const Limit kStepsWhileJudging;
 extern const Limit kInstantiations;
 extern const Limit kTrappingInstantiations;
 extern const Limit kLaunches;

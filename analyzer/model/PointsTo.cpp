@@ -99,8 +99,21 @@ void PointsTo::propagate(OpId id) {
       for (const OpId operand : op.operands)
         flow(id, operand);
     return;
+  case OpKind::Opaque:
+    // What an unknown function makes of a pointer may point there still, or anywhere else.
+    for (const OpId operand : op.operands)
+      if (holdsAddress && mayBeIn(operand, Space::Shared)) {
+        flow(id, operand);
+        external[id] = true;
+      }
+    return;
   default: return;
   }
+}
+
+bool PointsTo::mayHoldPointerInto(OpId address, Space space) const {
+  return llvm::any_of(targets[address].set_bits(),
+                      [&](unsigned object) { return mayBeIn(contentsOf(object), space); });
 }
 
 bool PointsTo::mayBeIn(OpId value, Space space) const {

@@ -16,6 +16,8 @@ public:
   const llvm::SmallBitVector &objects(OpId value) const { return targets[value]; }
   bool mayBeIn(OpId value, Space space) const;
   bool mayBeGlobal(OpId value) const;
+  /// Whether the objects that `address` points into may contain such a pointer.
+  bool mayHoldPointerInto(OpId address, Space space) const;
 
 private:
   void propagate(OpId id);

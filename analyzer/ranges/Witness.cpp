@@ -200,14 +200,14 @@ Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int
   const auto ascends = [&] {
     return ascend(facts, value, factorOf(thread, flow, query.candidate), least, assignment);
   };
-  Answer reachable = solver.solve(facts, assignment, smt::Method::SearchOnly);
+  Answer reachable = solver.solve(facts, assignment, smt::Method::Quick);
   if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
     return reachable;
   std::vector<Term> all = facts.vec();
   all.push_back(thread.terms.le(constant(least), value));
   const bool isSpent = static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget;
-  if (query.method == smt::Method::SearchOnly || isSpent)
-    return solver.solve(all, assignment, smt::Method::SearchOnly);
+  if (query.method == smt::Method::Quick || isSpent)
+    return solver.solve(all, assignment, smt::Method::Quick);
   if (isRefuted(query, all))
     return Answer::Unsat;
   if (reachable == Answer::Unknown) {

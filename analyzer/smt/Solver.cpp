@@ -198,7 +198,7 @@ struct Solver::Backend {
     const bool tangled = products >= kManyProducts && group.nodes <= kLargestWalk;
     if ((tangled && wander(kQuickWalk)) || search(group, assignment, kFirstRounds, 0))
       return Answer::Sat;
-    if (group.nodes > kLargestQuery || method == Method::SearchOnly)
+    if (group.nodes > kLargestQuery || method == Method::Quick)
       return Answer::Unknown;
     if (products > 0 && group.nodes <= kLargestWalk && wander(tangled ? kLongWalk : kQuickWalk))
       return Answer::Sat;

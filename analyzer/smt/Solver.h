@@ -10,7 +10,7 @@ enum class Answer : uint8_t { Sat, Unsat, Unknown };
 
 enum class Method : uint8_t {
   Complete,
-  SearchOnly, ///< for a solution that would only be nice to have: never waits for a proof
+  Quick, ///< never waits for a proof, so Unsat comes only of a plain contradiction
 };
 
 struct SolverStats {
@@ -34,6 +34,11 @@ public:
   /// Starts from `assignment` and, on Sat alone, changes it into a solution. Constraints that share no
   /// variable with one that `assignment` breaks cost almost nothing.
   Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, Method method = Method::Complete);
+
+  /// For a solution that would only be nice to have. False means not found, and never impossible.
+  [[nodiscard]] bool search(llvm::ArrayRef<Term> constraints, Assignment &assignment) {
+    return solve(constraints, assignment, Method::Quick) == Answer::Sat;
+  }
 
   const SolverStats &stats() const { return totals; }
 

@@ -1,3 +1,4 @@
+#include "analyzer/frontend/ir/HarmlessCalls.h"
 #include "analyzer/frontend/ir/Inliner.h"
 #include "analyzer/frontend/ir/Translator.h"
 #include "analyzer/frontend/ptx/Emitter.h"
@@ -67,12 +68,13 @@ Align alignmentOfCopy(const CallBase &call) {
   return std::min(alignment(0), alignment(1));
 }
 
-/// Functions of the C library and the device runtime, which touch no shared memory that others write.
-bool isHarmless(StringRef name) {
-  return is_contained({"vprintf", "printf", "malloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm",
-                       "_ZdaPvm"},
-                      name) ||
-         (name.ltrim('_').starts_with("cuda") && !name.starts_with("cudaCG"));
+/// Whether the pointer was made from an offset into shared memory, as by __cvta_shared_to_generic().
+uint8_t spaceFlagOf(const Value *pointer) {
+  constexpr unsigned kSharedAddressSpace = 3;
+  const Value *origin = getUnderlyingObject(pointer);
+  return !isa<GlobalVariable>(origin) && origin->getType()->getPointerAddressSpace() == kSharedAddressSpace
+             ? model::kSharedSpace
+             : 0;
 }
 
 bool isPure(const CallBase &call, StringRef name) {
@@ -90,7 +92,8 @@ bool isPure(const CallBase &call, StringRef name) {
 
 Parts Translator::access(Instruction &instruction, Value *pointer, Type *type, Value *stored) {
   Op op{.kind = stored ? OpKind::Store : OpKind::Load,
-        .flags = static_cast<uint8_t>(instruction.isVolatile() ? model::kVolatile : 0),
+        .flags =
+            static_cast<uint8_t>(spaceFlagOf(pointer) | (instruction.isVolatile() ? model::kVolatile : 0)),
         .ordering = orderingOf(stored ? cast<StoreInst>(instruction).getOrdering()
                                       : cast<LoadInst>(instruction).getOrdering()),
         .scope = scopeOf(instruction)};
@@ -129,7 +132,7 @@ Parts Translator::atomic(Instruction &instruction) {
   Op op{.kind = OpKind::Atomic,
         .width = shape[0].width,
         .mode = static_cast<uint8_t>(shape.size() == 1 ? kind : AtomicOp::Other),
-        .flags = shape[0].flags,
+        .flags = static_cast<uint8_t>(shape[0].flags | spaceFlagOf(instruction.getOperand(0))),
         .ordering = orderingOf(update ? update->getOrdering() : swap->getSuccessOrdering()),
         .scope = scopeOf(instruction),
         .size = static_cast<uint32_t>(layout.getTypeStoreSize(value->getType())),

@@ -92,7 +92,7 @@ void Interpreter::executeLive(const Stmt &statement) {
   } else if (const auto *jump = dyn_cast<GotoStmt>(&statement)) {
     executeGoto(*jump);
   } else if (const auto *attempt = dyn_cast<CXXTryStmt>(&statement)) {
-    execute(attempt->getTryBlock());
+    executeTry(*attempt);
   } else if (const auto *attributed = dyn_cast<AttributedStmt>(&statement)) {
     execute(attributed->getSubStmt());
   } else if (const auto *assembly = dyn_cast<AsmStmt>(&statement)) {
@@ -164,6 +164,27 @@ void Interpreter::executeSwitch(const SwitchStmt &statement) {
   leaveTo(&breaks);
   state = std::move(unmatched);
   join(std::move(breaks));
+}
+
+/// Any call may throw, so a handler starts with all that the block can change unknown.
+void Interpreter::executeTry(const CXXTryStmt &statement) {
+  State thrown = state;
+  execute(statement.getTryBlock());
+  if (llvm::none_of(llvm::drop_begin(statement.children()),
+                    [&](const Stmt *handler) { return graph.leadsToLaunch(handler); }))
+    return;
+  if (HostMemory::Widened widened; state.alive)
+    memory.widen(thrown, state, widened);
+  else
+    memory.clobberAll(thrown);
+  Exits exits;
+  leaveTo(&exits);
+  for (unsigned handler = 0; handler < statement.getNumHandlers(); ++handler) {
+    state = thrown;
+    execute(statement.getHandler(handler)->getHandlerBlock());
+    leaveTo(&exits);
+  }
+  join(std::move(exits));
 }
 
 void Interpreter::executeGoto(const GotoStmt &statement) {

@@ -84,6 +84,9 @@ Value compareIntegers(Step &step, Type type) {
 } // namespace
 
 void lowerMove(Step &step) {
+  // What goes through the generic address no longer says that it is shared, so an empty access here does.
+  if (step.opcode() == "cvta" && !step.has("to") && step.spaceFlag() != 0)
+    step.emitter.emit({.kind = model::OpKind::Load, .flags = model::kSharedSpace}, step.in(1));
   if (step.elements(0).size() > 1)
     unpack(step);
   else if (step.elements(1).size() > 1)

@@ -85,7 +85,8 @@ void lowerAsyncCopy(Step &step) {
   else if (step.has("bulk"))
     lowerBulkCopy(step);
   else // A shorter source only means that zeros fill the rest.
-    emitter.emit({.kind = OpKind::AsyncCopy}, {step.address(0), step.address(1), step.in(2, 32)});
+    emitter.emit({.kind = OpKind::AsyncCopy, .flags = model::kSharedSpace},
+                 {step.address(0), step.address(1), step.in(2, 32)});
 }
 
 void lowerAsyncStore(Step &step) {

@@ -47,6 +47,7 @@ constexpr auto kTable = std::to_array<Entry>({
     {"ld ldu", lowerLoad},
     {"st", lowerStore},
     {"atom red", lowerAtomic},
+    {"tensormap", lowerTensorMap},
     {"fence membar", lowerFence},
     {"isspacep", lowerSpaceTest},
     {"mapa", lowerMapToRank},
@@ -67,8 +68,7 @@ constexpr auto kTable = std::to_array<Entry>({
     {"trap", lowerTrap},
     {"exit", lowerExit},
     {"tex tld4 txq suld suq createpolicy", lowerOpaque},
-    {"nanosleep prefetch prefetchu applypriority discard griddepcontrol setmaxnreg brkpt pmevent sust sured "
-     "tensormap",
+    {"nanosleep prefetch prefetchu applypriority discard griddepcontrol setmaxnreg brkpt pmevent sust sured",
      ignore},
     {"call ret brx tcgen05 clusterlaunchcontrol alloca stacksave stackrestore shared local global const "
      "param",

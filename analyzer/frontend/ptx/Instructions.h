@@ -38,6 +38,7 @@ void lowerLookUp(Step &step);
 void lowerLoad(Step &step);
 void lowerStore(Step &step);
 void lowerAtomic(Step &step);
+void lowerTensorMap(Step &step);
 void lowerFence(Step &step);
 void lowerSpaceTest(Step &step);
 void lowerMapToRank(Step &step);

@@ -8,13 +8,17 @@ using model::OpKind;
 using model::kWarpSize;
 
 /// Touches `bytes` at `address`. A load gives its first bytes, so that results change when memory does.
-Value touch(Emitter &emitter, bool loads, Value address, unsigned bytes) {
+Value touch(Step &step, bool loads, Value address, unsigned bytes) {
+  Emitter &emitter = step.emitter;
+  const uint8_t space = step.spaceFlag();
   if (!loads)
-    return emitter.emit({.kind = OpKind::Store, .size = bytes}, address);
+    return emitter.emit({.kind = OpKind::Store, .flags = space, .size = bytes}, address);
   const unsigned head = std::min(bytes, 4U);
-  Value first = emitter.emit(
-      {.kind = OpKind::Load, .width = static_cast<uint8_t>(8 * head), .flags = model::kFloat, .size = head},
-      address);
+  Value first = emitter.emit({.kind = OpKind::Load,
+                              .width = static_cast<uint8_t>(8 * head),
+                              .flags = static_cast<uint8_t>(model::kFloat | space),
+                              .size = head},
+                             address);
   if (bytes > head)
     emitter.emit({.kind = OpKind::Load, .flags = model::kVectorPart, .size = bytes - head},
                  emitter.binary(OpKind::Add, address, head));
@@ -55,7 +59,7 @@ void lowerMatrixRows(Step &step) {
   // Each of the first lanes names one row of 16 bytes.
   Value supplies = rows >= kWarpSize ? emitter.constant(1, 1) : emitter.binary(OpKind::ULt, lane, rows);
   emitter.when(supplies, [&] {
-    Value first = touch(emitter, loads, address, 16);
+    Value first = touch(step, loads, address, 16);
     if (loads)
       emitter.set(data, first);
   });
@@ -97,7 +101,7 @@ void lowerMatrixTile(Step &step) {
   Value base = step.address(loads ? 1 : 0);
   Value address = emitter.binary(OpKind::Add, base, emitter.binary(OpKind::Add, line, piece));
   emitter.emit({.kind = OpKind::WarpSync}, emitter.constant(32, -1));
-  Value first = touch(emitter, loads, address, bytes);
+  Value first = touch(step, loads, address, bytes);
   emitter.emit({.kind = OpKind::WarpSync}, emitter.constant(32, -1));
   if (loads)
     step.outOpaque({first, lane}, model::kFloat);

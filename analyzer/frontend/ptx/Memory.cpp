@@ -20,7 +20,7 @@ void forEachScalar(Step &step, OpKind kind, size_t addressIndex, size_t count,
   const bool isAtomic = kind == OpKind::Atomic;
   Op op{.kind = kind,
         .width = kind == OpKind::Store ? uint8_t{0} : type.width,
-        .flags = static_cast<uint8_t>((step.has("volatile") ? model::kVolatile : 0) |
+        .flags = static_cast<uint8_t>(step.spaceFlag() | (step.has("volatile") ? model::kVolatile : 0) |
                                       (type.isFloat && kind != OpKind::Store ? model::kFloat : 0)),
         .ordering = step.ordering(isAtomic ? Ordering::Relaxed : Ordering::Plain),
         .scope = step.scope(isAtomic ? Scope::Device : Scope::System),
@@ -83,7 +83,8 @@ void lowerStore(Step &step) {
     return;
   }
   if (step.has("bulk")) {
-    step.emitter.emit({.kind = OpKind::Fill}, {step.address(0), step.emitter.constant(8, 0), step.in(1, 64)});
+    step.emitter.emit({.kind = OpKind::Fill, .flags = model::kSharedSpace},
+                      {step.address(0), step.emitter.constant(8, 0), step.in(1, 64)});
     return;
   }
   const llvm::ArrayRef<Operand> values = step.elements(1);
@@ -112,6 +113,18 @@ void lowerAtomic(Step &step) {
     if (returns && index < step.elements(0).size())
       step.write(step.elements(0)[index], old);
   });
+}
+
+void lowerTensorMap(Step &step) {
+  constexpr uint32_t kMapBytes = 128;
+  Emitter &emitter = step.emitter;
+  // Where a field lies in the map is not public, so a change touches all of it.
+  if (step.has("replace"))
+    emitter.emit({.kind = OpKind::Store, .flags = step.spaceFlag(), .size = kMapBytes}, step.address(0));
+  else if (step.has("cp_fenceproxy"))
+    emitter.emit({.kind = OpKind::Load, .flags = model::kSharedSpace, .size = kMapBytes}, step.address(1));
+  else
+    lowerUnmodelled(step);
 }
 
 void lowerFence(Step &step) {

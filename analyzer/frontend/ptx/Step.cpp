@@ -94,6 +94,10 @@ std::string Step::mnemonic() const {
 
 bool Step::has(llvm::StringRef modifier) const { return llvm::is_contained(statement.modifiers, modifier); }
 
+uint8_t Step::spaceFlag() const {
+  return choice({"shared", "shared::cta", "shared::cluster"}) ? model::kSharedSpace : 0;
+}
+
 std::optional<unsigned> Step::choice(std::initializer_list<llvm::StringRef> choices) const {
   for (const auto [position, modifier] : llvm::enumerate(choices))
     if (has(modifier))

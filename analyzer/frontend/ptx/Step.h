@@ -30,6 +30,8 @@ public:
   llvm::ArrayRef<std::string> modifiers() const { return statement.modifiers; }
   std::string mnemonic() const;
   bool has(llvm::StringRef modifier) const;
+  /// model::kSharedSpace if the instruction names a shared state space, or else 0.
+  uint8_t spaceFlag() const;
   /// The position in `choices` of the first one that is among the modifiers.
   std::optional<unsigned> choice(std::initializer_list<llvm::StringRef> choices) const;
   /// Among the type modifiers; `.b32` if there are fewer.

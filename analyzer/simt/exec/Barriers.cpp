@@ -1,5 +1,7 @@
 #include "analyzer/simt/exec/Barriers.h"
 
+#include "analyzer/model/Induction.h"
+
 #include <llvm/ADT/MapVector.h>
 
 namespace warpcheck::simt {
@@ -61,9 +63,8 @@ bool Barriers::completeIfDue(uint32_t rank, Barrier &barrier) {
   const bool allWait = llvm::none_of(barrier.arrivals, [&](const Arrival &arrival) {
     return kernel.ops[arrival.moment.op].as<BarrierMode>() == BarrierMode::Arrive;
   });
-  if (barrier.expected == 0 && allWait)
-    meet(rank, barrier);
-  completeBarrier(barrier);
+  if (barrier.expected != 0 || !allWait || meet(rank, barrier))
+    completeBarrier(barrier);
   return true;
 }
 
@@ -87,13 +88,47 @@ void Barriers::reduceOverBarrier(const Barrier &barrier) {
     warps.write(warps[arrival.warp], arrival.moment.op, Lanes(result), arrival.lanes);
 }
 
-/// The whole block is at this barrier.
-void Barriers::meet(uint32_t rank, Barrier &barrier) {
+/// Lets the lanes that wait at the earliest place of the program pass as if they were all. Returns false if
+/// they are.
+bool Barriers::releaseStragglers(Barrier &barrier) {
+  const auto placeOf = [&](const Arrival &arrival) {
+    const Op &op = kernel.ops[arrival.moment.op];
+    std::vector<std::pair<BlockId, size_t>> place;
+    for (const uint32_t loop : model::loopsAround(kernel, op.block))
+      place.emplace_back(kernel.loops[loop].header,
+                         warps[arrival.warp].loops[loop].iteration[firstLane(arrival.lanes)]);
+    const std::vector<OpId> &ops = kernel.blocks[op.block].ops;
+    place.emplace_back(op.block, llvm::find(ops, arrival.moment.op) - ops.begin());
+    return place;
+  };
+  const auto earliest = placeOf(*std::ranges::min_element(barrier.arrivals, {}, placeOf));
+  const auto isBehind = [&](const Arrival &arrival) { return placeOf(arrival) == earliest; };
+  if (llvm::all_of(barrier.arrivals, isBehind))
+    return false;
+  Barrier own;
+  own.slot = barrier.slot;
+  own.clock = std::make_shared<Clock>();
+  llvm::copy_if(barrier.arrivals, std::back_inserter(own.arrivals), isBehind);
+  std::erase_if(barrier.arrivals, isBehind);
+  for (const Arrival &arrival : own.arrivals) {
+    order.publish(warps[arrival.warp], arrival.lanes, *own.clock);
+    barrier.partial[arrival.warp] &= ~arrival.lanes;
+  }
+  completeBarrier(own);
+  return true;
+}
+
+/// The whole block is at this barrier. Returns whether all pass it.
+bool Barriers::meet(uint32_t rank, Barrier &barrier) {
   // Numbered barriers are meant to be met from different places.
   if (&barrier == &barriers[{rank, 0}]) {
-    ending.obey(observer.blockMet(warps, rank, barrier.arrivals));
+    const Ruling ruling = observer.blockMet(warps, rank, barrier.arrivals);
+    if (ruling == Ruling::Stop)
+      ending.set(End::AtFault);
     for (Warp &warp : warps.of(rank))
       warp.exitedSinceBarrier = 0;
+    if (ruling == Ruling::Regroup && releaseStragglers(barrier))
+      return false;
   }
   // What a thread did before it exited is done when the others pass.
   barrier.clock->join(trace.departures[rank].seen);
@@ -104,6 +139,7 @@ void Barriers::meet(uint32_t rank, Barrier &barrier) {
   }
   trace.blockBarriers.push_back(++trace.now);
   accesses.startInterval();
+  return true;
 }
 
 void Barriers::completeBarrier(Barrier &barrier) {

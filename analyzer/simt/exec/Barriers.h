@@ -39,7 +39,8 @@ private:
   };
 
   bool completeIfDue(uint32_t rank, Barrier &barrier);
-  void meet(uint32_t rank, Barrier &barrier);
+  bool meet(uint32_t rank, Barrier &barrier);
+  bool releaseStragglers(Barrier &barrier);
   void completeBarrier(Barrier &barrier);
   void reduceOverBarrier(const Barrier &barrier);
   void forgetOrderedAccesses(const Clock &everyone);

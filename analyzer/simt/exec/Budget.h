@@ -23,7 +23,15 @@ public:
   /// While so little is spent, some 40 ms, more is tried than the bounds promise.
   bool isCheapSoFar() const { return static_cast<double>(spent()) < kCheapSteps * scale; }
   bool isExhausted() const {
-    return !ledger.allows(model::limits::kSteps, static_cast<double>(spent()) / scale);
+    return !ledger.allows(judging ? model::limits::kStepsWhileJudging : model::limits::kSteps,
+                          static_cast<double>(spent()) / scale);
+  }
+
+  /// Opens a reserve, which running may not use.
+  void whileJudging(llvm::function_ref<void()> judge) {
+    judging = true;
+    judge();
+    judging = false;
   }
 
 private:
@@ -35,6 +43,7 @@ private:
   uint64_t nodeWorkBefore = smt::nodeWork;
   double scale;
   uint64_t steps = 0;
+  bool judging = false;
 };
 
 } // namespace warpcheck::simt

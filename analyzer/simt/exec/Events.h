@@ -79,7 +79,11 @@ struct Violation {
   std::optional<PhaseCounts> counts;
 };
 
-enum class Ruling : uint8_t { GoOn, Stop };
+enum class Ruling : uint8_t {
+  GoOn,
+  Regroup, ///< at a block barrier: only the threads that are furthest behind pass, until they catch up
+  Stop,
+};
 
 /// Hears what happens in a run, beside what the trace records. The run draws no conclusion itself.
 class Observer {

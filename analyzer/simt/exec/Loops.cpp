@@ -23,9 +23,14 @@ bool Loops::repeat(Warp &warp, Strand &strand) {
   }
   if (!sameIn(strand.lanes, strand.guard, state.guard))
     ++state.guardedIterations;
-  if (mayGoOn(warp, strand, loop, certain))
-    return true;
-  reach.shortenedLoops.set(loop);
+  // Further iterations of a loop that repeats would reach nothing new, so it is not among the shortened ones.
+  const unsigned ofNest = ++warp.loops[planned.nest].nestIterations;
+  if (planned.period == 0 || state.iteration[firstLane(strand.lanes)] < planned.period ||
+      ledger.allows(limits::kRepeatingIterations, ofNest, kernel.blocks[strand.block].site)) {
+    if (mayGoOn(warp, strand, loop, certain))
+      return true;
+    reach.shortenedLoops.set(loop);
+  }
   cutLoop(warp, strand, loop);
   return false;
 }

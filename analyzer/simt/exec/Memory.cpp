@@ -1,6 +1,7 @@
 #include "analyzer/simt/exec/Memory.h"
 
 #include "analyzer/smt/Integers.h"
+#include "analyzer/smt/Work.h"
 #include "analyzer/support/Sorting.h"
 
 namespace warpcheck::simt {
@@ -63,10 +64,12 @@ Term Memory::overlay(const Contents &contents, const Place &place, unsigned size
     return unresolved();
   llvm::SmallVector<std::pair<Term, const Cell *>, 8> candidates;
   for (const Region &region : contents.regions) {
+    smt::countVisit(0);
     if (region.base == place.address.base || region.time <= since ||
         smt::isEmpty(smt::meet(region.span, wanted)))
       continue;
     for (const auto &[offset, cell] : region.cells) {
+      smt::countVisit(0);
       const Term address{region.base, offset};
       const smt::Range stored = address.range() + smt::Range{0, static_cast<int64_t>(cell.size) - 1};
       if (cell.time <= since || smt::isEmpty(smt::meet(stored, wanted)))

@@ -76,6 +76,7 @@ void MemoryOrder::synchronizeThroughFlag(const Warp &warp, OpId id, const Target
     ThreadState &thread = threads[warp.thread(lane)];
     if (!releases && !thread.fenced && flagClocks.empty())
       continue;
+    budget.spend(1 + (threads.size() / 256));
     ClockRef &flag = flagClocks[target.address[lane]];
     if (op.kind != OpKind::Store && acquires)
       acquire(warp, laneBit(lane), flag);
@@ -112,6 +113,7 @@ void MemoryOrder::fence(const Warp &warp, const Strand &strand, OpId id) {
 }
 
 ClockRef MemoryOrder::proxyFencedFor(uint32_t thread) const {
+  budget.spend(proxyFences.size() / 8);
   auto fenced = std::make_shared<Clock>();
   const Clock *last = nullptr;
   for (const auto &[moment, clock] : proxyFences) {

@@ -32,6 +32,11 @@ public:
   smt::Answer solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment,
                     smt::Method method = smt::Method::Complete) const;
 
+  /// The same by a quick search. False means not found, and never impossible.
+  [[nodiscard]] bool search(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment) const {
+    return solve(conditions, assignment, smt::Method::Quick) == smt::Answer::Sat;
+  }
+
   const smt::Assignment &assignment() const { return current; }
   llvm::ArrayRef<Term> conditions() const { return added; }
 

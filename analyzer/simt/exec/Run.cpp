@@ -192,9 +192,8 @@ LaneMask Scheduler::execute(Warp &warp, const Strand &strand, OpId id) {
   case OpKind::JumpMark: break;
   case OpKind::Unmodelled:
     ledger.record(Reason::Unmodelled, op.site, kernel.notes[op.immediate]);
-    path.doubtful.push_back(
-        machine.approximation(smt::kTrue, Term::constant(id), Machine::rangeOf(op.width + 1)));
-    warps.write(warp, id, Lanes(path.doubtful.back()), strand.lanes);
+    for (const unsigned lane : EachLane{strand.lanes})
+      trace.unmodelled.try_emplace(warp.thread(lane), trace.now);
     break;
   default: support::assertThat(false, "each operation with an effect has its case");
   }

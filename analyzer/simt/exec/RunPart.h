@@ -11,8 +11,9 @@ namespace warpcheck::simt {
 class Ending {
 public:
   void set(End how) { end = end.value_or(how); }
+  /// Where threads cannot regroup.
   void obey(Ruling ruling) {
-    if (ruling == Ruling::Stop)
+    if (ruling != Ruling::GoOn)
       set(End::AtFault);
   }
   explicit operator bool() const { return end.has_value(); }

@@ -27,6 +27,9 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
   }
   if (setting.shapeAssumed)
     ledger.record(Reason::BlockAssumed, kNone, model::spell(setting.block));
+  for (const std::string &name : model::namesIn(setting.assumptions))
+    if (const std::optional<Slot> slot = model::slotNamed(plan.kernel, name))
+      namedByUser.insert(*slot);
   if (setting.launch)
     importLaunch();
   else
@@ -44,8 +47,7 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
   feasible = solver.solve(facts, assignment);
   for (const Term fact : likelyFacts) {
     facts.push_back(fact);
-    if (feasible != smt::Answer::Sat ||
-        solver.solve(facts, assignment, smt::Method::SearchOnly) != smt::Answer::Sat)
+    if (feasible != smt::Answer::Sat || !solver.search(facts, assignment))
       facts.pop_back();
   }
 }
@@ -74,7 +76,8 @@ void Scenario::importLaunch() {
   llvm::DenseSet<const smt::Node *> positive;
   for (const model::Launch::Argument &argument : launch.arguments)
     if (argument.value.offset == 0 && argument.width > 8 && !argument.isPointer &&
-        usage[{argument.parameter, argument.offset}].lowest == 1)
+        usage[{argument.parameter, argument.offset}].lowest == 1 &&
+        !namedByUser.contains({argument.parameter, argument.offset}))
       positive.insert(argument.value.base);
   model::LaunchFacts known(launch, terms, [&](const smt::Node &symbol) {
     smt::Range range = symbol.range;
@@ -141,8 +144,13 @@ Scenario::Input Scenario::makeInput(Slot slot, unsigned width) {
             name};
   constexpr unsigned kWidestSize = 48;
   const int64_t lowest = width <= 8 ? 0 : use.lowest;
-  return {terms.symbol(name, {lowest, Machine::rangeOf(std::min(width, kWidestSize)).hi}, smt::kArgument),
-          name};
+  smt::Range range = Machine::rangeOf(std::min(width, kWidestSize));
+  if (!namedByUser.contains(slot))
+    range.lo = lowest;
+  const Term symbol = terms.symbol(name, range, smt::kArgument);
+  if (range.lo < lowest)
+    likelyFacts.push_back(terms.le(Term::constant(lowest), symbol));
+  return {symbol, name};
 }
 
 Term Scenario::argument(uint32_t parameter, uint64_t offset, unsigned width) {

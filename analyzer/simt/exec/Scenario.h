@@ -8,6 +8,7 @@
 #include "analyzer/smt/Terms.h"
 
 #include <map>
+#include <set>
 
 namespace warpcheck::simt {
 
@@ -65,6 +66,7 @@ private:
   smt::Terms &terms;
   model::Recorder &ledger;
   std::map<Slot, ArgumentUsage> usage;
+  std::set<Slot> namedByUser; ///< that these are positive is only likely
   std::map<Slot, Term> passed;
   std::map<Slot, Input> inputs;
   std::vector<Term> likelyFacts; ///< dropped if the launch contradicts them

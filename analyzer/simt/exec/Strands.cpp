@@ -25,7 +25,7 @@ void Strands::follow(Warp &warp, BlockId from, BlockId to, LaneMask lanes, const
     LoopState &state = warp.loops[loop];
     for (const unsigned lane : EachLane{lanes})
       state.iteration[lane] = 0;
-    state.guardedIterations = 0;
+    state.guardedIterations = state.nestIterations = 0;
     state.flagsSeen = accesses.flagChanges();
   }
   llvm::SmallVector<Lanes, 8> phis;

@@ -13,7 +13,7 @@ constexpr unsigned kDeepestPointerChoice = 4;
 bool isApproximatePointer(Term address) {
   return llvm::any_of(smt::addendsOf(address), [](Term addend) {
     return addend.offset == 1 && addend.base->kind == smt::Kind::Opaque &&
-           addend.base->traits == smt::kApproximate && addend.base->range == smt::Range{};
+           addend.has(smt::kApproximate | smt::kUnevaluated);
   });
 }
 

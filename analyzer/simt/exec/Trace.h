@@ -3,6 +3,8 @@
 #include "analyzer/simt/exec/Clock.h"
 #include "analyzer/simt/plan/Plan.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace warpcheck::simt {
 
 /// The iteration numbers of the enclosing loops, outermost first.
@@ -70,11 +72,20 @@ struct Trace {
   std::vector<std::shared_ptr<const WarpClocks>> clocks; ///< by warp, now
   std::vector<std::vector<Landing>> landings;            ///< by thread
   std::vector<Time> blockBarriers;
+  llvm::MapVector<uint32_t, Time> unmodelled; ///< by thread, when it first did something that the model lacks
   llvm::DenseSet<OpId> elsewhere;    ///< accesses that turned out to touch no shared memory that is judged
   std::vector<Departure> departures; ///< by rank
   std::vector<std::pair<Moment, int64_t>> remoteUses; ///< of other blocks' mbarriers
 
   const ClockRef &clockOf(uint32_t thread) const { return (*clocks[thread / kWarpSize])[thread % kWarpSize]; }
+
+  /// Such an operation could have ordered the access, or changed what its address was read from.
+  bool followsUnmodelled(const Access &access, unsigned lane) const {
+    return llvm::any_of(unmodelled, [&](const auto &first) {
+      return first.second < access.time && Moment{kNone, first.first, first.second}.isVisibleTo(
+                                               access.firstThread + lane, *(*access.clocks)[lane]);
+    });
+  }
 
   /// Whether a lane's access is over for `observer`, who has `clock` at time `at`.
   bool isOver(const Access &access, unsigned lane, uint32_t observer, const Clock &clock, Time at) const {

@@ -28,6 +28,7 @@ struct Register {
 struct LoopState {
   std::array<uint16_t, kWarpSize> iteration{};
   unsigned guardedIterations = 0; ///< those that not every input reaches
+  unsigned nestIterations = 0;    ///< its own and those of the loops inside, since it was entered
   Lanes guard;
   uint64_t flagsSeen = 0;
   std::vector<Lanes> earlierPhis;

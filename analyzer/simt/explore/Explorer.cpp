@@ -1,9 +1,11 @@
 #include "analyzer/simt/explore/Explorer.h"
 
 #include "analyzer/simt/exec/Run.h"
+#include "analyzer/simt/explore/Guesses.h"
 #include "analyzer/simt/explore/Shapes.h"
 #include "analyzer/simt/explore/Steering.h"
 #include "analyzer/simt/judge/Judge.h"
+#include "analyzer/simt/judge/LostPointers.h"
 #include "analyzer/simt/judge/Reachability.h"
 #include "analyzer/support/Tracing.h"
 
@@ -12,54 +14,6 @@
 
 namespace warpcheck::simt {
 namespace {
-
-constexpr size_t kGuessesToAgree = 3;
-
-template <class Map>
-void keepCommon(Map &found, const Map &other,
-                llvm::function_ref<bool(const typename Map::key_type &)> wasExecuted) {
-  std::erase_if(found,
-                [&](const auto &entry) { return wasExecuted(entry.first) && !other.contains(entry.first); });
-}
-
-bool divergesAt(const Hazards &hazards, OpId op) { return hazards.divergences.contains(op); }
-
-bool hasFault(const Hazards &hazards, const ProtocolError &error) {
-  return llvm::any_of(hazards.protocolErrors, [&](const ProtocolError &own) {
-    return own.fault == error.fault && own.at.op == error.at.op;
-  });
-}
-
-/// Keeps what holds under the other guess too, if that one got there.
-void intersect(Hazards &found, const Hazards &other) {
-  const auto executed = [&](OpId op) { return other.obligations.wasJudged(op); };
-  keepCommon(found.conflicts, other.conflicts,
-             [&](const auto &ops) { return executed(ops.first) && executed(ops.second); });
-  std::erase_if(found.divergences, [&](const auto &entry) { return !divergesAt(other, entry.first); });
-  std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
-  // What the other guess left open may be why it lacks a warning.
-  found.ledger.merge(other.ledger);
-}
-
-/// A broken barrier or protocol that `other` does not have ends runs early, and marks the guess as wrong.
-bool breaksAlone(const Hazards &hazards, const Hazards &other) {
-  return llvm::any_of(hazards.divergences,
-                      [&](const auto &entry) { return !divergesAt(other, entry.first); }) ||
-         llvm::any_of(hazards.protocolErrors,
-                      [&](const ProtocolError &error) { return !hasFault(other, error); });
-}
-
-void merge(Hazards &into, Hazards from) {
-  into.conflicts.merge(from.conflicts);
-  into.divergences.merge(from.divergences);
-  into.outOfBounds.merge(from.outOfBounds);
-  llvm::append_range(into.protocolErrors, from.protocolErrors);
-  into.halts.merge(from.halts);
-  into.ledger.merge(from.ledger);
-  into.obligations.merge(from.obligations);
-  into.reach.merge(from.reach);
-  into.someRunEnded |= from.someRunEnded;
-}
 
 bool neverEnds(const model::Kernel &kernel, const model::Loop &loop) {
   return llvm::all_of(llvm::seq_inclusive(loop.header, loop.last), [&](BlockId block) {
@@ -80,6 +34,7 @@ public:
     for (const model::Loop &loop : kernel.loops)
       if (neverEnds(kernel, loop))
         recorder.record(Reason::EndlessLoop, kernel.blocks[loop.header].site, "a loop never ends");
+    recordLostPointers(kernel, plan->pointsTo, recorder);
     if (!plan->hasWork) {
       all.someRunEnded =
           llvm::any_of(kernel.blocks,
@@ -93,11 +48,11 @@ public:
     }
     Hazards found = blank();
     for (const model::Launch &launch : request.launches)
-      merge(found, runLaunch(&launch));
+      found.merge(runLaunch(&launch));
     // Host code that seems never to reach its launches has been misread, or is dead for this architecture.
     if (!found.someRunEnded && !found.ledger.hasGap())
-      merge(found, runLaunch(nullptr));
-    merge(all, std::move(found));
+      found.merge(runLaunch(nullptr));
+    all.merge(std::move(found));
     all.ledger.merge(ledger);
     closeUnreachable(*plan, all.reach, all.obligations);
     all.steps = budget.spent();
@@ -112,48 +67,20 @@ private:
   }
 
   Hazards runLaunch(const model::Launch *launch) {
-    const ShapeChoice choice =
-        request.shapes.empty() ? chooseShapes(*plan, launch, solver) : ShapeChoice{request.shapes.vec()};
+    const auto runShape = [&](const Shape &shape, bool assumed) {
+      return runSetting({launch, shape, assumed, request.assumptions});
+    };
+    const ShapeChoice choice = request.shapes.empty() ? chooseShapes(*plan, launch, solver, ledger)
+                                                      : ShapeChoice{request.shapes.vec()};
     if (choice.assumed)
-      return runGuesses(launch, choice.shapes);
+      return runGuesses(kernel, launch, choice.shapes,
+                        [&](const Shape &shape) { return runShape(shape, true); });
     Hazards all = blank();
-    for (const Shape &shape : choice.shapes)
-      merge(all, runSetting({launch, shape, false, request.assumptions}));
+    for (const auto [index, shape] : llvm::enumerate(choice.shapes))
+      if (!request.shapes.empty() || budget.isCheapSoFar() ||
+          ledger.allows(limits::kShapes, static_cast<double>(index)))
+        all.merge(runShape(shape, false));
     return all;
-  }
-
-  Hazards runGuesses(const model::Launch *launch, llvm::ArrayRef<Shape> shapes) {
-    std::optional<Hazards> agreed;
-    std::optional<Hazards> misfit;
-    size_t fitting = 0;
-    for (const Shape &shape : shapes) {
-      if (agreed && (volumeOf(shape) <= kWarpSize || !agreed->hasWarnings() || fitting == kGuessesToAgree))
-        break;
-      Hazards hazards = runSetting({launch, shape, true, request.assumptions});
-      if (!hazards.outOfBounds.empty() || (!hazards.someRunEnded && !hazards.ledger.hasGap())) {
-        if (!misfit)
-          misfit = std::move(hazards);
-        continue;
-      }
-      ++fitting;
-      if (!agreed || (breaksAlone(*agreed, hazards) && !breaksAlone(hazards, *agreed)))
-        agreed = std::move(hazards);
-      else if (!breaksAlone(hazards, *agreed) || breaksAlone(*agreed, hazards))
-        intersect(*agreed, hazards);
-    }
-    if (agreed)
-      return *std::move(agreed);
-    Hazards none = blank();
-    if (!misfit || !misfit->someRunEnded)
-      return none;
-    none.someRunEnded = true;
-    // A launch that sizes the memory by the block is wrong whatever size its caller picks.
-    if (launch && !launch->dynamicSharedBytes.isConstant() &&
-        kernel.objects[misfit->outOfBounds.begin()->second.element.object].dynamic)
-      none.outOfBounds = std::move(misfit->outOfBounds);
-    else
-      none.ledger.record(Reason::NoShapeFits);
-    return none;
   }
 
   /// The other stores to the same objects are likely to be wanted next, and each widening starts over.
@@ -193,6 +120,10 @@ private:
     Scenario scenario(*plan, setting, terms, solver, recorder);
     if (scenario.feasible == smt::Answer::Unknown)
       recorder.record(Reason::Undecided, kNone, "whether a launch can happen");
+    if (const model::Launch *launch = setting.launch; scenario.feasible == smt::Answer::Unsat && !launch)
+      recorder.record(Reason::Contradiction, kNone, llvm::join(setting.assumptions, ", "));
+    else if (scenario.feasible == smt::Answer::Unsat)
+      ledger.record(Reason::DeadLaunch, {launch->file, launch->line, launch->column});
     if (scenario.feasible != smt::Answer::Sat)
       return hazards;
     Memo memo;
@@ -210,7 +141,7 @@ private:
       Trace trace;
       Judge judge(context, path, trace);
       const End end = simt::run(context, steering, judge, path, trace, peeksFail);
-      steering.finishRun(path, end == End::Finished);
+      steering.finishRun(path, end);
       if (traceLevel() >= 1)
         llvm::errs() << kernel.name.substr(0, 60) << ": " << scenario.threads() << " threads, "
                      << budget.spent() << " steps, " << solver.stats().work << " in the solver, "

@@ -1,6 +1,7 @@
 #include "analyzer/simt/explore/Shapes.h"
 
 #include "analyzer/model/LaunchFacts.h"
+#include "analyzer/model/Limits.h"
 #include "analyzer/simt/exec/Lanes.h"
 #include "analyzer/smt/Terms.h"
 #include "analyzer/support/Sorting.h"
@@ -39,9 +40,10 @@ std::vector<Shape> guessShapes(const model::Kernel &kernel) {
 /// Enumerates the shapes that a launch with a run-time block size allows.
 class ShapeSearch {
 public:
-  ShapeSearch(const model::Kernel &kernel, const model::Launch &launch, smt::Solver &solver)
-      : solver(solver), bounded(kernel.maxThreads != 0),
-        mostThreads(bounded ? kernel.maxThreads : kMostThreads) {
+  ShapeSearch(const model::Kernel &kernel, const model::Launch &launch, smt::Solver &solver,
+              model::Ledger &ledger)
+      : solver(solver), ledger(ledger), place{launch.file, launch.line, launch.column},
+        bounded(kernel.maxThreads != 0), mostThreads(bounded ? kernel.maxThreads : kMostThreads) {
     model::LaunchFacts known(launch, terms);
     facts = known.conditions();
     block = known.block();
@@ -50,8 +52,12 @@ public:
   ShapeChoice run() {
     ShapeChoice choice;
     extend({}, 0, choice.shapes);
-    if (choice.shapes.empty())
-      return anyShape();
+    if (choice.shapes.empty()) {
+      choice = anyShape();
+      if (!choice.shapes.empty() && !choice.assumed)
+        findTheRest(choice.shapes);
+      return choice;
+    }
     choice.assumed = llvm::any_of(std::array{0, 1, 2}, [&](size_t axis) { return isFree(axis); });
     if (choice.assumed) {
       // The bound was written for the launch that the host has in mind.
@@ -73,19 +79,22 @@ public:
                                choice.shapes.back(), choice.shapes.front()})
       if (!llvm::is_contained(kept, shape))
         kept.push_back(shape);
-    return {kept, false};
+    if (findTheRest(choice.shapes))
+      llvm::copy_if(choice.shapes, std::back_inserter(kept),
+                    [&](const Shape &shape) { return !llvm::is_contained(kept, shape); });
+    return {kept};
   }
 
 private:
-  static constexpr size_t kMostShapes = 12;
-
-  bool possible(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment) {
+  smt::Answer solve(llvm::ArrayRef<Term> conditions, smt::Assignment &assignment) {
     std::vector<Term> all = facts;
     llvm::append_range(all, conditions);
-    return solver.solve(all, assignment) == smt::Answer::Sat;
+    return solver.solve(all, assignment);
   }
 
-  bool possible(Term condition) { return !condition.isFalse() && possible(condition, lastSolution); }
+  bool possible(Term condition) {
+    return !condition.isFalse() && solve(condition, lastSolution) == smt::Answer::Sat;
+  }
 
   /// The host passes on a number of its own caller's, who knows what the kernel needs.
   bool isFree(size_t axis) {
@@ -117,29 +126,70 @@ private:
         threads *= shape[fixed];
         matches = terms.both(matches, terms.eq(block[fixed], Term::constant(shape[fixed])));
       }
-      if (found.size() < kMostShapes && threads != 0 && threads <= mostThreads && possible(matches))
+      if (threads != 0 && threads <= mostThreads &&
+          enumeration.allows(model::limits::kShapesSought, static_cast<double>(found.size())) &&
+          possible(matches))
         extend(shape, axis + 1, found);
     }
   }
 
+  Term volume() { return terms.mul(terms.mul(block[0], block[1]), block[2]); }
+
+  std::vector<Term> isLaunchable(int64_t fewestThreads) {
+    const Term one = Term::constant(1);
+    return {terms.inRange(volume(), {fewestThreads, mostThreads}), terms.le(one, block[0]),
+            terms.le(one, block[1])};
+  }
+
+  Shape shapeUnder(const smt::Assignment &assignment) const {
+    smt::Evaluator value(assignment);
+    const auto size = [&](size_t axis) { return static_cast<uint32_t>(value(block[axis])); };
+    return {size(0), size(1), size(2)};
+  }
+
+  /// Completes `shapes` if the launch allows only a few. Otherwise leaves them, and records that they are a
+  /// sample.
+  bool findTheRest(std::vector<Shape> &shapes) {
+    std::vector<Shape> all = shapes;
+    while (enumeration.allows(model::limits::kShapesSought, static_cast<double>(all.size()))) {
+      std::vector<Term> another = isLaunchable(1);
+      for (const Shape &shape : all) {
+        const auto differs = [&](size_t axis) { return terms.ne(block[axis], Term::constant(shape[axis])); };
+        another.push_back(terms.any({differs(0), differs(1), differs(2)}));
+      }
+      const smt::Answer answer = solve(another, lastSolution);
+      if (answer == smt::Answer::Unknown)
+        break;
+      if (answer == smt::Answer::Unsat) {
+        shapes = std::move(all);
+        return true;
+      }
+      all.push_back(shapeUnder(lastSolution));
+    }
+    ledger.record(model::Reason::ShapesSampled, place);
+    return false;
+  }
+
   ShapeChoice anyShape() {
-    const Term threads = terms.mul(terms.mul(block[0], block[1]), block[2]);
+    smt::Answer answer = smt::Answer::Unsat;
     for (const int64_t fewest : {int64_t{kWarpSize} + 1, int64_t{1}}) {
       smt::Assignment assignment;
-      const Term one = Term::constant(1);
-      if (!possible({terms.inRange(threads, {fewest, mostThreads}), terms.le(one, block[0]),
-                     terms.le(one, block[1])},
-                    assignment))
-        continue;
-      smt::Evaluator value(assignment);
-      const auto size = [&](size_t axis) { return static_cast<uint32_t>(value(block[axis])); };
-      return {{{size(0), size(1), size(2)}}, threads.has(smt::kApproximate)};
+      answer = solve(isLaunchable(fewest), assignment);
+      if (answer == smt::Answer::Sat)
+        return {.shapes = {shapeUnder(assignment)}, .assumed = volume().has(smt::kApproximate)};
     }
+    if (answer == smt::Answer::Unsat)
+      ledger.record(model::Reason::DeadLaunch, place);
+    else
+      ledger.record(model::Reason::Undecided, place, "which block shapes a launch has");
     return {};
   }
 
   smt::Terms terms;
   smt::Solver &solver;
+  model::Ledger &ledger;
+  model::Location place;
+  model::Ledger enumeration; ///< matters only if the shapes are no guesses
   bool bounded;
   uint32_t mostThreads;
   std::vector<Term> facts;
@@ -149,10 +199,11 @@ private:
 
 } // namespace
 
-ShapeChoice chooseShapes(const Plan &plan, const model::Launch *launch, smt::Solver &solver) {
+ShapeChoice chooseShapes(const Plan &plan, const model::Launch *launch, smt::Solver &solver,
+                         model::Ledger &ledger) {
   if (!launch)
-    return {guessShapes(plan.kernel), true};
-  return ShapeSearch(plan.kernel, *launch, solver).run();
+    return {.shapes = guessShapes(plan.kernel), .assumed = true};
+  return ShapeSearch(plan.kernel, *launch, solver, ledger).run();
 }
 
 } // namespace warpcheck::simt

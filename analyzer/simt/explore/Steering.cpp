@@ -73,7 +73,7 @@ void Steering::steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<
   const bool urgent =
       fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
   visit.steered =
-      path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::SearchOnly) == smt::Answer::Sat;
+      path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::Quick) == smt::Answer::Sat;
 }
 
 LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) {
@@ -193,8 +193,9 @@ void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
   }
 }
 
-void Steering::finishRun(const Path &path, bool wentAllTheWay) {
-  // A run that is cut short has its own warning or gap, or met a trap, which is assumed not to happen.
+void Steering::finishRun(const Path &path, End end) {
+  // Any other end has its own entry in the ledger.
+  const bool wentAllTheWay = end == End::Finished || end == End::Trapped;
   if (const std::optional<Goal> goal = std::exchange(pursued, std::nullopt)) {
     Progress &state = progress[goal->edge];
     state.covered |= !target || !wentAllTheWay;
@@ -261,7 +262,7 @@ smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
   const bool needsProof = goal.edge.isRequired() && llvm::none_of(progress, [](const auto &entry) {
                             return entry.second.undecided && !entry.second.covered;
                           });
-  return solver.solve(conditions, assignment, needsProof ? smt::Method::Complete : smt::Method::SearchOnly);
+  return solver.solve(conditions, assignment, needsProof ? smt::Method::Complete : smt::Method::Quick);
 }
 
 std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {

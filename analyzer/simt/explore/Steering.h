@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/simt/exec/Events.h"
 #include "analyzer/simt/exec/Navigator.h"
 #include "analyzer/simt/exec/Setup.h"
 
@@ -21,8 +22,7 @@ public:
   LaneMask decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) override;
   /// Makes another value a goal.
   void pin(Path &path, const Fork &fork, Term equality) override;
-  /// `wentAllTheWay` says that no fault, trap or budget cut the run short.
-  void finishRun(const Path &path, bool wentAllTheWay);
+  void finishRun(const Path &path, End end);
   /// The assignment for the next run, if a goal is left. While that is cheap, pairs of consecutive outcomes
   /// follow, and then whole paths.
   std::optional<smt::Assignment> nextRun(const Budget &budget);

@@ -133,6 +133,8 @@ private:
 
   bool report(Touch touch, smt::Assignment assignment) {
     const Access &access = *touch.access;
+    if (trace.followsUnmodelled(access, touch.lane))
+      return false;
     const Term happens =
         terms.all({touch.guard(), isOutside(touch), isAligned(context, touch), runIsAligned(context, path)});
     if (prover.prove(happens, assignment, "access out of bounds", access.op) != Proof::Witnessed)

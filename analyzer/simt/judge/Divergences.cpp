@@ -66,8 +66,8 @@ Ruling Divergences::judgeMeeting(const Warps &warps, uint32_t rank, llvm::ArrayR
   std::vector<Mismatch> mismatches = mismatchesAmong(warps, arrivals);
   addSkips(warps.of(rank), arrivals.front().moment, mismatches);
   for (const Mismatch &mismatch : mismatches)
-    if (judge(mismatch) == Ruling::Stop)
-      return Ruling::Stop;
+    if (const Ruling ruling = judge(mismatch); ruling != Ruling::GoOn)
+      return ruling;
   if (mismatches.empty() && context.scenario.blocks() == 1)
     lastTogether = trace.now;
   return Ruling::GoOn;
@@ -136,6 +136,13 @@ BlockId Divergences::partingBranch(Moment waiting, Moment other) const {
   return kNone;
 }
 
+bool Divergences::precedesParting(const Access &access) const {
+  const std::vector<Step> &steps = trace.steps[access.firstThread / kWarpSize];
+  const auto first = std::find_if(std::ranges::lower_bound(steps, lastTogether, {}, &Step::time), steps.end(),
+                                  [&](const Step &step) { return step.branch == parting; });
+  return parting != kNone && first != steps.end() && access.time <= first->time;
+}
+
 bool Divergences::isUnder(BlockId branch, Moment moment) const {
   return moment.op != kNone && branch != kNone && plan.controls(branch, kernel.ops[moment.op].block);
 }
@@ -190,12 +197,18 @@ Ruling Divergences::judge(Mismatch mismatch) {
   if (divergence.paired && !kernel.ops[waiting.op].has(model::kAligned) &&
       !kernel.ops[other.op].has(model::kAligned))
     return Ruling::GoOn;
-  const Ruling ruling = divergence.paired ? Ruling::GoOn : Ruling::Stop;
-  if (!divergence.paired)
+  const Ruling ruling = divergence.paired ? Ruling::GoOn : Ruling::Regroup;
+  if (adrift)
+    return ruling;
+  if (!divergence.paired) {
     context.hazards.halts.insert(waiting.op);
+    adrift = true;
+    parting = branch;
+  }
   // Values that were read in a race can part threads that the race alone has parted.
   const bool explained = branch != kNone && readsRacingValue(context, kernel.blocks[branch].condition);
-  if (explained || context.hazards.divergences.contains(waiting.op))
+  // What is not modelled may hold the barrier that seems to be missing.
+  if (explained || !trace.unmodelled.empty() || context.hazards.divergences.contains(waiting.op))
     return ruling;
   if (std::optional<Witness> witness = Prover(context, path).witnessOfPath("divergent barrier", waiting.op)) {
     divergence.witness = *std::move(witness);

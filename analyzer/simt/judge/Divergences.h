@@ -18,6 +18,13 @@ public:
   Ruling judgeMeeting(const Warps &warps, uint32_t rank, llvm::ArrayRef<Arrival> arrivals);
   Ruling judge(Mismatch mismatch);
 
+  /// Whether threads have missed a barrier, and the block has not been whole since. Any race or further
+  /// mismatch in that stretch may only be its consequence.
+  bool areAdrift() const { return adrift; }
+  void noteWhole() { adrift = false; }
+  /// Whether the access came before its warp reached the branch at which the threads parted.
+  bool precedesParting(const Access &access) const;
+
 private:
   std::vector<Mismatch> mismatchesAmong(const Warps &warps, llvm::ArrayRef<Arrival> arrivals) const;
   void addSkips(llvm::ArrayRef<Warp> warps, Moment waiting, std::vector<Mismatch> &found) const;
@@ -31,6 +38,8 @@ private:
   const model::Kernel &kernel;
   Path &path;
   const Trace &trace;
+  bool adrift = false;
+  BlockId parting = kNone;
   Time lastTogether = 0; ///< when all threads last met at one and the same barrier
 };
 

@@ -103,6 +103,23 @@ struct Hazards {
   uint64_t steps = 0;        ///< what the exploration cost
   bool someRunEnded = false; ///< without a trap
 
+  /// Adds what other runs have assumed, dropped, reached and judged, but not what they found.
+  void mergeCoverage(const Hazards &other) {
+    ledger.merge(other.ledger);
+    obligations.merge(other.obligations);
+    reach.merge(other.reach);
+    someRunEnded |= other.someRunEnded;
+  }
+
+  void merge(Hazards other) {
+    mergeCoverage(other);
+    conflicts.merge(other.conflicts);
+    divergences.merge(other.divergences);
+    outOfBounds.merge(other.outOfBounds);
+    llvm::append_range(protocolErrors, other.protocolErrors);
+    halts.merge(other.halts);
+  }
+
   bool hasWarnings() const {
     return !divergences.empty() || !outOfBounds.empty() || !protocolErrors.empty() ||
            llvm::any_of(conflicts, [](const auto &entry) { return !entry.second.needsEqualData; });

@@ -6,33 +6,53 @@
 
 namespace warpcheck::simt {
 
-Ruling Judge::rule(llvm::function_ref<Ruling()> judge) {
-  stopped = stopped || judge() == Ruling::Stop;
+Ruling Judge::ruleOnProtocol(llvm::function_ref<Ruling()> judge) {
+  stopped = stopped || divergences.areAdrift() || judge() == Ruling::Stop;
   return stopped ? Ruling::Stop : Ruling::GoOn;
 }
 
-Ruling Judge::blockMet(const Warps &warps, uint32_t rank, llvm::ArrayRef<Arrival> arrivals) {
-  return rule([&] { return divergences.judgeMeeting(warps, rank, arrivals); });
+Ruling Judge::mismatched(const Mismatch &mismatch) {
+  return ruleOnMeeting([&] { return divergences.judge(mismatch); });
 }
 
-Ruling Judge::mismatched(const Mismatch &mismatch) {
-  return rule([&] { return divergences.judge(mismatch); });
+Ruling Judge::blockMet(const Warps &warps, uint32_t rank, llvm::ArrayRef<Arrival> arrivals) {
+  return ruleOnMeeting([&] { return divergences.judgeMeeting(warps, rank, arrivals); });
+}
+
+Ruling Judge::ruleOnMeeting(llvm::function_ref<Ruling()> judge) {
+  if (stopped)
+    return Ruling::Stop;
+  const bool wereAdrift = divergences.areAdrift();
+  const Ruling ruling = judge();
+  if (!wereAdrift && divergences.areAdrift()) {
+    Trace before = trace;
+    std::erase_if(before.accesses,
+                  [&](const Access &access) { return !divergences.precedesParting(access); });
+    compare(before);
+  }
+  return ruling;
 }
 
 Ruling Judge::violated(const Violation &violation, int64_t address) {
-  return rule([&] { return judgeViolation(context, path, trace, violation, address); });
+  return ruleOnProtocol([&] { return judgeViolation(context, path, trace, violation, address); });
 }
 
-Ruling Judge::allExited() {
-  return rule([&] { return judgeLifetimes(context, path, trace); });
+void Judge::compare(const Trace &accessed) {
+  context.budget.whileJudging([&] {
+    expectAlignment(context, accessed, path);
+    findOutOfBounds(context, path, accessed);
+    findRaces(context, path, accessed);
+  });
 }
 
 void Judge::intervalEnded() {
-  if (stopped)
-    return;
-  expectAlignment(context, trace, path);
-  findOutOfBounds(context, path, trace);
-  findRaces(context, path, trace);
+  if (!stopped && !divergences.areAdrift())
+    compare(trace);
+  divergences.noteWhole();
+}
+
+Ruling Judge::allExited() {
+  return ruleOnProtocol([&] { return judgeLifetimes(context, path, trace); });
 }
 
 void Judge::runEnded(End end) {
@@ -43,8 +63,9 @@ void Judge::runEnded(End end) {
         context.hazards.obligations.close(step.op, model::Closure::Exact);
   for (const OpId id : trace.elsewhere)
     context.hazards.obligations.close(id, model::Closure::Exact);
-  if (end != End::Trapped)
-    intervalEnded();
+  if (end == End::AtFault && !stopped && !divergences.areAdrift())
+    context.ledger.record(Reason::Undecided, kNone, "why threads wait for ever");
+  intervalEnded();
 }
 
 } // namespace warpcheck::simt

@@ -4,8 +4,11 @@
 
 namespace warpcheck::simt {
 
-/// Turns what one run shows into hazards. After a broken barrier or protocol it judges nothing more, since
-/// that fault would explain whatever else the run found.
+/// Turns what one run shows into hazards.
+///
+/// A broken barrier would explain any race around it, so the accesses between the parting of the threads and
+/// their next meeting are not compared; all before and after are. A broken protocol leaves no such point to
+/// go on from.
 class Judge final : public Observer {
 public:
   Judge(const Context &context, Path &path, const Trace &trace)
@@ -19,13 +22,16 @@ public:
   void runEnded(End end) override;
 
 private:
-  Ruling rule(llvm::function_ref<Ruling()> judge);
+  Ruling ruleOnProtocol(llvm::function_ref<Ruling()> judge);
+
+  Ruling ruleOnMeeting(llvm::function_ref<Ruling()> judge);
+  void compare(const Trace &accessed);
 
   const Context &context;
   Path &path;
   const Trace &trace;
   Divergences divergences;
-  bool stopped = false;
+  bool stopped = false; ///< by a broken protocol
 };
 
 } // namespace warpcheck::simt

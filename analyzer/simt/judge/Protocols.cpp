@@ -12,7 +12,9 @@ Ruling judgeViolation(const Context &context, Path &path, const Trace &trace, co
   const Ruling ruling = stillWorks ? Ruling::GoOn : Ruling::Stop;
   if (!stillWorks)
     context.hazards.halts.insert(violation.at.op);
-  if (llvm::any_of(context.hazards.protocolErrors, [&](const ProtocolError &known) {
+  // What is not modelled may be just the arrival or the wait that seems to be missing.
+  if (!trace.unmodelled.empty() ||
+      llvm::any_of(context.hazards.protocolErrors, [&](const ProtocolError &known) {
         return known.fault == violation.fault && known.at.op == violation.at.op;
       }))
     return ruling;

@@ -24,7 +24,7 @@ std::vector<const smt::Node *> sizesOf(llvm::ArrayRef<Term> roots) {
 smt::Answer Prover::solve(Term condition, smt::Assignment &assignment) {
   if (context.memo.impossible.contains(condition))
     return smt::Answer::Unsat;
-  const smt::Answer quick = path.solve(condition, assignment, smt::Method::SearchOnly);
+  const smt::Answer quick = path.solve(condition, assignment, smt::Method::Quick);
   if (quick != smt::Answer::Unknown || context.budget.isExhausted())
     return quick;
   if (condition.has(smt::kData) && condition.base->depth > kDeepCondition && tryData(condition, assignment))
@@ -115,8 +115,7 @@ bool Prover::tryData(Term condition, smt::Assignment &assignment) {
     smt::Assignment trial = sameSizes;
     trial.seed = seed;
     ++context.memo.dataAttempts;
-    if (path.solve({}, trial, smt::Method::SearchOnly) != smt::Answer::Sat ||
-        !Machine::evaluateStandIns(inexact, trial))
+    if (!path.search({}, trial) || !Machine::evaluateStandIns(inexact, trial))
       continue;
     smt::Evaluator valueOf(trial);
     if (llvm::all_of(roots, [&](Term root) { return valueOf(root) != 0; }) &&

@@ -39,7 +39,7 @@ private:
       compareExactly(accesses);
       suspects.settleAll(path.assignment());
     }
-    if (identity && !suspects.sawOverlap())
+    if (identity && !suspects.sawOverlap() && trace.unmodelled.empty())
       context.memo.samplings[*identity] = repeats + 1;
     std::vector<const Access *> unrelated = withUnrelatedAddresses(accesses);
     if (unrelated.empty())
@@ -180,8 +180,7 @@ private:
       if (!active.insert(access->op).second || context.budget.isExhausted())
         continue;
       smt::Assignment sample = path.assignment();
-      if (path.solve(access->guard[firstLane(access->lanes)], sample, smt::Method::SearchOnly) ==
-          smt::Answer::Sat)
+      if (path.search(access->guard[firstLane(access->lanes)], sample))
         compareUnder(accesses, sample, active);
     }
   }

@@ -19,7 +19,7 @@ std::vector<smt::Assignment> samples(const Context &context, const Path &path,
       else if (variable->traits == smt::kBlockIndex)
         trial.variables[variable] = index == sizes.size() - 1 ? std::min<int64_t>(2, variable->range.hi) : 0;
     }
-    if (path.solve({}, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
+    if (path.search({}, trial))
       found.push_back(std::move(trial));
   }
   return found;
@@ -48,7 +48,7 @@ std::vector<smt::Assignment> smallSamples(const Context &context, const Path &pa
       chosen.push_back(context.terms.eq({argument, 0}, Term::constant(value)));
       digits /= kValues;
     }
-    if (path.solve(chosen, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
+    if (path.search(chosen, trial))
       found.push_back(std::move(trial));
   }
   return found;

@@ -111,6 +111,8 @@ void Suspects::propose(const Overlap &overlap, bool fromSample) {
   if (overlap.ordered && (!a.writes || a.completion != Completion::Immediate ||
                           (*b.proxyFenced)[overlap.earlier.thread()] >= a.time))
     return;
+  if (trace.followsUnmodelled(a, overlap.earlier.lane) || trace.followsUnmodelled(b, overlap.later.lane))
+    return;
   const auto [entry, isNew] = pending.try_emplace({opsOf(a, b), overlap.ordered});
   Candidates &candidates = entry->second;
   if (isNew) {
@@ -156,7 +158,8 @@ void Suspects::settleAll(const smt::Assignment &hint, bool speculative) {
       return entry.second.earlier.access->firstThread == entry.second.later.access->firstThread;
     });
     bool settled = false;
-    for (size_t first = 0; first < list.size() && !settled && !context.budget.isExhausted();
+    // The first batch is worth a quick search even when the budget is gone.
+    for (size_t first = 0; first < list.size() && !settled && (first == 0 || !context.budget.isExhausted());
          first += kCandidatesPerQuery)
       settled = settle(llvm::ArrayRef(list).slice(first).take_front(kCandidatesPerQuery), hint, speculative);
     if (!settled)
@@ -194,8 +197,7 @@ Term Suspects::stridesAreLarge(const Overlap &overlap) {
     if (variable->traits != smt::kArgument || llvm::is_contained(tested, variable))
       continue;
     const Term wider = terms.both(large, terms.le(Term::constant(kLargeStride), {variable, 0}));
-    if (smt::Assignment trial = path.assignment();
-        path.solve(wider, trial, smt::Method::SearchOnly) == smt::Answer::Sat)
+    if (smt::Assignment trial = path.assignment(); path.search(wider, trial))
       large = wider;
   }
   const bool bothWrite = a.access->writes && b.access->writes;
@@ -205,39 +207,50 @@ Term Suspects::stridesAreLarge(const Overlap &overlap) {
                                                                                                 : smt::kTrue;
 }
 
+/// Whether the pair of operations needs no further candidates.
 bool Suspects::settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint,
                       bool speculative) {
-  const Overlap &sample = candidates.front().second;
-  smt::Assignment assignment = hint;
-  llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
-  Term any = terms.any(conditions);
-  const Term aligned = runIsAligned(context, path);
-  if (smt::Evaluator valueOf(hint); !any.has(smt::kApproximate) && valueOf(any) != 0 && valueOf(aligned) != 0)
-    any = *llvm::find_if(conditions, [&](Term condition) { return valueOf(condition) != 0; });
-  const Term large = stridesAreLarge(sample);
-  any = terms.all({any, large, aligned});
-  const OpId op = sample.later.access->op;
-  if (!large.isTrue())
-    context.ledger.record(Reason::LargeStride, context.kernel.ops[op].site);
-  if (speculative || !large.isTrue()) {
-    any = terms.both(any, context.machine.exactness(any));
-    if (path.solve(any, assignment, smt::Method::SearchOnly) != smt::Answer::Sat)
+  const llvm::SmallVector<Term> conditions(llvm::make_first_range(candidates));
+  const Term any = terms.any(conditions);
+  // The one that the hint meets is the cheapest to confirm, but it speaks only for itself.
+  if (smt::Evaluator valueOf(hint);
+      !any.has(smt::kApproximate) && valueOf(any) != 0 && valueOf(runIsAligned(context, path)) != 0) {
+    const auto *met =
+        llvm::find_if(candidates, [&](const auto &candidate) { return valueOf(candidate.first) != 0; });
+    if (confirm(met->first, *met, hint, speculative))
+      return true;
+    if (candidates.size() == 1)
       return false;
   }
-  if (const Proof proof = prover.prove(any, assignment, "race", op); proof != Proof::Witnessed) {
-    context.memo.approximatedAddressesCollide |= (proof == Proof::Approximate || proof == Proof::Undecided) &&
-                                                 sample.later.address().has(smt::kApproximate);
-    if (proof != Proof::NeedsValues || !any.has(smt::kUnevaluated))
-      return proof == Proof::NeedsValues;
+  return confirm(any, candidates, hint, speculative);
+}
+
+bool Suspects::confirm(Term any, llvm::ArrayRef<std::pair<Term, Overlap>> candidates,
+                       smt::Assignment assignment, bool speculative) {
+  const Overlap &sample = candidates.front().second;
+  const OpId op = sample.later.access->op;
+  const Term large = stridesAreLarge(sample);
+  if (!large.isTrue())
+    context.ledger.record(Reason::LargeStride, context.kernel.ops[op].site);
+  any = terms.all({any, large, runIsAligned(context, path)});
+  if (speculative || !large.isTrue()) {
+    any = terms.both(any, context.machine.exactness(any));
+    if (!path.search(any, assignment))
+      return false;
+  }
+  const Proof proof = prover.prove(any, assignment, "race", op);
+  if (proof == Proof::Witnessed) {
+    smt::Evaluator valueOf(assignment);
+    record(llvm::find_if(candidates, [&](const auto &entry) { return valueOf(entry.first) != 0; })->second,
+           assignment);
+  } else if (proof == Proof::NeedsValues && any.has(smt::kUnevaluated)) {
     context.hazards.wantedStores.insert(sample.earlier.access->op);
     if (sample.ownWrite)
       context.hazards.wantedStores.insert(sample.ownWrite->access->op);
-    return true;
+  } else if (proof == Proof::Approximate || proof == Proof::Undecided) {
+    context.memo.approximatedAddressesCollide |= sample.later.address().has(smt::kApproximate);
   }
-  smt::Evaluator valueOf(assignment);
-  record(llvm::find_if(candidates, [&](const auto &entry) { return valueOf(entry.first) != 0; })->second,
-         assignment);
-  return true;
+  return proof == Proof::Witnessed || proof == Proof::NeedsValues;
 }
 
 void Suspects::record(const Overlap &overlap, const smt::Assignment &assignment) {

@@ -40,6 +40,8 @@ private:
   Term stridesAreLarge(const Overlap &overlap);
   bool settle(llvm::ArrayRef<std::pair<Term, Overlap>> candidates, const smt::Assignment &hint,
               bool speculative);
+  bool confirm(Term any, llvm::ArrayRef<std::pair<Term, Overlap>> candidates, smt::Assignment assignment,
+               bool speculative);
   void record(const Overlap &overlap, const smt::Assignment &assignment);
 
   const Context &context;

@@ -1,6 +1,7 @@
 // Tells counted loops, polling loops and rings of buffers from their code.
 #include "analyzer/model/Induction.h"
 #include "analyzer/model/Operands.h"
+#include "analyzer/simt/plan/Periods.h"
 #include "analyzer/simt/plan/Plan.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -184,6 +185,15 @@ void planLoops(Plan &plan) {
   plan.spins.resize(kernel.ops.size());
   for (uint32_t index = 0; index < kernel.loops.size(); ++index)
     planLoop(plan, index);
+  for (const auto [index, planned] : llvm::enumerate(plan.loops)) {
+    // What a loop hands to the code after it would be approximated if it ended early.
+    const bool handsOn =
+        llvm::any_of(planned.exits, [&](const auto &exit) { return !plan.blocks[exit.second].phis.empty(); });
+    planned.period = planned.synchronizes || planned.polls || handsOn ? 0 : periodOf(plan, index);
+    for (uint32_t outer = index; outer != kNone && !plan.loops[outer].synchronizes;
+         outer = kernel.loops[outer].parent)
+      planned.nest = outer;
+  }
   bool hasMbarriers = false;
   unsigned openStages = plan.stages;
   for (const BlockPlan &block : plan.blocks)

@@ -36,6 +36,8 @@ struct BlockPlan {
 
 struct LoopPlan {
   unsigned depth = 0;
+  unsigned period = 0;           ///< see periodOf()
+  uint32_t nest = kNone;         ///< the outermost loop around it, itself included, that does not synchronize
   bool counted = false;          ///< some exit depends on constants and thread ids alone
   bool open = false;             ///< some exit depends on more than that
   bool synchronizes = false;     ///< its exits are deciding
