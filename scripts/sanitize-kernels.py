@@ -104,7 +104,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     nvcc, sanitizer = find_program("nvcc"), find_program("compute-sanitizer")
-    forms = [form for source in sorted(KERNELS.glob("*/*.cu")) for form in forms_of(source)]
+    sources = [source for source in sorted(KERNELS.glob("*/*.cu")) if source.parent.name != "gaps"]
+    forms = [form for source in sources for form in forms_of(source)]
     forms = [form for form in forms if re.search(args.only, form.name)]
     if not forms:
         sys.exit("no kernel matches")

@@ -13,14 +13,9 @@ void Ledger::record(Reason reason, Location place, std::string detail) {
 bool Ledger::allows(const Limit &limit, double used, Place place) {
   if (used < static_cast<double>(limit.number))
     return true;
-  ration(limit, place ? place() : Location());
-  return false;
-}
-
-uint64_t Ledger::ration(const Limit &limit, Location place) {
-  record(limit.reason, std::move(place),
+  record(limit.reason, place ? place() : Location(),
          limit.reason == Reason::LoopCut ? std::to_string(limit.number) : limit.detail);
-  return limit.number;
+  return false;
 }
 
 bool Ledger::has(Reason reason) const {

@@ -28,8 +28,7 @@ public:
   /// Whether more may be done after `used`. If not, the limit goes into the ledger, at `place` if there is
   /// one.
   bool allows(const Limit &limit, double used, Place place = {});
-  /// The limit's number, for work that is a sample from the start. The limit goes into the ledger at once.
-  uint64_t ration(const Limit &limit, Location place = {});
+
   void merge(const Ledger &other) { entries.insert(other.entries.begin(), other.entries.end()); }
 
   bool has(Reason reason) const;

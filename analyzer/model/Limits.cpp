@@ -19,7 +19,7 @@ const Limit kStepsWhileJudging{StepBudget, 24'000'000,
                                "The same while accesses are being compared, so that a run which ends the "
                                "budget is still judged. `--budget` scales it."};
 const Limit kInstantiations{
-    InstantiationsDropped, 8,
+    InstantiationsDropped, 16,
     "Instantiations of one template that are run while they bring something new. `--budget` scales it."};
 const Limit kTrappingInstantiations{
     InstantiationsDropped, 32,

@@ -29,7 +29,7 @@ struct Options {
   unsigned publicationUnit = 8;   ///< bytes that are stored and loaded indivisibly
   bool deliberateAsNotes = false; ///< races within a warp, and barriers paired across branches, become notes
   bool allInstantiations = false;
-  double budget = 1; ///< scales every budget
+  double budget = 1; ///< scales steps, instantiations, launches and the solver; see docs/bounds.md
   bool dumpModel = false;
   bool mutateBarriers =
       false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump

@@ -24,7 +24,6 @@ public:
   bool allows(const Limit &limit, uint64_t used, SiteId site = kNone) {
     return ledger.allows(limit, static_cast<double>(used), [&] { return placeOf(site); });
   }
-  uint64_t ration(const Limit &limit, SiteId site = kNone) { return ledger.ration(limit, placeOf(site)); }
 
 private:
   Location placeOf(SiteId site) const {

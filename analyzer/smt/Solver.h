@@ -16,13 +16,13 @@ enum class Method : uint8_t {
 struct SolverStats {
   uint64_t queries = 0;
   uint64_t z3Queries = 0;
-  uint64_t work = 0; ///< about a tenth of a microsecond each, and the same on every machine
+  uint64_t work = 0; ///< about a tenth of a microsecond each, and the same in every run
   double seconds = 0;
 };
 
 /// Decides conjunctions of truth values: by a local search first, which finds most solutions at once and
-/// keeps them small, then by Z3 under a resource limit. Answers do not depend on the machine. Every solution
-/// is confirmed by evaluation.
+/// keeps them small, then by Z3 under a resource limit. Answers do not depend on speed or load. Every
+/// solution is confirmed by evaluation.
 class Solver {
 public:
   /// `effort` scales Z3's resource limit for one query.

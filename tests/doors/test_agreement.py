@@ -19,10 +19,15 @@ def joined(paths):
     return unit
 
 
+def warnings_among(diagnostics):
+    """A verdict is a diagnostic in clang-tidy and clangd, but no result in SARIF."""
+    return {diagnostic for diagnostic in diagnostics if diagnostic[2] != "warpcheck-partial"}
+
+
 class Agreement(Workspace):
     def test_reference_kernels(self):
         groups = defaultdict(list)
-        for path in sorted(SOURCE.glob("kernels/*/*.cu")):
+        for path in sorted(set(SOURCE.glob("kernels/*/*.cu")) - set(SOURCE.glob("kernels/gaps/*"))):
             groups[path.parent.name, re.search(r"^// arch: (\S+)", path.read_text(), re.M)[1]].append(path)
         files = {}
         for (rule, arch), paths in groups.items():
@@ -33,9 +38,9 @@ class Agreement(Workspace):
         results = self.sarif("-p", "build", "-j1")["results"]
         expected = {(*place_of(result), result["ruleId"]) for result in results if result["level"] == "warning"}
         with self.subTest("clang-tidy"):
-            self.assertEqual(self.from_tidy(files), expected)
+            self.assertEqual(warnings_among(self.from_tidy(files)), expected)
         with self.subTest("clangd"):
-            self.assertEqual(self.from_clangd(files), expected)
+            self.assertEqual(warnings_among(self.from_clangd(files)), expected)
 
     def from_tidy(self, files):
         self.warpcheck("export-db", "-p", "build", status=0)

@@ -111,7 +111,7 @@ class Folders(Workspace):
         self.write("crash.cu", "#pragma clang __debug crash\n")
         self.write("k.cu", RACE)
         done = self.warpcheck(".", status=2)
-        self.assertRegex(done.stderr, "crash.cu was not analysed: its worker (crashed|ended)")
+        self.assertRegex(done.stderr, "crash.cu was not analysed to its end: its worker (crashed|ended)")
         self.assertIn(RACY, done.stdout)
 
     def test_instantiate(self):

@@ -5,6 +5,7 @@ import re
 from harness import BUILD, OVERFLOW, PARTIAL, RACE, SAMPLE_BUGS, SOURCE, TIDY, Workspace
 
 RECIPE = SOURCE / "examples/clang-tidy-ci.sh"
+GAPS = ("never-instantiated", "hidden-stop")
 
 
 class Tidy(Workspace):
@@ -30,6 +31,12 @@ class Tidy(Workspace):
         self.assertEqual(output.count("[warpcheck-shared-race]"), 1)
         self.assertIn("note: ", output)
         self.assertRegex(output, r"'apply' is partial: .* \[warpcheck-partial\]")
+
+    def test_skipped_kernels_and_suppressed_stops_are_visible(self):
+        output = self.tidy("".join((SOURCE / f"kernels/gaps/{gap}.cu").read_text() for gap in GAPS))
+        self.assertRegex(output, r"'follow' is skipped: never instantiated.* \[warpcheck-partial\]")
+        self.assertRegex(output, r"'lower_half' is partial: what follows a suppressed barrier-divergence")
+        self.assertNotIn("[warpcheck-barrier-divergence]", output)
 
     def test_comment_suppresses(self):
         self.assertEqual(self.tidy(OVERFLOW.replace("= 0;", "= 0; // NOLINT(warpcheck-stride-overflow)")), "")

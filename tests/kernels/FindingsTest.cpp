@@ -1,3 +1,4 @@
+#include "analyzer/model/Reasons.h"
 #include "tests/kernels/ReferenceKernel.h"
 #include "tests/support/Analyze.h"
 
@@ -49,11 +50,21 @@ std::string describe(const Finding &finding) {
          std::to_string(finding.location.line) + ": " + finding.message;
 }
 
-void expectCorrect(const report::UnitResult &result) {
+void expectCoverage(const ReferenceKernel &kernel, const report::UnitResult &result) {
+  for (const report::KernelVerdict &verdict : result.kernels) {
+    EXPECT_EQ(verdict.status, kernel.gap.empty() ? report::Status::Checked : report::Status::Partial)
+        << verdict.name << ": " << reasonOf(verdict);
+    for (const model::Entry &entry : verdict.coverage)
+      if (const model::ReasonTraits &reason = model::traitsOf(entry.reason);
+          reason.weight == model::Weight::Gap)
+        EXPECT_EQ(reason.id, kernel.gap) << verdict.name;
+  }
+}
+
+void expectCorrect(const ReferenceKernel &kernel, const report::UnitResult &result) {
   for (const Finding &finding : result.findings)
     EXPECT_EQ(finding.level, Level::Note) << "in the correct form: " << describe(finding);
-  for (const report::KernelVerdict &verdict : result.kernels)
-    EXPECT_EQ(verdict.status, report::Status::Checked) << verdict.name << ": " << reasonOf(verdict);
+  expectCoverage(kernel, result);
 }
 
 void expectMarkedFindings(const ReferenceKernel &kernel, std::vector<Finding> findings) {
@@ -81,7 +92,8 @@ TEST_P(Reference, GivesItsMarkedFindingsAndNoneOnceFixed) {
   ASSERT_TRUE(!kernel.hasFixedForm || !kernel.expected.empty()) << "no '// expect:' mark";
   const report::UnitResult asWritten = analyze(kernel, "-UFIXED");
   expectMarkedFindings(kernel, asWritten.findings);
-  expectCorrect(kernel.hasFixedForm ? analyze(kernel, "-DFIXED") : asWritten);
+  expectCoverage(kernel, asWritten);
+  expectCorrect(kernel, kernel.hasFixedForm ? analyze(kernel, "-DFIXED") : asWritten);
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Reference, testing::ValuesIn(referenceKernels()), [](const auto &info) {

@@ -21,6 +21,8 @@ ReferenceKernel read(const std::filesystem::path &path) {
       kernel.includes.push_back(text);
     else if (line.consume_front("// arch: "))
       kernel.architecture = line.trim();
+    else if (line.consume_front("// partial: "))
+      kernel.gap = line.trim();
     else if (line.consume_front("// unit: "))
       kernel.publicationUnit = std::stoul(line.str());
     if (const llvm::StringRef mark = line.split("// expect").second.trim(); mark.contains(": ")) {
@@ -53,7 +55,8 @@ const std::vector<ReferenceKernel> &referenceKernels() {
   static const std::vector<ReferenceKernel> kKernels = [] {
     std::set<std::filesystem::path> paths;
     for (const auto &entry : std::filesystem::recursive_directory_iterator(WARPCHECK_SOURCE_DIR "/kernels"))
-      if (entry.path().extension() == ".cu")
+      // Those in gaps/ need the command line's options, so doors-verdicts runs them.
+      if (entry.path().extension() == ".cu" && entry.path().parent_path().filename() != "gaps")
         paths.insert(std::filesystem::canonical(entry.path()));
     std::vector<ReferenceKernel> kernels;
     kernels.reserve(paths.size());

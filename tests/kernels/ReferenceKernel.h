@@ -18,6 +18,7 @@ struct ReferenceKernel {
   std::filesystem::path path;
   std::string architecture;
   unsigned publicationUnit = 0; ///< 0 for the default
+  std::string gap;              ///< the one reason for which it is partial; empty if it has to be checked
   bool hasFixedForm = false;
   std::vector<std::string> includes; ///< its #include lines
   std::vector<Expectation> expected;

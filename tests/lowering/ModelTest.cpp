@@ -1,6 +1,7 @@
 #include "analyzer/model/PointsTo.h"
 #include "analyzer/model/Print.h"
 #include "analyzer/model/Source.h"
+#include "analyzer/report/CallChain.h"
 #include "tests/lowering/Lower.h"
 
 #include <gmock/gmock.h>
@@ -62,7 +63,7 @@ TEST(Model, KeepsUnusedLoadsAndEqualBarriersWithTheirCalls) {
   ASSERT_EQ(loads.size(), 2U);
   EXPECT_EQ(locationOf(kernel, loads[0]->site), locationOf(kernel, loads[1]->site));
   EXPECT_NE(kernel.sites[loads[0]->site].caller, kernel.sites[loads[1]->site].caller);
-  EXPECT_EQ(callChain(kernel, loads[0]->site).at(0).message, "'twice' calls 'peek'");
+  EXPECT_EQ(report::callChain(kernel, loads[0]->site).at(0).message, "'twice' calls 'peek'");
   EXPECT_THAT(toString(kernel), HasSubstr("shared @row[2][8] 64 bytes"));
 }
 

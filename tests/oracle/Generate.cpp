@@ -17,13 +17,14 @@ Expression apply(E kind, Expression a, Expression b) { return {kind, 0, {std::mo
 
 class Generator {
 public:
-  explicit Generator(uint32_t seed) : random(seed) {}
+  Generator(uint32_t seed, Extra extra) : random(seed), extra(extra) {}
 
   Program program() {
     Program result;
     // An exit comes only where the thread has nothing behind it that a later barrier would have to order.
     if (chance(10))
-      result.push_back({S::ReturnIf, condition(chance(50) ? Together::Warp : Together::Thread)});
+      result.push_back({S::ReturnIf, condition(chance(50) || extra == Extra::Shuffles ? Together::Warp
+                                                                                      : Together::Thread)});
     for (Statement &statement : block(3 + pick(4), 0, Together::Block))
       result.push_back(std::move(statement));
     return result;
@@ -62,6 +63,8 @@ private:
 
   Expression condition(Together together) {
     const Expression thread{E::Thread};
+    if (extra == Extra::LateBranches && loops > 0 && chance(50))
+      return apply(E::Equal, {E::Counter}, number(2 + pick(7)));
     if (chance(15))
       return {chance(50) ? E::Both : E::Either, 0, {condition(together), condition(Together::Block)}};
     if (together == Together::Thread && chance(15))
@@ -81,7 +84,14 @@ private:
 
   Together someSet() { return chance(55) ? Together::Block : chance(40) ? Together::Warp : Together::Thread; }
 
+  Statement shuffle() {
+    return {S::Shuffle, apply(E::Mod, apply(E::Add, {E::Thread}, uniform()), number(2 + pick(3))),
+            1 << pick(5)};
+  }
+
   Statement access() {
+    if (extra == Extra::Overruns && chance(15))
+      return {S::Overrun, apply(E::Add, index(false), number(kSharedBytes / 4 - kThreads - pick(kThreads)))};
     const S kind = chance(45) ? S::Write : chance(85) ? S::Read : S::Atomic;
     return {kind, index(kind == S::Write), kind == S::Atomic || chance(80) ? 4 : 1 << pick(4)};
   }
@@ -139,6 +149,8 @@ private:
     for (int count = 0; count < length; ++count) {
       if (chance(25))
         result.push_back(chance(70) ? assignment() : search());
+      if (extra == Extra::Shuffles && together != Together::Thread && chance(40))
+        result.push_back(shuffle());
       if (depth < 2 && chance(30))
         result.push_back(chance(50) ? loop(depth, together) : branch(depth, together));
       else
@@ -153,12 +165,13 @@ private:
   }
 
   std::mt19937 random;
+  Extra extra;
   int loops = 0;
 };
 
 } // namespace
 
-Program generate(uint32_t seed) { return Generator(seed).program(); }
+Program generate(uint32_t seed, Extra extra) { return Generator(seed, extra).program(); }
 
 std::vector<Program> simplerThan(const Program &program) {
   std::vector<Program> result;

@@ -32,6 +32,7 @@ struct Thread {
   std::vector<int> counters;
   std::vector<Meeting> meetings;
   int warpSyncs = 0;
+  bool overran = false;
   int local = 0;
   std::array<int, kElements> elements{0, 1, 2};
 
@@ -60,6 +61,13 @@ struct Thread {
     return 0;
   }
 
+  /// Only for a value that depends on nothing that lanes of a warp differ in, but their number.
+  int inLane(int lane, const Expression &value) const {
+    Thread other = *this;
+    other.t = lane;
+    return other.evaluate(value);
+  }
+
   Flow execute(const Statement &statement) {
     if (statement.kind == S::While) {
       for (counters.push_back(0); counters.back() < kMostRounds && evaluate(statement.value) != 0;
@@ -75,6 +83,7 @@ struct Thread {
       warpSyncs = 0;
       return Flow::Next;
     case S::Assign: local = value; return Flow::Next;
+    case S::Shuffle: local = inLane(t ^ statement.width, statement.value); return Flow::Next;
     case S::Keep: elements.at(value % kElements) = local; return Flow::Next;
     case S::SyncWarp: ++warpSyncs; return Flow::Next;
     case S::If: return run(value != 0 ? statement.body : statement.otherwise);
@@ -87,10 +96,11 @@ struct Thread {
         ++counters.back();
       counters.pop_back();
       return Flow::Next;
+    case S::Overrun: overran |= value * statement.width >= kSharedBytes; [[fallthrough]];
     default:
       for (int byte = 0; byte < statement.width; ++byte)
         touches[{meetings.size(), value * statement.width % kSharedBytes + byte}].push_back(
-            {t, statement.kind, warpSyncs});
+            {t, statement.kind == S::Overrun ? S::Read : statement.kind, warpSyncs});
       return Flow::Next;
     }
   }
@@ -109,11 +119,13 @@ bool race(const Touch &x, const Touch &y) {
   return conflict && !ordered;
 }
 
-std::string findBugFor(const Program &program, int a, int b) {
+std::string findBugFor(const Program &program, int threads, int a, int b) {
   Touches touches;
   std::vector<std::vector<Meeting>> meetings;
-  for (int t = 0; t < kThreads; ++t)
+  for (int t = 0; t < threads; ++t)
     if (Thread thread{t, a, b, touches}; thread.run(program) != Flow::Return) {
+      if (thread.overran)
+        return "thread " + std::to_string(t) + " overruns the array";
       meetings.push_back(thread.meetings);
       if (meetings.back() != meetings.front())
         return "thread " + std::to_string(t) + " goes to other barriers than the first";
@@ -129,11 +141,13 @@ std::string findBugFor(const Program &program, int a, int b) {
 
 } // namespace
 
-std::string findBug(const Program &program) {
-  for (int a = 1; a <= kLargestA; ++a)
-    for (int b = 1; b <= kLargestB; ++b)
-      if (const std::string bug = findBugFor(program, a, b); !bug.empty())
-        return bug + " when a = " + std::to_string(a) + " and b = " + std::to_string(b);
+std::string findBug(const Program &program, const Host &host) {
+  for (int threads = 32 * host.fewestWarps; threads <= 32 * host.mostWarps; threads += 32)
+    for (int a = 1; a <= host.largestA; ++a)
+      for (int b = 1; b <= host.largestB; ++b)
+        if (const std::string bug = findBugFor(program, threads, a, b); !bug.empty())
+          return bug + " when a = " + std::to_string(a) + " and b = " + std::to_string(b) +
+                 " in a block of " + std::to_string(threads);
   return {};
 }
 

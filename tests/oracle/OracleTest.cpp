@@ -1,9 +1,8 @@
 #include "tests/oracle/Program.h"
+#include "tests/oracle/Setting.h"
 #include "tests/support/Analyze.h"
 
 #include <gmock/gmock.h>
-
-#include <cstdlib>
 
 namespace warpcheck::oracle {
 namespace {
@@ -11,11 +10,6 @@ namespace {
 /// Parsing the toolkit's headers costs more than a hundred of these kernels.
 constexpr uint32_t kBatch = 200;
 constexpr unsigned kMostShrunk = 4;
-
-uint32_t setting(const char *variable, uint32_t otherwise) {
-  const char *text = std::getenv(variable);
-  return text ? std::stoul(text) : otherwise;
-}
 
 /// For each program, how the analyzer and the interpreter disagree; empty where they agree.
 std::vector<std::string> compare(const std::vector<Program> &programs, Style style) {

@@ -47,8 +47,10 @@ struct Statement {
     Read, ///< of element `value`, modulo the length, in an array of `width` bytes each
     Write,
     Atomic,
-    Assign, ///< `value` to the variable
-    Keep,   ///< the variable in element `value` of the array
+    Assign,  ///< `value` to the variable
+    Keep,    ///< the variable in element `value` of the array
+    Shuffle, ///< the variable gets `value` as the lane at distance `width`, by exclusive or, has it
+    Overrun, ///< a read of element `value`, with no modulus
     SyncBlock,
     SyncWarp,
     If,    ///< `value` holds
@@ -68,7 +70,21 @@ struct Statement {
 /// A kernel that ends in a barrier, so that a thread that skips another is never just leaving early.
 using Program = std::vector<Statement>;
 
-Program generate(uint32_t seed);
+/// What a program may have beyond the statements that the analyzer explores in full.
+enum class Extra : uint8_t { None, Shuffles, Overruns, LateBranches };
+
+Program generate(uint32_t seed, Extra extra = Extra::None);
+
+/// The inputs that a kernel is given.
+struct Host {
+  enum class Kind : uint8_t { OneLaunch, NoLaunch, LaunchForEachInput };
+
+  Kind kind = Kind::OneLaunch;
+  int largestA = kLargestA;
+  int largestB = kLargestB;
+  int fewestWarps = kThreads / 32; ///< a block has any whole number of warps from this
+  int mostWarps = kThreads / 32;   ///< to this
+};
 
 /// The programs that lack one statement of `program`, or have a branch replaced by its body.
 std::vector<Program> simplerThan(const Program &program);
@@ -77,10 +93,10 @@ std::vector<Program> simplerThan(const Program &program);
 enum class Style : uint8_t { Plain, Renamed, Helpers, Lambdas, IfForContinue };
 
 /// The kernel `name`, and a function that launches it for all arguments in range.
-std::string render(const Program &program, const std::string &name, Style style);
+std::string render(const Program &program, const std::string &name, Style style, const Host &host = {});
 
-/// Runs every thread for every pair of arguments. Describes a race or a divergent barrier; empty if there is
-/// none.
-std::string findBug(const Program &program);
+/// Runs every thread for every pair of arguments. Describes a race, an overrun or a divergent barrier; empty
+/// if there is none.
+std::string findBug(const Program &program, const Host &host = {});
 
 } // namespace warpcheck::oracle

@@ -16,7 +16,7 @@ class Renderer {
 public:
   Renderer(const std::string &name, Style style) : name(name), style(style) {}
 
-  std::string run(const Program &program) {
+  std::string run(const Program &program, const Host &host) {
     block(program);
     return formatv("{0}__global__ void {1}(unsigned *out, int a, int b) {{\n"
                    "  __shared__ __align__(8) unsigned char {2}[{3}];\n"
@@ -27,13 +27,26 @@ public:
                    "  __syncthreads();\n"
                    "  out[{4}] = sum;\n"
                    "}\n"
-                   "void launch_{1}(unsigned *out, int a, int b) {{\n"
-                   "  if (a >= 1 && a <= {6} && b >= 1 && b <= {7}) {1}<<<1, {8}>>>(out, a, b);\n"
-                   "}\n",
-                   helpers, name, memory(), kSharedBytes, thread(), text, kLargestA, kLargestB, kThreads);
+                   "{6}",
+                   helpers, name, memory(), kSharedBytes, thread(), text, launcher(host));
   }
 
 private:
+  std::string launcher(const Host &host) const {
+    const bool fixed = host.fewestWarps == host.mostWarps;
+    const std::string launch =
+        formatv("{0}<<<1, 32 * {1}>>>", name, fixed ? std::to_string(host.mostWarps) : "warps");
+    std::string body;
+    if (host.kind == Host::Kind::OneLaunch)
+      body = formatv(
+          "  if (a >= 1 && a <= {0} && b >= 1 && b <= {1} && warps >= {2} && warps <= {3}) {4}(out, a, b);\n",
+          host.largestA, host.largestB, host.fewestWarps, host.mostWarps, launch);
+    for (int a = 1; host.kind == Host::Kind::LaunchForEachInput && a <= host.largestA; ++a)
+      for (int b = 1; b <= host.largestB; ++b)
+        body += formatv("  {0}(out, {1}, {2});\n", launch, a, b);
+    return formatv("void launch_{0}(unsigned *out, int a, int b, int warps) {{\n{1}}\n", name, body);
+  }
+
   std::string memory() const { return style == Style::Renamed ? "temp_storage" : "bytes"; }
   std::string thread() const { return style == Style::Renamed ? "warp_id" : "t"; }
   std::string counter() const { return (style == Style::Renamed ? "stage" : "i") + std::to_string(loops); }
@@ -106,6 +119,8 @@ private:
       case S::SyncBlock: effect([](const std::string &) { return "__syncthreads();"; }, "0"); break;
       case S::SyncWarp: effect([](const std::string &) { return "__syncwarp();"; }, "0"); break;
       case S::Assign: line("v = " + value + ";"); break;
+      case S::Shuffle: line(formatv("v = __shfl_xor_sync(~0u, {0}, {1});", value, statement.width)); break;
+      case S::Overrun: line(formatv("sum += ((unsigned *){0})[{1}];", memory(), value)); break;
       case S::Keep: line(formatv("w[{0} % {1}] = v;", value, kElements)); break;
       case S::BreakIf: line("if " + value + " break;"); break;
       case S::ReturnIf: line("if " + value + " return;"); break;
@@ -148,8 +163,8 @@ private:
 
 } // namespace
 
-std::string render(const Program &program, const std::string &name, Style style) {
-  return Renderer(name, style).run(program);
+std::string render(const Program &program, const std::string &name, Style style, const Host &host) {
+  return Renderer(name, style).run(program, host);
 }
 
 } // namespace warpcheck::oracle

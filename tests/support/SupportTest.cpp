@@ -56,6 +56,24 @@ TEST(Workers, ACrashCostsOneJob) {
   EXPECT_THAT(all, ElementsAre(large, StartsWith("crashed"), large));
 }
 
+TEST(Workers, OnlyAJobThatIsCutShortGivesItsCheckpoints) {
+  std::vector<std::string> heard;
+  const auto job = [](size_t index) {
+    sendCheckpoint("first");
+    sendCheckpoint("second");
+    if (index == 1)
+      std::raise(SIGKILL);
+    return std::string("whole");
+  };
+  runInWorkers(
+      2, 1, {}, job,
+      [&](size_t, llvm::Expected<std::string> output) {
+        heard.push_back(output ? *output : llvm::toString(output.takeError()));
+      },
+      [&](size_t, llvm::StringRef checkpoint) { heard.push_back(checkpoint.str()); });
+  EXPECT_THAT(heard, ElementsAre("whole", "first", "second", StartsWith("crashed")));
+}
+
 TEST(Workers, MemoryIsLimited) {
   if (LLVM_ADDRESS_SANITIZER_BUILD)
     GTEST_SKIP() << "there is no limit under AddressSanitizer";

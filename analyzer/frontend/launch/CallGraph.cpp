@@ -192,6 +192,10 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
     ++size;
     if (const auto *site = dyn_cast<CUDAKernelCallExpr>(&statement))
       chevronSites.push_back(site);
+    if (const auto *jump = dyn_cast<GotoStmt>(&statement);
+        jump && context.getSourceManager().isBeforeInTranslationUnit(jump->getLabel()->getLocation(),
+                                                                     jump->getGotoLoc()))
+      loopLabels.insert(jump->getLabel()->getStmt());
     if (user != nullptr && isLaunch(statement))
       launching.insert(user);
     if (const auto *call = dyn_cast<CallExpr>(&statement)) {

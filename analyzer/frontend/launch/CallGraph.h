@@ -44,6 +44,9 @@ public:
   /// Whether a variable of static storage keeps its initial value, as far as any unit can see.
   bool isNeverWritten(const clang::VarDecl &variable) const;
 
+  /// Whether a `goto` further down leads here.
+  bool isJumpedBackTo(const clang::Stmt *label) const { return loopLabels.contains(label); }
+
   /// Functions that lead to a launch and that nothing in the unit names.
   std::vector<const clang::FunctionDecl *> entries() const;
   /// Functions that lead to a launch and may be called through a pointer.
@@ -74,6 +77,7 @@ private:
   llvm::DenseSet<const clang::FunctionDecl *> hiding;
   llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
   std::vector<const clang::CUDAKernelCallExpr *> chevronSites;
+  llvm::DenseSet<const clang::Stmt *> loopLabels;
   bool hasMain = false;
 };
 

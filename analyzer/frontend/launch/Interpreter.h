@@ -123,7 +123,7 @@ private:
   void executeReturn(const clang::ReturnStmt &statement);
   void executeSwitch(const clang::SwitchStmt &statement);
   void executeTry(const clang::CXXTryStmt &statement);
-  void executeGoto(const clang::GotoStmt &statement);
+
   void executeLoop(const Loop &loop);
   void iterate(const Loop &loop, bool tests, Exits &exits);
   void summarize(const Loop &loop, HostMemory::Widened &widened, Exits &exits);

@@ -2,7 +2,6 @@
 
 #include "analyzer/frontend/launch/Interpreter.h"
 
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::frontend::launch {
@@ -44,6 +43,9 @@ void Interpreter::execute(const Stmt *statement) {
       execute(inner);
   } else if (isa<SwitchCase, LabelStmt>(statement)) {
     join(std::exchange(frame().jumps[statement], {}));
+    // One pass that knows nothing stands for every pass of a loop made of `goto`.
+    if (graph.isJumpedBackTo(statement))
+      memory.clobberAll(state);
     const auto *label = dyn_cast<LabelStmt>(statement);
     execute(label != nullptr ? label->getSubStmt() : cast<SwitchCase>(statement)->getSubStmt());
   } else if (state.alive) {
@@ -90,7 +92,7 @@ void Interpreter::executeLive(const Stmt &statement) {
   } else if (isa<BreakStmt, ContinueStmt>(statement)) {
     leaveTo(isa<BreakStmt>(statement) ? frame().breaks : frame().continues);
   } else if (const auto *jump = dyn_cast<GotoStmt>(&statement)) {
-    executeGoto(*jump);
+    leaveTo(&frame().jumps[jump->getLabel()->getStmt()]);
   } else if (const auto *attempt = dyn_cast<CXXTryStmt>(&statement)) {
     executeTry(*attempt);
   } else if (const auto *attributed = dyn_cast<AttributedStmt>(&statement)) {
@@ -185,17 +187,6 @@ void Interpreter::executeTry(const CXXTryStmt &statement) {
     leaveTo(&exits);
   }
   join(std::move(exits));
-}
-
-void Interpreter::executeGoto(const GotoStmt &statement) {
-  const LabelStmt *label = statement.getLabel()->getStmt();
-  if (label != nullptr &&
-      context.getSourceManager().isBeforeInTranslationUnit(statement.getGotoLoc(), label->getIdentLoc())) {
-    leaveTo(&frame().jumps[label]);
-    return;
-  }
-  // A jump back is not followed; the code after it goes on knowing nothing.
-  memory.clobberAll(state);
 }
 
 void Interpreter::iterate(const Loop &loop, bool tests, Exits &exits) {

@@ -25,28 +25,43 @@ llvm::SmallVector<BlockId> frontierOf(const Plan &plan, const Reach &reach, Bloc
   return frontier;
 }
 
-/// The values that may differ in a state that no run was in.
-llvm::BitVector sampledValues(const Plan &plan, const Reach &reach) {
+/// Whether the value itself, whatever its operands are, may differ in a state that no run was in.
+bool isSampled(const Plan &plan, const Reach &reach, OpId id) {
   const model::Kernel &kernel = plan.kernel;
   const auto followsSampledFork = [&](BlockId block) {
     return reach.sampledForks[block] ||
            llvm::any_of(plan.controllers[block], [&](BlockId branch) { return reach.sampledForks[branch]; });
   };
-  return model::computedFrom(kernel, [&](OpId id) {
-    const Op &op = kernel.ops[id];
-    if (op.block == kNone)
-      return false;
-    if (const uint32_t loop = model::loopCarrying(kernel, id); loop != kNone)
-      return reach.shortenedLoops[loop];
-    if (op.kind == OpKind::Phi)
-      return op.operands.size() > 1 && llvm::any_of(kernel.blocks[op.block].predecessors, followsSampledFork);
-    // A counter can live in memory too.
-    return op.is(model::kScalarAccess) && !model::slotOf(kernel, id) &&
-           llvm::any_of(plan.pointsTo.objects(op.address()).set_bits(),
-                        [&](unsigned object) { return plan.trackedObjects[object]; }) &&
-           llvm::any_of(model::loopsAround(kernel, op.block),
-                        [&](uint32_t loop) { return reach.shortenedLoops[loop]; });
+
+  const Op &op = kernel.ops[id];
+  if (op.block == kNone)
+    return false;
+  if (const uint32_t loop = model::loopCarrying(kernel, id); loop != kNone)
+    return reach.shortenedLoops[loop];
+  if (op.kind == OpKind::Phi)
+    return op.operands.size() > 1 && llvm::any_of(kernel.blocks[op.block].predecessors, followsSampledFork);
+  // A counter can live in memory too.
+  return op.is(model::kScalarAccess) && !model::slotOf(kernel, id) &&
+         llvm::any_of(plan.pointsTo.objects(op.address()).set_bits(),
+                      [&](unsigned object) { return plan.trackedObjects[object]; }) &&
+         llvm::any_of(model::loopsAround(kernel, op.block),
+                      [&](uint32_t loop) { return reach.shortenedLoops[loop]; });
+}
+
+bool hasOneSpace(const Plan &plan, OpId pointer) {
+  const size_t objects = plan.pointsTo.objects(pointer).count();
+  return objects == 0 || (objects == 1 && !plan.pointsTo.mayBeGlobal(pointer));
+}
+
+bool restsOnSample(const Plan &plan, const Reach &reach, OpId condition) {
+  bool rests = false;
+  model::walkOperands(plan.kernel, condition, [&](OpId id) {
+    rests = rests || isSampled(plan, reach, id);
+    // No index moves a pointer into another space, and libraries test the space before every copy.
+    const Op &op = plan.kernel.ops[id];
+    return !rests && (op.kind != OpKind::InSpace || !hasOneSpace(plan, op.input()));
   });
+  return rests;
 }
 
 } // namespace
@@ -64,13 +79,13 @@ model::Obligations obligationsOf(const model::Kernel &kernel, const model::Point
 
 void closeUnreachable(const Plan &plan, const Reach &reach, model::Obligations &obligations) {
   const model::Kernel &kernel = plan.kernel;
-  const std::vector<OpId> open = obligations.stillOpen();
-  const llvm::BitVector sampled = open.empty() ? llvm::BitVector() : sampledValues(plan, reach);
+
   const auto isSettled = [&](BlockId branch) {
     const OpId condition = kernel.blocks[branch].condition;
-    return plan.blocks[branch].branch != BranchKind::Skipped && condition != kNone && !sampled[condition];
+    return plan.blocks[branch].branch != BranchKind::Skipped && condition != kNone &&
+           !restsOnSample(plan, reach, condition);
   };
-  for (const OpId id : open) {
+  for (const OpId id : obligations.stillOpen()) {
     const BlockId block = kernel.ops[id].block;
     const llvm::SmallVector<BlockId> frontier =
         reach.blocks[block] ? llvm::SmallVector<BlockId>() : frontierOf(plan, reach, block);
