@@ -14,6 +14,7 @@ struct KernelInput {
   const model::Kernel &kernel;
   llvm::ArrayRef<model::Launch> launches; ///< empty when no launch is in sight
   const Options &options;
+  llvm::ArrayRef<model::Launch> hypothetical; ///< see Launch::isHypothetical
 };
 
 struct KernelOutput {

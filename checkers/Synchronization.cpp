@@ -22,7 +22,7 @@ void repairAndMerge(const Explore &explore, const model::Kernel &kernel, const s
   unsigned attempts = hazards.steps > kCostlyExploration ? kMostRepairs - 1 : 0;
   for (auto bug = bugs.begin(); bug != bugs.end(); ++bug) {
     if (bug->rule == Rule::ScratchAliasing || bug->conflicts.front()->needsEqualData ||
-        ++attempts > kMostRepairs)
+        bug->conflicts.front()->witness.isDoubtful || ++attempts > kMostRepairs)
       continue;
     // A warp barrier is the lighter one, unless a block barrier in its place mends another race too.
     const auto acrossWarps = [](const Bug &each) { return !isWithinWarp(each); };
@@ -44,7 +44,7 @@ void repairAndMerge(const Explore &explore, const model::Kernel &kernel, const s
     }
     if (bug->rule == Rule::SharedRace)
       sortBy(bug->conflicts, [](const simt::Conflict *conflict) {
-        return std::pair(conflict->needsEqualData, isWithinWarp(*conflict));
+        return std::tuple(conflict->witness.isDoubtful, conflict->needsEqualData, isWithinWarp(*conflict));
       });
   }
 }
@@ -81,8 +81,8 @@ report::Finding describe(const Phrases &phrases, const Bug &bug) {
 void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   const model::Kernel &kernel = input.kernel;
   const Options &options = input.options;
-  const simt::Request request{input.launches, options.shapesGivenFor(kernel.name), options.assumptions,
-                              options.budget};
+  const simt::Request request{input.launches, input.hypothetical, options.shapesGivenFor(kernel.name),
+                              options.assumptions, options.budget};
   smt::Solver solver(options.budget);
   const Explore explore = [&](const model::Kernel &variant) {
     return simt::explore(variant, request, solver);

@@ -59,7 +59,10 @@ bool Driver::analyse(Definition definition, const intake::Instantiation &instant
     dump += model::toString(kernel);
   checkers::KernelOutput output{.onlyTraps = alwaysTraps(kernel)};
   const double start = support::cpuSeconds();
-  const checkers::KernelInput input{kernel, instantiation.launches, request.options};
+  const llvm::ArrayRef<model::Launch> made =
+      instantiation.launches.take_until(std::mem_fn(&model::Launch::isHypothetical));
+  const checkers::KernelInput input{kernel, made, request.options,
+                                    instantiation.launches.drop_front(made.size())};
   if (!output.onlyTraps && request.memo)
     output = request.memo->outputFor(input, checkers::runChecks);
   else if (!output.onlyTraps)

@@ -21,6 +21,8 @@ struct Site {
   uint32_t column = 0;
   SiteId caller = kNone; ///< the call that this code was inlined into
   std::string function;
+  std::string
+      subject; ///< what is accessed here, as the source spells it; empty unless it is needed and plain
 };
 
 struct SourceFile {
@@ -39,6 +41,13 @@ struct MemoryObject {
   std::vector<uint8_t> contents;          ///< of a constant table; empty when unknown
   SiteId site = kNone;
 };
+
+/// Whether it is a buffer or a struct, so that a place in it is no element of an array of its name.
+inline bool isCarvedUp(const MemoryObject &object) {
+  constexpr uint32_t kLargestScalar = 16;
+  return object.space == Space::Shared &&
+         (object.dynamic || object.elementSize == 1 || object.elementSize > kLargestScalar);
+}
 
 struct Parameter {
   std::string name;

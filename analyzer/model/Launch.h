@@ -35,6 +35,8 @@ struct Launch {
   smt::Term dynamicSharedBytes;
   std::vector<Argument> arguments;
   std::vector<smt::Term> conditions; ///< all hold when the launch is reached
+  /// Another caller of its launcher could make it, but the unit has `main`, which does not.
+  bool isHypothetical = false;
 };
 
 } // namespace warpcheck::model

@@ -18,8 +18,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {NoLaunch, "no-launch", Weight::Assumption, "no launch is in sight",
      "The grid and the arguments may be anything."},
     {OwnLaunches, "own-launches", Weight::Assumption, "only the launches in sight count",
-     "Another unit, or another caller of the launcher, may pass other values. Host arithmetic is taken not "
-     "to overflow, and calls of the CUDA runtime to succeed."},
+     "Another unit may launch it otherwise; see [Launches](#launches). Host arithmetic is taken not to "
+     "overflow, and calls of the CUDA runtime to succeed."},
     {DeadLaunch, "dead-launch", Weight::Assumption, "a launch seems never to happen",
      "The host code does not reach it, or its conditions contradict each other or `--assume`."},
     {BlockAssumed, "block-assumed", Weight::Assumption, "block {0} assumed",
@@ -38,13 +38,17 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {NoWrap, "no-wrap", Weight::Assumption, "shared indices do not wrap",
      "[`stride-overflow`](checks/stride-overflow.md) checks offsets into global memory."},
     {SteadyGlobal, "steady-global", Weight::Assumption, "global memory is steady between barriers",
-     "It is arbitrary, and the same for all threads unless it is read as volatile or atomically."},
+     "It is arbitrary, and the same for all threads unless it is read as volatile or atomically. An atomic "
+     "that only reads the block's own slot, outside a loop, is steady too."},
     {LargeStride, "large-stride", Weight::Assumption, "a stride keeps threads apart",
      "An argument that only spaces out shared addresses is large enough for the writes, and for the parts of "
      "dynamic shared memory."},
     {IndexTrusted, "index-trusted", Weight::Assumption, "an index that arguments or data limit is in bounds",
      "A kernel may require `n <= 64` of its callers without saying so. The same holds where the size of "
-     "dynamic shared memory is not known."},
+     "dynamic shared memory is not known. A limit that the code states is "
+     "[checked](checks/shared-bounds.md)."},
+    {OwnRow, "own-row", Weight::Assumption, "a loaded index stays within its thread's row",
+     "As the label does in `counts[threadIdx.x * labels + label]`."},
     {TrapsAvoided, "traps-avoided", Weight::Assumption, "assertions hold",
      "Traps are not reached. An instantiation that only traps is passed over."},
     {ExactDivision, "exact-division", Weight::Assumption, "a multiplier and a shift stand for a division",
@@ -56,8 +60,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "[`stride-overflow`](checks/stride-overflow.md)."},
     {ChecksOff, "checks-off", Weight::Bound, "not looked for: {0}", "The settings turn these rules off."},
     {InstantiationsSampled, "instantiations-sampled", Weight::Bound, "{0} instantiations",
-     "The others have no barrier, use of shared memory or block shape that these lack. "
-     "`--all-instantiations` runs them."},
+     "The others have no barrier, use of shared memory or block shape that these lack. Those of a small "
+     "kernel that shares memory are run anyway. `--all-instantiations` runs all."},
     {ShapesSampled, "shapes-sampled", Weight::Bound, "some of the possible block shapes",
      "See [Block shapes](#block-shapes)."},
     {PathsSampled, "paths-sampled", Weight::Bound, "some combinations of branches", "See [Paths](#paths)."},

@@ -25,6 +25,7 @@ enum class Reason : uint8_t {
   SteadyGlobal,
   LargeStride,
   IndexTrusted,
+  OwnRow,
   TrapsAvoided,
   ExactDivision,
   ReservedMemory,

@@ -20,7 +20,7 @@ std::vector<Line> linesOf(const checkers::KernelInput &input) {
   std::set<Line> lines;
   for (const model::Site &site : input.kernel.sites)
     lines.emplace(input.kernel.files[site.file].path, site.line);
-  for (const model::Launch &launch : input.launches)
+  for (const model::Launch &launch : llvm::concat<const model::Launch>(input.launches, input.hypothetical))
     lines.emplace(launch.file, launch.line);
   return {lines.begin(), lines.end()};
 }
@@ -83,14 +83,15 @@ private:
   }
 
   void add(const model::Launch &launch) {
-    const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions] = launch;
-    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions);
+    const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions,
+                 isHypothetical] = launch;
+    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical);
     addLine(file, line);
   }
 
   void add(const model::Site &site) {
-    const auto &[file, line, column, caller, function] = site;
-    all(file, column, caller, function);
+    const auto &[file, line, column, caller, function, subject] = site;
+    all(file, column, caller, function, subject);
     addLine(files[file].path, line);
   }
 
@@ -146,10 +147,10 @@ private:
 } // namespace
 
 KernelKey keyOf(const checkers::KernelInput &input) {
-  const auto &[kernel, launches, options] = input;
+  const auto &[kernel, launches, options, hypothetical] = input;
   const std::vector<Line> lines = linesOf(input);
   Writer writer(kernel.files, lines);
-  writer.all(kernel, launches, describe(options));
+  writer.all(kernel, launches, hypothetical, describe(options));
   return {llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(writer.bytes))),
           {lines.begin(), lines.end()}};
 }

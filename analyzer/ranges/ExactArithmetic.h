@@ -12,7 +12,7 @@ public:
   ExactArithmetic(const model::Kernel &kernel, smt::Terms &terms, std::vector<Term> &facts)
       : Arithmetic(kernel, terms), facts(facts) {}
 
-private:
+protected:
   Term wrap(Term exact, unsigned width, bool isSigned) override;
   Term asSigned(Term value, unsigned width) override;
   Term asUnsigned(Term value, unsigned width) override;
@@ -22,6 +22,7 @@ private:
   Term shiftDistance(Term count, unsigned width) override;
   Term subtract(Term a, Term b) override;
 
+private:
   std::vector<Term> &facts;
 };
 

@@ -72,7 +72,7 @@ const char *actionOf(const model::Op &op) {
 report::Finding describeProtocolError(const Phrases &phrases, const simt::ProtocolError &error) {
   const model::Kernel &kernel = phrases.kernel;
   report::Finding finding = phrases.start("async-protocol", kernel.ops[error.at.op].site,
-                                          headline(error, phrases.element(error.element)));
+                                          headline(error, phrases.element(error.element, error.at.op)));
   const auto addStep = [&](const simt::Endpoint &step) {
     phrases.note(finding, step.op,
                  formatv("{0} {1} here{2}", Phrases::thread(step, error.witness),

@@ -15,6 +15,9 @@ std::string headline(const Phrases &phrases, const simt::Divergence &divergence)
   if (divergence.kind == Kind::WrongCount)
     return formatv("this {0} counts {1} threads, but a different number use it at a time", what,
                    divergence.expected);
+  if (divergence.kind == Kind::NotInOwnMask)
+    return formatv("lane {0} is not in its own mask, {1:x8}, at this {2}",
+                   divergence.waiting.thread % model::kWarpSize, divergence.expected, what);
   if (divergence.paired)
     return formatv("threads meet at different {0}s, one on each side of a branch", what);
   if (phrases.kernel.ops[divergence.waiting.op].kind == model::OpKind::Barrier)
@@ -33,7 +36,7 @@ report::Finding describeDivergence(const Phrases &phrases, const simt::Divergenc
                formatv("{0} arrives here{1}", Phrases::thread(waiting, divergence.witness),
                        phrases.iteration(waiting)));
   const std::string second = Phrases::thread(other, divergence.witness);
-  if (other.op != kNone)
+  if (other.op != kNone && divergence.kind != Kind::NotInOwnMask)
     phrases.note(finding, other.op,
                  formatv("while {0} is at this {1}{2}", second, phrases.synchronization(other.op),
                          phrases.iteration(other)));

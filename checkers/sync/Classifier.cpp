@@ -39,6 +39,10 @@ bool isAliasing(const Conflict &conflict) {
   return conflict.groups && conflict.first.op == conflict.second.op && !conflict.needsEqualData;
 }
 
+bool isOneStore(const Conflict &conflict) {
+  return conflict.first.op == conflict.second.op && conflict.first.iterations == conflict.second.iterations;
+}
+
 Bug nameConflict(const model::Kernel &kernel, const Conflict &conflict,
                  const llvm::DenseSet<uint32_t> &aliased) {
   if (conflict.needsEqualData)
@@ -72,6 +76,12 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   // A copy that is waited for too late meets whatever comes next, the next copy included.
   if (x.first.asynchronous && x.first.op == y.first.op)
     return true;
+  // Threads that share an index, or all do what one should, collide in each store of the function.
+  const auto functionOf = [&](const Conflict &each) {
+    return kernel.sites[framesOf(kernel, model::userSite(kernel, siteOf(each.first.op))).back()].caller;
+  };
+  if (isOneStore(x) && isOneStore(y) && functionOf(x) == functionOf(y))
+    return true;
   // Code that relies on lockstep does so throughout; one finding for each object says it.
   if (isWithinWarp(x) && isWithinWarp(y) && x.element.object == y.element.object)
     return true;
@@ -86,14 +96,14 @@ std::vector<Bug> groupConflicts(const model::Kernel &kernel, const simt::Hazards
   llvm::DenseSet<uint32_t> aliased;
   for (const auto &[ops, conflict] : hazards.conflicts) {
     conflicts.push_back(&conflict);
-    if (isAliasing(conflict))
+    if (isAliasing(conflict) && !conflict.witness.isDoubtful)
       aliased.insert(conflict.element.object);
   }
   // The clearest witness first: it comes early in the program, and spans warps.
   sortBy(conflicts, [&](const Conflict *conflict) {
-    return std::tuple(conflict->needsEqualData, !isAliasing(*conflict), isWithinWarp(*conflict),
-                      conflict->second.iterations, kernel.ops[conflict->second.op].block,
-                      conflict->second.op);
+    return std::tuple(conflict->witness.isDoubtful, conflict->needsEqualData, !isAliasing(*conflict),
+                      isWithinWarp(*conflict), conflict->second.iterations,
+                      kernel.ops[conflict->second.op].block, conflict->second.op);
   });
   std::vector<Bug> bugs;
   for (const Conflict *conflict : conflicts) {
@@ -109,7 +119,8 @@ std::vector<Bug> groupConflicts(const model::Kernel &kernel, const simt::Hazards
     const simt::Endpoint &second = bug.conflicts.front()->second;
     const model::Op &op = kernel.ops[second.op];
     const std::vector<OpId> &ops = kernel.blocks[op.block].ops;
-    return std::tuple(bug.rule, op.block, llvm::find(ops, second.op) - ops.begin());
+    return std::tuple(bug.conflicts.front()->witness.isDoubtful, bug.rule, op.block,
+                      llvm::find(ops, second.op) - ops.begin());
   });
   return bugs;
 }
@@ -176,11 +187,15 @@ Verdicts classify(const model::Kernel &kernel, const simt::Hazards &hazards) {
   }
   for (const auto &[op, divergence] : hazards.divergences) {
     const bool repeats = llvm::any_of(verdicts.divergences, [&](const simt::Divergence *known) {
-      return known->branch == divergence.branch && divergence.branch != kNone;
+      if (known->kind == simt::Divergence::Kind::NotInOwnMask && divergence.kind == known->kind)
+        return known->expected == divergence.expected;
+      return known->branch == divergence.branch &&
+             (!known->witness.isDoubtful || divergence.witness.isDoubtful) && divergence.branch != kNone;
     });
-    const bool raceSaysIt = divergence.jump != kNone && llvm::any_of(verdicts.bugs, [&](const Bug &bug) {
-                              return bug.conflicts.front()->jump == divergence.jump;
-                            });
+    const bool raceSaysIt =
+        divergence.jump != kNone && llvm::any_of(verdicts.bugs, [&](const Bug &bug) {
+          return bug.conflicts.front()->jump == divergence.jump && !bug.conflicts.front()->witness.isDoubtful;
+        });
     if (!repeats && !raceSaysIt)
       verdicts.divergences.push_back(&divergence);
   }

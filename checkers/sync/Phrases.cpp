@@ -22,14 +22,29 @@ report::Location Phrases::place(SiteId site) const {
   return model::locationOf(kernel, model::userSite(kernel, site));
 }
 
-std::string Phrases::object(const simt::Element &element) const {
+llvm::StringRef Phrases::subject(const simt::Element &element, OpId op) const {
+  // A copy's line names its source too.
+  if (op == kNone || element.object == kNone || !isCarvedUp(kernel.objects[element.object]) ||
+      kernel.ops[op].has(model::Role::Source))
+    return "";
+  for (SiteId site = kernel.ops[op].site; site != kNone; site = kernel.sites[site].caller)
+    if (const llvm::StringRef text = kernel.sites[site].subject; !text.empty())
+      return text.starts_with(kernel.objects[element.object].name + "[") && text.ends_with("]") ? "" : text;
+  return "";
+}
+
+std::string Phrases::object(const simt::Element &element, OpId op) const {
+  if (const llvm::StringRef text = subject(element, op); !text.empty())
+    return formatv("'{0}'", text);
   return element.object == kNone ? "shared memory" : "'" + kernel.objects[element.object].name + "'";
 }
 
-std::string Phrases::element(const simt::Element &element) const {
+std::string Phrases::element(const simt::Element &element, OpId op) const {
   if (element.object == kNone)
     return "shared memory";
   const model::MemoryObject &object = kernel.objects[element.object];
+  if (const llvm::StringRef text = subject(element, op); !text.empty())
+    return formatv("{0} (byte {1} of {2})", text, element.offset, object.name);
   const int64_t size = std::max<int64_t>(object.elementSize, 1);
   constexpr int64_t kLargestScalar = 16;
   if (size > kLargestScalar || (object.extents.empty() && !object.dynamic && element.offset != 0))
@@ -110,13 +125,13 @@ void Phrases::addAccesses(report::Finding &finding, const simt::Conflict &confli
                updates(first) ? "updating"
                : first.writes ? "writing"
                               : "reading",
-               element(conflict.element), iteration(first)));
+               element(conflict.element, first.op), iteration(first)));
   note(finding, second.op,
        formatv("while {0} {1} {2}{3}", subject(second),
                updates(second) ? "updates"
                : second.writes ? "writes"
                                : "reads",
-               element(conflict.element), iteration(second)));
+               element(conflict.element, second.op), iteration(second)));
 }
 
 void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) const {
@@ -131,6 +146,11 @@ void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) 
   if (!witness.values.empty())
     text += ", and " + llvm::join(witness.values, ", ");
   const model::Launch *launch = setting.launch;
+  if (witness.isDoubtful) {
+    finding.level = report::Level::Note;
+    text += launch && launch->isHypothetical ? "; the calls in this program do not lead to it"
+                                             : "; other shapes that fit do not show it";
+  }
   finding.notes.push_back(
       {launch ? report::Location{launch->file, launch->line, launch->column} : place(kNone), text});
   // Library types can spell out to pages.
@@ -154,7 +174,7 @@ void Phrases::finish(report::Finding &finding, const Bug &bug) const {
       if (llvm::none_of(finding.notes, onSameLine) && ++further <= kMostFurtherNotes)
         note(finding, access.op,
              formatv("this {0} of {1} races for the same reason", access.writes ? "write" : "read",
-                     object(conflict->element)));
+                     object(conflict->element, access.op)));
     }
   if (isWithinWarp(bug) && bug.rule != Rule::ScratchAliasing &&
       witness.first.thread != witness.second.thread) {

@@ -14,9 +14,10 @@ public:
   /// The innermost place in the user's code.
   report::Location place(SiteId site) const;
   report::Location placeOfOp(OpId op) const { return place(kernel.ops[op].site); }
-  std::string object(const simt::Element &element) const;
-  /// "tile[3][0]"
-  std::string element(const simt::Element &element) const;
+  /// "'tile'", or for a part of a buffer, what the line of `op` calls it.
+  std::string object(const simt::Element &element, OpId op = kNone) const;
+  /// "tile[3][0]", or "empty[q] (byte 4112 of smem)".
+  std::string element(const simt::Element &element, OpId op = kNone) const;
   /// "thread (32,0,0)", with its block if a cluster ran.
   static std::string thread(const simt::Endpoint &endpoint, const simt::Witness &witness);
   /// " in iteration 1", or nothing outside loops.
@@ -34,6 +35,10 @@ public:
 
   const model::Kernel &kernel;
   const Options &options;
+
+private:
+  /// Empty where the object's own name says as much.
+  llvm::StringRef subject(const simt::Element &element, OpId op) const;
 };
 
 } // namespace warpcheck::checkers::sync

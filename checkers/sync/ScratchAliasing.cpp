@@ -32,7 +32,7 @@ report::Finding describeScratchAliasing(const Phrases &phrases, const Bug &bug) 
       "scratch-aliasing", phrases.kernel.ops[conflict.second.op].site,
       formatv("{0} and {1} each wait on their own {2}, but both write {3}", spell(groups[0].threads),
               spell(groups[1].threads), phrases.synchronization(groups[0].synchronizer),
-              phrases.element(conflict.element)));
+              phrases.element(conflict.element, conflict.second.op)));
   phrases.addAccesses(finding, conflict);
   phrases.note(finding, groups[0].synchronizer, "this orders only the threads of one group");
   if (groups[1].synchronizer != groups[0].synchronizer)

@@ -9,12 +9,13 @@ using llvm::formatv;
 std::vector<report::Finding> describeOutOfBounds(const Phrases &phrases, const simt::Hazards &hazards) {
   std::vector<report::Finding> findings;
   // An object that is too small is one bug, wherever it is overrun.
-  llvm::SmallDenseMap<uint32_t, size_t> findingOfObject;
+  std::map<std::pair<uint32_t, bool>, size_t> findingOfObject;
   for (const auto &[op, error] : hazards.outOfBounds) {
-    const auto [entry, isNew] = findingOfObject.try_emplace(error.element.object, findings.size());
+    const auto [entry, isNew] =
+        findingOfObject.try_emplace({error.element.object, error.witness.isDoubtful}, findings.size());
     const std::string access =
         formatv("{0} {1} {2}{3}: {4} bytes at offset {5}", Phrases::thread(error.access, error.witness),
-                error.access.writes ? "writes" : "reads", phrases.element(error.element),
+                error.access.writes ? "writes" : "reads", phrases.element(error.element, op),
                 phrases.iteration(error.access), error.size, error.element.offset);
     if (!isNew) {
       phrases.note(findings[entry->second], op, "and " + access);

@@ -8,11 +8,12 @@ using llvm::formatv;
 
 report::Finding describeSharedRace(const Phrases &phrases, const Bug &bug) {
   const simt::Conflict &conflict = *bug.conflicts.front();
-  const std::string object = phrases.object(conflict.element);
+  const std::string object = phrases.object(conflict.element, conflict.second.op);
   const char *verb = conflict.second.writes ? "written" : "read";
   std::string message;
   if (conflict.needsEqualData)
-    message = formatv("two threads write the same element of {0} if their data selects it for both", object);
+    message = formatv("two threads {0} the same element of {1} if their data selects it for both",
+                      conflict.first.writes && conflict.second.writes ? "write" : "update", object);
   else if (conflict.first.asynchronous)
     message = formatv("{0} is {1} before the asynchronous copy {2} it has been waited for", object, verb,
                       conflict.first.writes ? "into" : "from");

@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: The launch reserves one halo of dynamic shared memory, but the kernel stages a halo on each side of the tile.
+// needs its launch: it gives the size
 #include <cuda_runtime.h>
 
 __global__ void box_filter(const float* x, float* y, long long n, int radius) {

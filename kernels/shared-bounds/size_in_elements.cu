@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: The launch gives the size of dynamic shared memory in elements and not in bytes.
+// needs its launch: it gives the size
 
 __global__ void stage(float *data) {
   extern __shared__ float row[];

@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: The leader of the active lanes passes a value through shared memory with no sync of the group.
+// needs its launch: it is right for one warp only
 #include <cooperative_groups.h>
 
 namespace cg = cooperative_groups;

@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: Of the two block sizes, only 192 makes two threads share a slot.
+// needs its launch: the block size is the fault
 __global__ void fold(int *data) {
   __shared__ int row[128];
 #ifdef FIXED

@@ -7,7 +7,7 @@ __global__ void fill_rows(__half* x, __half value, int cols) {
   for (int col = threadIdx.x; col < cols; col += blockDim.x) x[blockIdx.x * cols + col] = value;
 }
 
-void launch_fill_rows(__half* x, int rows, int cols, int threads) {
+static void launch_fill_rows(__half* x, int rows, int cols, int threads) {
   fill_rows<<<rows, threads>>>(x, __float2half(1), cols);
 }
 

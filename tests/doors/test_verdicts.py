@@ -13,7 +13,7 @@ template <int N> __global__ void gather(int *data, int n) {
   __shared__ int tile[1024];
   for (int i = threadIdx.x; i < n; i += blockDim.x) data[i] = tile[i];
 }
-""" + "".join(f"template __global__ void gather<{n}>(int *, int);\n" for n in range(9))
+""" + "".join(f"template __global__ void gather<{n}>(int *, int);\n" for n in range(20))
 
 
 def gaps_of(kernel):
@@ -33,7 +33,8 @@ class Gaps(Workspace):
                 options = shlex.split("".join(re.findall(r"options: (.*)", text)))
                 exit_status = 2 if gap in ("does-not-compile", "unfinished") else 1
                 run = self.sarif(path, "--fail-on-partial", *options, status=exit_status)
-                self.assertEqual([result for result in run["results"] if "suppressions" not in result], [])
+                levels = [result["level"] for result in run["results"] if "suppressions" not in result]
+                self.assertEqual(levels, ["note"] if gap == "shape-dependent" else [])
                 self.assertTrue(run["properties"]["kernels"])
                 for kernel in run["properties"]["kernels"]:
                     self.assertEqual((kernel["status"], gaps_of(kernel)), (status, {gap}), kernel["name"])
@@ -60,7 +61,7 @@ class Verdicts(Workspace):
         self.assertNotIn("gather", self.warpcheck("k.cu", status=0).stdout)
         self.assertRegex(
             self.warpcheck("k.cu", "--verbose", status=0).stdout,
-            r"'gather' is checked: 3 of 9 instantiations; loop cut after 3 \(k.cu:3\); .*block \(128,1,1\) assumed",
+            r"'gather' is checked: 16 of 20 instantiations; loop cut after 3 \(k.cu:3\); .*block \(128,1,1\) assumed",
         )
 
     def test_partial_kernel_comes_with_advice(self):

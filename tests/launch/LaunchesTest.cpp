@@ -167,8 +167,55 @@ TEST_F(Launches, KnowsTheDevice) {
            cudaDeviceGetAttribute(&lanes, cudaDevAttrWarpSize, 0);
            k<<<ceilf(n / 256.0f), std::min(device.maxThreadsPerBlock, lanes * device.major)>>>(n, 0);
          })");
-  EXPECT_TRUE(only().block[0].is(32 * 9));
+  // Code for sm_90 runs on later devices too.
+  EXPECT_THAT(widths(), ElementsAre(32 * 9, 32 * 10, 32 * 11, 32 * 12));
   EXPECT_EQ(only().grid[0], terms.div(only().arguments[0].value.plus(255), Term::constant(256)));
+}
+
+TEST_F(Launches, SeesANodeOfAGraph) {
+  run(R"(void go(cudaGraph_t graph, int *p) {
+           int n = 5;
+           void *arguments[] = {&n, &p};
+           cudaKernelNodeParams node = {};
+           node.func = (void *)k;
+           node.blockDim = dim3(96);
+           node.sharedMemBytes = 40;
+           node.kernelParams = arguments;
+           cudaGraphAddKernelNode(nullptr, graph, nullptr, 0, &node);
+         })");
+  EXPECT_THAT(widths(), ElementsAre(96));
+  EXPECT_TRUE(only().dynamicSharedBytes.is(40));
+  EXPECT_TRUE(only().arguments[0].value.is(5));
+}
+
+TEST_F(Launches, GoesOnAfterALoopThatEndsOnMinusOne) {
+  run(R"(int next_option();
+         void go(int n) { while (next_option() != -1) {} k<<<1, 96>>>(n, 0); })");
+  EXPECT_THAT(widths(), ElementsAre(96));
+}
+
+TEST_F(Launches, KeepsTheShapeOfAKernelWhoseOnlyLaunchIsDead) {
+  run(R"(void go(int n) { const int mode = 0; if (mode == 1) k<<<1, 96>>>(n, 0); })");
+  EXPECT_THAT(widths(), ElementsAre(96));
+}
+
+TEST_F(Launches, TakesAnExportedLauncherForAnyArguments) {
+  run(R"(__global__ void inner(int n) {}
+         void exported(int n) { k<<<1, 64>>>(n, 0); }
+         static void hidden(int n) { inner<<<1, 64>>>(n); }
+         void warm_up() { exported(1); hidden(1); })");
+  ASSERT_EQ(byKernel["k"].size(), 2U);
+  EXPECT_FALSE(byKernel["k"][1].arguments[0].value.isConstant());
+  EXPECT_FALSE(byKernel["k"][1].isHypothetical);
+  EXPECT_TRUE(only("inner").arguments[0].value.is(1));
+}
+
+TEST_F(Launches, OtherArgumentsAreHypotheticalInAProgram) {
+  run(R"(void exported(int n) { k<<<1, 64>>>(n, 0); }
+         int main() { exported(1); })");
+  ASSERT_EQ(byKernel["k"].size(), 2U);
+  EXPECT_FALSE(byKernel["k"][0].isHypothetical);
+  EXPECT_TRUE(byKernel["k"][1].isHypothetical);
 }
 
 TEST_F(Launches, UnknownCallsLoseOnlyWhatTheyCanWrite) {

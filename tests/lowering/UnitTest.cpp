@@ -45,12 +45,14 @@ __global__ void fine(int *p) { *p = 1; }
 }
 
 constexpr const char *kInstantiations = R"(
+#define TEN(x) x x x x x x x x x x
 template <int N> __global__ void sizes(float *p) {
   __shared__ float row[64];
   if (N % 2 == 1) { __trap(); return; }
   row[threadIdx.x] = p[threadIdx.x];
   if constexpr (N != 14) __syncthreads(); else __syncwarp();
   p[threadIdx.x] = row[63 - threadIdx.x];
+  WORK
 }
 template <int... N> void launch(float *p) { (sizes<N><<<1, 64>>>(p), ...); }
 void all(float *p) { launch<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 20>(p); }
@@ -59,13 +61,19 @@ __global__ void traps() { __trap(); }
 )";
 
 TEST(Unit, ChoosesInstantiationsThatCoverEveryBarrier) {
-  const report::UnitResult result = analyze(kInstantiations);
+  const std::string large = std::string("#define WORK TEN(TEN(p[0] += p[1] * p[2];))") + kInstantiations;
+  const report::UnitResult result = analyze(large);
   EXPECT_EQ(verdictOf(result, "sizes").instantiations, 15U);
   EXPECT_EQ(verdictOf(result, "sizes").instantiationsRun, 3U);
   EXPECT_EQ(result.findings.size(), 1U);
   expectVerdict(result, "never", Status::Skipped, "--instantiate 'never<");
   expectVerdict(result, "traps", Status::Skipped, "only traps");
-  EXPECT_EQ(verdictOf(analyze(kInstantiations, {.allInstantiations = true}), "sizes").instantiationsRun, 10U);
+  EXPECT_EQ(verdictOf(analyze(large, {.allInstantiations = true}), "sizes").instantiationsRun, 10U);
+}
+
+TEST(Unit, RunsEveryInstantiationOfASmallKernel) {
+  EXPECT_EQ(verdictOf(analyze(std::string("#define WORK") + kInstantiations), "sizes").instantiationsRun,
+            10U);
 }
 
 TEST(Unit, EndsOnCodeWithoutBounds) {

@@ -8,6 +8,7 @@ namespace warpcheck::frontend {
 namespace {
 
 constexpr size_t kAtLeast = 3;
+constexpr size_t kSmallInAll = 6000; // syntax nodes; some 500 lines
 
 /// Distinct from every source location.
 uint64_t keyOf(const model::Launch &launch) {
@@ -35,7 +36,8 @@ Choice::Choice(std::vector<Instantiation> all, const Options &options)
     // Shapes matter only to a kernel whose threads can affect each other.
     if (!entry.sensitive.empty())
       for (const model::Launch &launch : candidate.launches)
-        entry.sensitive.insert(keyOf(launch));
+        if (!launch.isHypothetical)
+          entry.sensitive.insert(keyOf(launch));
   }
 }
 
@@ -48,6 +50,7 @@ std::optional<std::pair<size_t, bool>> Choice::best() const {
     if (entry.state == State::Taken) {
       covered.sensitive.insert_range(entry.sensitive);
       covered.branches.insert_range(entry.branches);
+      covered.size += entry.size;
       taken.push_back(index);
     }
   const auto fresh = [](const auto &own, const auto &known) {
@@ -61,7 +64,9 @@ std::optional<std::pair<size_t, bool>> Choice::best() const {
       continue;
     const int64_t newSites = fresh(entry.sensitive, covered.sensitive);
     anyIsNew |= newSites != 0;
-    if (newSites == 0 && taken.size() >= kAtLeast)
+    // Template arguments move shared addresses too, so the instantiations of a small kernel are all run.
+    if (newSites == 0 && taken.size() >= kAtLeast &&
+        (entry.sensitive.empty() || covered.size + entry.size > kSmallInAll))
       continue;
     // Instantiations are mostly listed by a growing size, so distant ones differ most.
     auto distance = static_cast<int64_t>(entries.size());

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/ast/Kernels.h"
 #include "analyzer/frontend/ast/Places.h"
+#include "analyzer/frontend/ast/Subjects.h"
 #include "analyzer/frontend/ir/Inliner.h"
 #include "analyzer/frontend/ir/Translate.h"
 
@@ -99,6 +100,7 @@ public:
     model::Kernel kernel = declareKernel(instantiation);
     if (!ir::translate(*function, place(writtenAs(instantiation).getLocation()), facts, kernel))
       return llvm::createStringError("its control flow has a computed goto or a loop with several entries");
+    spellSubjects(context, needs.getArrayRef(), kernel);
     return kernel;
   }
 

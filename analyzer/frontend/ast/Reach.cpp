@@ -1,6 +1,7 @@
 #include "analyzer/frontend/ast/Reach.h"
 
 #include "analyzer/frontend/ast/Places.h"
+#include "analyzer/frontend/ast/Subjects.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -107,9 +108,15 @@ private:
     }
   }
 
+  void noteSubject(const Expr &expression) {
+    if (const Expr *subject = subjectOf(expression); subject && expression.getExprLoc().isFileID())
+      summary.subjects.emplace_back(expression.getExprLoc(), subject);
+  }
+
   void visitExpression(const Expr &expression) {
     if (mayBeBroken)
       check(expression.containsErrors() || isBroken(expression.getType()), expression.getExprLoc());
+    noteSubject(expression);
     if (const auto *name = dyn_cast<DeclRefExpr>(&expression)) {
       if (!name->isNonOdrUse() || !name->getType()->isArithmeticType())
         visitName(*name->getDecl(), expression);

@@ -10,6 +10,7 @@
 
 namespace clang {
 class ASTContext;
+class Expr;
 class FunctionDecl;
 class ValueDecl;
 class VarDecl;
@@ -25,6 +26,8 @@ struct Summary {
   std::vector<clang::SourceLocation> sensitive;
   std::vector<clang::SourceLocation> branches; ///< ...and the arms of `if` that were not folded away
   std::vector<std::pair<clang::SourceLocation, model::Jump>> jumps;
+  std::vector<std::pair<clang::SourceLocation, const clang::Expr *>>
+      subjects; ///< see subjectOf(); none in macros
   std::vector<const clang::VarDecl *> locals;
   size_t size = 0;
   std::string error; ///< why no code can be generated for it

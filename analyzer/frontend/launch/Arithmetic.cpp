@@ -36,6 +36,16 @@ Term Interpreter::compare(BinaryOperatorKind kind, Term a, Term b) {
   }
 }
 
+/// What an unknown call returns is a size where it is used as one, but code that tests for -1 knows better.
+Term Interpreter::orFailure(Term value, Term bound) {
+  const auto failure = failures.find(value.base);
+  if (failure == failures.end() || value.offset != 0 || !bound.isConstant() || bound.offset > 0)
+    return value;
+  if (failure->second.isConstant())
+    failure->second = memory.fresh(kBool, Origin::Input, (llvm::StringRef(value.base->name) + " < 0").str());
+  return terms.ite(failure->second, Term::constant(-1), value);
+}
+
 Term Interpreter::pointerArithmetic(const BinaryOperator &op, Term a, Term b) {
   const QualType left = op.getLHS()->getType();
   const QualType right = op.getRHS()->getType();
@@ -65,8 +75,10 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
     return unknown(op);
   if (left->isPointer || right->isPointer)
     return pointerArithmetic(op, a, b);
-  if (op.isComparisonOp())
+  if (op.isComparisonOp() && !compare(op.getOpcode(), a, b).isConstant())
     return compare(op.getOpcode(), saturate(a, left), saturate(b, right));
+  if (op.isComparisonOp())
+    return compare(op.getOpcode(), orFailure(saturate(a, left), b), orFailure(saturate(b, right), a));
   const auto power = [&] { return terms.bitFunction(smt::Kind::Pow2, b, 64); };
   const auto result = [&]() -> Term {
     switch (op.isCompoundAssignmentOp() ? BinaryOperator::getOpForCompoundAssignment(op.getOpcode())

@@ -57,6 +57,15 @@ const VarDecl *staticVariableNamedBy(const Stmt *statement) {
   return variable != nullptr && variable->hasGlobalStorage() ? variable->getCanonicalDecl() : nullptr;
 }
 
+/// A method's object, and a template's arguments, come with invariants that only their own callers keep.
+bool isCallableFromOutside(const FunctionDecl &function, const SourceManager &sources) {
+  const SourceLocation place = sources.getExpansionLoc(function.getLocation());
+  if (isa<CXXMethodDecl>(function) || function.param_empty() || sources.isInSystemHeader(place) ||
+      function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation)
+    return false;
+  return function.isInlined() ? !sources.isInMainFile(place) : function.isExternallyVisible();
+}
+
 /// Visits parents before children. A lambda's body is a function of its own.
 void forEachNode(const Stmt *root, llvm::function_ref<void(const Stmt &)> visit) {
   llvm::SmallVector<const Stmt *, 32> pending{root};
@@ -75,7 +84,7 @@ void forEachNode(const Stmt *root, llvm::function_ref<void(const Stmt &)> visit)
 } // namespace
 
 LaunchApi launchApiOf(const FunctionDecl &function) {
-  if (function.getIdentifier() == nullptr || !function.getName().starts_with("cudaLaunch") ||
+  if (function.getIdentifier() == nullptr || !function.getName().starts_with("cuda") ||
       !function.getDeclContext()->getRedeclContext()->isTranslationUnit())
     return LaunchApi::None;
   llvm::StringRef name = function.getName();
@@ -84,6 +93,7 @@ LaunchApi launchApiOf(const FunctionDecl &function) {
       .Cases({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}, LaunchApi::Plain)
       .Case("cudaLaunchKernelExC", LaunchApi::Config)
       .Case("cudaLaunchKernelEx", LaunchApi::ConfigVariadic)
+      .Case("cudaGraphAddKernelNode", LaunchApi::GraphNode)
       .Default(LaunchApi::None);
 }
 
@@ -191,7 +201,7 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
   forEachNode(body, [&](const Stmt &statement) {
     ++size;
     if (const auto *site = dyn_cast<CUDAKernelCallExpr>(&statement))
-      chevronSites.push_back(site);
+      chevronSites.emplace_back(site, user);
     if (const auto *jump = dyn_cast<GotoStmt>(&statement);
         jump && context.getSourceManager().isBeforeInTranslationUnit(jump->getLabel()->getLocation(),
                                                                      jump->getGotoLoc()))
@@ -237,6 +247,14 @@ std::vector<const FunctionDecl *> CallGraph::entries() const {
   std::vector<const FunctionDecl *> result;
   for (const FunctionDecl *function : order)
     if (launching.contains(function) && nodes.at(function).users.empty())
+      result.push_back(function);
+  return result;
+}
+
+std::vector<const FunctionDecl *> CallGraph::exported() const {
+  std::vector<const FunctionDecl *> result;
+  for (const FunctionDecl *function : order)
+    if (launching.contains(function) && isCallableFromOutside(*function, context.getSourceManager()))
       result.push_back(function);
   return result;
 }

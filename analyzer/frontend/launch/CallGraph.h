@@ -24,7 +24,7 @@ class VarDecl;
 namespace warpcheck::frontend::launch {
 
 /// The runtime's functions that start a kernel.
-enum class LaunchApi : uint8_t { None, Plain, Config, ConfigVariadic };
+enum class LaunchApi : uint8_t { None, Plain, Config, ConfigVariadic, GraphNode };
 LaunchApi launchApiOf(const clang::FunctionDecl &function);
 /// The dim3 fields of the method's class, in order.
 llvm::SmallVector<const clang::FieldDecl *, 2> shapeFieldsOf(const clang::CXXMethodDecl &method);
@@ -52,8 +52,13 @@ public:
   /// Functions that lead to a launch and may be called through a pointer.
   std::vector<const clang::FunctionDecl *> indirectEntries() const;
 
-  /// Every `<<<>>>` in these functions.
-  const std::vector<const clang::CUDAKernelCallExpr *> &chevrons() const { return chevronSites; }
+  /// Functions that lead to a launch, and that other units can call with arguments of their own.
+  std::vector<const clang::FunctionDecl *> exported() const;
+  bool isProgram() const { return hasMain; }
+
+  /// Every `<<<>>>` in these functions, with the function.
+  using Chevrons = std::vector<std::pair<const clang::CUDAKernelCallExpr *, const clang::FunctionDecl *>>;
+  const Chevrons &chevrons() const { return chevronSites; }
 
 private:
   struct Node {
@@ -76,7 +81,7 @@ private:
   llvm::DenseSet<const clang::FunctionDecl *> launching;
   llvm::DenseSet<const clang::FunctionDecl *> hiding;
   llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
-  std::vector<const clang::CUDAKernelCallExpr *> chevronSites;
+  Chevrons chevronSites;
   llvm::DenseSet<const clang::Stmt *> loopLabels;
   bool hasMain = false;
 };

@@ -73,6 +73,7 @@ void Interpreter::run(const Entry &start, Origin origin) {
   const double share = static_cast<double>(steps) < kStepsPerUnit * budget ? budget : budget / 50;
   stepLimit = steps + static_cast<uint64_t>(kStepsPerEntry * share);
   state = {.alive = true};
+  revived = start.takesDeadBranches ? &entry : nullptr;
   frames.emplace_back().function = &entry;
   llvm::SmallVector<Term, 8> arguments;
   for (const ParmVarDecl *parameter : entry.parameters()) {
@@ -280,6 +281,13 @@ bool Interpreter::clobberArguments(const FunctionDecl *function, const Call &cal
   return writes;
 }
 
+Term Interpreter::resultOfUnknown(const Expr &site, Origin origin) {
+  const Term result = unknown(site, origin);
+  if (site.isPRValue() && site.getType()->isSignedIntegerType() && result.range().lo == 0)
+    failures.try_emplace(result.base);
+  return result;
+}
+
 Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Origin origin) {
   const bool writes = clobberArguments(function, call, origin);
   // Calls into the CUDA runtime are taken to succeed.
@@ -287,11 +295,11 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
       (function != nullptr && origin == Origin::Input && reportsSuccess(*function)))
     return {};
   if (function == nullptr || writes)
-    return unknown(call.site, origin);
+    return resultOfUnknown(call.site, origin);
   if (call.arguments.empty() && !hasObject(function)) {
     // rand() and clock() change; a project's own function with no argument describes its surroundings.
     if (context.getSourceManager().isInSystemHeader(function->getLocation()))
-      return unknown(call.site, origin);
+      return resultOfUnknown(call.site, origin);
     origin = origin == Origin::Input ? Origin::Machine : origin;
   }
   std::vector<int64_t> key{functionAddress(*function).base->id};
@@ -302,7 +310,7 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
   addToKey(call.self);
   for (const auto [argument, expression] : llvm::zip(call.arguments, call.expressions)) {
     if (expression->getType()->isFloatingType())
-      return unknown(call.site, origin);
+      return resultOfUnknown(call.site, origin);
     // What is computed from a value that is no free input is none either.
     if (origin == Origin::Input && expression->isPRValue() && expression->getType()->isIntegerType() &&
         argument.has(smt::kApproximate))
@@ -311,7 +319,7 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
   }
   const auto [entry, isNew] = pureResults.try_emplace(std::move(key));
   if (isNew)
-    entry->second = unknown(call.site, origin);
+    entry->second = resultOfUnknown(call.site, origin);
   return entry->second;
 }
 

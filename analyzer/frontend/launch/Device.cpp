@@ -1,9 +1,15 @@
 #include "analyzer/frontend/launch/Device.h"
 
+#include "analyzer/smt/Integers.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace warpcheck::frontend::launch {
 namespace {
 
 constexpr int64_t kKiB = 1024;
+constexpr auto kCapabilities =
+    std::to_array<int64_t>({70, 72, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121});
 
 smt::Range exactly(int64_t value) { return {value, value}; }
 
@@ -15,6 +21,12 @@ int64_t sharedPerMultiprocessor(int64_t capability) {
   if (capability >= 86)
     return 100 * kKiB;
   return (capability == 70 || capability == 72 ? 96 : 64) * kKiB;
+}
+
+int64_t reservedPerBlock(int64_t capability) { return capability >= 80 ? kKiB : 0; }
+
+int64_t mostSharedPerBlock(int64_t capability) {
+  return capability < 70 ? 48 * kKiB : sharedPerMultiprocessor(capability) - reservedPerBlock(capability);
 }
 
 int64_t threadsPerMultiprocessor(int64_t capability) {
@@ -29,11 +41,17 @@ std::vector<DeviceProperty> deviceProperties(llvm::StringRef architecture) {
   int64_t capability = 0;
   if (!architecture.consume_front("sm_") || architecture.consumeInteger(10, capability))
     return {};
-  const int64_t shared = sharedPerMultiprocessor(capability);
-  const int64_t reserved = capability >= 80 ? kKiB : 0;
+  // Code runs on later devices too, unless it is for "sm_90a" or the like.
+  const auto onAnyDevice = [&](llvm::function_ref<int64_t(int64_t)> property) {
+    smt::Range values = exactly(property(capability));
+    for (const int64_t later : kCapabilities)
+      if (later > capability && architecture.empty())
+        values = smt::hull(values, exactly(property(later)));
+    return values;
+  };
   return {
-      {"major", "ComputeCapabilityMajor", exactly(capability / 10)},
-      {"minor", "ComputeCapabilityMinor", exactly(capability % 10)},
+      {"major", "ComputeCapabilityMajor", onAnyDevice([](int64_t each) { return each / 10; })},
+      {"minor", "ComputeCapabilityMinor", onAnyDevice([](int64_t each) { return each % 10; })},
       {"warpSize", "WarpSize", exactly(32)},
       {"maxThreadsPerBlock", "MaxThreadsPerBlock", exactly(1024)},
       {"maxThreadsDim", "MaxBlockDimX", exactly(1024), 0},
@@ -45,12 +63,11 @@ std::vector<DeviceProperty> deviceProperties(llvm::StringRef architecture) {
       {"regsPerBlock", "MaxRegistersPerBlock", exactly(64 * kKiB)},
       {"regsPerMultiprocessor", "MaxRegistersPerMultiprocessor", exactly(64 * kKiB)},
       {"sharedMemPerBlock", "MaxSharedMemoryPerBlock", exactly(48 * kKiB)},
-      {"sharedMemPerBlockOptin", "MaxSharedMemoryPerBlockOptin",
-       exactly(capability < 70 ? 48 * kKiB : shared - reserved)},
-      {"sharedMemPerMultiprocessor", "MaxSharedMemoryPerMultiprocessor", exactly(shared)},
-      {"reservedSharedMemPerBlock", "ReservedSharedMemoryPerBlock", exactly(reserved)},
-      {"maxThreadsPerMultiProcessor", "MaxThreadsPerMultiProcessor",
-       exactly(threadsPerMultiprocessor(capability))},
+      {"sharedMemPerBlockOptin", "MaxSharedMemoryPerBlockOptin", onAnyDevice(mostSharedPerBlock)},
+      {"sharedMemPerMultiprocessor", "MaxSharedMemoryPerMultiprocessor",
+       onAnyDevice(sharedPerMultiprocessor)},
+      {"reservedSharedMemPerBlock", "ReservedSharedMemoryPerBlock", onAnyDevice(reservedPerBlock)},
+      {"maxThreadsPerMultiProcessor", "MaxThreadsPerMultiProcessor", onAnyDevice(threadsPerMultiprocessor)},
       {"maxBlocksPerMultiProcessor", "MaxBlocksPerMultiprocessor", {16, 32}},
       {"multiProcessorCount", "MultiProcessorCount", {2, 192}},
   };

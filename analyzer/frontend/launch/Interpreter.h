@@ -22,6 +22,7 @@ struct SeenLaunch {
 struct Entry {
   const clang::FunctionDecl *function;
   std::map<unsigned, int64_t> constants; ///< by position
+  bool takesDeadBranches = false;        ///< in this function, where they lead to a launch
 };
 
 /// Runs host functions on symbols, forking at branches and joining after them, and records their launches.
@@ -114,12 +115,14 @@ private:
   Term arithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term pointerArithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term compare(clang::BinaryOperatorKind kind, Term a, Term b);
+  Term orFailure(Term value, Term bound);
   std::optional<std::pair<Term, Term>> fraction(const Expr *expression);
 
   // Statements.cpp
   void execute(const Stmt *statement);
   void executeLive(const Stmt &statement);
   void declare(const clang::VarDecl &variable);
+  void executeIf(const clang::IfStmt &statement);
   void executeReturn(const clang::ReturnStmt &statement);
   void executeSwitch(const clang::SwitchStmt &statement);
   void executeTry(const clang::CXXTryStmt &statement);
@@ -138,6 +141,7 @@ private:
   bool shouldInline(const FunctionDecl &definition) const;
   Term enter(const FunctionDecl &definition, const Expr *site, Term self, llvm::ArrayRef<Term> arguments);
   void initializeMembers(const clang::CXXConstructorDecl &constructor);
+  Term resultOfUnknown(const Expr &site, Origin origin);
   Term callUnknown(const FunctionDecl *function, const Call &call, Origin origin);
   bool clobberArguments(const FunctionDecl *function, const Call &call, Origin origin);
 
@@ -150,6 +154,8 @@ private:
   std::array<Term, 3> loadDim3(Term address);
   void launchByChevrons(const clang::CUDAKernelCallExpr &expression);
   void launchByApi(LaunchApi api, const Call &call);
+  void launchByGraphNode(const Call &call);
+  Term pointedTo(Term list, unsigned index, const clang::ParmVarDecl &parameter);
   void launchByLauncher(const clang::CXXMethodDecl &method, const Call &call);
   std::optional<Term> forwarded(const Call &call, size_t position, const clang::ParmVarDecl &parameter);
   void readConfig(Term config, QualType type, model::Launch &launch);
@@ -178,6 +184,8 @@ private:
       0;                  ///< past this step, only calls that lead to a launch are followed; those move it on
   uint64_t stepLimit = 0; ///< past this one, no call is
   unsigned nesting = 0;
+  const FunctionDecl *revived = nullptr;            ///< see Entry::takesDeadBranches
+  llvm::DenseMap<const smt::Node *, Term> failures; ///< for the result of an unknown call, whether it is -1
 };
 
 } // namespace warpcheck::frontend::launch

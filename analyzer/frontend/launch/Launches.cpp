@@ -22,10 +22,13 @@ bool keepShared(launch::Entry &entry, const launch::Entry &other) {
          }) != 0;
 }
 
-void runHostCode(const clang::ASTContext &context, const launch::CallGraph &graph,
-                 launch::Interpreter &interpreter) {
-  llvm::DenseMap<const FunctionDecl *, launch::Entry> started;
-  const auto start = [&](const launch::Entry &entry, Origin origin) {
+/// Decides where the interpretation of host code starts.
+class Starts {
+public:
+  Starts(const clang::ASTContext &context, launch::Interpreter &interpreter)
+      : context(context), interpreter(interpreter) {}
+
+  void start(const launch::Entry &entry, Origin origin) {
     // A function runs again only to give up constants that its calls do not all share.
     const auto [known, isNew] = started.try_emplace(entry.function, entry);
     if (!isNew && !keepShared(known->second, entry))
@@ -33,20 +36,61 @@ void runHostCode(const clang::ASTContext &context, const launch::CallGraph &grap
     // Nobody outside calls a library's inner functions with inputs of their own.
     const bool inner = context.getSourceManager().isInSystemHeader(entry.function->getLocation());
     interpreter.run(known->second, inner ? Origin::Environment : origin);
-  };
+  }
+
+  /// Running one may leave more unfinished.
+  void finish() {
+    while (next < interpreter.unfinished.size()) {
+      launch::Entry entry = interpreter.unfinished[next++];
+      for (const launch::Entry &later : llvm::drop_begin(interpreter.unfinished, next))
+        if (later.function == entry.function)
+          keepShared(entry, later);
+      start(entry, Origin::Environment);
+    }
+  }
+
+private:
+  const clang::ASTContext &context;
+  launch::Interpreter &interpreter;
+  llvm::DenseMap<const FunctionDecl *, launch::Entry> started;
+  size_t next = 0;
+};
+
+/// A kernel whose launches all seem dead would be judged under a guessed block, though its launch says which.
+void reviveLaunches(const launch::CallGraph &graph, launch::Interpreter &interpreter) {
+  llvm::DenseSet<const FunctionDecl *> launched;
+  for (const launch::SeenLaunch &seen : interpreter.launches)
+    launched.insert(seen.kernel);
+  const size_t known = interpreter.launches.size();
+  llvm::DenseSet<const FunctionDecl *> revived;
+  for (const auto &[site, function] : graph.chevrons())
+    if (const FunctionDecl *kernel = site->getDirectCallee();
+        function && kernel && !launched.contains(kernel->getCanonicalDecl()) &&
+        revived.insert(function).second)
+      interpreter.run({.function = function, .takesDeadBranches = true}, Origin::Environment);
+  auto &launches = interpreter.launches;
+  launches.erase(
+      std::remove_if(launches.begin() + known, launches.end(),
+                     [&](const launch::SeenLaunch &seen) { return launched.contains(seen.kernel); }),
+      launches.end());
+}
+
+void runHostCode(const clang::ASTContext &context, const launch::CallGraph &graph,
+                 launch::Interpreter &interpreter) {
+  Starts starts(context, interpreter);
   for (const FunctionDecl *function : graph.entries())
-    start({function}, Origin::Input);
+    starts.start({function}, Origin::Input);
   for (const FunctionDecl *function : graph.indirectEntries())
     if (!interpreter.calledThroughPointer.contains(function))
-      start({function}, Origin::Input);
-  // Running one may leave more unfinished.
-  for (size_t next = 0; next < interpreter.unfinished.size();) {
-    launch::Entry entry = interpreter.unfinished[next++];
-    for (const launch::Entry &later : llvm::drop_begin(interpreter.unfinished, next))
-      if (later.function == entry.function)
-        keepShared(entry, later);
-    start(entry, Origin::Environment);
-  }
+      starts.start({function}, Origin::Input);
+  starts.finish();
+  reviveLaunches(graph, interpreter);
+  const size_t ownLaunches = interpreter.launches.size();
+  for (const FunctionDecl *function : graph.exported())
+    starts.start({function}, Origin::Input);
+  starts.finish();
+  for (launch::SeenLaunch &seen : llvm::drop_begin(interpreter.launches, ownLaunches))
+    seen.launch.isHypothetical = graph.isProgram();
 }
 
 } // namespace
@@ -64,7 +108,7 @@ LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double bud
   for (const auto &[kernel, launches] : seen)
     result[kernel] = launch::condense(launches, scratch, terms, budget);
   const clang::SourceManager &sources = context.getSourceManager();
-  for (const clang::CUDAKernelCallExpr *site : graph.chevrons())
+  for (const clang::CUDAKernelCallExpr *site : llvm::make_first_range(graph.chevrons()))
     if (const FunctionDecl *kernel = site->getDirectCallee(); kernel && !interpreter.reached.contains(site))
       result[kernel->getCanonicalDecl()].ledger.record(model::Reason::DeadLaunch,
                                                        placeOf(sources, site->getBeginLoc()));

@@ -16,7 +16,7 @@ class SourceLocation;
 namespace warpcheck::frontend {
 
 struct KernelLaunches {
-  std::vector<model::Launch> launches; ///< those with distinct block shapes come first
+  std::vector<model::Launch> launches; ///< those with distinct block shapes first, hypothetical ones last
   model::Ledger ledger;                ///< the launches that were left out
 };
 

@@ -127,7 +127,36 @@ void Interpreter::launchByLauncher(const CXXMethodDecl &method, const Call &call
          [&](unsigned index, const ParmVarDecl &parameter) { return forwarded(call, index + 1, parameter); });
 }
 
+/// An argument from the runtime's list of pointers to them.
+Term Interpreter::pointedTo(Term list, unsigned index, const ParmVarDecl &parameter) {
+  const Term place = memory.load(state, list.plus(index * kPointer.size()), kPointer, named("args"));
+  const auto scalar = scalarOf(parameter.getType());
+  return scalar ? memory.load(state, place, *scalar, named(parameter.getName())) : place;
+}
+
+/// A node is taken to run as it was added.
+void Interpreter::launchByGraphNode(const Call &call) {
+  if (call.arguments.empty())
+    return;
+  const auto at = [&](llvm::StringRef name) {
+    const auto found =
+        field(call.arguments.back(), call.expressions.back()->getType()->getPointeeType(), name);
+    return found ? found->first : memory.newObject(Origin::Unknown);
+  };
+  model::Launch launch;
+  launch.grid = loadDim3(at("gridDim"));
+  launch.block = loadDim3(at("blockDim"));
+  launch.dynamicSharedBytes = memory.load(state, at("sharedMemBytes"), kUnsigned, named("sharedMemBytes"));
+  const Term list = memory.load(state, at("kernelParams"), kPointer, named("kernelParams"));
+  record(call.site, memory.load(state, at("func"), kPointer, named("func")), std::move(launch), {},
+         [&](unsigned index, const ParmVarDecl &parameter) { return pointedTo(list, index, parameter); });
+}
+
 void Interpreter::launchByApi(LaunchApi api, const Call &call) {
+  if (api == LaunchApi::GraphNode) {
+    launchByGraphNode(call);
+    return;
+  }
   const auto &arguments = call.arguments;
   if (arguments.size() < (api == LaunchApi::Plain ? 5U : api == LaunchApi::Config ? 3U : 2U))
     return;
@@ -142,15 +171,12 @@ void Interpreter::launchByApi(LaunchApi api, const Call &call) {
   const auto passed = [&](unsigned index, const ParmVarDecl &parameter) {
     return forwarded(call, index + 2, parameter);
   };
-  const auto pointedTo = [&](unsigned index, const ParmVarDecl &parameter) -> std::optional<Term> {
-    const Term list = arguments[api == LaunchApi::Plain ? 3 : 2];
-    const Term place = memory.load(state, list.plus(index * kPointer.size()), kPointer, named("args"));
-    const auto scalar = scalarOf(parameter.getType());
-    return scalar ? memory.load(state, place, *scalar, named(parameter.getName())) : place;
+  const auto listed = [&](unsigned index, const ParmVarDecl &parameter) -> std::optional<Term> {
+    return pointedTo(arguments[api == LaunchApi::Plain ? 3 : 2], index, parameter);
   };
   record(call.site, arguments[api == LaunchApi::Plain ? 0 : 1], std::move(launch),
          call.expressions.drop_front(api == LaunchApi::ConfigVariadic ? 2 : arguments.size()),
-         api == LaunchApi::ConfigVariadic ? ArgumentSource(passed) : ArgumentSource(pointedTo));
+         api == LaunchApi::ConfigVariadic ? ArgumentSource(passed) : ArgumentSource(listed));
 }
 
 /// A launch in a library, or in a wrapper that forwards its arguments, is placed at the call.

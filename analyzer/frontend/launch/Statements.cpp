@@ -62,12 +62,7 @@ void Interpreter::executeLive(const Stmt &statement) {
       if (const auto *variable = dyn_cast<VarDecl>(declaration))
         declare(*variable);
   } else if (const auto *choice = dyn_cast<IfStmt>(&statement)) {
-    execute(choice->getInit());
-    execute(choice->getConditionVariableDeclStmt());
-    const auto side = [&](const Stmt *body) { return [this, body] { return execute(body), Term{}; }; };
-    branch(choice->isConsteval() ? Term::constant(static_cast<int64_t>(choice->isNegatedConsteval()))
-                                 : test(choice->getCond()),
-           side(choice->getThen()), side(choice->getElse()));
+    executeIf(*choice);
   } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
     execute(counted->getInit());
     executeLoop({statement,
@@ -122,6 +117,19 @@ void Interpreter::declare(const VarDecl &variable) {
     for (const BindingDecl *binding : decomposition->bindings())
       if (const VarDecl *holder = binding->getHoldingVar())
         declare(*holder);
+}
+
+void Interpreter::executeIf(const IfStmt &statement) {
+  execute(statement.getInit());
+  execute(statement.getConditionVariableDeclStmt());
+  Term condition = statement.isConsteval()
+                       ? Term::constant(static_cast<int64_t>(statement.isNegatedConsteval()))
+                       : test(statement.getCond());
+  if (frame().function == revived && !statement.isConsteval() && condition.isConstant() &&
+      graph.leadsToLaunch(condition.isFalse() ? statement.getThen() : statement.getElse()))
+    condition = memory.fresh(kBool, Origin::Unknown, spell(*statement.getCond()));
+  const auto side = [&](const Stmt *body) { return [this, body] { return execute(body), Term{}; }; };
+  branch(condition, side(statement.getThen()), side(statement.getElse()));
 }
 
 void Interpreter::executeReturn(const ReturnStmt &statement) {

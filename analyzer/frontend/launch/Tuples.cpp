@@ -232,9 +232,15 @@ KernelLaunches condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Te
   std::vector<Launch> sameShape;
   std::set<std::vector<int64_t>> identities;
   std::set<std::vector<int64_t>> shapes;
-  for (Launch launch : seen)
-    if (simplify(launch, source) && identities.insert(identityOf(launch)).second)
+  std::vector<Launch> hypothetical;
+  for (Launch launch : seen) {
+    if (!simplify(launch, source) || !identities.insert(identityOf(launch)).second)
+      continue;
+    if (launch.isHypothetical)
+      hypothetical.push_back(std::move(launch));
+    else
       (shapes.insert(shapeOf(launch)).second ? kept : sameShape).push_back(std::move(launch));
+  }
 
   // A launch from another place says more than another pass through the same place.
   std::set<std::pair<uint32_t, uint32_t>> places;
@@ -245,6 +251,8 @@ KernelLaunches condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Te
       if (launch.line != 0 && places.emplace(launch.line, launch.column).second == newPlaces &&
           ledger.allows(model::limits::kLaunches, static_cast<double>(kept.size()) / budget))
         kept.push_back(std::exchange(launch, {}));
+
+  llvm::move(hypothetical, std::back_inserter(kept));
 
   llvm::erase_if(kept, [&](Launch &launch) {
     smt::Rewriter mover(target, false);

@@ -129,6 +129,8 @@ void Accesses::atomic(Warp &warp, const Strand &strand, OpId id) {
       continue;
     budget.spend(std::popcount(target.lanes));
     const auto update = [&](unsigned lane) {
+      if (plan.steadyReads.contains(id))
+        return backing.read(target.address[lane], size);
       const Term unknown = machine.data(backing.unknownOrigin(lane), 8 * size);
       if (!isTracked(target))
         return unknown;

@@ -25,7 +25,23 @@ LaneMask Collectives::membersOf(const Warp &warp, OpId id, unsigned lane) {
   return (static_cast<LaneMask>(choices.pin(warp, id, Role::Mask, lane)) & warp.live) | laneBit(lane);
 }
 
+/// A mask that the caller passes is taken to hold the lanes that use it.
+void Collectives::checkMasks(const Warp &warp, const Strand &strand, OpId id) {
+  const Lanes masks = warps.operand(warp, id, Role::Mask);
+  if (masks.isUniform() && (strand.lanes & ~masks[firstLane(strand.lanes)].offset) == 0)
+    return;
+  for (const unsigned lane : EachLane{strand.lanes})
+    if (const Term mask = masks[lane];
+        mask.isConstant() && !hasLane(static_cast<LaneMask>(mask.offset), lane)) {
+      const Moment moment{id, warp.thread(lane), trace.now};
+      ending.obey(observer.mismatched(
+          {Mismatch::Kind::NotInOwnMask, moment, moment, static_cast<LaneMask>(mask.offset)}));
+      return;
+    }
+}
+
 LaneMask Collectives::arrive(Warp &warp, const Strand &strand, OpId id) {
+  checkMasks(warp, strand, id);
   if (!warps.operand(warp, id, Role::Mask).isUniform() ||
       membersOf(warp, id, firstLane(strand.lanes)) != strand.lanes)
     return 0;

@@ -21,6 +21,7 @@ public:
 private:
   using LaneOps = std::array<OpId, kWarpSize>;
 
+  void checkMasks(const Warp &warp, const Strand &strand, OpId id);
   void completeCollective(Warp &warp, LaneMask members, const LaneOps &ops);
   Term shuffled(const Warp &warp, LaneMask members, const LaneOps &ops, unsigned lane);
   Term reduced(const Warp &warp, LaneMask members, const LaneOps &ops, unsigned lane);

@@ -36,12 +36,13 @@ struct Mismatch {
     Skipped,        ///< `other` went past and worked on
     OtherIteration, ///< `other` is at the same barrier, having skipped it before
     WrongCount,     ///< a named barrier gets more or fewer threads than it counts
+    NotInOwnMask,   ///< a lane calls a collective whose mask lacks it
   };
 
   Kind kind;
   Moment waiting;
   Moment other;
-  int64_t expected = 0; ///< the count of a named barrier
+  int64_t expected = 0; ///< the count of a named barrier, or the mask
 };
 
 enum class Fault : uint8_t {

@@ -1,6 +1,17 @@
 #include "analyzer/simt/exec/Loops.h"
 
+#include "analyzer/smt/Variables.h"
+
 namespace warpcheck::simt {
+namespace {
+
+/// A loop that runs up to such an argument ends soon, and its last iterations show whether the limit is
+/// right.
+bool hasStatedLimit(const smt::Node *variable) {
+  return variable->traits == smt::kArgument && variable->range.hi <= kLargestDynamicShared / 4;
+}
+
+} // namespace
 
 bool Loops::repeat(Warp &warp, Strand &strand) {
   const uint32_t loop = kernel.blocks[strand.block].loop;
@@ -46,7 +57,12 @@ bool Loops::mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool 
     return false;
   }
   const model::Limit &open = planned.depth >= 2 ? limits::kDeepOpenIterations : limits::kOpenIterations;
-  return ledger.allows(planned.counted ? limits::kCountedIterations : open, state.guardedIterations, site);
+  const bool counted =
+      planned.counted ||
+      (planned.iterationsDiffer && budget.isCheapSoFar() &&
+       (state.iteration[firstLane(strand.lanes)] < planned.period ||
+        llvm::all_of(smt::variablesOf(strand.guard[firstLane(strand.lanes)]), hasStatedLimit)));
+  return ledger.allows(counted ? limits::kCountedIterations : open, state.guardedIterations, site);
 }
 
 /// A leap is decided two periods ahead, since it takes its steps from them.

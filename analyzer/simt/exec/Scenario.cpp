@@ -4,6 +4,7 @@
 #include "analyzer/model/LaunchFacts.h"
 #include "analyzer/simt/exec/AddressMap.h"
 #include "analyzer/simt/exec/Machine.h"
+#include "analyzer/smt/Variables.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -13,15 +14,37 @@ using model::kLargestGrid;
 using model::Reason;
 using model::Special;
 
+namespace {
+
+/// As `n / 128` does, though `n` is positive.
+bool roundsDownToZero(Term value) {
+  if (value.offset != 0 || value.base->kind != smt::Kind::Div || value.has(smt::kApproximate))
+    return false;
+  const Term dividend = value.base->operands[0];
+  return value.base->operands[1].isConstant() && dividend.offset == 0 &&
+         dividend.base->kind == smt::Kind::Symbol;
+}
+
+/// Whether `value` is an input that the host neither tests nor sizes the launch by.
+bool isPassedOnly(const model::Launch &launch, Term value) {
+  std::vector<Term> uses = launch.conditions;
+  llvm::append_range(uses, llvm::concat<const Term>(launch.grid, launch.block));
+  uses.push_back(launch.dynamicSharedBytes);
+  return value.base->kind == smt::Kind::Symbol && value.range().lo == 0 &&
+         !llvm::is_contained(smt::variablesOf(uses), value.base);
+}
+
+} // namespace
+
 Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver,
                    model::Recorder &ledger)
     : setting(setting), plan(plan), terms(terms), ledger(ledger), usage(plan.usage) {
 
-  if (plan.kernel.clusterShape)
+  if (plan.kernel.clusterShape) {
     cluster = *plan.kernel.clusterShape;
-  else if (setting.launch && setting.launch->cluster)
+  } else if (setting.launch && setting.launch->cluster) {
     cluster = *setting.launch->cluster;
-  else if (plan.spansCluster && !setting.launch) {
+  } else if (plan.spansCluster && !setting.launch) {
     cluster = {2, 1, 1};
     ledger.record(Reason::ClusterAssumed);
   }
@@ -90,20 +113,25 @@ void Scenario::importLaunch() {
   grid = known.grid();
   if (!launch.dynamicSharedBytes.has(smt::kApproximate))
     dynamicSharedBytes = known.dynamicSharedBytes();
-  for (const model::Launch::Argument &argument : launch.arguments) {
-    const Slot slot{argument.parameter, argument.offset};
-    const Term value = known.valueOf(argument);
-    // The host's unknowns are never negative, but a kernel that tests for it knows better.
-    if (usage[slot].lowest < 0 && !value.isConstant() && !argument.isPointer)
-      continue;
-    passed[slot] = value;
-    usage[slot].isPointer |= argument.isPointer;
-    if (usage[slot].lowest == 1 && argument.width > 8 && !argument.isPointer && !value.isConstant())
-      likelyFacts.push_back(terms.lt({}, value));
-    // What the launch narrows fits; stride-overflow checks that.
-    if (argument.width == 32 && !value.isConstant() && argument.narrowed)
-      likelyFacts.push_back(terms.le(value, Term::constant(Machine::rangeOf(argument.width).hi)));
-  }
+  for (const model::Launch::Argument &argument : launch.arguments)
+    importArgument(argument, known.valueOf(argument));
+}
+
+void Scenario::importArgument(const model::Launch::Argument &argument, Term value) {
+  const Slot slot{argument.parameter, argument.offset};
+  ArgumentUsage &use = usage[slot];
+  const bool isNumber = !value.isConstant() && !argument.isPointer;
+  // The host's unknowns are never negative, but a kernel that tests for it knows better.
+  if (isNumber &&
+      (use.lowest < 0 || (use.signPicksBarriers && isPassedOnly(*setting.launch, argument.value))))
+    return;
+  passed[slot] = value;
+  use.isPointer |= argument.isPointer;
+  if (isNumber && use.lowest == 1 && argument.width > 8 && !(use.boundsLoop && roundsDownToZero(value)))
+    likelyFacts.push_back(terms.lt({}, value));
+  // What the launch narrows fits; stride-overflow checks that.
+  if (argument.width == 32 && !value.isConstant() && argument.narrowed)
+    likelyFacts.push_back(terms.le(value, Term::constant(Machine::rangeOf(argument.width).hi)));
 }
 
 void Scenario::placeBlock() {
@@ -143,7 +171,7 @@ Scenario::Input Scenario::makeInput(Slot slot, unsigned width) {
     return {given->second.isConstant() && width > 1 ? terms.toSigned(given->second, width) : given->second,
             name};
   constexpr unsigned kWidestSize = 48;
-  const int64_t lowest = width <= 8 ? 0 : use.lowest;
+  const int64_t lowest = width <= 8 ? 0 : std::min<int64_t>(use.lowest, use.signPicksBarriers ? -1 : 1);
   smt::Range range = Machine::rangeOf(std::min(width, kWidestSize));
   if (!namedByUser.contains(slot))
     range.lo = lowest;

@@ -42,6 +42,7 @@ public:
 
   const Setting setting;
   Shape cluster{1, 1, 1};
+  std::array<Term, 3> grid;
   std::optional<Term> dynamicSharedBytes;
   std::vector<Term> facts;
   smt::Assignment assignment; ///< satisfies the facts
@@ -58,6 +59,7 @@ private:
 
   void assumeExpectedSizes();
   void importLaunch();
+  void importArgument(const model::Launch::Argument &argument, Term value);
   void placeBlock();
   Input makeInput(Slot slot, unsigned width);
   std::optional<Term> lookUp(llvm::StringRef name);
@@ -70,7 +72,7 @@ private:
   std::map<Slot, Term> passed;
   std::map<Slot, Input> inputs;
   std::vector<Term> likelyFacts; ///< dropped if the launch contradicts them
-  std::array<Term, 3> grid;
+
   std::array<Term, 3> firstBlock;
   std::array<bool, 3> usesBlockIndex{};
   std::optional<Term> unknownDynamicBytes;

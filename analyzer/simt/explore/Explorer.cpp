@@ -46,6 +46,7 @@ public:
       recorder.record(Reason::Unmodelled, kNone, "a kernel with so many shared variables");
       return all;
     }
+    evidence = findShapeEvidence(*plan);
     Hazards found = blank();
     for (const model::Launch &launch : request.launches)
       found.merge(runLaunch(&launch));
@@ -53,6 +54,9 @@ public:
     if (!found.someRunEnded && !found.ledger.hasGap())
       found.merge(runLaunch(nullptr));
     all.merge(std::move(found));
+    for (const model::Launch &launch : request.hypothetical)
+      if (budget.isCheapSoFar() && !all.hasWarnings())
+        all.addFindings(notesOn(launch));
     all.ledger.merge(ledger);
     closeUnreachable(*plan, all.reach, all.obligations);
     all.steps = budget.spent();
@@ -70,10 +74,10 @@ private:
     const auto runShape = [&](const Shape &shape, bool assumed) {
       return runSetting({launch, shape, assumed, request.assumptions});
     };
-    const ShapeChoice choice = request.shapes.empty() ? chooseShapes(*plan, launch, solver, ledger)
+    const ShapeChoice choice = request.shapes.empty() ? chooseShapes(kernel, evidence, launch, solver, ledger)
                                                       : ShapeChoice{request.shapes.vec()};
-    if (choice.assumed)
-      return runGuesses(kernel, launch, choice.shapes,
+    if (choice.guesses)
+      return runGuesses(kernel, launch, *choice.guesses, budget,
                         [&](const Shape &shape) { return runShape(shape, true); });
     Hazards all = blank();
     for (const auto [index, shape] : llvm::enumerate(choice.shapes))
@@ -81,6 +85,16 @@ private:
           ledger.allows(limits::kShapes, static_cast<double>(index)))
         all.merge(runShape(shape, false));
     return all;
+  }
+
+  /// What a launch that the program never makes would suffer. It has no bearing on the verdict.
+  Hazards notesOn(const model::Launch &launch) {
+    const model::Ledger before = ledger;
+    Hazards notes = runLaunch(&launch);
+    ledger = before;
+    notes.doubt();
+
+    return notes;
   }
 
   /// The other stores to the same objects are likely to be wanted next, and each widening starts over.
@@ -170,6 +184,7 @@ private:
   AddressMap addresses;
   llvm::DenseSet<OpId> exactStores;
   std::optional<Plan> plan;
+  ShapeEvidence evidence;
   model::Obligations owed;
   model::Ledger ledger; ///< what holds whichever guess is kept
   Budget budget;

@@ -6,7 +6,8 @@ namespace warpcheck::simt {
 
 struct Request {
   llvm::ArrayRef<model::Launch> launches;
-  llvm::ArrayRef<Shape> shapes; ///< the user's; they replace those of the launches
+  llvm::ArrayRef<model::Launch> hypothetical; ///< their faults are notes
+  llvm::ArrayRef<Shape> shapes;               ///< the user's; they replace those of the launches
   llvm::ArrayRef<std::string> assumptions;
   double budget = 1;
 };

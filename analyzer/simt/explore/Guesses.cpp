@@ -34,67 +34,123 @@ void intersect(Hazards &found, const Hazards &other) {
   std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
 }
 
-/// The operations at which there is a warning.
-std::set<OpId> faultsOf(const Hazards &hazards) {
-  std::set<OpId> ops;
-  for (const auto &[pair, conflict] : hazards.conflicts)
-    if (!conflict.needsEqualData)
-      ops.insert({pair.first, pair.second});
-  for (const auto &[op, divergence] : hazards.divergences)
-    ops.insert(op);
-  for (const ProtocolError &error : hazards.protocolErrors)
-    ops.insert(error.at.op);
-  return ops;
-}
+class Trial {
+public:
+  Trial(const model::Kernel &kernel, const model::Launch *launch, const Candidates &candidates,
+        const Budget &budget, llvm::function_ref<Hazards(const Shape &)> run)
+      : kernel(kernel), launch(launch), candidates(candidates), budget(budget), run(run), seen(kernel) {}
 
-Hazards withNoFittingGuess(const model::Kernel &kernel, const model::Launch *launch,
-                           std::optional<Hazards> misfit) {
-  Hazards none(kernel);
-  if (!misfit || misfit->outOfBounds.empty())
+  Hazards conclude() && {
+    std::optional<Hazards> sure = underPinnedShape();
+    if (!sure)
+      sure = underEveryShape();
+    if (!sure)
+      return withNoFittingShape();
+    seen.doubt();
+    sure->merge(std::move(seen));
+    sure->forEachFault([&](OpId op, const Witness &witness) {
+      if (witness.isDoubtful)
+        model::Recorder(kernel, sure->ledger).record(Reason::ShapeDependent, kernel.ops[op].site);
+    });
+    return *std::move(sure);
+  }
+
+private:
+  /// Nothing if the shape does not fit, or has been tried.
+  std::optional<Hazards> attempt(const Shape &shape, bool mayOverrun = false) {
+    if (!tried.insert(shape).second)
+      return std::nullopt;
+    Hazards hazards = run(shape);
+    if (!hazards.outOfBounds.empty() && !mayOverrun)
+      overruns.push_back(std::move(hazards));
+    else if (hazards.someRunEnded || hazards.ledger.hasGap())
+      return hazards;
+    return std::nullopt;
+  }
+
+  std::optional<Hazards> underPinnedShape() {
+    for (const Shape &shape : candidates.pinned) {
+      std::optional<Hazards> hazards = attempt(shape, candidates.isCorroborated && tried.empty());
+      if (!hazards)
+        continue;
+      // Code that takes no notice of `blockDim` has no reason to leave its arrays half empty.
+      if (!candidates.adapts && !overruns.empty())
+        seen.outOfBounds = overruns.front().outOfBounds;
+      for (const Shape &other : candidates.others)
+        if (candidates.adapts && !hazards->hasWarnings() && volumeOf(other) < volumeOf(shape) &&
+            budget.isCheapSoFar())
+          if (std::optional<Hazards> further = attempt(other))
+            see(*std::move(further));
+      return hazards;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Hazards> underEveryShape() {
+    std::optional<Hazards> agreed;
+    size_t fitting = 0;
+    for (const Shape &shape : candidates.others) {
+      // One warp is no evidence against a race between warps.
+      const bool hasASay =
+          !agreed || (volumeOf(shape) > kWarpSize && agreed->hasWarnings() && fitting < kGuessesToAgree);
+      std::optional<Hazards> hazards;
+      if (hasASay || (!agreed->hasWarnings() && budget.isCheapSoFar()))
+        hazards = attempt(shape);
+      if (!hazards)
+        continue;
+      ++fitting;
+      see(*hazards);
+      if (!agreed || (hasASay && breaksAlone(*agreed, *hazards) && !breaksAlone(*hazards, *agreed)))
+        agreed = std::move(hazards);
+      else if (hasASay && (!breaksAlone(*hazards, *agreed) || breaksAlone(*agreed, *hazards)))
+        intersect(*agreed, *hazards);
+    }
+    return agreed;
+  }
+
+  void see(Hazards hazards) {
+    seen.mergeCoverage(hazards);
+    seen.addFindings(std::move(hazards));
+  }
+
+  Hazards withNoFittingShape() {
+    Hazards none(kernel);
+    if (overruns.empty())
+      return none;
+    none.someRunEnded = true;
+    Hazards &first =
+        *std::ranges::min_element(overruns, {}, [](const Hazards &each) { return each.outOfBounds.size(); });
+    const auto holdsForAnySize = [&](const auto &entry) {
+      // A launch that sizes the memory by the block is wrong whatever size its caller picks.
+      if (launch && !launch->dynamicSharedBytes.isConstant() &&
+          kernel.objects[entry.second.element.object].dynamic)
+        return true;
+      // So is an overrun by the first thread, which every block has, or by code that is meant for any size.
+      return (entry.second.access.thread == 0 || candidates.adapts) && overruns.size() == tried.size() &&
+             llvm::all_of(overruns,
+                          [&](const Hazards &other) { return other.outOfBounds.contains(entry.first); });
+    };
+    if (llvm::any_of(first.outOfBounds, holdsForAnySize))
+      return std::move(first);
+    none.ledger.record(Reason::NoShapeFits);
     return none;
-  none.someRunEnded = true;
-  // A launch that sizes the memory by the block is wrong whatever size its caller picks.
-  if (launch && !launch->dynamicSharedBytes.isConstant() &&
-      kernel.objects[misfit->outOfBounds.begin()->second.element.object].dynamic)
-    return *std::move(misfit);
-  none.ledger.record(Reason::NoShapeFits);
-  return none;
-}
+  }
+
+  const model::Kernel &kernel;
+  const model::Launch *launch;
+  const Candidates &candidates;
+  const Budget &budget;
+  llvm::function_ref<Hazards(const Shape &)> run;
+  std::set<Shape> tried;
+  std::vector<Hazards> overruns; ///< of the shapes that did not fit
+  Hazards seen;                  ///< under any shape that fits
+};
 
 } // namespace
 
-Hazards runGuesses(const model::Kernel &kernel, const model::Launch *launch, llvm::ArrayRef<Shape> shapes,
-                   llvm::function_ref<Hazards(const Shape &)> run) {
-  std::optional<Hazards> agreed;
-  std::optional<Hazards> misfit;
-  Hazards all(kernel);
-  std::set<OpId> faults;
-  size_t fitting = 0;
-  for (const Shape &shape : shapes) {
-    if (agreed && (volumeOf(shape) <= kWarpSize || !agreed->hasWarnings() || fitting == kGuessesToAgree))
-      break;
-    Hazards hazards = run(shape);
-    if (!hazards.outOfBounds.empty() || (!hazards.someRunEnded && !hazards.ledger.hasGap())) {
-      if (!misfit || misfit->outOfBounds.empty())
-        misfit = std::move(hazards);
-      continue;
-    }
-    ++fitting;
-    all.mergeCoverage(hazards);
-    faults.merge(faultsOf(hazards));
-    if (!agreed || (breaksAlone(*agreed, hazards) && !breaksAlone(hazards, *agreed)))
-      agreed = std::move(hazards);
-    else if (!breaksAlone(hazards, *agreed) || breaksAlone(*agreed, hazards))
-      intersect(*agreed, hazards);
-  }
-  if (!agreed)
-    return withNoFittingGuess(kernel, launch, std::move(misfit));
-  const std::set<OpId> kept = faultsOf(*agreed);
-  for (const OpId op : faults)
-    if (!kept.contains(op))
-      model::Recorder(kernel, all.ledger).record(Reason::ShapeDependent, kernel.ops[op].site);
-  all.merge(*std::move(agreed));
-  return all;
+Hazards runGuesses(const model::Kernel &kernel, const model::Launch *launch, const Candidates &candidates,
+                   const Budget &budget, llvm::function_ref<Hazards(const Shape &)> run) {
+  return Trial(kernel, launch, candidates, budget, run).conclude();
 }
 
 } // namespace warpcheck::simt

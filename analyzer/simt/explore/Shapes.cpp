@@ -11,39 +11,13 @@ namespace {
 
 using model::kMostThreads;
 
-/// How many axes of the block the kernel tells apart.
-unsigned axesRead(const model::Kernel &kernel) {
-  unsigned axes = 1;
-  for (const model::Block &block : kernel.blocks)
-    for (const OpId id : block.ops)
-      for (const OpId operand : kernel.ops[id].operands)
-        if (const model::Op &op = kernel.ops[operand]; op.isSpecial(model::Special::ThreadX))
-          axes = std::max(axes, model::axisOf(op.as<model::Special>()) + 1);
-  return axes;
-}
-
-std::vector<Shape> guessShapes(const model::Kernel &kernel) {
-  const unsigned axes = axesRead(kernel);
-  if (const uint32_t bound = kernel.maxThreads; bound != 0) {
-    if (axes == 1 || bound % kWarpSize != 0)
-      return {{bound, 1, 1}};
-    // Code that reads all three axes is mostly a library that flattens them.
-    if (axes == 3)
-      return {{bound, 1, 1}, {kWarpSize, bound / kWarpSize, 1}};
-    return {{kWarpSize, bound / kWarpSize, 1}, {16, bound / 16, 1}};
-  }
-  if (axes == 2)
-    return {{32, 4, 1}, {16, 16, 1}, {32, 8, 1}, {8, 8, 1}, {32, 2, 1}, {32, 32, 1}, {32, 1, 1}};
-  return {{128, 1, 1}, {256, 1, 1}, {64, 1, 1}, {32, 1, 1}};
-}
-
 /// Enumerates the shapes that a launch with a run-time block size allows.
 class ShapeSearch {
 public:
-  ShapeSearch(const model::Kernel &kernel, const model::Launch &launch, smt::Solver &solver,
-              model::Ledger &ledger)
-      : solver(solver), ledger(ledger), place{launch.file, launch.line, launch.column},
-        bounded(kernel.maxThreads != 0), mostThreads(bounded ? kernel.maxThreads : kMostThreads) {
+  ShapeSearch(const model::Kernel &kernel, const ShapeEvidence &evidence, const model::Launch &launch,
+              smt::Solver &solver, model::Ledger &ledger)
+      : evidence(evidence), solver(solver), ledger(ledger), place{launch.file, launch.line, launch.column},
+        launchBound(kernel.maxThreads), mostThreads(launchBound != 0 ? launchBound : kMostThreads) {
     model::LaunchFacts known(launch, terms);
     facts = known.conditions();
     block = known.block();
@@ -52,24 +26,12 @@ public:
   ShapeChoice run() {
     ShapeChoice choice;
     extend({}, 0, choice.shapes);
-    if (choice.shapes.empty()) {
-      choice = anyShape();
-      if (!choice.shapes.empty() && !choice.assumed)
-        findTheRest(choice.shapes);
+    if (choice.shapes.empty())
+      choice.shapes = anyShape();
+    if (choice.shapes.empty())
       return choice;
-    }
-    choice.assumed = llvm::any_of(std::array{0, 1, 2}, [&](size_t axis) { return isFree(axis); });
-    if (choice.assumed) {
-      // The bound was written for the launch that the host has in mind.
-      const auto fillsBound = [&](const Shape &shape) { return volumeOf(shape) == mostThreads; };
-      if (bounded && llvm::any_of(choice.shapes, fillsBound))
-        std::erase_if(choice.shapes, std::not_fn(fillsBound));
-      // A block that is one warp wide is far more likely than any other two-dimensional one.
-      if (!block[0].isConstant() && !block[1].is(1) && choice.shapes[0][0] == kWarpSize)
-        std::erase_if(choice.shapes, [](const Shape &shape) { return shape[0] != kWarpSize; });
-      sortBy(choice.shapes, [](const Shape &shape) { return volumeOf(shape) <= kWarpSize; });
-      return choice;
-    }
+    if (llvm::any_of(std::array{0, 1, 2}, [&](size_t axis) { return isFree(axis); }))
+      return {.guesses = guess(std::move(choice.shapes))};
     // The extremes and the smallest with two warps take the paths that depend on the size.
     sortBy(choice.shapes, volumeOf);
     const auto several =
@@ -82,6 +44,9 @@ public:
     if (findTheRest(choice.shapes))
       llvm::copy_if(choice.shapes, std::back_inserter(kept),
                     [&](const Shape &shape) { return !llvm::is_contained(kept, shape); });
+    for (const uint32_t width : widthsAround(evidence.thresholds))
+      if (const Shape shape{width, kept[0][1], kept[0][2]}; !llvm::is_contained(kept, shape) && allows(shape))
+        kept.push_back(shape);
     return {kept};
   }
 
@@ -96,11 +61,47 @@ private:
     return !condition.isFalse() && solve(condition, lastSolution) == smt::Answer::Sat;
   }
 
+  bool allows(const Shape &shape) {
+    const auto matches = [&](size_t axis) { return terms.eq(block[axis], Term::constant(shape[axis])); };
+    return volumeOf(shape) <= mostThreads && possible(terms.all({matches(0), matches(1), matches(2)}));
+  }
+
+  /// Gives `shapes` the axes that the launch fixes, and keeps those that it allows.
+  std::vector<Shape> adapted(llvm::ArrayRef<Shape> shapes) {
+    std::vector<Shape> kept;
+    for (Shape shape : shapes) {
+      const uint32_t threads = volumeOf(shape);
+      for (size_t axis = 0; axis < 3; ++axis)
+        if (block[axis].isConstant())
+          shape[axis] = candidates(axis).front();
+      // To a kernel that flattens them, one axis is as good as another.
+      for (size_t axis = 0; axis < 3 && evidence.flattens && volumeOf(shape) != 0; ++axis)
+        if (!block[axis].isConstant() && (axis == 0 || !evidence.axes[axis].isToldApart))
+          shape[axis] = std::max(1U, threads / (volumeOf(shape) / shape[axis]));
+      if (!llvm::is_contained(kept, shape) && allows(shape))
+        kept.push_back(shape);
+    }
+    return kept;
+  }
+
+  /// `allowed` has to do if the launch allows nothing that the kernel suggests.
+  Candidates guess(std::vector<Shape> allowed) {
+    Candidates guesses = candidatesFor(evidence, launchBound);
+    const std::vector<Shape> pinned = adapted(guesses.pinned);
+    guesses.isCorroborated &= !pinned.empty() && pinned.front() == guesses.pinned.front();
+    guesses.pinned = pinned;
+    guesses.others = adapted(guesses.others);
+    if (guesses.others.empty())
+      guesses.others = std::move(allowed);
+    sortBy(guesses.others, [](const Shape &shape) { return volumeOf(shape) <= kWarpSize; });
+    return guesses;
+  }
+
   /// The host passes on a number of its own caller's, who knows what the kernel needs.
   bool isFree(size_t axis) {
-    const auto allows = [&](int64_t size) { return possible(terms.eq(block[axis], Term::constant(size))); };
+    const auto mayBe = [&](int64_t size) { return possible(terms.eq(block[axis], Term::constant(size))); };
     return block[axis].has(smt::kApproximate) ||
-           (allows(axis == 0 ? 96 : 3) && allows(axis == 0 ? 160 : 5) && (axis != 0 || allows(97)));
+           (mayBe(axis == 0 ? 96 : 3) && mayBe(axis == 0 ? 160 : 5) && (axis != 0 || mayBe(97)));
   }
 
   std::vector<uint32_t> candidates(size_t axis) const {
@@ -170,13 +171,13 @@ private:
     return false;
   }
 
-  ShapeChoice anyShape() {
+  std::vector<Shape> anyShape() {
     smt::Answer answer = smt::Answer::Unsat;
     for (const int64_t fewest : {int64_t{kWarpSize} + 1, int64_t{1}}) {
       smt::Assignment assignment;
       answer = solve(isLaunchable(fewest), assignment);
       if (answer == smt::Answer::Sat)
-        return {.shapes = {shapeUnder(assignment)}, .assumed = volume().has(smt::kApproximate)};
+        return {shapeUnder(assignment)};
     }
     if (answer == smt::Answer::Unsat)
       ledger.record(model::Reason::DeadLaunch, place);
@@ -185,12 +186,13 @@ private:
     return {};
   }
 
+  const ShapeEvidence &evidence;
   smt::Terms terms;
   smt::Solver &solver;
   model::Ledger &ledger;
   model::Location place;
   model::Ledger enumeration; ///< matters only if the shapes are no guesses
-  bool bounded;
+  uint32_t launchBound;
   uint32_t mostThreads;
   std::vector<Term> facts;
   std::array<Term, 3> block;
@@ -199,11 +201,11 @@ private:
 
 } // namespace
 
-ShapeChoice chooseShapes(const Plan &plan, const model::Launch *launch, smt::Solver &solver,
-                         model::Ledger &ledger) {
+ShapeChoice chooseShapes(const model::Kernel &kernel, const ShapeEvidence &evidence,
+                         const model::Launch *launch, smt::Solver &solver, model::Ledger &ledger) {
   if (!launch)
-    return {.shapes = guessShapes(plan.kernel), .assumed = true};
-  return ShapeSearch(plan.kernel, *launch, solver, ledger).run();
+    return {.guesses = candidatesFor(evidence, kernel.maxThreads)};
+  return ShapeSearch(kernel, evidence, *launch, solver, ledger).run();
 }
 
 } // namespace warpcheck::simt

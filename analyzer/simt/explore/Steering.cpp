@@ -33,9 +33,17 @@ bool Steering::covered(const Fork &fork, bool taken, bool paired) const {
   return found != progress.end() && found->second.covered;
 }
 
+/// That some threads have left a loop shows only if the others go round it once more.
+bool Steering::followsParting(const Fork &fork) const {
+  const auto parting = partings.find(plan.kernel.blocks[fork.block].loop);
+  return parting != partings.end() && fork.block < parting->second.block &&
+         fork.iteration == parting->second.iteration + 1;
+}
+
 std::optional<bool> Steering::choose(const Fork &fork) const {
   // With known sizes the ragged tile comes in the last iteration alone, so one run goes all the way.
-  const bool stays = fork.mustStay || (fork.sizesKnown && !ranOut.contains(fork.block));
+  const bool stays =
+      fork.mustStay || followsParting(fork) || (fork.sizesKnown && !ranOut.contains(fork.block));
   if (fork.exit && (stays || fork.iteration >= plan.loopPrefix))
     return *fork.exit != stays;
   for (const bool paired : {false, true})
@@ -59,8 +67,12 @@ Steering::Visit &Steering::visitOf(Path &path, const Fork &fork, llvm::ArrayRef<
   const std::optional<bool> choice = target && !overdue && !fork.mustStay ? std::nullopt : choose(fork);
   visit.steered = !target || choice;
   visit.wanted = choice.value_or(path.valueOf(conditions.front()) != 0);
-  if (target == fork.instance)
+  if (target == fork.instance) {
     target.reset();
+    // The first warp goes on before the others show that the threads part here.
+    if (fork.exit && (pursued->outcome == Outcome::SplitWarp || pursued->outcome == Outcome::SplitBlock))
+      partings.try_emplace(plan.kernel.blocks[fork.block].loop, fork);
+  }
   return history.visits.emplace_back(std::move(visit));
 }
 
@@ -69,11 +81,23 @@ void Steering::steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<
   for (const Term term : conditions)
     if (!path.truthOf(term))
       wanted.push_back(visit.wanted ? term : terms.negate(term));
+  if (!wanted.empty())
+    llvm::append_range(wanted, promised);
   // What a quick search misses becomes a goal. Only a loop that has to end cannot wait for that.
   const bool urgent =
       fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
   visit.steered =
       path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::Quick) == smt::Answer::Sat;
+}
+
+/// Warps that work on their own items can come to one fork by different edges, and each has to be covered.
+void Steering::noteOtherEdge(const Fork &fork, Visit &visit, LaneMask taken, LaneMask lanes) {
+  if (fork.lastBarrier == visit.fork.lastBarrier)
+    return;
+  if (llvm::none_of(visit.others, [&](const Fork &other) { return other.lastBarrier == fork.lastBarrier; }))
+    visit.others.push_back(fork);
+  if (taken == 0 || taken == lanes)
+    progress[edgeOf(fork, taken != 0 ? Outcome::All : Outcome::None, false)].covered = true;
 }
 
 LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, LaneMask lanes) {
@@ -88,6 +112,7 @@ LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, 
   LaneMask taken = 0;
   for (const unsigned lane : EachLane{lanes})
     taken |= path.valueOf(condition[lane]) != 0 ? laneBit(lane) : 0;
+  noteOtherEdge(fork, visit, taken, lanes);
   visit.someTook |= taken != 0;
   visit.someSkipped |= taken != lanes;
   visit.splitWarp |= taken != 0 && taken != lanes;
@@ -101,6 +126,8 @@ LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, 
     if (term.has(smt::kApproximate | smt::kUnevaluated) && (split || !term.has(smt::kData)))
       path.doubtful.push_back(term);
   }
+  if (split && fork.exit)
+    partings.try_emplace(plan.kernel.blocks[fork.block].loop, fork);
   if (split)
     llvm::copy_if(visit.conditions.front(), std::back_inserter(path.doubtful),
                   [](Term term) { return term.has(smt::kApproximate | smt::kUnevaluated); });
@@ -128,16 +155,21 @@ void Steering::recordLeaving(const Fork &fork) {
   reached.shortenedLoops.set(plan.kernel.blocks[fork.block].loop);
 }
 
+void Steering::addGoal(const std::shared_ptr<const History> &finished, size_t index, const Edge &edge) {
+  Progress &state = progress[edge];
+  if (state.covered)
+    return;
+  // An outcome that is impossible after one history may be possible after another.
+  const unsigned earlier = state.goals++;
+  if (edge.isRequired() ? optionalWork.allows(limits::kGoalsPerEdge, earlier) : earlier == 0)
+    (edge.isRequired() ? goals : pairGoals).push_back({finished, index, edge.outcome, edge});
+}
+
 void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t index) {
   const Visit &visit = finished->visits[index];
   const Fork &fork = visit.fork;
   const auto add = [&](Outcome outcome, bool paired) {
-    const Edge edge = edgeOf(fork, outcome, paired);
-    Progress &state = progress[edge];
-    // An outcome that is impossible after one history may be possible after another.
-    if (!state.covered &&
-        (paired ? state.goals++ == 0 : optionalWork.allows(limits::kGoalsPerEdge, state.goals++)))
-      (paired ? pairGoals : goals).push_back({finished, index, outcome, edge});
+    addGoal(finished, index, edgeOf(fork, outcome, paired));
   };
   if (visit.pins) {
     add(Outcome::OtherValue, false);
@@ -149,16 +181,24 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
         recordLeaving(fork);
       continue;
     }
-    add(taken ? Outcome::All : Outcome::None, false);
-    add(taken ? Outcome::All : Outcome::None, true);
+    const Outcome outcome = taken ? Outcome::All : Outcome::None;
+    add(outcome, false);
+    add(outcome, true);
+    for (const Fork &other : visit.others)
+      addGoal(finished, index, edgeOf(other, outcome, false));
   }
   if (llvm::any_of(visit.conditions, [](const auto &warp) { return warp.size() > 1; }))
     add(Outcome::SplitWarp, false);
   if (visit.conditions.size() > 1)
     add(Outcome::SplitBlock, false);
-  if (!visit.someTook || !visit.someSkipped)
-    return;
-  // Which threads go which way can matter too, so a few more splits are tried while that is cheap.
+  if (visit.someTook && visit.someSkipped)
+    addOtherSplit(finished, index);
+}
+
+/// Which threads go which way can matter too, so a few more splits are tried while that is cheap.
+void Steering::addOtherSplit(const std::shared_ptr<const History> &finished, size_t index) {
+  const Visit &visit = finished->visits[index];
+  const Fork &fork = visit.fork;
   llvm::SmallVector<Term> ways;
   for (size_t position = visit.pathLength; position < finished->path.size(); ++position)
     if (const auto owner = finished->visitOfCondition.find(position);
@@ -205,6 +245,7 @@ void Steering::finishRun(const Path &path, End end) {
   history.assignment = path.assignment();
   const auto finished = std::make_shared<const History>(std::exchange(history, History()));
   visitOfInstance.clear();
+  partings.clear();
   target.reset();
   for (const Visit &visit : finished->visits)
     if (visit.someTook && visit.someSkipped)
@@ -258,6 +299,8 @@ smt::Answer Steering::reach(const Goal &goal, smt::Assignment &assignment) {
       conditions.push_back(from.path[index]);
   }
   assignment = from.assignment;
+  promised = goal.edge.isRequired() && goal.edge.lastBarrier != visit.fork.lastBarrier ? conditions
+                                                                                       : std::vector<Term>();
   // Once the kernel is partial anyway, proofs that an outcome is impossible are not worth their cost.
   const bool needsProof = goal.edge.isRequired() && llvm::none_of(progress, [](const auto &entry) {
                             return entry.second.undecided && !entry.second.covered;

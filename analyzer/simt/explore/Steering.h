@@ -52,6 +52,7 @@ private:
     bool splitWarp = false;
     bool pins = false;
     std::vector<llvm::SmallVector<Term, 1>> conditions; ///< the distinct ones of each warp
+    llvm::SmallVector<Fork, 0> others;                  ///< of the warps that came from another barrier
   };
   struct History {
     std::vector<Visit> visits;
@@ -76,11 +77,15 @@ private:
   std::optional<BlockId> unexplored() const;
   Edge edgeOf(const Fork &fork, Outcome outcome, bool paired) const;
   bool covered(const Fork &fork, bool taken, bool paired) const;
+  bool followsParting(const Fork &fork) const;
   std::optional<bool> choose(const Fork &fork) const;
   Visit &visitOf(Path &path, const Fork &fork, llvm::ArrayRef<Term> conditions);
+  void noteOtherEdge(const Fork &fork, Visit &visit, LaneMask taken, LaneMask lanes);
   void steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<Term> conditions);
   void recordLeaving(const Fork &fork);
   void addGoals(const std::shared_ptr<const History> &finished, size_t index);
+  void addGoal(const std::shared_ptr<const History> &finished, size_t index, const Edge &edge);
+  void addOtherSplit(const std::shared_ptr<const History> &finished, size_t index);
   void addPathGoals(const std::shared_ptr<const History> &finished);
   Term conditionFor(const Visit &visit, Outcome outcome);
   smt::Answer reach(const Goal &goal, smt::Assignment &assignment);
@@ -101,7 +106,10 @@ private:
   model::Ledger optionalWork; ///< the limits that kept combinations from being tried
   History history;
   llvm::DenseMap<uint64_t, size_t> visitOfInstance;
+  std::map<uint32_t, Fork> partings; ///< for each loop, where some threads first left it in this run
   std::optional<Goal> pursued;
+  /// What leads a later warp to the goal. The first warp is steered before that one has started.
+  std::vector<Term> promised;
   std::optional<uint64_t> target; ///< until the run gets here, it follows its assignment
 };
 

@@ -1,8 +1,8 @@
-// An access is out of bounds only if no choice of arguments would excuse it: a kernel may well require
-// `n <= 64` of its callers without saying so.
+// Finds accesses outside their shared object that no unspoken limit on the inputs would excuse.
 #include "analyzer/simt/judge/Alignment.h"
 #include "analyzer/simt/judge/Endpoints.h"
 #include "analyzer/simt/judge/Races.h"
+#include "analyzer/simt/judge/StatedLimits.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -22,7 +22,8 @@ public:
       else if (!context.hazards.outOfBounds.contains(access.op) && !isSurelyInside(access))
         suspects[access.op].push_back(&access);
     for (const auto &[op, accesses] : suspects)
-      if (!checkConstant(accesses) && !checkUnderSamples(accesses))
+      if (!(capacityOf(accesses.front()->object)->isConstant() ? checkFixedSize(accesses)
+                                                               : checkUnderSamples(accesses)))
         context.ledger.record(Reason::IndexTrusted, context.kernel.ops[op].site);
   }
 
@@ -46,62 +47,84 @@ private:
     return access.address.range().within({start, start + capacity->range().lo - access.size});
   }
 
+  Term offsetOf(Touch touch) const { return touch.address().plus(-startOf(*touch.access, touch.lane)); }
+
   Term isOutside(Touch touch) {
-    const Term offset = touch.address().plus(-startOf(*touch.access, touch.lane));
+    const Term offset = offsetOf(touch);
     return terms.either(terms.lt(offset, {}),
                         terms.lt(*capacityOf(touch.access->object), offset.plus(touch.access->size)));
   }
 
-  /// A test of the thread against an argument alone is how such an unspoken limit looks.
-  static bool mayBeALimit(Term condition) {
-    return llvm::any_of(smt::conjunctsOf(condition), [](Term part) {
-      return part.has(smt::kData) || (part.has(smt::kArgument) && !part.has(smt::kBlockIndex));
+  /// Returns false where it takes an index on trust.
+  bool checkFixedSize(llvm::ArrayRef<const Access *> accesses) {
+    const OpId op = accesses.front()->op;
+    const int64_t capacity = capacityOf(accesses.front()->object)->offset;
+    const StatedLimits stated(context, path, op, capacity);
+    bool trusts = false;
+    unsigned queries = 0;
+    llvm::SmallVector<Touch, 2> extremes; // of the addresses that depend on inputs: the first and the last
+    for (const Access *access : accesses)
+      for (const unsigned lane : EachLane{access->lanes}) {
+        const Touch touch{access, static_cast<uint8_t>(lane)};
+        if (offsetOf(touch).range().within({0, capacity - access->size}))
+          continue;
+        if (!touch.address().isConstant()) {
+          extremes.truncate(std::min<size_t>(extremes.size(), 1));
+          extremes.push_back(touch);
+        } else if (wrapsInside(touch, capacity) || stated.guardMayExcuse(touch)) {
+          trusts = true;
+          break;
+        } else if (report(touch, path.assignment()) ||
+                   !context.ledger.allows(limits::kBoundsQueries, ++queries, context.kernel.ops[op].site)) {
+          return true;
+        }
+      }
+    const auto overruns = [&](Touch touch) { return overrunsStatedLimit(touch, stated); };
+    return llvm::any_of(extremes, overruns) || (!trusts && extremes.empty());
+  }
+
+  /// Shared addresses have 32 bits, so `p[~i]` with an unsigned `i` counts backwards.
+  bool wrapsInside(Touch touch, int64_t capacity) const {
+    return static_cast<uint32_t>(offsetOf(touch).offset) + int64_t{touch.access->size} <= capacity;
+  }
+
+  bool overrunsStatedLimit(Touch touch, const StatedLimits &stated) {
+    const Access &access = *touch.access;
+    const Term offset = offsetOf(touch);
+    // Signed data makes a remainder negative, so only the upper end is stated.
+    const Term beyond = terms.lt(*capacityOf(access.object), offset.plus(access.size));
+    if (beyond.isFalse() || stated.guardMayExcuse(touch) ||
+        !context.ledger.allows(limits::kBoundsQueries, context.memo.boundsQueries[access.op]++,
+                               context.kernel.ops[access.op].site) ||
+        stated.indexMayExcuse(touch, offset))
+      return false;
+    smt::Assignment assignment = path.assignment();
+    return path.search({touch.guard(), beyond}, assignment) && report(touch, assignment, beyond);
+  }
+
+  /// Whether the host computes the size from what the kernel goes by, or from the grid's dimension in its
+  /// place. Any other number, such as a longest length, may be known to be enough.
+  bool isSizedInSight(Term capacity, llvm::ArrayRef<const smt::Node *> variables) const {
+    const std::vector<const smt::Node *> ofGrid = variablesOf(context.scenario.grid);
+    return llvm::all_of(variablesOf(capacity), [&](const smt::Node *node) {
+      return llvm::is_contained(variables, node) || llvm::is_contained(ofGrid, node);
     });
   }
 
-  /// Inside a loop that runs up to an argument, the path holds the test.
-  bool pathHasLimit(const Access &access) const {
-    return access.iterations != Iterations{} &&
-           llvm::any_of(path.conditions().drop_front(path.facts), mayBeALimit);
-  }
-
-  bool checkConstant(llvm::ArrayRef<const Access *> accesses) {
-
-    unsigned queries = 0;
-    for (const Access *access : accesses) {
-      if (!capacityOf(access->object)->isConstant() || pathHasLimit(*access))
-        continue;
-      for (const unsigned lane : EachLane{access->lanes}) {
-        const Touch touch{access, static_cast<uint8_t>(lane)};
-        if (!touch.address().isConstant() || !isOutside(touch).isTrue() || mayBeALimit(touch.guard()))
-          continue;
-        if (report(touch, path.assignment()) ||
-            !context.ledger.allows(limits::kBoundsQueries, ++queries, context.kernel.ops[access->op].site))
-          return true;
-      }
-    }
-    return false;
-  }
-
-  /// Returns false where it takes the index on trust.
+  /// For memory whose size depends on the inputs. Returns false where it takes the index on trust.
   bool checkUnderSamples(llvm::ArrayRef<const Access *> accesses) {
     const Term capacity = *capacityOf(accesses.front()->object);
     std::vector<Term> roots;
-    for (const Access *access : accesses)
+    for (const Access *access : accesses) {
+      if (access->address[firstLane(access->lanes)].has(smt::kData))
+        return false;
       llvm::append_values(roots, access->address[firstLane(access->lanes)],
                           access->guard[firstLane(access->lanes)]);
-    if (llvm::any_of(accesses, [](const Access *access) {
-          return access->address[firstLane(access->lanes)].has(smt::kData);
-        }))
-      return false;
-    // A size that the host computes from something else than the kernel sees is trusted.
+    }
+    // A guard that the path has decided is not among the roots.
+    llvm::append_range(roots, path.conditions().drop_front(path.facts));
     std::vector<const smt::Node *> variables = variablesOf(roots);
-    if (!llvm::all_of(variablesOf(capacity),
-                      [&](const smt::Node *node) { return llvm::is_contained(variables, node); }))
-      return false;
-    if (capacity.isConstant() &&
-        (llvm::any_of(roots, [](Term root) { return root.has(smt::kArgument | smt::kData); }) ||
-         pathHasLimit(*accesses.back())))
+    if (!isSizedInSight(capacity, variables))
       return false;
     if (!variables.empty())
       context.ledger.record(Reason::AddressesSampled, context.kernel.ops[accesses.front()->op].site);
@@ -115,8 +138,7 @@ private:
         if (!example)
           example.emplace(*touch, sample);
       }
-    return !example || ((2 * failures > tried.size() || capacity.isConstant()) &&
-                        report(example->first, example->second));
+    return !example || (2 * failures > tried.size() && report(example->first, example->second));
   }
 
   std::optional<Touch> firstOutside(llvm::ArrayRef<const Access *> accesses, const smt::Assignment &sample) {
@@ -131,12 +153,12 @@ private:
     return std::nullopt;
   }
 
-  bool report(Touch touch, smt::Assignment assignment) {
+  bool report(Touch touch, smt::Assignment assignment, Term side = smt::kTrue) {
     const Access &access = *touch.access;
     if (trace.followsUnmodelled(access, touch.lane))
       return false;
-    const Term happens =
-        terms.all({touch.guard(), isOutside(touch), isAligned(context, touch), runIsAligned(context, path)});
+    const Term happens = terms.all(
+        {touch.guard(), side, isOutside(touch), isAligned(context, touch), runIsAligned(context, path)});
     if (prover.prove(happens, assignment, "access out of bounds", access.op) != Proof::Witnessed)
       return false;
     smt::Evaluator valueOf(assignment);

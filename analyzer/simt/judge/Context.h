@@ -15,6 +15,8 @@ struct Memo {
   llvm::DenseMap<uint64_t, unsigned> samplings;
   /// How often sample data has been tried on a suspicion that the solver could not confirm.
   unsigned dataAttempts = 0;
+  /// How often an index that depends on inputs has been held against its limit.
+  llvm::DenseMap<OpId, unsigned> boundsQueries;
   bool approximatedAddressesCollide = false;
 };
 

@@ -180,7 +180,8 @@ bool Divergences::arePaired(BlockId branch, const Mismatch &mismatch) const {
 
 Ruling Divergences::judge(Mismatch mismatch) {
   auto &[kind, waiting, other, expected] = mismatch;
-  const BlockId branch = kind == Kind::WrongCount ? kNone : partingBranch(waiting, other);
+  const BlockId branch =
+      kind == Kind::WrongCount || kind == Kind::NotInOwnMask ? kNone : partingBranch(waiting, other);
   // The finding belongs to the barrier that was skipped, not to the one that the others have gone on to.
   const auto depthOf = [&](Moment moment) {
     const uint32_t loop = kernel.blocks[kernel.ops[moment.op].block].loop;
@@ -197,10 +198,11 @@ Ruling Divergences::judge(Mismatch mismatch) {
   if (divergence.paired && !kernel.ops[waiting.op].has(model::kAligned) &&
       !kernel.ops[other.op].has(model::kAligned))
     return Ruling::GoOn;
-  const Ruling ruling = divergence.paired ? Ruling::GoOn : Ruling::Regroup;
+  const bool parts = !divergence.paired && kind != Kind::NotInOwnMask;
+  const Ruling ruling = parts ? Ruling::Regroup : Ruling::GoOn;
   if (adrift)
     return ruling;
-  if (!divergence.paired) {
+  if (parts) {
     context.hazards.halts.insert(waiting.op);
     adrift = true;
     parting = branch;

@@ -18,6 +18,7 @@ struct Witness {
   Setting setting;
   Shape cluster{1, 1, 1};
   std::vector<std::string> values;
+  bool isDoubtful = false; ///< the program may never use this shape or these arguments
 };
 
 /// One thread at one operation.
@@ -111,19 +112,21 @@ struct Hazards {
     someRunEnded |= other.someRunEnded;
   }
 
+  /// Of two findings at one place the earlier is kept, unless only the later is sure.
+  void addFindings(Hazards other);
+
   void merge(Hazards other) {
     mergeCoverage(other);
-    conflicts.merge(other.conflicts);
-    divergences.merge(other.divergences);
-    outOfBounds.merge(other.outOfBounds);
-    llvm::append_range(protocolErrors, other.protocolErrors);
     halts.merge(other.halts);
+    addFindings(std::move(other));
   }
 
-  bool hasWarnings() const {
-    return !divergences.empty() || !outOfBounds.empty() || !protocolErrors.empty() ||
-           llvm::any_of(conflicts, [](const auto &entry) { return !entry.second.needsEqualData; });
-  }
+  /// Makes notes of all that was found.
+  void doubt();
+
+  /// Visits what is wrong for any data, sure or not.
+  void forEachFault(llvm::function_ref<void(OpId, const Witness &)> visit) const;
+  bool hasWarnings() const;
 };
 
 } // namespace warpcheck::simt

@@ -2,6 +2,7 @@
 
 #include "analyzer/simt/judge/Alignment.h"
 #include "analyzer/simt/judge/Endpoints.h"
+#include "analyzer/simt/judge/LoadedIndices.h"
 #include "analyzer/simt/judge/Races.h"
 #include "analyzer/support/Sorting.h"
 
@@ -45,7 +46,7 @@ Term Suspects::overlapOf(Touch a, Touch b) {
   const model::MemoryObject &memory = context.kernel.objects[object];
   const int64_t size = memory.dynamic || memory.reserved ? kLargestDynamicShared : memory.size;
   return terms.all({inside, terms.inRange(a.address(), {start, start + size - 1}), isAligned(context, a),
-                    isAligned(context, b)});
+                    isAligned(context, b), staysInOwnRow(context, a), staysInOwnRow(context, b)});
 }
 
 std::optional<std::pair<Touch, Touch>> Suspects::storesToCompare(const Overlap &overlap) const {
@@ -101,6 +102,10 @@ Term Suspects::changesValue(const Overlap &overlap) {
   Term differs = terms.any(differences);
   if (!differs.isFalse())
     differs = terms.both(differs, terms.ne(storedBy(a), storedBy(b)));
+  // This can only become a note, which is not worth a gap.
+  if (differs.has(smt::kApproximate) && a.address() != b.address() && a.address().has(smt::kData) &&
+      b.address().has(smt::kData) && !overlap.ownWrite)
+    return smt::kTrue;
   const Term stored = overlap.ownWrite ? overlap.ownWrite->guard() : smt::kTrue;
   return terms.either(differs, terms.negate(stored));
 }
@@ -269,7 +274,8 @@ void Suspects::record(const Overlap &overlap, const smt::Assignment &assignment)
   }
   Conflict conflict = describeConflict(context, trace, overlap.earlier, overlap.later);
   conflict.element = element;
-  conflict.needsEqualData = needsEqualData(overlap.earlier, overlap.later);
+  conflict.needsEqualData = needsEqualData(overlap.earlier, overlap.later) ||
+                            mayBeAPermutation(context, trace, overlap.earlier, overlap.later);
   conflict.witness = prover.witness(assignment);
   // A race that needs no jump is not the jump's fault.
   const auto [known, isNew] =

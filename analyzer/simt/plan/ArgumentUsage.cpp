@@ -1,4 +1,5 @@
 // Reads from a kernel's code what it expects of its arguments.
+#include "analyzer/model/Induction.h"
 #include "analyzer/simt/plan/Plan.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -65,6 +66,28 @@ void surveyComparisons(Plan &plan) {
             std::min(use.lowest, std::max<int64_t>(lowestExpected(op, side == 0, other.immediate), -128));
       else
         use.testsAlignment = true;
+    }
+  }
+}
+
+/// Notes the arguments that decide whether barriers are met at all.
+void surveyBranches(Plan &plan) {
+  const model::Kernel &kernel = plan.kernel;
+  for (const auto [id, block] : llvm::enumerate(kernel.blocks)) {
+    if (plan.blocks[id].branch != BranchKind::Deciding || block.condition == kNone ||
+        !kernel.ops[block.condition].is(model::kCompares))
+      continue;
+    const Op &test = kernel.ops[block.condition];
+    const bool goesOn =
+        llvm::none_of(block.successors, [&](BlockId next) { return plan.blocks[next].onlyExits; });
+    for (const size_t side : {0, 1}) {
+      const auto slot = slotOf(kernel, test.operands[side]);
+      const OpId other = model::withoutCasts(kernel, test.operands[1 - side]);
+      if (slot && model::loopCarrying(kernel, other) != kNone)
+        plan.usage[*slot].boundsLoop = true;
+      else if (slot && goesOn && (test.kind == OpKind::SLt || test.kind == OpKind::SLe) &&
+               kernel.ops[other].kind == OpKind::Constant && kernel.ops[other].immediate == 0)
+        plan.usage[*slot].signPicksBarriers = true;
     }
   }
 }
@@ -167,6 +190,7 @@ private:
 
 void surveyArguments(Plan &plan) {
   surveyComparisons(plan);
+  surveyBranches(plan);
   RowSurvey(plan).run();
   for (const unsigned id : plan.needsResult.set_bits())
     if (const Op &op = plan.kernel.ops[id]; op.kind == OpKind::And)

@@ -23,8 +23,9 @@ public:
     for (BlockId block = loop.header; block <= loop.last; ++block)
       if (!addUsesIn(block))
         return 0;
-    for (size_t next = 0; next < uses.size(); ++next)
-      if (!follow(uses[next].first, uses[next].second))
+    // Following one adds more.
+    for (size_t next = 0; next < uses.size();)
+      if (const auto [id, modulus] = uses[next++]; !follow(id, modulus))
         return 0;
     return period <= kLongestPeriod ? period : 0;
   }

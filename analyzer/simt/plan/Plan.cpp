@@ -128,6 +128,7 @@ Plan::Plan(const model::Kernel &kernel, const llvm::DenseSet<OpId> &exactStores)
       survey(*this, id);
   planLoops(*this);
   surveyArguments(*this);
+  findSteadyReads(*this);
 }
 
 llvm::SmallVector<BlockId> Plan::branchesBefore(BlockId block) const {

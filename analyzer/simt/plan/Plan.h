@@ -52,8 +52,10 @@ struct ArgumentUsage {
   bool isFloat = false;
   bool isPointer = false;
   bool testsAlignment = false;
-  int64_t multipleOf = 1;  ///< or else a vector access in global memory would be misaligned
-  bool masksBelow = false; ///< as in `i & (size - 1)`, which is meant for powers of two
+  bool boundsLoop = false;
+  bool signPicksBarriers = false; ///< as in `if (shift > 0) __syncthreads();`
+  int64_t multipleOf = 1;         ///< or else a vector access in global memory would be misaligned
+  bool masksBelow = false;        ///< as in `i & (size - 1)`, which is meant for powers of two
 };
 
 /// What a run needs to know of a kernel beforehand: the slice of operations that bear on shared addresses,
@@ -73,8 +75,9 @@ struct Plan {
   /// For some stores whose value is not computed: cheaper values that determine it.
   llvm::DenseMap<OpId, std::vector<OpId>> determinants;
   std::map<model::Slot, ArgumentUsage> usage;
-  llvm::BitVector trackedObjects; ///< their contents are read by the slice
-  llvm::BitVector spins;          ///< waits and loads that a loop repeats, or confirms, until they succeed
+  llvm::BitVector trackedObjects;   ///< their contents are read by the slice
+  llvm::BitVector spins;            ///< waits and loads that a loop repeats, or confirms, until they succeed
+  llvm::DenseSet<OpId> steadyReads; ///< atomics that only read global memory, which nobody changes meanwhile
   llvm::DenseMap<OpId, OpId> skippedBarriers; ///< for each JumpMark that skips one
   /// Iterations to run of a loop whose trip count is unknown: enough to reuse every stage of a ring.
   unsigned loopPrefix = 2;
@@ -97,5 +100,6 @@ struct Plan {
 void slice(Plan &plan, const llvm::DenseSet<OpId> &exactStores);
 void planLoops(Plan &plan);
 void surveyArguments(Plan &plan);
+void findSteadyReads(Plan &plan);
 
 } // namespace warpcheck::simt

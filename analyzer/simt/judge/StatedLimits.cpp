@@ -1,0 +1,115 @@
+#include "analyzer/simt/judge/StatedLimits.h"
+
+#include "analyzer/model/Induction.h"
+#include "analyzer/smt/Variables.h"
+
+namespace warpcheck::simt {
+namespace {
+
+using model::OpKind;
+
+// A limit that is more than this many times the array was stated for something else.
+constexpr int64_t kNear = 4;
+constexpr int64_t kByteSpan = 255;
+
+bool mentions(Term term, const smt::Node &variable) {
+  return llvm::is_contained(variablesOf(term), &variable);
+}
+
+/// The type of a byte is no statement about its values.
+bool spansAByte(Term offset) {
+  return (offset.range().hi - offset.range().lo) % kByteSpan == 0 &&
+         llvm::any_of(variablesOf(offset), [](const smt::Node *variable) {
+           return variable->range.hi - variable->range.lo == kByteSpan;
+         });
+}
+
+} // namespace
+
+StatedLimits::StatedLimits(const Context &context, const Path &path, OpId op, int64_t capacity)
+    : context(context), path(path), capacity(capacity), movement(movementOf(op)) {}
+
+StatedLimits::Movement StatedLimits::movementOf(OpId op) const {
+  const model::Kernel &kernel = context.kernel;
+  const auto reachesCounter = [&](bool throughRemainders) {
+    bool reaches = false;
+    for (const OpId address : kernel.ops[op].accessedPointers())
+      if (context.plan.pointsTo.mayBeIn(address, model::Space::Shared))
+        walkOperands(kernel, address, [&](OpId id) {
+          const model::Op &from = kernel.ops[id];
+          reaches |= model::loopCarrying(kernel, id) != kNone;
+          const bool wraps =
+              (from.kind == OpKind::URem || from.kind == OpKind::SRem || from.kind == OpKind::And) &&
+              kernel.ops[from.right()].kind == OpKind::Constant && from.width > 1 &&
+              kernel.ops[from.right()].immediate > 0;
+          return !reaches && (throughRemainders || !wraps);
+        });
+    return reaches;
+  };
+  return reachesCounter(false)  ? Movement::Growing
+         : reachesCounter(true) ? Movement::Periodic
+                                : Movement::None;
+}
+
+bool StatedLimits::isLimited(const smt::Node &variable, const Access &access) const {
+  return variable.traits == smt::kArgument && variable.range.hi - variable.range.lo != kByteSpan &&
+         variable.range.hi <= kNear * capacity / access.size;
+}
+
+/// A length is the same for all threads. What each has loaded for itself can be anything.
+bool StatedLimits::isOwnDatum(const smt::Node &variable, Touch touch) const {
+  const LaneMask others = touch.access->lanes & ~laneBit(touch.lane);
+  return movement != Movement::Growing && (variable.traits & smt::kData) != 0 && others != 0 &&
+         !mentions(touch.access->guard[firstLane(others)], variable);
+}
+
+bool StatedLimits::mayBeALimit(Term condition, Touch touch) const {
+  return llvm::any_of(smt::conjunctsOf(condition), [&](Term part) {
+    // A test of the index in the whole grid ends the last block, and says nothing of the others.
+    if (!part.has(smt::kData) && (!part.has(smt::kArgument) || part.has(smt::kBlockIndex)))
+      return false;
+    return !llvm::all_of(variablesOf(part), [&](const smt::Node *variable) {
+      return isLimited(*variable, *touch.access) || isOwnDatum(*variable, touch) ||
+             mentions(touch.address(), *variable);
+    });
+  });
+}
+
+bool StatedLimits::guardMayExcuse(Touch touch) const {
+  const Access &access = *touch.access;
+  const bool countsRounds = movement == Movement::Periodic && access.guard.isUniform();
+  if (!countsRounds && mayBeALimit(touch.guard(), touch))
+    return true;
+  // Inside a loop that runs up to an argument, the path holds the test.
+  return movement == Movement::Growing && access.iterations != Iterations{} &&
+         llvm::any_of(path.conditions().drop_front(path.facts),
+                      [&](Term condition) { return mayBeALimit(condition, touch); });
+}
+
+/// A grid that the launcher's caller passes may always be one block.
+bool StatedLimits::hostComputesGrid() const {
+  const model::Launch *launch = context.scenario.setting.launch;
+  return launch && llvm::all_of(launch->grid, [](Term size) {
+           return size.isConstant() || (size.base->kind != smt::Kind::Symbol && !size.has(smt::kApproximate));
+         });
+}
+
+bool StatedLimits::indexMayExcuse(Touch touch, Term offset) const {
+  if (!offset.has(smt::kArgument | smt::kData | smt::kApproximate) &&
+      (!offset.has(smt::kBlockIndex) || hostComputesGrid()))
+    return false;
+  const std::vector<const smt::Node *> variables = variablesOf(offset);
+  const bool isGuarded =
+      llvm::any_of(variables, [&](const smt::Node *variable) { return mentions(touch.guard(), *variable); });
+  if (!isGuarded)
+    return offset.range().hi > kNear * capacity || spansAByte(offset);
+  if (offset.has(smt::kApproximate) || touch.guard().has(smt::kApproximate))
+    return true;
+  // Not under the path, whose loops have ended early.
+  std::vector<Term> far = context.scenario.facts;
+  llvm::append_values(far, touch.guard(), context.terms.lt(Term::constant(kNear * capacity), offset));
+  smt::Assignment assignment = path.assignment();
+  return spansAByte(offset) || context.solver.solve(far, assignment) != smt::Answer::Unsat;
+}
+
+} // namespace warpcheck::simt

@@ -1,0 +1,66 @@
+"""What a finding says of shapes, arguments and names."""
+
+from harness import Workspace
+
+CARVED = """\
+__global__ void rank(int *data) {
+  extern __shared__ char pool[];
+  int *ranks = (int *)(pool + 1024);
+  ranks[threadIdx.x] = data[threadIdx.x];
+  data[threadIdx.x] = ranks[63 - threadIdx.x];
+}
+void run(int *data) { rank<<<1, 64, 2048>>>(data); }
+"""
+UNINITIALIZED = """\
+#include <cuda_awbarrier_primitives.h>
+struct Storage { float tile[64]; __mbarrier_t empty[2]; };
+__global__ void release(int q) {
+  __shared__ Storage storage;
+  __mbarrier_arrive(&storage.empty[q & 1]);
+}
+void run() { release<<<1, 32>>>(1); }
+"""
+NO_LAUNCH = """\
+__global__ void mirror(int *data) {
+  __shared__ int row[192];
+  row[threadIdx.x] = data[threadIdx.x];
+  data[threadIdx.x] = row[191 - threadIdx.x];
+}
+"""
+LAUNCHER = """\
+__global__ void shift(int *data, bool mirrors) {
+  __shared__ int row[64];
+  row[threadIdx.x] = data[threadIdx.x];
+  data[threadIdx.x] = row[mirrors ? 63 - threadIdx.x : threadIdx.x];
+}
+void launch(int *data, bool mirrors) { shift<<<1, 64>>>(data, mirrors); }
+"""
+
+
+class Wording(Workspace):
+    def said(self, source, status):
+        self.write("k.cu", source)
+        return self.warpcheck("k.cu", status=status).stdout
+
+    def test_part_of_a_buffer_is_named_as_its_line_does(self):
+        text = self.said(CARVED, 1)
+        self.assertIn("warning: 'ranks[63 - threadIdx.x]' is read", text)
+        self.assertRegex(text, r"writing ranks\[threadIdx.x\] \(byte \d+ of pool\)")
+
+    def test_argument_of_a_library_call_is_named_too(self):
+        self.assertIn("storage.empty[q & 1] (byte 264 of storage)", self.said(UNINITIALIZED, 1))
+
+    def test_inferred_shape_is_named(self):
+        self.assertIn("with block (192,1,1), assumed since no launch is in sight", self.said(NO_LAUNCH, 1))
+
+    def test_other_arguments_give_a_warning_in_a_library(self):
+        self.assertIn("mirrors = 1", self.said(LAUNCHER + "void warm_up(int *data) { launch(data, false); }\n", 1))
+
+    def test_other_arguments_give_a_note_in_a_program(self):
+        text = self.said(LAUNCHER + "int main() { launch(nullptr, false); }\n", 0)
+        self.assertRegex(text, r"note: 'row' is read while")
+        self.assertIn("the calls in this program do not lead to it", text)
+
+    def test_lane_that_its_mask_lacks(self):
+        source = "__global__ void k(int *p) { p[threadIdx.x] = __shfl_sync(0xffff, *p, 0); }\n"
+        self.assertIn("lane 16 is not in its own mask, 0x0000ffff", self.said(source, 1))
