@@ -53,6 +53,14 @@ class Wording(Workspace):
     def test_inferred_shape_is_named(self):
         self.assertIn("with block (192,1,1), assumed since no launch is in sight", self.said(NO_LAUNCH, 1))
 
+    def test_block_that_must_be_a_multiple_is_no_overrun(self):
+        source = """__global__ void k(int *p) {
+          __shared__ int rows[20][64];
+          const int width = blockDim.x / 20;
+          rows[threadIdx.x / width][threadIdx.x % width] = p[threadIdx.x];
+        }"""
+        self.assertIn("no block shape that was guessed fits it", self.said(source, 0))
+
     def test_other_arguments_give_a_warning_in_a_library(self):
         self.assertIn("mirrors = 1", self.said(LAUNCHER + "void warm_up(int *data) { launch(data, false); }\n", 1))
 

@@ -34,6 +34,17 @@ void intersect(Hazards &found, const Hazards &other) {
   std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
 }
 
+/// An address with a quotient in it may be right only for multiples of some unusual size.
+bool dividesThreads(const model::Kernel &kernel, OpId access) {
+  using enum model::OpKind;
+  bool divides = false;
+  for (const OpId address : kernel.ops[access].accessedPointers())
+    model::walkOperands(kernel, address, [&](OpId id) {
+      return !(divides |= llvm::is_contained({UDiv, SDiv, URem, SRem}, kernel.ops[id].kind));
+    });
+  return divides;
+}
+
 class Trial {
 public:
   Trial(const model::Kernel &kernel, const model::Launch *launch, const Candidates &candidates,
@@ -126,9 +137,11 @@ private:
           kernel.objects[entry.second.element.object].dynamic)
         return true;
       // So is an overrun by the first thread, which every block has, or by code that is meant for any size.
-      return (entry.second.access.thread == 0 || candidates.adapts) && overruns.size() == tried.size() &&
-             llvm::all_of(overruns,
-                          [&](const Hazards &other) { return other.outOfBounds.contains(entry.first); });
+      return (entry.second.access.thread == 0 ||
+              (candidates.adapts && !dividesThreads(kernel, entry.first))) &&
+             overruns.size() == tried.size() && llvm::all_of(overruns, [&](const Hazards &other) {
+               return other.outOfBounds.contains(entry.first);
+             });
     };
     if (llvm::any_of(first.outOfBounds, holdsForAnySize))
       return std::move(first);

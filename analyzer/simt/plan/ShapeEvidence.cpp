@@ -5,6 +5,7 @@
 #include <bitset>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace warpcheck::simt {
 namespace {
@@ -31,7 +32,7 @@ double withoutMargins(double room, double before) {
   if (isUsualSize(room - (2 * before)))
     return room - (2 * before);
   const double size = std::floor(room - before);
-  for (double margin = 0; margin <= size / 4; ++margin)
+  for (int margin = 0; margin <= size / 4; ++margin)
     if (isUsualSize(size - margin))
       return size - margin;
   return size;
@@ -122,7 +123,8 @@ private:
     for (const size_t side : {0, 1}) {
       const Op &bound = bare(op.operands[1 - side]);
       const OpId tested = op.operands[side];
-      if (bound.kind != OpKind::Constant || bound.immediate < 1 || bound.immediate > kMostThreads)
+      if (bound.kind != OpKind::Constant || bound.immediate < 1 ||
+          std::cmp_greater(bound.immediate, kMostThreads))
         continue;
       if (const Op &size = bare(tested);
           size.kind == OpKind::Special && size.as<Special>() == Special::BlockDimX)
@@ -151,7 +153,8 @@ private:
 
   void readNamedBarrier(const Op &op) {
     const Op &threads = bare(op[Role::Threads]);
-    if (threads.kind != OpKind::Constant || threads.immediate <= 0 || threads.immediate > kMostThreads)
+    if (threads.kind != OpKind::Constant || threads.immediate <= 0 ||
+        std::cmp_greater(threads.immediate, kMostThreads))
       return;
     // A barrier that the thread's index picks is one of several.
     const auto count = static_cast<uint32_t>(threads.immediate);
@@ -167,7 +170,7 @@ private:
     if (form.followsThread())
       readSharedStore(op[Role::Mbarrier], everyThread);
     else if (op.kind == OpKind::MbarrierInit && count.kind == OpKind::Constant &&
-             count.immediate >= model::kWarpSize)
+             std::cmp_greater_equal(count.immediate, model::kWarpSize))
       mbarrierCounts[op[Role::Mbarrier]] = count.immediate;
     else if (const auto known = mbarrierCounts.find(op[Role::Mbarrier]);
              known != mbarrierCounts.end() && plan.controllers[op.block].empty() && count.immediate == 1)
