@@ -5,8 +5,12 @@ namespace {
 
 using model::OpKind;
 
-/// An index as it lies in memory, which at most a conversion has touched.
+/// An index as it lies in memory, or a choice of such, which at most a conversion has touched.
 bool isLoaded(const smt::Node &node) {
+  if (node.kind == smt::Kind::Ite)
+    return llvm::all_of(node.operands.drop_front(), [](Term choice) {
+      return choice.base && choice.offset == 0 && isLoaded(*choice.base);
+    });
   if (node.kind != smt::Kind::Mod)
     return node.kind == smt::Kind::Load;
   const Term value = node.operands[0];
@@ -60,7 +64,22 @@ Term staysInOwnRow(const Context &context, Touch touch) {
   if (row.range().lo < 0 || row.range().hi <= own->offset)
     return smt::kTrue;
   context.ledger.record(Reason::OwnRow, context.kernel.ops[access.op].site);
-  return terms.both(terms.le({}, bytes(*own)), terms.lt(bytes(*own), row));
+  return terms.all({terms.le({}, bytes(*own)), terms.lt(bytes(*own), row),
+                    terms.le(row, Term::constant(kLargestDynamicShared)),
+                    terms.eq(address, touch.address())});
+}
+
+bool indexOtherParts(const Context &context, Touch a, Touch b) {
+  smt::Terms &terms = context.terms;
+  const auto startOf = [&](Touch touch) -> std::optional<Term> {
+    const Term address = unwrapped(terms, touch.address());
+    const std::optional<Term> index = loadedIndexIn(address);
+    return index ? std::optional(terms.sub(address, terms.scale({index->base, 0}, index->offset)))
+                 : std::nullopt;
+  };
+  const std::optional<Term> first = startOf(a);
+  const std::optional<Term> second = startOf(b);
+  return context.kernel.objects[a.access->object].dynamic && first && second && *first != *second;
 }
 
 bool mayBeAPermutation(const Context &context, const Trace &trace, Touch a, Touch b) {

@@ -10,6 +10,10 @@ namespace warpcheck::simt {
 /// address of any other form.
 Term staysInOwnRow(const Context &context, Touch touch);
 
+/// Whether both are loaded indices into different parts of dynamic shared memory, so that one has to leave
+/// its part for them to meet.
+bool indexOtherParts(const Context &context, Touch a, Touch b);
+
 /// Whether a read and a write meet only if two threads load the same index, where each updates its own
 /// element and there are enough for all. A counter is no such element: to be hit again is its purpose.
 bool mayBeAPermutation(const Context &context, const Trace &trace, Touch a, Touch b);

@@ -275,6 +275,7 @@ void Suspects::record(const Overlap &overlap, const smt::Assignment &assignment)
   Conflict conflict = describeConflict(context, trace, overlap.earlier, overlap.later);
   conflict.element = element;
   conflict.needsEqualData = needsEqualData(overlap.earlier, overlap.later) ||
+                            indexOtherParts(context, overlap.earlier, overlap.later) ||
                             mayBeAPermutation(context, trace, overlap.earlier, overlap.later);
   conflict.witness = prover.witness(assignment);
   // A race that needs no jump is not the jump's fault.
