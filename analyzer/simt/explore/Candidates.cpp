@@ -51,7 +51,7 @@ std::optional<Shape> pinnedShape(const ShapeEvidence &evidence, uint32_t launchB
   Shape shape{1, 1, 1};
   llvm::SmallVector<size_t> open;
   for (const auto [index, axis] : llvm::enumerate(evidence.axes))
-    if (axis.size != 0)
+    if (axis.size != 0 && !(index == 1 && evidence.rowsAreWarps && launchBound != 0))
       shape[index] = axis.size;
     else if (axis.isToldApart || (index == 0 && !evidence.axes[1].isToldApart))
       open.push_back(index);
@@ -99,6 +99,10 @@ Candidates candidatesFor(const ShapeEvidence &evidence, uint32_t launchBound) {
     if (shape = shrunkTo(shape, mostThreads); !llvm::is_contained(candidates.others, shape))
       candidates.others.push_back(shape);
   }
+  for (std::vector<Shape> *shapes : {&candidates.pinned, &candidates.others})
+    std::erase_if(*shapes, [&](const Shape &shape) {
+      return evidence.rowsAreWarps && shape[0] != kWarpSize && mostThreads >= kWarpSize;
+    });
   return candidates;
 }
 

@@ -61,10 +61,17 @@ public:
     }
     for (const auto [axis, room] : llvm::zip(evidence.axes, rooms))
       conclude(room, axis);
-    // Code that works a warp at a time, and tells rows apart, has a warp to a row.
-    ShapeEvidence::Axis &x = evidence.axes[0];
-    if (usesWarps && evidence.axes[1].isToldApart && !evidence.flattens && !x.isCorroborated)
-      x.size = std::max(x.size, model::kWarpSize);
+    auto &[x, y, z] = evidence.axes;
+    // Code that reads all three axes and gives no row a size is mostly a library that flattens them.
+    if (y.isToldApart && z.isToldApart && y.size == 0 && z.size == 0) {
+      y.isToldApart = z.isToldApart = false;
+      evidence.flattens = true;
+    }
+    const bool hasOwnWidth =
+        x.isCorroborated && (kernel.maxThreads == 0 || x.size * y.size == kernel.maxThreads);
+    evidence.rowsAreWarps = usesWarps && y.isToldApart && !evidence.flattens && !hasOwnWidth;
+    if (evidence.rowsAreWarps)
+      x.size = model::kWarpSize;
     return std::move(evidence);
   }
 
@@ -193,8 +200,11 @@ private:
     // Stores that were unrolled by hand.
     std::vector<double> &starts = startsOfStores[{form.object, form.perThread}];
     for (const double start : starts)
-      if (std::abs(start - form.constant) >= kLeastRoom[0] * object.elementSize)
-        strides.push_back(start - form.constant);
+      if (const double distance = std::abs(start - form.constant);
+          distance >= kLeastRoom[0] * object.elementSize && llvm::any_of(form.perThread, [&](double step) {
+            return step != 0 && isUsualSize(distance / step);
+          }))
+        strides.push_back(distance);
     if (everyThread.all() && !llvm::is_contained(starts, form.constant))
       starts.push_back(form.constant);
     for (size_t axis = 0; axis < 3; ++axis) {

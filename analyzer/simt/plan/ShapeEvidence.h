@@ -22,6 +22,7 @@ struct ShapeEvidence {
   std::array<Axis, 3> axes;
   bool adapts = false;           ///< it reads `blockDim`
   bool countsThreads = false;    ///< a named barrier does, and `atLeast` may be the very size
+  bool rowsAreWarps = false;     ///< it works a warp at a time, and tells rows apart
   bool flattens = false;         ///< it makes one number of several axes, with `blockDim`
   std::set<uint32_t> thresholds; ///< what it compares `blockDim.x` with
 };
