@@ -51,7 +51,7 @@ std::optional<Shape> pinnedShape(const ShapeEvidence &evidence, uint32_t launchB
   Shape shape{1, 1, 1};
   llvm::SmallVector<size_t> open;
   for (const auto [index, axis] : llvm::enumerate(evidence.axes))
-    if (axis.size != 0 && !(index == 1 && evidence.rowsAreWarps && launchBound != 0))
+    if (axis.size != 0 && (index != 1 || !evidence.rowsAreWarps || launchBound == 0))
       shape[index] = axis.size;
     else if (axis.isToldApart || (index == 0 && !evidence.axes[1].isToldApart))
       open.push_back(index);
@@ -59,6 +59,16 @@ std::optional<Shape> pinnedShape(const ShapeEvidence &evidence, uint32_t launchB
     return std::nullopt;
   for (const size_t index : open)
     shape[index] = std::max(1U, launchBound / volumeOf(shape));
+  return shape;
+}
+
+/// Beside a pinned shape, the sizes in the code are upper limits.
+Shape withKnownAxes(Shape shape, const ShapeEvidence &evidence, bool isPinned) {
+  for (const auto [size, axis] : llvm::zip(shape, evidence.axes))
+    if (axis.size != 0)
+      size = isPinned ? std::min(size, axis.size) : axis.size;
+    else if (!isPinned && !evidence.adapts)
+      size = std::max(size, std::bit_ceil(axis.atLeast));
   return shape;
 }
 
@@ -89,13 +99,8 @@ Candidates candidatesFor(const ShapeEvidence &evidence, uint32_t launchBound) {
   if (isFlat && evidence.countsThreads)
     candidates.others = {shrunkTo({evidence.axes[0].atLeast, 1, 1}, mostThreads)};
   for (Shape shape : usualShapes(evidence, launchBound)) {
-    for (const auto [size, axis] : llvm::zip(shape, evidence.axes))
-      if (!pinned)
-        size = axis.size != 0    ? axis.size
-               : evidence.adapts ? size
-                                 : std::max(size, std::bit_ceil(axis.atLeast));
-      else if (!isFlat && axis.size != 0)
-        size = std::min(size, axis.size);
+    if (!pinned || !isFlat)
+      shape = withKnownAxes(shape, evidence, pinned.has_value());
     if (shape = shrunkTo(shape, mostThreads); !llvm::is_contained(candidates.others, shape))
       candidates.others.push_back(shape);
   }
