@@ -3,6 +3,7 @@
 #include "analyzer/model/Recorder.h"
 #include "analyzer/model/Source.h"
 #include "analyzer/ranges/Names.h"
+#include "analyzer/ranges/Widening.h"
 #include "analyzer/ranges/Witness.h"
 #include "analyzer/report/CallChain.h"
 #include "analyzer/support/Sorting.h"

@@ -35,7 +35,4 @@ struct Candidate {
 /// The operations that have the shape of an overflow, in program order. Whether they can wrap is left open.
 std::vector<Candidate> findCandidates(const Dataflow &flow, Layout &layout, model::Recorder &ledger);
 
-/// The 32-bit operations that must become 64-bit ones to repair `candidate`.
-std::vector<OpId> operationsToWiden(const Dataflow &flow, const Candidate &candidate);
-
 } // namespace warpcheck::ranges
