@@ -81,10 +81,11 @@ void handOver(const Pending &kernel, intake::KernelSink &sink) {
 
 } // namespace
 
-report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink) {
+report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink,
+                             const std::map<std::string, std::string> &replacements) {
   report::UnitResult result;
   const double start = support::cpuSeconds();
-  Modules modules;
+  Modules modules(replacements);
   llvm::Expected<const Module *> module = modules.load(support::canonicalPath(path));
   result.timings.parse = support::cpuSeconds() - start;
   std::deque<Pending> kernels;

@@ -61,10 +61,16 @@ void index(Module &module) {
 
 } // namespace
 
+llvm::Expected<std::string> Modules::read(const std::string &file) const {
+  if (const auto given = replacements.find(support::canonicalPath(file)); given != replacements.end())
+    return given->second;
+  return support::readSource(file);
+}
+
 llvm::Expected<const Module *> Modules::load(const std::string &file) {
   std::unique_ptr<Module> &module = modules[file];
   if (!module) {
-    auto source = support::readSource(file);
+    auto source = read(file);
     if (!source)
       return source.takeError();
     // Python ends a line at a lone carriage return too, which the grammar does not.
@@ -169,7 +175,7 @@ std::vector<const Module *> Modules::neighboursWith(const Module &module, String
   for (const std::string &file : files) {
     const auto [text, isNew] = texts.try_emplace(file);
     if (isNew)
-      text->second = llvm::expectedToOptional(support::readSource(file)).value_or("");
+      text->second = llvm::expectedToOptional(read(file)).value_or("");
     if (const Module *neighbour = StringRef(text->second).contains(word) ? tryLoad(file) : nullptr)
       found.push_back(neighbour);
   }

@@ -38,6 +38,9 @@ struct Meaning {
 /// The Python files that one analysis reads. None is ever run.
 class Modules {
 public:
+  /// `replacements` holds texts, by canonical path, that are read in place of those files.
+  explicit Modules(const std::map<std::string, std::string> &replacements) : replacements(replacements) {}
+
   /// Fails on a file that cannot be read or has a syntax error.
   llvm::Expected<const Module *> load(const std::string &file);
   /// Follows aliases and imports from the module in which `name` stands.
@@ -51,7 +54,9 @@ private:
   Meaning resolveIn(const Module &module, llvm::StringRef dotted, unsigned depth);
   Meaning resolveImport(const Module &from, llvm::StringRef dotted, unsigned depth);
   const Module *tryLoad(const std::string &file);
+  llvm::Expected<std::string> read(const std::string &file) const;
 
+  const std::map<std::string, std::string> &replacements;
   std::map<std::string, std::unique_ptr<Module>> modules;
   std::map<std::string, std::string> texts; ///< of neighbours
   std::map<std::pair<const Module *, std::string>, Meaning> meanings;
