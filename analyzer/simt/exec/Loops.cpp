@@ -5,10 +5,12 @@
 namespace warpcheck::simt {
 namespace {
 
-/// A loop that runs up to such an argument ends soon, and its last iterations show whether the limit is
+/// A loop that runs up to such arguments ends soon, and its last iterations show whether the limit is
 /// right.
-bool hasStatedLimit(const smt::Node *variable) {
-  return variable->traits == smt::kArgument && variable->range.hi <= kLargestDynamicShared / 4;
+bool hasStatedLimits(const Path &path, Term guard) {
+  return llvm::all_of(smt::variablesOf(guard), [&](const smt::Node *variable) {
+    return variable->traits == smt::kArgument && path.statedLimit(*variable) <= kLargestDynamicShared / 4;
+  });
 }
 
 } // namespace
@@ -61,7 +63,7 @@ bool Loops::mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool 
       planned.counted ||
       (planned.iterationsDiffer && budget.isCheapSoFar() &&
        (state.iteration[firstLane(strand.lanes)] < planned.period ||
-        llvm::all_of(smt::variablesOf(strand.guard[firstLane(strand.lanes)]), hasStatedLimit)));
+        hasStatedLimits(path, strand.guard[firstLane(strand.lanes)])));
   return ledger.allows(counted ? limits::kCountedIterations : open, state.guardedIterations, site);
 }
 

@@ -29,6 +29,13 @@ void Path::add(Term condition) {
     }
 }
 
+void Path::addAsserted(Term condition) {
+  add(condition);
+  for (const Term part : smt::conjunctsOf(condition))
+    if (const smt::Literal literal = smt::Literal::of(part); demanded.insert(part) && !literal.excluded)
+      assertedLimits[literal.form] = std::min(statedLimit(*literal.form), literal.range.hi);
+}
+
 smt::Answer Path::steerTo(llvm::ArrayRef<Term> conditions, smt::Method method) {
   if (llvm::all_of(conditions, [&](Term condition) { return valueOf(condition) != 0; }))
     return smt::Answer::Sat;

@@ -9,6 +9,8 @@
 namespace warpcheck::simt {
 namespace {
 
+using Side = StatedLimits::Side;
+
 class BoundsChecker {
 public:
   BoundsChecker(const Context &context, Path &path, const Trace &trace)
@@ -79,7 +81,10 @@ private:
           return true;
         }
       }
-    const auto overruns = [&](Touch touch) { return overrunsStatedLimit(touch, stated); };
+    const auto overruns = [&](Touch touch) {
+      return overrunsStatedLimit(touch, stated, Side::Beyond) ||
+             overrunsStatedLimit(touch, stated, Side::Below);
+    };
     return llvm::any_of(extremes, overruns) || (!trusts && extremes.empty());
   }
 
@@ -88,15 +93,16 @@ private:
     return static_cast<uint32_t>(offsetOf(touch).offset) + int64_t{touch.access->size} <= capacity;
   }
 
-  bool overrunsStatedLimit(Touch touch, const StatedLimits &stated) {
+  bool overrunsStatedLimit(Touch touch, const StatedLimits &stated, Side side) {
     const Access &access = *touch.access;
     const Term offset = offsetOf(touch);
-    // Signed data makes a remainder negative, so only the upper end is stated.
-    const Term beyond = terms.lt(*capacityOf(access.object), offset.plus(access.size));
+    const Term beyond = side == Side::Beyond
+                            ? terms.lt(*capacityOf(access.object), offset.plus(access.size))
+                            : terms.both(terms.lt(offset, {}), stated.inputsAreUsual(offset));
     if (beyond.isFalse() || stated.guardMayExcuse(touch) ||
         !context.ledger.allows(limits::kBoundsQueries, context.memo.boundsQueries[access.op]++,
                                context.kernel.ops[access.op].site) ||
-        stated.indexMayExcuse(touch, offset))
+        stated.indexMayExcuse(touch, offset, side))
       return false;
     smt::Assignment assignment = path.assignment();
     return path.search({touch.guard(), beyond}, assignment) && report(touch, assignment, beyond);

@@ -27,9 +27,9 @@ bool spansAByte(Term offset) {
 } // namespace
 
 StatedLimits::StatedLimits(const Context &context, const Path &path, OpId op, int64_t capacity)
-    : context(context), path(path), capacity(capacity), movement(movementOf(op)) {}
+    : context(context), path(path), op(op), capacity(capacity), movement(movementOf()) {}
 
-StatedLimits::Movement StatedLimits::movementOf(OpId op) const {
+StatedLimits::Movement StatedLimits::movementOf() const {
   const model::Kernel &kernel = context.kernel;
   const auto reachesCounter = [&](bool throughRemainders) {
     bool reaches = false;
@@ -51,9 +51,23 @@ StatedLimits::Movement StatedLimits::movementOf(OpId op) const {
                                 : Movement::None;
 }
 
+bool StatedLimits::isAsserted(const smt::Node &variable) const {
+  return llvm::any_of(path.asserted(), [&](Term fact) { return mentions(fact, variable); });
+}
+
+bool StatedLimits::isRuledOut(llvm::ArrayRef<Term> conditions) const {
+  // Not under the path, whose loops have ended early.
+  std::vector<Term> all = context.scenario.facts;
+  llvm::append_range(all, path.asserted());
+  llvm::append_range(all, conditions);
+  smt::Assignment assignment = path.assignment();
+  return context.solver.solve(all, assignment) == smt::Answer::Unsat;
+}
+
 bool StatedLimits::isLimited(const smt::Node &variable, const Access &access) const {
+  
   return variable.traits == smt::kArgument && variable.range.hi - variable.range.lo != kByteSpan &&
-         variable.range.hi <= kNear * capacity / access.size;
+         path.statedLimit(variable) <= kNear * capacity / access.size;
 }
 
 /// A length is the same for all threads. What each has loaded for itself can be anything.
@@ -94,22 +108,39 @@ bool StatedLimits::hostComputesGrid() const {
          });
 }
 
-bool StatedLimits::indexMayExcuse(Touch touch, Term offset) const {
+bool StatedLimits::indexMayExcuse(Touch touch, Term offset, Side side) const {
   if (!offset.has(smt::kArgument | smt::kData | smt::kApproximate) &&
       (!offset.has(smt::kBlockIndex) || hostComputesGrid()))
     return false;
-  const std::vector<const smt::Node *> variables = variablesOf(offset);
-  const bool isGuarded =
-      llvm::any_of(variables, [&](const smt::Node *variable) { return mentions(touch.guard(), *variable); });
+  const Term distance = side == Side::Beyond ? offset : context.terms.scale(offset, -1);
+  const bool isGuarded = llvm::any_of(variablesOf(offset), [&](const smt::Node *variable) {
+    return mentions(touch.guard(), *variable) || isAsserted(*variable);
+  });
   if (!isGuarded)
-    return offset.range().hi > kNear * capacity || spansAByte(offset);
-  if (offset.has(smt::kApproximate) || touch.guard().has(smt::kApproximate))
-    return true;
-  // Not under the path, whose loops have ended early.
-  std::vector<Term> far = context.scenario.facts;
-  llvm::append_values(far, touch.guard(), context.terms.lt(Term::constant(kNear * capacity), offset));
-  smt::Assignment assignment = path.assignment();
-  return spansAByte(offset) || context.solver.solve(far, assignment) != smt::Answer::Unsat;
+    return distance.range().hi > kNear * capacity || spansAByte(offset);
+  return offset.has(smt::kApproximate) || touch.guard().has(smt::kApproximate) || spansAByte(offset) ||
+         !isRuledOut({touch.guard(), context.terms.lt(Term::constant(kNear * capacity), distance)});
+}
+
+/// A size or a label may start at 1 with nothing but its type to say so. A remainder is negative only for
+/// negative data, which its author does not expect.
+Term StatedLimits::inputsAreUsual(Term offset) const {
+  bool takesRemainder = false;
+  for (const OpId address : context.kernel.ops[op].accessedPointers())
+    walkOperands(context.kernel, address,
+                 [&](OpId id) { return !(takesRemainder |= context.kernel.ops[id].kind == OpKind::SRem); });
+  smt::Terms &terms = context.terms;
+  llvm::SmallVector<Term> conditions;
+  for (const smt::Node *variable : variablesOf(offset)) {
+    if ((variable->traits & (smt::kData | smt::kArgument)) == 0)
+      continue;
+    const smt::Range range = variable->range;
+    // Memory holds bits, whose upper half stands for the negative numbers.
+    const int64_t largest = range.lo < 0 ? range.hi : range.hi / 2;
+    conditions.push_back(takesRemainder ? terms.inRange({variable, 0}, {1, largest})
+                                        : terms.ne({variable, 0}, {}));
+  }
+  return terms.all(conditions);
 }
 
 } // namespace warpcheck::simt
