@@ -23,6 +23,8 @@ struct Site {
   std::string function;
   std::string
       subject; ///< what is accessed here, as the source spells it; empty unless it is needed and plain
+  bool subjectIsShared =
+      false; ///< it is known to lie in shared memory, and so is not the other side of a copy
 };
 
 struct SourceFile {

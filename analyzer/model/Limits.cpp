@@ -25,6 +25,9 @@ const Limit kTrappingInstantiations{
     InstantiationsDropped, 32,
     "Instantiations that turn out only to trap, before the search for others ends"};
 const Limit kLaunches{LaunchesDropped, 64, "Different launches of one instantiation. `--budget` scales it."};
+const Limit kOtherCalls{OwnLaunches, 4,
+                        "Launches of one instantiation that a program with `main` does not make, but other "
+                        "calls of its launchers would"};
 const Limit kConstexprFlags{Unmodelled, 4, "Triton `constexpr` flags that decide the width of an index",
                             "a further constexpr flag that decides the width of an index"};
 const Limit kShapes{ShapesSampled, 3,
@@ -71,6 +74,7 @@ llvm::ArrayRef<const Limit *> all() {
                                    &kInstantiations,
                                    &kTrappingInstantiations,
                                    &kLaunches,
+                                   &kOtherCalls,
                                    &kConstexprFlags,
                                    &kShapes,
                                    &kShapesSought,

@@ -32,6 +32,7 @@ extern const Limit kStepsWhileJudging;
 extern const Limit kInstantiations;
 extern const Limit kTrappingInstantiations;
 extern const Limit kLaunches;
+extern const Limit kOtherCalls;
 extern const Limit kConstexprFlags;
 extern const Limit kShapes;
 extern const Limit kShapesSought;

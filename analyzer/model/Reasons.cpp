@@ -49,6 +49,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "[checked](checks/shared-bounds.md)."},
     {OwnRow, "own-row", Weight::Assumption, "a loaded index stays within its thread's row",
      "As the label does in `counts[threadIdx.x * labels + label]`."},
+    {DistinctIndices, "distinct-indices", Weight::Assumption, "loaded indices differ where they have to",
+     "A race that needs two of them to be equal, as no permutation has them, is a note."},
     {TrapsAvoided, "traps-avoided", Weight::Assumption, "assertions hold",
      "Traps are not reached. An instantiation that only traps is passed over."},
     {ExactDivision, "exact-division", Weight::Assumption, "a multiplier and a shift stand for a division",
@@ -60,8 +62,9 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "[`stride-overflow`](checks/stride-overflow.md)."},
     {ChecksOff, "checks-off", Weight::Bound, "not looked for: {0}", "The settings turn these rules off."},
     {InstantiationsSampled, "instantiations-sampled", Weight::Bound, "{0} instantiations",
-     "The others have no barrier, use of shared memory or block shape that these lack. Those of a small "
-     "kernel that shares memory are run anyway. `--all-instantiations` runs all."},
+     "The others have no barrier, use of shared memory or block shape that these lack. Each combination of "
+     "flags that changes those, a jump or an index is run, and so is all of a small kernel that shares "
+     "memory, up to the limit on instantiations. `--all-instantiations` runs all."},
     {ShapesSampled, "shapes-sampled", Weight::Bound, "some of the possible block shapes",
      "See [Block shapes](#block-shapes)."},
     {PathsSampled, "paths-sampled", Weight::Bound, "some combinations of branches", "See [Paths](#paths)."},

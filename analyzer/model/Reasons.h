@@ -26,6 +26,7 @@ enum class Reason : uint8_t {
   LargeStride,
   IndexTrusted,
   OwnRow,
+  DistinctIndices,
   TrapsAvoided,
   ExactDivision,
   ReservedMemory,

@@ -90,8 +90,8 @@ private:
   }
 
   void add(const model::Site &site) {
-    const auto &[file, line, column, caller, function, subject] = site;
-    all(file, column, caller, function, subject);
+    const auto &[file, line, column, caller, function, subject, subjectIsShared] = site;
+    all(file, column, caller, function, subject, subjectIsShared);
     addLine(files[file].path, line);
   }
 

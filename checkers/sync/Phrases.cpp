@@ -23,12 +23,12 @@ report::Location Phrases::place(SiteId site) const {
 }
 
 llvm::StringRef Phrases::subject(const simt::Element &element, OpId op) const {
-  // A copy's line names its source too.
-  if (op == kNone || element.object == kNone || !isCarvedUp(kernel.objects[element.object]) ||
-      kernel.ops[op].has(model::Role::Source))
+  if (op == kNone || element.object == kNone || !isCarvedUp(kernel.objects[element.object]))
     return "";
+  const bool copies = kernel.ops[op].has(model::Role::Source);
   for (SiteId site = kernel.ops[op].site; site != kNone; site = kernel.sites[site].caller)
-    if (const llvm::StringRef text = kernel.sites[site].subject; !text.empty())
+    if (const llvm::StringRef text = kernel.sites[site].subject;
+        !text.empty() && (!copies || kernel.sites[site].subjectIsShared))
       return text.starts_with(kernel.objects[element.object].name + "[") && text.ends_with("]") ? "" : text;
   return "";
 }

@@ -20,6 +20,17 @@ __global__ void release(int q) {
 }
 void run() { release<<<1, 32>>>(1); }
 """
+COPY = """\
+#include <cuda_pipeline_primitives.h>
+__global__ void stage(int *data) {
+  extern __shared__ char pool[];
+  int *staged = (int *)(pool + 1024);
+  __pipeline_memcpy_async(&staged[threadIdx.x], &data[threadIdx.x], 4);
+  __pipeline_commit();
+  data[threadIdx.x] = staged[63 - threadIdx.x];
+}
+void run(int *data) { stage<<<1, 64, 2048>>>(data); }
+"""
 NO_LAUNCH = """\
 __global__ void mirror(int *data) {
   __shared__ int row[192];
@@ -49,6 +60,13 @@ class Wording(Workspace):
 
     def test_argument_of_a_library_call_is_named_too(self):
         self.assertIn("storage.empty[q & 1] (byte 264 of storage)", self.said(UNINITIALIZED, 1))
+
+    def test_copy_is_named_by_its_shared_side(self):
+        self.assertRegex(self.said(COPY, 1), r"writing staged\[threadIdx.x\] \(byte \d+ of pool\)")
+
+    def test_template_of_a_header_is_judged_for_any_arguments(self):
+        self.write("shift.cuh", LAUNCHER.replace("void launch(int *", "template <class T> void launch(T *"))
+        self.assertIn("mirrors = ", self.said('#include "shift.cuh"\nvoid warm(int *p) { launch(p, false); }\n', 1))
 
     def test_inferred_shape_is_named(self):
         self.assertIn("with block (192,1,1), assumed since no launch is in sight", self.said(NO_LAUNCH, 1))

@@ -210,6 +210,17 @@ TEST_F(Launches, TakesAnExportedLauncherForAnyArguments) {
   EXPECT_TRUE(only("inner").arguments[0].value.is(1));
 }
 
+TEST_F(Launches, TakesAPublicMethodForAnyArguments) {
+  run(R"(__global__ void inner(int n) {}
+         class Filter { void step(int n); public: void apply(int n); void warm_up(); };
+         void Filter::apply(int n) { k<<<1, 64>>>(n, 0); }
+         void Filter::step(int n) { inner<<<1, 64>>>(n); }
+         void Filter::warm_up() { apply(1); step(1); })");
+  ASSERT_EQ(byKernel["k"].size(), 2U);
+  EXPECT_FALSE(byKernel["k"][1].arguments[0].value.isConstant());
+  EXPECT_TRUE(only("inner").arguments[0].value.is(1));
+}
+
 TEST_F(Launches, OtherArgumentsAreHypotheticalInAProgram) {
   run(R"(void exported(int n) { k<<<1, 64>>>(n, 0); }
          int main() { exported(1); })");

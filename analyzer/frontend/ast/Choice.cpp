@@ -1,14 +1,31 @@
 #include "analyzer/frontend/ast/Choice.h"
 
 #include "analyzer/model/Limits.h"
+#include "analyzer/smt/Integers.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <set>
 
 namespace warpcheck::frontend {
 namespace {
 
 constexpr size_t kAtLeast = 3;
 constexpr size_t kSmallInAll = 6000; // syntax nodes; some 500 lines
+
+/// The same for instantiations that differ only in types and sizes.
+uint64_t combinationOf(const Instantiation &instantiation) {
+  llvm::DenseSet<uint64_t> parts;
+  for (const Summary *summary : instantiation.needs) {
+    parts.insert_range(summary->decisions);
+    for (const clang::SourceLocation site : summary->sensitive)
+      parts.insert(site.getRawEncoding());
+  }
+  uint64_t sum = 1;
+  for (const uint64_t part : parts)
+    sum += smt::mix(0, part);
+  return sum;
+}
 
 /// Distinct from every source location.
 uint64_t keyOf(const model::Launch &launch) {
@@ -34,10 +51,12 @@ Choice::Choice(std::vector<Instantiation> all, const Options &options)
       entry.size += summary->size;
     }
     // Shapes matter only to a kernel whose threads can affect each other.
-    if (!entry.sensitive.empty())
-      for (const model::Launch &launch : candidate.launches)
-        if (!launch.isHypothetical)
-          entry.sensitive.insert(keyOf(launch));
+    if (entry.sensitive.empty())
+      continue;
+    entry.combination = combinationOf(candidate);
+    for (const model::Launch &launch : candidate.launches)
+      if (!launch.isHypothetical)
+        entry.sensitive.insert(keyOf(launch));
   }
 }
 
@@ -46,33 +65,36 @@ size_t Choice::count(State state) const { return std::ranges::count(entries, sta
 std::optional<std::pair<size_t, bool>> Choice::best() const {
   Entry covered;
   std::vector<int64_t> taken;
+  std::set<uint64_t> combinations{0};
   for (const auto [index, entry] : llvm::enumerate(entries))
     if (entry.state == State::Taken) {
       covered.sensitive.insert_range(entry.sensitive);
       covered.branches.insert_range(entry.branches);
       covered.size += entry.size;
       taken.push_back(index);
+      combinations.insert(entry.combination);
     }
   const auto fresh = [](const auto &own, const auto &known) {
     return llvm::count_if(own, [&](uint64_t key) { return !known.contains(key); });
   };
   std::optional<size_t> best;
   bool anyIsNew = false;
-  std::tuple<bool, int64_t, int64_t, int64_t, int64_t> bestMerit;
+  std::tuple<bool, int64_t, bool, int64_t, int64_t, int64_t> bestMerit;
   for (const auto [index, entry] : llvm::enumerate(entries)) {
     if (entry.state != State::Waiting)
       continue;
     const int64_t newSites = fresh(entry.sensitive, covered.sensitive);
     anyIsNew |= newSites != 0;
-    // Template arguments move shared addresses too, so the instantiations of a small kernel are all run.
-    if (newSites == 0 && taken.size() >= kAtLeast &&
+    const bool combinesAnew = !combinations.contains(entry.combination);
+    // Sizes move shared addresses too, so the instantiations of a small kernel are all run.
+    if (newSites == 0 && !combinesAnew && taken.size() >= kAtLeast &&
         (entry.sensitive.empty() || covered.size + entry.size > kSmallInAll))
       continue;
     // Instantiations are mostly listed by a growing size, so distant ones differ most.
     auto distance = static_cast<int64_t>(entries.size());
     for (const int64_t other : taken)
       distance = std::min(distance, std::abs(other - static_cast<int64_t>(index)));
-    const std::tuple merit(!candidates[index].launches.empty(), newSites,
+    const std::tuple merit(!candidates[index].launches.empty(), newSites, combinesAnew,
                            fresh(entry.branches, covered.branches), distance,
                            -static_cast<int64_t>(entry.size));
     if (!best || merit > bestMerit)

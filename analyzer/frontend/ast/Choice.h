@@ -16,7 +16,7 @@ struct Instantiation {
 };
 
 /// Picks the instantiations of one kernel that are worth running: a few in any case, and more only while
-/// they bring new barriers, new uses of shared memory or new block shapes.
+/// they bring new barriers, new uses of shared memory, new block shapes or new combinations of flags.
 class Choice {
 public:
   Choice(std::vector<Instantiation> all, const Options &options);
@@ -33,6 +33,7 @@ private:
     State state = State::Waiting;
     llvm::DenseSet<uint64_t> sensitive; ///< sites and block shapes
     llvm::DenseSet<uint64_t> branches;
+    uint64_t combination = 0; ///< of its sites and of all else that flags decide; 0 if it has no site
     size_t size = 0;
   };
   /// With whether any has a site or a shape that those taken so far lack.

@@ -22,6 +22,24 @@ bool isBroken(QualType type) {
   return tag && tag->isInvalidDecl();
 }
 
+bool isFlag(const Expr &expression) {
+  const auto *name = dyn_cast<DeclRefExpr>(&expression);
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  const QualType type = expression.getType();
+  return (isa<SubstNonTypeTemplateParmExpr>(expression) || (variable && variable->isConstexpr())) &&
+         (type->isBooleanType() || type->isEnumeralType());
+}
+
+bool changesAnIndex(const Stmt &statement) {
+  const auto *binary = dyn_cast<BinaryOperator>(&statement);
+  const auto *unary = dyn_cast<UnaryOperator>(&statement);
+  const Expr *target = binary && binary->isAssignmentOp()         ? binary->getLHS()
+                       : unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()
+                                                                  : nullptr;
+  return target && isa<DeclRefExpr>(target->IgnoreParens()) &&
+         (target->getType()->isIntegerType() || target->getType()->isPointerType());
+}
+
 /// Follows the code generator in what it leaves out: constant expressions, folded branches, dead statements.
 class Summarizer {
 public:
@@ -113,6 +131,32 @@ private:
       summary.subjects.emplace_back(expression.getExprLoc(), subject);
   }
 
+  void noteFlag(const Expr &expression) {
+    if (Expr::EvalResult value; !expression.containsErrors() && !expression.isValueDependent() &&
+                                isFlag(expression) && expression.EvaluateAsInt(value, context))
+      summary.decisions.push_back((value.Val.getInt().getLimitedValue() << 32) +
+                                  expression.getExprLoc().getRawEncoding());
+  }
+
+  void noteFlagsIn(const Stmt *constant) {
+    if (const auto *expression = dyn_cast_or_null<Expr>(constant)) {
+      noteFlag(*expression);
+      for (const Stmt *child : expression->children())
+        noteFlagsIn(child);
+    }
+  }
+
+  void noteDecision(const Stmt &statement) {
+    // A loop's own step moves nothing outside it.
+    if (const auto *loop = dyn_cast<ForStmt>(&statement); loop && isa_and_nonnull<DeclStmt>(loop->getInit()))
+      ownSteps.insert(loop->getInc());
+    if (isa<ReturnStmt, ContinueStmt, BreakStmt>(statement) ||
+        (changesAnIndex(statement) && !ownSteps.contains(&statement)))
+      summary.decisions.push_back(statement.getBeginLoc().getRawEncoding());
+    else if (const auto *expression = dyn_cast<Expr>(&statement))
+      noteFlag(*expression);
+  }
+
   void visitExpression(const Expr &expression) {
     if (mayBeBroken)
       check(expression.containsErrors() || isBroken(expression.getType()), expression.getExprLoc());
@@ -177,6 +221,8 @@ private:
         visitLocal(*variable);
         if (!variable->isConstexpr() || !variable->getType()->isArithmeticType())
           visit(variable->getInit());
+        else if (!variable->getType()->isBooleanType())
+          noteFlagsIn(variable->getInit());
       }
   }
 
@@ -185,6 +231,7 @@ private:
     if (!statement || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement))
       return false;
     ++summary.size;
+    noteDecision(*statement);
     if (const auto *branch = dyn_cast<IfStmt>(statement))
       return visitIf(*branch);
     if (const auto *block = dyn_cast<CompoundStmt>(statement))
@@ -214,6 +261,7 @@ private:
   Summary &summary;
   bool mayBeBroken;
   bool inSwitch = false;
+  llvm::SmallPtrSet<const Stmt *, 8> ownSteps;
 };
 
 /// Null if there is none.

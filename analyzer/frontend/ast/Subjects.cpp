@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <clang/AST/Attr.h>
 #include <map>
 
 namespace warpcheck::frontend {
@@ -16,6 +17,7 @@ namespace {
 using namespace clang;
 
 constexpr size_t kLongestSubject = 48;
+constexpr unsigned kLongestDerivation = 16;
 
 const Expr *asElement(const Expr *expression) {
   expression = expression->IgnoreParenImpCasts();
@@ -25,19 +27,44 @@ const Expr *asElement(const Expr *expression) {
   return isElement && expression->isGLValue() ? expression : nullptr;
 }
 
-/// With several pointers among the arguments, any of them could be meant.
+/// Whether the expression is a place in a `__shared__` variable or the address of one, by way of local
+/// pointers too.
+bool isInShared(const Expr *expression, unsigned depth = 0) {
+  if (expression == nullptr || depth > kLongestDerivation)
+    return false;
+  expression = expression->IgnoreParenCasts();
+  const auto from = [&](const Expr *operand) { return isInShared(operand, depth + 1); };
+  if (const auto *name = dyn_cast<DeclRefExpr>(expression)) {
+    const auto *variable = dyn_cast<VarDecl>(name->getDecl());
+    return variable && (variable->hasAttr<CUDASharedAttr>() ||
+                        (variable->getType()->isPointerOrReferenceType() && from(variable->getInit())));
+  }
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expression))
+    return from(element->getBase());
+  if (const auto *member = dyn_cast<MemberExpr>(expression))
+    return from(member->getBase());
+  if (const auto *unary = dyn_cast<UnaryOperator>(expression))
+    return from(unary->getSubExpr());
+  const auto *sum = dyn_cast<BinaryOperator>(expression);
+  return sum && sum->isAdditiveOp() && sum->getType()->isPointerType() &&
+         (from(sum->getLHS()) || from(sum->getRHS()));
+}
+
+/// Of several pointers among the arguments, the one that is in shared memory is meant. Of several such, any
+/// could be.
 const Expr *subjectOfCall(const CallExpr &call) {
   if (const auto *method = dyn_cast<CXXMemberCallExpr>(&call))
     return method->getImplicitObjectArgument() ? asElement(method->getImplicitObjectArgument()) : nullptr;
-  const auto refers = [](const Expr *argument) {
+  auto pointers = llvm::to_vector(llvm::make_filter_range(call.arguments(), [](const Expr *argument) {
     return argument->isGLValue() || argument->getType()->isPointerType();
-  };
-  if (llvm::count_if(call.arguments(), refers) != 1)
+  }));
+  if (pointers.size() > 1)
+    llvm::erase_if(pointers, [](const Expr *argument) { return !isInShared(argument); });
+  if (pointers.size() != 1)
     return nullptr;
-  const Expr *argument = *llvm::find_if(call.arguments(), refers);
-  if (argument->isGLValue())
-    return asElement(argument);
-  const auto *address = dyn_cast<UnaryOperator>(argument->IgnoreParenCasts());
+  if (pointers.front()->isGLValue())
+    return asElement(pointers.front());
+  const auto *address = dyn_cast<UnaryOperator>(pointers.front()->IgnoreParenCasts());
   return address && address->getOpcode() == UO_AddrOf ? asElement(address->getSubExpr()) : nullptr;
 }
 
@@ -51,7 +78,8 @@ const Expr *subjectOf(const Expr &expression) {
   if (const auto *unary = dyn_cast<UnaryOperator>(&expression))
     return unary->isIncrementDecrementOp() ? asElement(unary->getSubExpr()) : nullptr;
   const auto *call = dyn_cast<CallExpr>(&expression);
-  return call && !isa<CXXOperatorCallExpr>(call) ? subjectOfCall(*call) : nullptr;
+  const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(&expression);
+  return call && (!overloaded || overloaded->isAssignmentOp()) ? subjectOfCall(*call) : nullptr;
 }
 
 void spellSubjects(const ASTContext &context, llvm::ArrayRef<const Summary *> needs, model::Kernel &kernel) {
@@ -73,6 +101,7 @@ void spellSubjects(const ASTContext &context, llvm::ArrayRef<const Summary *> ne
         CharSourceRange::getTokenRange(found->second->getSourceRange()), sources, context.getLangOpts());
     if (text.size() <= kLongestSubject && llvm::all_of(text, llvm::isPrint))
       site.subject = text;
+    site.subjectIsShared = isInShared(found->second);
   }
 }
 

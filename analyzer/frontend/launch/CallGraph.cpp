@@ -57,13 +57,46 @@ const VarDecl *staticVariableNamedBy(const Stmt *statement) {
   return variable != nullptr && variable->hasGlobalStorage() ? variable->getCanonicalDecl() : nullptr;
 }
 
-/// A method's object, and a template's arguments, come with invariants that only their own callers keep.
+/// The member or the static variable that `place` is.
+const Decl *storageNamedBy(const Expr &place) {
+  const auto *member = dyn_cast<MemberExpr>(place.IgnoreParenCasts());
+  return member ? static_cast<const Decl *>(member->getMemberDecl())
+                : staticVariableNamedBy(place.IgnoreParenCasts());
+}
+
+bool startsWith(const NamedDecl *declaration, llvm::StringRef start) {
+  return declaration != nullptr && declaration->getIdentifier() != nullptr &&
+         declaration->getName().starts_with(start);
+}
+
+/// Where this statement puts a count of processors or of resident blocks, if it does.
+const Expr *machineCountSetBy(const Stmt &statement) {
+  if (const auto *assignment = dyn_cast<BinaryOperator>(&statement);
+      assignment && assignment->getOpcode() == BO_Assign)
+    return startsWith(dyn_cast_or_null<NamedDecl>(storageNamedBy(*assignment->getRHS())),
+                      "multiProcessorCount")
+               ? assignment->getLHS()
+               : nullptr;
+  const auto *call = dyn_cast<CallExpr>(&statement);
+  if (call == nullptr || call->getNumArgs() < 2)
+    return nullptr;
+  const auto *attribute = dyn_cast<DeclRefExpr>(call->getArg(1)->IgnoreParenCasts());
+  const auto *address = dyn_cast<UnaryOperator>(call->getArg(0)->IgnoreParenCasts());
+  const bool counts = startsWith(call->getDirectCallee(), "cudaOccupancyMaxActiveBlocksPerMultiprocessor") ||
+                      (attribute && startsWith(attribute->getDecl(), "cudaDevAttrMultiProcessorCount"));
+  return counts && address && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
+}
+
 bool isCallableFromOutside(const FunctionDecl &function, const SourceManager &sources) {
   const SourceLocation place = sources.getExpansionLoc(function.getLocation());
-  if (isa<CXXMethodDecl>(function) || function.param_empty() || sources.isInSystemHeader(place) ||
-      function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation)
+  const auto *method = dyn_cast<CXXMethodDecl>(&function);
+  if (function.param_empty() || sources.isInSystemHeader(place) ||
+      (method && (method->getAccess() != AS_public || method->getParent()->isLocalClass() ||
+                  method->getParent()->isLambda())))
     return false;
-  return function.isInlined() ? !sources.isInMainFile(place) : function.isExternallyVisible();
+  const bool needsDefinition =
+      function.isInlined() || function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+  return needsDefinition ? !sources.isInMainFile(place) : function.isExternallyVisible();
 }
 
 /// Visits parents before children. A lambda's body is a function of its own.
@@ -206,6 +239,8 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
         jump && context.getSourceManager().isBeforeInTranslationUnit(jump->getLabel()->getLocation(),
                                                                      jump->getGotoLoc()))
       loopLabels.insert(jump->getLabel()->getStmt());
+    if (const Expr *count = machineCountSetBy(statement))
+      machineCounts.insert(storageNamedBy(*count));
     if (user != nullptr && isLaunch(statement))
       launching.insert(user);
     if (const auto *call = dyn_cast<CallExpr>(&statement)) {
@@ -233,6 +268,11 @@ bool CallGraph::leadsToLaunch(const Stmt *statement) const {
   return found;
 }
 
+bool CallGraph::holdsMachineCount(const Expr &place) const {
+  const Decl *storage = storageNamedBy(place);
+  return storage != nullptr && machineCounts.contains(storage);
+}
+
 unsigned CallGraph::sizeOf(const FunctionDecl *function) const {
   const auto found = nodes.find(function);
   return found == nodes.end() ? 0 : found->second.size;
@@ -252,9 +292,18 @@ std::vector<const FunctionDecl *> CallGraph::entries() const {
 }
 
 std::vector<const FunctionDecl *> CallGraph::exported() const {
+  const SourceManager &sources = context.getSourceManager();
+  // One that only headers name is a step of their dispatch, which picks its arguments to suit its parameters.
+  const auto isInnerTemplate = [&](const FunctionDecl *function) {
+    return function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation &&
+           llvm::none_of(nodes.at(function).users, [&](const FunctionDecl *user) {
+             return sources.isInMainFile(sources.getExpansionLoc(user->getLocation()));
+           });
+  };
   std::vector<const FunctionDecl *> result;
   for (const FunctionDecl *function : order)
-    if (launching.contains(function) && isCallableFromOutside(*function, context.getSourceManager()))
+    if (launching.contains(function) && isCallableFromOutside(*function, sources) &&
+        !isInnerTemplate(function))
       result.push_back(function);
   return result;
 }

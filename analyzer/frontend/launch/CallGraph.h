@@ -15,6 +15,7 @@ class CUDAKernelCallExpr;
 class CXXMethodDecl;
 class Decl;
 class DeclContext;
+class Expr;
 class FieldDecl;
 class FunctionDecl;
 class Stmt;
@@ -39,10 +40,15 @@ public:
   /// Whether this is a launcher's method that takes a kernel and its arguments, and launches it only in the
   /// host pass. The unit is parsed for the device, so that part of the body is missing.
   bool hidesLaunch(const clang::FunctionDecl *function) const { return hiding.contains(function); }
+  bool isNamed(const clang::FunctionDecl *function) const { return !nodes.lookup(function).users.empty(); }
   /// The number of syntax nodes in the body.
   unsigned sizeOf(const clang::FunctionDecl *function) const;
   /// Whether a variable of static storage keeps its initial value, as far as any unit can see.
   bool isNeverWritten(const clang::VarDecl &variable) const;
+
+  /// Whether some function fills this member or static variable with a count of processors or of resident
+  /// blocks.
+  bool holdsMachineCount(const clang::Expr &place) const;
 
   /// Whether a `goto` further down leads here.
   bool isJumpedBackTo(const clang::Stmt *label) const { return loopLabels.contains(label); }
@@ -81,6 +87,7 @@ private:
   llvm::DenseSet<const clang::FunctionDecl *> launching;
   llvm::DenseSet<const clang::FunctionDecl *> hiding;
   llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
+  llvm::DenseSet<const clang::Decl *> machineCounts;
   Chevrons chevronSites;
   llvm::DenseSet<const clang::Stmt *> loopLabels;
   bool hasMain = false;

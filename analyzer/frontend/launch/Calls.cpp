@@ -85,8 +85,9 @@ void Interpreter::run(const Entry &start, Origin origin) {
   for (const auto [position, value] : start.constants)
     arguments[position] = Term::constant(value);
   const auto *method = dyn_cast<CXXMethodDecl>(&entry);
-  const bool isClosure = method != nullptr && method->getParent()->isLambda();
-  enter(entry, nullptr, memory.newObject(isClosure ? Origin::Environment : origin), arguments);
+  // A closure holds what its maker chose, and an object that the unit sets up keeps that code's invariants.
+  const bool isSetUp = method != nullptr && (method->getParent()->isLambda() || graph.isNamed(&entry));
+  enter(entry, nullptr, memory.newObject(isSetUp ? Origin::Environment : origin), arguments);
   frames.clear();
 }
 

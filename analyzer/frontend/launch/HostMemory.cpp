@@ -1,5 +1,7 @@
 #include "analyzer/frontend/launch/HostMemory.h"
 
+#include "analyzer/smt/Integers.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warpcheck::frontend::launch {
@@ -39,6 +41,23 @@ void insert(Cells &cells, const Cell &cell, llvm::function_ref<Term()> unknown) 
 }
 
 std::string unnamed() { return "a host value"; }
+
+/// What any entry of this type can be, in an object that holds constants from its start on and has no unknown
+/// part.
+std::optional<smt::Range> rangeOfTable(const Cells &cells, Scalar type) {
+  std::optional<smt::Range> range;
+  int64_t end = 0;
+  for (const Cell &cell : cells) {
+    if (type.isPointer || !cell.type || cell.offset != std::exchange(end, cell.end()))
+      return std::nullopt;
+    if (cell.type->isPointer || cell.type->bits != type.bits)
+      continue;
+    if (!cell.value.isConstant())
+      return std::nullopt;
+    range = smt::hull(range.value_or(cell.value.range()), cell.value.range());
+  }
+  return cells.size() > 1 ? range : std::nullopt;
+}
 
 } // namespace
 
@@ -180,6 +199,9 @@ Term HostMemory::loadWithin(const State &state, Term address, Scalar type, Name 
   const auto region = regionIndexedBy(address);
   if (region && cellsOf(state, *region).empty())
     return readUntouched(address, type, name);
+  if (const auto range = region ? rangeOfTable(cellsOf(state, *region), type) : std::nullopt)
+    return range->lo == range->hi ? Term::constant(range->lo)
+                                  : terms.symbol(name(), *range, smt::kArgument | smt::kApproximate);
   return fresh(type, Origin::Unknown, name());
 }
 

@@ -68,6 +68,7 @@ public:
   Term newObject(Origin origin) { return newRegion(origin, smt::kTrue); }
   Term fresh(Scalar type, Origin origin, llvm::StringRef name);
   Term nonNull(Term pointer);
+  void takeAsMachineValue(const smt::Node &symbol) { machineValues.insert(&symbol); }
   bool describesMachine(const smt::Node &symbol) const { return machineValues.contains(&symbol); }
   /// Calls `visit` with each address that `pointer` can be, and the condition for it. Past `limit` choices,
   /// an address may still be a choice.

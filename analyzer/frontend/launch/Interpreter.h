@@ -147,6 +147,7 @@ private:
 
   // Runtime.cpp
   std::optional<Term> callBuiltin(const FunctionDecl &function, const Call &call);
+  std::optional<Term> storeChecked(const Call &call, Term exact);
   bool queryDevice(llvm::StringRef name, const Call &call);
   std::optional<std::pair<Term, QualType>> field(Term object, QualType type, llvm::StringRef name) const;
 

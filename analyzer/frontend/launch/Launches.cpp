@@ -62,12 +62,18 @@ void reviveLaunches(const launch::CallGraph &graph, launch::Interpreter &interpr
   for (const launch::SeenLaunch &seen : interpreter.launches)
     launched.insert(seen.kernel);
   const size_t known = interpreter.launches.size();
+  const auto reached = interpreter.reached;
   llvm::DenseSet<const FunctionDecl *> revived;
   for (const auto &[site, function] : graph.chevrons())
     if (const FunctionDecl *kernel = site->getDirectCallee();
         function && kernel && !launched.contains(kernel->getCanonicalDecl()) &&
         revived.insert(function).second)
       interpreter.run({.function = function, .takesDeadBranches = true}, Origin::Environment);
+  // The other launches in those functions stay as dead as they seemed.
+  for (const clang::CUDAKernelCallExpr *site : llvm::make_first_range(graph.chevrons()))
+    if (const FunctionDecl *kernel = site->getDirectCallee();
+        kernel && launched.contains(kernel->getCanonicalDecl()) && !reached.contains(site))
+      interpreter.reached.erase(site);
   auto &launches = interpreter.launches;
   launches.erase(
       std::remove_if(launches.begin() + known, launches.end(),

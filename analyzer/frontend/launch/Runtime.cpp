@@ -47,6 +47,16 @@ std::optional<Term> Interpreter::callBuiltin(const FunctionDecl &function, const
   case Builtin::BI__builtin_popcount:
   case Builtin::BI__builtin_popcountl:
   case Builtin::BI__builtin_popcountll: return terms.bitFunction(smt::Kind::Popcount, arguments[0], width());
+  case Builtin::BI__builtin_mul_overflow:
+  case Builtin::BI__builtin_smul_overflow:
+  case Builtin::BI__builtin_smull_overflow:
+  case Builtin::BI__builtin_smulll_overflow:
+  case Builtin::BI__builtin_umul_overflow:
+  case Builtin::BI__builtin_umull_overflow:
+  case Builtin::BI__builtin_umulll_overflow: return storeChecked(call, terms.mul(arguments[0], arguments[1]));
+  case Builtin::BI__builtin_add_overflow:
+  case Builtin::BI__builtin_sadd_overflow:
+  case Builtin::BI__builtin_uadd_overflow: return storeChecked(call, terms.add(arguments[0], arguments[1]));
   default: break;
   }
   if (const LaunchApi api = launchApiOf(function); api != LaunchApi::None) {
@@ -71,6 +81,18 @@ std::optional<Term> Interpreter::callBuiltin(const FunctionDecl &function, const
   if (name.starts_with("cuda") && queryDevice(name, call))
     return Term{};
   return std::nullopt;
+}
+
+/// Stores `exact` through the call's last argument, and returns whether it is too large for that.
+std::optional<Term> Interpreter::storeChecked(const Call &call, Term exact) {
+  const auto type = scalarOf(call.expressions.back()->getType()->getPointeeType());
+  if (!type)
+    return std::nullopt;
+  memory.store(state, call.arguments.back(), *type, exact);
+  if (type->bits == kSize.bits)
+    return smt::kFalse;
+  return terms.negate(terms.inRange(exact, type->isSigned ? smt::Range::ofSigned(type->bits)
+                                                          : smt::Range::ofUnsigned(type->bits)));
 }
 
 bool Interpreter::queryDevice(llvm::StringRef name, const Call &call) {

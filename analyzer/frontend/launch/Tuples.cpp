@@ -236,10 +236,10 @@ KernelLaunches condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Te
   for (Launch launch : seen) {
     if (!simplify(launch, source) || !identities.insert(identityOf(launch)).second)
       continue;
-    if (launch.isHypothetical)
-      hypothetical.push_back(std::move(launch));
-    else
+    if (!launch.isHypothetical)
       (shapes.insert(shapeOf(launch)).second ? kept : sameShape).push_back(std::move(launch));
+    else if (ledger.allows(model::limits::kOtherCalls, static_cast<double>(hypothetical.size())))
+      hypothetical.push_back(std::move(launch));
   }
 
   // A launch from another place says more than another pass through the same place.

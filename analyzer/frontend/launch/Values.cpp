@@ -72,7 +72,10 @@ Term Interpreter::load(const Expr &place, Term address) {
   const auto scalar = scalarOf(place.getType());
   if (!scalar)
     return place.getType()->isRecordType() ? address : Term{};
-  return memory.load(state, address, *scalar, [&] { return spell(place); });
+  const Term value = memory.load(state, address, *scalar, [&] { return spell(place); });
+  if (!value.isConstant() && value.base->kind == smt::Kind::Symbol && graph.holdsMachineCount(place))
+    memory.takeAsMachineValue(*value.base);
+  return value;
 }
 
 void Interpreter::assign(Term address, QualType type, Term value) {

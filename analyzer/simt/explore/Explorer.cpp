@@ -93,7 +93,6 @@ private:
     Hazards notes = runLaunch(&launch);
     ledger = before;
     notes.doubt();
-
     return notes;
   }
 

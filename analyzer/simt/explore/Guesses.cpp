@@ -8,18 +8,11 @@ using model::Reason;
 // More guesses could only take warnings away.
 constexpr size_t kGuessesToAgree = 3;
 
-bool hasFault(const Hazards &hazards, const ProtocolError &error) {
-  return llvm::any_of(hazards.protocolErrors, [&](const ProtocolError &own) {
-    return own.fault == error.fault && own.at.op == error.at.op;
-  });
-}
-
 /// A broken barrier or protocol that `other` does not have ends runs early, and marks the guess as wrong.
 bool breaksAlone(const Hazards &hazards, const Hazards &other) {
   return llvm::any_of(hazards.divergences,
                       [&](const auto &entry) { return !other.divergences.contains(entry.first); }) ||
-         llvm::any_of(hazards.protocolErrors,
-                      [&](const ProtocolError &error) { return !hasFault(other, error); });
+         llvm::any_of(hazards.protocolErrors, [&](const ProtocolError &error) { return !other.has(error); });
 }
 
 /// Keeps what holds under the other guess too, if that one got there.
@@ -31,7 +24,7 @@ void intersect(Hazards &found, const Hazards &other) {
   });
   std::erase_if(found.divergences,
                 [&](const auto &entry) { return !other.divergences.contains(entry.first); });
-  std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !hasFault(other, error); });
+  std::erase_if(found.protocolErrors, [&](const ProtocolError &error) { return !other.has(error); });
 }
 
 /// An address with a quotient in it may be right only for multiples of some unusual size.
@@ -79,6 +72,12 @@ private:
     return std::nullopt;
   }
 
+  bool affordsAnother() {
+    if (!budget.isCheapSoFar())
+      seen.ledger.record(Reason::ShapesSampled);
+    return budget.isCheapSoFar();
+  }
+
   std::optional<Hazards> underPinnedShape() {
     for (const Shape &shape : candidates.pinned) {
       std::optional<Hazards> hazards = attempt(shape, candidates.isCorroborated && tried.empty());
@@ -89,7 +88,7 @@ private:
         seen.outOfBounds = overruns.front().outOfBounds;
       for (const Shape &other : candidates.others)
         if (candidates.adapts && !hazards->hasWarnings() && volumeOf(other) < volumeOf(shape) &&
-            budget.isCheapSoFar())
+            affordsAnother())
           if (std::optional<Hazards> further = attempt(other))
             see(*std::move(further));
       return hazards;
@@ -105,7 +104,7 @@ private:
       const bool hasASay =
           !agreed || (volumeOf(shape) > kWarpSize && agreed->hasWarnings() && fitting < kGuessesToAgree);
       std::optional<Hazards> hazards;
-      if (hasASay || (!agreed->hasWarnings() && budget.isCheapSoFar()))
+      if (hasASay || (!agreed->hasWarnings() && affordsAnother()))
         hazards = attempt(shape);
       if (!hazards)
         continue;

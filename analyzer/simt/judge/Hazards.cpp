@@ -17,15 +17,17 @@ void Hazards::addFindings(Hazards other) {
   mergeFindings(conflicts, other.conflicts);
   mergeFindings(divergences, other.divergences);
   mergeFindings(outOfBounds, other.outOfBounds);
-  for (ProtocolError &error : other.protocolErrors) {
-    const auto isSame = [&](const ProtocolError &known) {
-      return known.fault == error.fault && known.at.op == error.at.op;
-    };
-    if (!error.witness.isDoubtful || llvm::none_of(protocolErrors, isSame))
+  for (ProtocolError &error : other.protocolErrors)
+    if (!error.witness.isDoubtful || !has(error))
       protocolErrors.push_back(std::move(error));
-  }
   std::ranges::stable_partition(protocolErrors,
                                 [](const ProtocolError &error) { return !error.witness.isDoubtful; });
+}
+
+bool Hazards::has(const ProtocolError &error) const {
+  return llvm::any_of(protocolErrors, [&](const ProtocolError &known) {
+    return known.fault == error.fault && known.at.op == error.at.op;
+  });
 }
 
 void Hazards::doubt() {

@@ -127,6 +127,8 @@ struct Hazards {
   /// Visits what is wrong for any data, sure or not.
   void forEachFault(llvm::function_ref<void(OpId, const Witness &)> visit) const;
   bool hasWarnings() const;
+  /// Whether the same fault is known at the same operation.
+  bool has(const ProtocolError &error) const;
 };
 
 } // namespace warpcheck::simt

@@ -36,6 +36,15 @@ std::optional<Term> loadedIndexIn(Term address) {
   return addends[0];
 }
 
+Term bytesOf(smt::Terms &terms, Term addend) { return terms.scale({addend.base, 0}, addend.offset); }
+
+/// What is left of an address without its loaded index, if it has one.
+std::optional<Term> startOf(smt::Terms &terms, Term address) {
+  address = unwrapped(terms, address);
+  const std::optional<Term> index = loadedIndexIn(address);
+  return index ? std::optional(terms.sub(address, bytesOf(terms, *index))) : std::nullopt;
+}
+
 bool addsAConstant(const model::Kernel &kernel, const model::Op &store) {
   if (!store.has(Role::Value))
     return false;
@@ -53,32 +62,24 @@ Term staysInOwnRow(const Context &context, Touch touch) {
   if (!touch.address().has(smt::kData) || !hasLane(access.lanes, neighbour))
     return smt::kTrue;
   const Term address = unwrapped(terms, touch.address());
-  const Term next = unwrapped(terms, access.address[neighbour]);
   const std::optional<Term> own = loadedIndexIn(address);
-  const std::optional<Term> other = loadedIndexIn(next);
-  if (!own || !other)
+  const std::optional<Term> next = startOf(terms, access.address[neighbour]);
+  if (!own || !next)
     return smt::kTrue;
-  const auto bytes = [&](Term addend) { return terms.scale({addend.base, 0}, addend.offset); };
-  const Term apart = terms.sub(terms.sub(next, bytes(*other)), terms.sub(address, bytes(*own)));
+  const Term bytes = bytesOf(terms, *own);
+  const Term apart = terms.sub(*next, terms.sub(address, bytes));
   const Term row = neighbour > touch.lane ? apart : terms.scale(apart, -1);
   if (row.range().lo < 0 || row.range().hi <= own->offset)
     return smt::kTrue;
   context.ledger.record(Reason::OwnRow, context.kernel.ops[access.op].site);
-  return terms.all({terms.le({}, bytes(*own)), terms.lt(bytes(*own), row),
+  return terms.all({terms.le({}, bytes), terms.lt(bytes, row),
                     terms.le(row, Term::constant(kLargestDynamicShared)),
                     terms.eq(address, touch.address())});
 }
 
 bool indexOtherParts(const Context &context, Touch a, Touch b) {
-  smt::Terms &terms = context.terms;
-  const auto startOf = [&](Touch touch) -> std::optional<Term> {
-    const Term address = unwrapped(terms, touch.address());
-    const std::optional<Term> index = loadedIndexIn(address);
-    return index ? std::optional(terms.sub(address, terms.scale({index->base, 0}, index->offset)))
-                 : std::nullopt;
-  };
-  const std::optional<Term> first = startOf(a);
-  const std::optional<Term> second = startOf(b);
+  const std::optional<Term> first = startOf(context.terms, a.address());
+  const std::optional<Term> second = startOf(context.terms, b.address());
   return context.kernel.objects[a.access->object].dynamic && first && second && *first != *second;
 }
 
@@ -86,7 +87,8 @@ bool mayBeAPermutation(const Context &context, const Trace &trace, Touch a, Touc
   const Touch write = a.access->writes ? a : b;
   const Touch read = a.access->writes ? b : a;
   const model::MemoryObject &object = context.kernel.objects[write.access->object];
-  if (!loadedIndexIn(a.address()) || !loadedIndexIn(b.address()) || a.address().base == b.address().base ||
+  if (!startOf(context.terms, a.address()) || !startOf(context.terms, b.address()) ||
+      a.address().base == b.address().base ||
       (!object.dynamic && object.size / write.access->size < context.scenario.threads()) ||
       addsAConstant(context.kernel, context.kernel.ops[write.access->op]))
     return false;

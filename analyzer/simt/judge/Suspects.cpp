@@ -277,6 +277,8 @@ void Suspects::record(const Overlap &overlap, const smt::Assignment &assignment)
   conflict.needsEqualData = needsEqualData(overlap.earlier, overlap.later) ||
                             indexOtherParts(context, overlap.earlier, overlap.later) ||
                             mayBeAPermutation(context, trace, overlap.earlier, overlap.later);
+  if (conflict.needsEqualData)
+    context.ledger.record(Reason::DistinctIndices, context.kernel.ops[overlap.later.access->op].site);
   conflict.witness = prover.witness(assignment);
   // A race that needs no jump is not the jump's fault.
   const auto [known, isNew] =
