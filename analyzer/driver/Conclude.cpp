@@ -1,6 +1,7 @@
 #include "analyzer/driver/Conclude.h"
 
 #include "analyzer/model/Reasons.h"
+#include "analyzer/report/Folding.h"
 #include "analyzer/report/Merge.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -47,7 +48,13 @@ Status statusOf(const report::KernelVerdict &kernel) {
 
 } // namespace
 
-void conclude(report::UnitResult &result) {
+void conclude(report::UnitResult &result, llvm::function_ref<void(report::UnitResult &)> suppress,
+              unsigned leastRank) {
+  report::fold(result, [&](report::UnitResult &unfolded) {
+    if (suppress)
+      suppress(unfolded);
+  });
+  std::erase_if(result.findings, [&](const report::Finding &finding) { return finding.rank < leastRank; });
   for (report::KernelVerdict &kernel : result.kernels) {
     recordHiddenStops(kernel.coverage, result.findings);
     recordInstantiations(kernel);

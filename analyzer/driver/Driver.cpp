@@ -4,11 +4,11 @@
 #include "analyzer/model/Reasons.h"
 #include "analyzer/model/Verifier.h"
 #include "analyzer/project/KernelMemo.h"
+#include "analyzer/report/Merge.h"
 #include "analyzer/report/Serialize.h"
 #include "analyzer/support/CpuTime.h"
 #include "analyzer/support/Workers.h"
 #include "checkers/Registry.h"
-#include "checkers/StrideOverflow.h"
 
 namespace warpcheck::driver {
 namespace {
@@ -24,12 +24,15 @@ bool alwaysTraps(const model::Kernel &kernel) {
 /// One bug is one finding, however many instantiations or kernels show it.
 void keep(std::vector<report::Finding> &known, report::Finding finding) {
   const auto same = llvm::find_if(known, [&](const report::Finding &other) {
-    return other.location == finding.location && other.rule == finding.rule;
+    // Instantiations may differ in which product of a root comes first.
+    return report::identityOf(other) == report::identityOf(finding) ||
+           (other.kernelLocation == finding.kernelLocation &&
+            std::ranges::find_first_of(other.culprits, finding.culprits) != other.culprits.end());
   });
   if (same == known.end())
     known.push_back(std::move(finding));
-  else if (std::tie(finding.level, finding.rank) > std::tie(same->level, same->rank))
-    *same = std::move(finding);
+  else
+    report::absorb(*same, finding);
 }
 
 } // namespace
@@ -82,9 +85,10 @@ bool Driver::analyse(Definition definition, const intake::Instantiation &instant
   verdict.coverage.merge(output.ledger);
   for (report::Finding &finding : output.findings) {
     finding.kernel = verdict.name;
+    finding.kernelLocation = verdict.location;
     if (!instantiation.attachToSource(finding))
       verdict.coverage.record(Reason::SmallOffset, finding.location);
-    else if (!checkers::absorbOverflow(progress.findings, finding))
+    else
       keep(progress.findings, std::move(finding));
   }
   if (!output.findings.empty())

@@ -133,6 +133,11 @@ Error setBudget(Settings &settings, StringRef value, StringRef) {
   return valid ? Error::success() : failure("expected a factor above 0 and up to 1000");
 }
 
+Error setLeastRank(Settings &settings, StringRef value, StringRef) {
+  bool valid = !value.getAsInteger(10, settings.leastRank) && settings.leastRank <= 100;
+  return valid ? Error::success() : failure("expected a whole number from 0 to 100");
+}
+
 Error setSwitch(bool &target, StringRef value) {
   auto parsed = value == "0" || value == "1" ? value == "1" : llvm::yaml::parseBool(value);
   if (!parsed)
@@ -180,6 +185,7 @@ constexpr std::array kSettings{
     Setting{"exclude", List, "GLOB", "leave out these files or folders", addExclusion},
     Setting{"baseline", Single, "FILE", "suppress the findings recorded in this file",
             setPath<&Settings::baseline>},
+    Setting{"min-rank", Single, "N", "leave out findings that rank below this (0 to 100)", setLeastRank},
     Setting{"fail-on-partial", Switch, "", "exit 1 if a kernel is only partly checked, or none at all",
             setFailOnPartial},
     Setting{"cuda-path", Single, "FOLDER", "the CUDA toolkit, or just its headers",

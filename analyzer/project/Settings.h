@@ -17,6 +17,7 @@ struct Settings {
   std::string cudaPath;
   std::string baseline;
   bool failOnPartial = false;
+  unsigned leastRank = 0;
 
   /// One empty name, which leaves the choice to each unit's flags, if none is set.
   std::vector<std::string> architecturesToRun() const {

@@ -14,7 +14,6 @@ namespace {
 
 using Variables = llvm::SmallVector<const Node *, 8>;
 
-constexpr int64_t kOrdinaryStride = 4096;
 constexpr unsigned kMaxRepairs = 10;
 constexpr unsigned kMaxChanges = 6000;
 // Larger leaps get a variable past a divisor or a rounding.
@@ -117,14 +116,14 @@ private:
 
 } // namespace
 
-bool ascend(llvm::ArrayRef<Term> constraints, Term value, Term factor, int64_t goal,
+bool ascend(llvm::ArrayRef<Term> constraints, Term value, Term factor, int64_t usualFactor, int64_t goal,
             smt::Assignment &assignment) {
   Ascent ascent(constraints, assignment);
   const Variables all = variablesOf(value);
   const Variables ofFactor = variablesOf(factor);
   Variables ofIndex = all;
   llvm::erase_if(ofIndex, [&](const Node *variable) { return llvm::is_contained(ofFactor, variable); });
-  ascent.climb(factor, kOrdinaryStride, ofFactor, all);
+  ascent.climb(factor, usualFactor, ofFactor, all);
   return ascent.climb(value, goal, ofIndex, all) || ascent.climb(value, goal, all, all);
 }
 

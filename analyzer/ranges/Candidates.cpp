@@ -13,6 +13,8 @@ namespace {
 constexpr unsigned kMaxStepsToLoop = 4;
 constexpr int64_t kSmallestExtent = 32; // below it, a constant counts the parts of one element
 
+constexpr int64_t kSmallestRow = 128; // in bytes; below it, a constant is the size of a record
+
 bool isGridSize(const Op &op) { return op.isSpecial(model::Special::GridDimX); }
 
 class Finder {
@@ -188,7 +190,8 @@ private:
     const int64_t constant =
         kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(kernel, candidate.factor).value_or(0) : 0;
     const bool onBytes = llvm::all_of(candidate.routes, [](const Route &route) { return route.bytes == 1; });
-    if (onBytes && (constant == 2 || constant == 4 || constant == 8 || constant == 16))
+    if (onBytes && constant > 1 &&
+        (constant < kSmallestExtent || (constant < kSmallestRow && flow.has(candidate.index, kLane))))
       candidate.factorKind = Candidate::Factor::ElementSize;
     else if (flow.has(candidate.factor, kTile) || (term.tile && constant < kSmallestExtent))
       candidate.factorKind = Candidate::Factor::Tile;

@@ -4,6 +4,9 @@
 
 namespace warpcheck::ranges {
 
+/// With fewer planes, one alone is nearly too large for 32 bits, which is the matter of its own index.
+inline constexpr int64_t kFewestPlanes = 8;
+
 /// A place where an offset that may need more than 32 bits has only 32.
 struct Candidate {
   enum class Kind : uint8_t {
@@ -11,11 +14,15 @@ struct Candidate {
     Accumulation,   ///< offset += factor, in a loop
     NarrowedOffset, ///< a 64-bit product is cut to 32 bits
     NarrowedStride, ///< a 64-bit stride is cut to 32 bits, in the kernel or by the launch
+    NarrowedCount,  ///< the same for the bound of a flat index
+    NarrowedStart,  ///< a 64-bit start of a range is loaded and cut to 32 bits
+    Count,          ///< a product of extents bounds a flat index
+    Counter,        ///< a 32-bit loop variable runs up to a 64-bit bound
   };
   /// What the factor is.
   enum class Factor : uint8_t {
     Extent,      ///< chosen at run time
-    ElementSize, ///< a small constant on a byte pointer
+    ElementSize, ///< the size of an element or a record, on a byte pointer
     Constant,
     Tile,
   };
@@ -25,11 +32,16 @@ struct Candidate {
   OpId op = kNone;    ///< where it happens
   OpId value = kNone; ///< what does not fit
   OpId index = kNone;
-  OpId factor = kNone;
+  OpId factor = kNone; ///< kNone for a kind that is no product
   OpId root = kNone;
   int64_t coefficient = 1; ///< the constant part of all factors
   bool startsGridStrideLoop = false;
   std::vector<Route> routes;
+  /// Where the index only picks one of a few planes: the extents of a plane.
+  llvm::SmallVector<OpId, 3> plane;
+  OpId bounded = kNone; ///< the flat index that a count bounds
+
+  bool narrows() const { return kind >= Kind::NarrowedOffset && kind <= Kind::NarrowedStart; }
 };
 
 /// The operations that have the shape of an overflow, in program order. Whether they can wrap is left open.

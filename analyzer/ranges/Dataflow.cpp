@@ -1,5 +1,7 @@
 #include "analyzer/ranges/Dataflow.h"
 
+#include "analyzer/model/Operands.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <numeric>
@@ -26,6 +28,22 @@ unsigned sourceOf(Special special) {
 
 bool isIndexSized(const Op &op) { return op.width >= 32 && !op.has(model::kFloat); }
 
+/// The constant part of an address, which tells the members of a struct apart.
+int64_t memberOf(const model::Kernel &kernel, OpId address) {
+  int64_t offset = 0;
+  for (const Op *op = &kernel.ops[address]; op->kind == OpKind::PointerAdd; op = &kernel.ops[op->base()])
+    if (const Op &index = kernel.ops[op->index()]; index.kind == OpKind::Constant)
+      offset += index.immediate * op->immediate;
+  return offset;
+}
+
+bool halves(const model::Kernel &kernel, const Op &op) {
+  const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
+  return (shifts || op.kind == OpKind::SDiv || op.kind == OpKind::UDiv) &&
+         kernel.ops[op.right()].kind == OpKind::Constant &&
+         kernel.ops[op.right()].immediate == (shifts ? 1 : 2);
+}
+
 } // namespace
 
 Dataflow::Dataflow(const model::Kernel &kernel)
@@ -48,11 +66,16 @@ const Induction *Dataflow::induction(OpId phi) const {
   return found == inductions.end() ? nullptr : &found->second;
 }
 
-uint32_t Dataflow::parameterRead(OpId load) const {
+uint32_t Dataflow::objectRead(OpId load, Space space) const {
   const int object = pointsTo.objects(kernel.ops[load].address()).find_first();
-  return object >= 0 && kernel.objects[object].space == Space::Parameter && !readsGlobal(load) ? object
-                                                                                               : kNone;
+  return object >= 0 && kernel.objects[object].space == space ? object : kNone;
 }
+
+uint32_t Dataflow::parameterRead(OpId load) const {
+  return readsGlobal(load) ? kNone : objectRead(load, Space::Parameter);
+}
+
+uint32_t Dataflow::constantRead(OpId load) const { return objectRead(load, Space::Constant); }
 
 bool Dataflow::addressesGlobal(OpId access, OpId address) const {
   const Op &op = kernel.ops[access];
@@ -76,7 +99,8 @@ bool Dataflow::dividesAtRunTime(OpId value) const {
 }
 
 void Dataflow::pairLoadsWithStores() {
-  llvm::DenseMap<std::pair<int, unsigned>, OpId> lastStore; // by object and width
+  llvm::DenseMap<std::tuple<int, unsigned, int64_t>, OpId> lastStore; // by object, width and member
+  constexpr int64_t kAnyMember = -1;
   for (const model::Block &block : kernel.blocks) {
     for (const OpId id : block.ops) {
       const Op &op = kernel.ops[id];
@@ -87,22 +111,57 @@ void Dataflow::pairLoadsWithStores() {
       const int object = pointsTo.objects(op.address()).find_first();
       if (object < 0 || !isIndexSized(value) || value.kind == OpKind::Constant || readsGlobal(id))
         continue;
+      const std::tuple member(object, unsigned{value.width}, memberOf(kernel, op.address()));
+      const std::tuple any(object, unsigned{value.width}, kAnyMember);
       if (stores) {
-        lastStore[{object, value.width}] = id;
-      } else if (const auto store = lastStore.find({object, value.width}); store != lastStore.end()) {
-        feeding[id] = store->second;
-        uses[kernel.ops[store->second].value()].push_back(id);
+        lastStore[member] = lastStore[any] = id;
+      } else if (const OpId store = lastStore.lookup_or(member, lastStore.lookup_or(any, kNone));
+                 store != kNone) {
+        feeding[id] = store;
+        uses[kernel.ops[store].value()].push_back(id);
       }
     }
   }
 }
 
 void Dataflow::findInductions() {
-  const auto readsArgument = [&](OpId load) { return parameterRead(load) != kNone; };
+  const auto readsArgument = [&](OpId load) {
+    return parameterRead(load) != kNone || constantRead(load) != kNone;
+  };
   for (const model::Loop &loop : kernel.loops)
     for (const OpId id : kernel.blocks[loop.header].ops)
       if (std::optional<Induction> found = model::inductionOf(kernel, id, readsArgument))
         inductions[id] = *std::move(found);
+      else if (isLoopVariable(id) && isIndexSized(kernel.ops[id]) && bisects(id, loop))
+        searches.insert(id);
+}
+
+/// Whether the loop gives `phi` one of two values, which come of halving something.
+bool Dataflow::bisects(OpId phi, const model::Loop &loop) const {
+  bool halved = false;
+  bool chosen = false;
+  model::walkOperands(kernel, phi, [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    if (op.block == kNone || !loop.contains(op.block) || op.width == 1 || op.kind == OpKind::Load)
+      return false;
+    halved |= halves(kernel, op);
+    chosen |= op.kind == OpKind::Select ||
+              (op.kind == OpKind::Phi && !isLoopVariable(id) && op.operands.size() > 1);
+    return true;
+  });
+  return halved && chosen && !kernel.ops[phi].has(model::kPointer);
+}
+
+/// A remainder with no quotient beside it wraps rows round, and yields no coordinate.
+bool Dataflow::splitsFlatIndex(OpId value) const {
+  const Op &op = kernel.ops[value];
+  if (op.width != 32 || !dividesAtRunTime(value) || !has(op.left(), kFlat) || !has(op.right(), kExtent))
+    return false;
+  const auto isRemainder = [&](OpId id) {
+    return kernel.ops[id].kind == OpKind::SRem || kernel.ops[id].kind == OpKind::URem;
+  };
+  return llvm::any_of(users(op.left()),
+                      [&](OpId user) { return dividesAtRunTime(user) && !isRemainder(user); });
 }
 
 /// One exit that tests a loop variable against constants and the block's shape bounds the loop.
@@ -123,7 +182,7 @@ unsigned Dataflow::transferLoad(OpId load) const {
     return origins[kernel.ops[store].value()];
   if (op.kind == OpKind::Load && parameterRead(load) != kNone)
     return kExtent;
-  if (!readsGlobal(load))
+  if (!readsGlobal(load) && constantRead(load) == kNone)
     return 0;
   return op.kind == OpKind::Atomic || has(op.address(), kGrowing | kLane) ? kLoadedIndex : kExtent;
 }
@@ -145,11 +204,11 @@ unsigned Dataflow::transfer(OpId value) const {
   unsigned sources = 0;
   for (const OpId operand : op.operands)
     sources |= origins[operand];
-  if (induction(value) != nullptr && runTimeLoops[kernel.blocks[op.block].loop])
+  if (isSearch(value) || (induction(value) != nullptr && runTimeLoops[kernel.blocks[op.block].loop]))
     sources |= kCounter;
   if (op.kind == OpKind::Add && op.width == 32 && (sources & kBlock) != 0 && (sources & kLane) != 0)
     sources |= kFlat;
-  if (op.width == 32 && dividesAtRunTime(value) && has(op.left(), kFlat) && has(op.right(), kExtent))
+  if (splitsFlatIndex(value))
     sources |= kSplit;
   return sources;
 }

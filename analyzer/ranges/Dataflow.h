@@ -5,6 +5,7 @@
 #include "analyzer/model/PointsTo.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace warpcheck::ranges {
 
@@ -18,7 +19,7 @@ enum Source : uint8_t {
   kLane = 1,        ///< the thread's place in its block
   kBlock = 2,       ///< a block or program id
   kLoadedIndex = 4, ///< memory that was read at a varying address
-  kCounter = 8,     ///< the counter of a loop whose length is chosen at run time
+  kCounter = 8,     ///< the counter of a loop whose length is chosen at run time, or the result of a search
   kExtent = 16,     ///< an argument, or memory that was read at a fixed address
   kTile = 32,       ///< the shape of the block or the grid
   kSplit = 64,      ///< a 32-bit thread index that was taken apart into coordinates
@@ -37,11 +38,15 @@ public:
   llvm::ArrayRef<OpId> users(OpId value) const { return uses[value]; }
   bool isLoopVariable(OpId value) const { return model::loopCarrying(kernel, value) != kNone; }
   const Induction *induction(OpId phi) const;
+  /// Whether `phi` is a bound of a bisection, which can end anywhere between its loop's first bounds.
+  bool isSearch(OpId phi) const { return searches.contains(phi); }
   bool hasRunTimeLength(uint32_t loop) const { return runTimeLoops[loop]; }
   /// For a load from shared or private memory, a store that can have put the value there.
   OpId storeFeeding(OpId load) const { return feeding.lookup_or(load, kNone); }
   /// The Parameter object that `load` reads, or kNone.
   uint32_t parameterRead(OpId load) const;
+  /// The Constant object that `load` reads, or kNone.
+  uint32_t constantRead(OpId load) const;
   bool readsGlobal(OpId load) const { return pointsTo.mayBeGlobal(kernel.ops[load].address()); }
   /// Whether `access` uses `address` as a place in global memory.
   bool addressesGlobal(OpId access, OpId address) const;
@@ -51,6 +56,9 @@ public:
 private:
   void pairLoadsWithStores();
   void findInductions();
+  bool bisects(OpId phi, const model::Loop &loop) const;
+  bool splitsFlatIndex(OpId value) const;
+  uint32_t objectRead(OpId load, model::Space space) const;
 
   void propagate();
   unsigned transfer(OpId value) const;
@@ -63,6 +71,7 @@ private:
   std::vector<bool> runTimeLoops;
   llvm::DenseMap<OpId, Induction> inductions;
   llvm::DenseMap<OpId, OpId> feeding;
+  llvm::DenseSet<OpId> searches;
 };
 
 inline OpId otherOperand(const model::Op &op, OpId one) { return op.left() == one ? op.right() : op.left(); }

@@ -1,5 +1,7 @@
 #include "analyzer/ranges/Layout.h"
 
+#include "analyzer/ranges/Products.h"
+
 #include <llvm/Support/MathExtras.h>
 
 namespace warpcheck::ranges {
@@ -47,7 +49,8 @@ Polynomial number(int64_t value) {
 
 } // namespace
 
-Layout::Layout(const Dataflow &flow) : flow(flow), kernel(flow.kernel), anyThread(flow, nullptr, {}) {}
+Layout::Layout(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches)
+    : flow(flow), kernel(flow.kernel), launches(launches), anyThread(flow, nullptr, {}) {}
 
 const Polynomial &Layout::expand(OpId value, unsigned depth) {
   const auto [entry, isNew] = expansions.try_emplace(value);
@@ -56,17 +59,19 @@ const Polynomial &Layout::expand(OpId value, unsigned depth) {
   return entry->second;
 }
 
+OpId Layout::representativeOf(OpId value) {
+  return representatives.try_emplace(anyThread.value(value), value).first->second;
+}
+
 Polynomial Layout::leaf(OpId value) {
   if (kernel.ops[value].has(model::kPointer))
     return {};
-  const auto representative = [&] {
-    return representatives.try_emplace(anyThread.value(value), value).first->second;
-  };
+
   Monomial factor{.lane = flow.has(value, kLane)};
   if (flow.has(value, kGrowing))
-    factor.index = representative();
+    factor.index = representativeOf(value);
   else if (!factor.lane && flow.has(value, kExtent))
-    factor.extents.push_back(representative());
+    factor.extents.push_back(representativeOf(value));
   else
     factor.tile = !factor.lane && flow.has(value, kTile);
   return {factor};
@@ -90,13 +95,18 @@ Polynomial Layout::compute(OpId value, unsigned depth) {
   };
   if (flow.induction(value) != nullptr)
     return expandLoopVariable(value, depth);
+  if (flow.isSearch(value))
+    return leaf(value);
   if (op.is(model::kCasts) && op.width >= 32 && kernel.ops[op.input()].width >= 32)
     return operand(0);
   const bool varies = flow.has(value, kGrowing | kLane) || op.has(model::kPointer);
   Polynomial sum;
   switch (op.kind) {
   case OpKind::Constant: return number(op.immediate);
-  case OpKind::Mul: return multiply(operand(0), operand(1));
+  case OpKind::Mul:
+    if (const auto factors = factorsOf(flow, value); factors && flow.has(factors->second, kGrowing))
+      return multiply(expand(factors->first, depth), {{.extents = {representativeOf(factors->second)}}});
+    return multiply(operand(0), operand(1));
   case OpKind::Shl:
     if (const Op &count = kernel.ops[op.right()]; count.kind == OpKind::Constant)
       return multiply(operand(0), number(int64_t{1} << (count.immediate & 31)));
@@ -139,7 +149,8 @@ OpId Layout::rootOf(OpId index) const {
       index = kernel.ops[store].value();
       continue;
     }
-    if (op.kind == OpKind::Load || op.kind == OpKind::Atomic || op.kind == OpKind::Special)
+    if (op.kind == OpKind::Load || op.kind == OpKind::Atomic || op.kind == OpKind::Special ||
+        flow.isSearch(index))
       break;
     const Induction *induction = flow.induction(index);
     if (induction != nullptr && !flow.has(induction->start, kGrowing))
@@ -175,8 +186,16 @@ bool Layout::isBound(OpId extent) {
   return bounds->contains(extent);
 }
 
+bool Layout::isGivenAsOne(const Op &argument) const {
+  return argument.kind == OpKind::Argument && llvm::any_of(launches, [&](const model::Launch &launch) {
+           return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &given) {
+             return std::cmp_equal(given.parameter, argument.immediate) && given.value.is(1);
+           });
+         });
+}
+
 /// Where every dimension has a stride argument, the last one is the innermost, and is 1 in any tensor that is
-/// read at a bearable speed.
+/// read at a bearable speed, unless a launch shows that another is.
 bool Layout::isUnitStride(OpId stride, const Polynomial &address) const {
   const Op &own = kernel.ops[stride];
   bool hasSibling = false;
@@ -187,6 +206,8 @@ bool Layout::isUnitStride(OpId stride, const Polynomial &address) const {
       const Op &other = kernel.ops[extent];
       if (other.kind == own.kind &&
           (own.kind == OpKind::Argument ? other.immediate > own.immediate : extent > stride))
+        return false;
+      if (extent != stride && isGivenAsOne(other) && !isGivenAsOne(own))
         return false;
       hasSibling |= extent != stride;
     }

@@ -20,10 +20,11 @@ struct Monomial {
 };
 using Polynomial = llvm::SmallVector<Monomial, 2>;
 
-/// Reads the layout of tensors off the shape of their offsets, the same for every launch.
+/// Reads the layout of tensors off the shape of their offsets. Launches only tell which stride is the
+/// innermost.
 class Layout {
 public:
-  explicit Layout(const Dataflow &flow);
+  explicit Layout(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches = {});
 
   const Polynomial &expand(OpId value, unsigned depth = 0);
   /// Equal for operations that compute the same number.
@@ -39,12 +40,15 @@ public:
 
 private:
   Polynomial compute(OpId value, unsigned depth);
+  OpId representativeOf(OpId value);
   Polynomial leaf(OpId value);
   Polynomial expandLoopVariable(OpId phi, unsigned depth);
+  bool isGivenAsOne(const model::Op &argument) const;
   bool isUnitStride(OpId stride, const Polynomial &address) const;
 
   const Dataflow &flow;
   const model::Kernel &kernel;
+  llvm::ArrayRef<model::Launch> launches;
   Thread anyThread;
   std::map<OpId, Polynomial> expansions;
   llvm::DenseMap<Term, OpId> representatives;

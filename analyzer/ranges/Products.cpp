@@ -5,7 +5,25 @@ namespace warpcheck::ranges {
 using model::Op;
 using model::OpKind;
 
+namespace {
+
 constexpr int64_t kSmallestHashFactor = 1 << 16;
+
+OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
+  const Op &op = kernel.ops[value];
+  const bool adds = op.kind == OpKind::Add || op.kind == OpKind::Sub;
+  return adds && constantOf(kernel, op.right()) ? op.left() : value;
+}
+
+std::optional<std::pair<OpId, OpId>> factorsOfGrowing(const Dataflow &flow, OpId left, OpId right) {
+  const auto isLoaded = [&](OpId value) { return !flow.has(value, kBlock | kCounter | kLane); };
+  if (isLoaded(right) ||
+      withoutConstantAddend(flow.kernel, left) == withoutConstantAddend(flow.kernel, right))
+    return std::pair(left, right);
+  return isLoaded(left) ? std::optional(std::pair(right, left)) : std::nullopt;
+}
+
+} // namespace
 
 std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id) {
   const Op &op = kernel.ops[id];
@@ -15,6 +33,8 @@ std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id) {
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product) {
   const model::Kernel &kernel = flow.kernel;
   const Op &op = kernel.ops[product];
+  if (op.kind == OpKind::Mul && flow.has(op.left(), kGrowing) && flow.has(op.right(), kGrowing))
+    return factorsOfGrowing(flow, op.left(), op.right());
   const bool swapped = op.kind == OpKind::Mul && !flow.has(op.left(), kGrowing);
   const OpId index = op.operands[swapped ? 1 : 0];
   const OpId factor = op.operands[swapped ? 0 : 1];

@@ -10,7 +10,8 @@ inline bool isProduct(const model::Op &op) {
 
 std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id);
 
-/// The index and the factor of a product, if one operand grows and the other is independent of the thread.
+/// The index and the factor of a product: one operand grows, and the other is independent of the thread, is
+/// loaded, or is the same index once more, as in `i * (i - 1)`.
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product);
 
 /// The 64-bit product among the addends of `value`, or kNone.

@@ -6,6 +6,8 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <cstring>
+
 namespace warpcheck::ranges {
 
 using model::Op;
@@ -36,6 +38,13 @@ Term Thread::value(OpId id) {
 
 Term Thread::unknown(unsigned width) { return terms.symbol("", nonNegative(width), smt::kApproximate); }
 
+/// A value that is not followed, but can be anything up to `limit`.
+Term Thread::upTo(unsigned width, Term limit) {
+  const Term value = unknown(width);
+  exactWhen[value.base] = terms.le(value, limit);
+  return value;
+}
+
 Term Thread::below(llvm::StringRef name, Term limit, unsigned traits) {
   const Term symbol = terms.symbol(name, {0, std::max<int64_t>(limit.range().hi - 1, 1)}, traits);
   facts.push_back(terms.lt(symbol, limit));
@@ -64,6 +73,7 @@ Term Thread::compute(OpId id) {
     const Term then = value(op[model::Role::Then]);
     return terms.ite(condition, then, value(op[model::Role::Otherwise]));
   }
+  case OpKind::Float: return computeFromFloat(id);
   case OpKind::BitReverse: return unknown(op.width);
   case OpKind::Popcount:
   case OpKind::LeadingZeros: return terms.symbol("", {0, kernel.ops[op.input()].width}, smt::kData);
@@ -77,6 +87,24 @@ Term Thread::computeArithmetic(const Op &op) {
   const Term first = value(op.operands.front());
   const std::optional<Term> result = arithmetic.compute(op, first, value(op.operands.back()));
   return result ? *result : unknown(op.width);
+}
+
+/// A coordinate that is scaled or moved as a float can come back as large as the integers that went into it.
+Term Thread::computeFromFloat(OpId id) {
+  const Op &op = kernel.ops[id];
+  if (op.width < 32 || !flow.has(id, kGrowing))
+    return unknown(op.width);
+  std::optional<Term> limit;
+  model::walkOperands(kernel, id, [&](OpId operand) {
+    const Op &from = kernel.ops[operand];
+    const bool converts =
+        from.kind == OpKind::Float && (from.as<model::FloatOp>() == model::FloatOp::FromSigned ||
+                                       from.as<model::FloatOp>() == model::FloatOp::FromUnsigned);
+    if (converts)
+      limit = terms.max(limit.value_or(Term{}), value(from.operands.front()));
+    return !converts && from.kind != OpKind::Load && !flow.isLoopVariable(operand);
+  });
+  return limit ? upTo(op.width, *limit) : terms.symbol("", nonNegative(op.width), smt::kData);
 }
 
 Term Thread::computeSpecial(const Op &op) {
@@ -111,6 +139,17 @@ Term Thread::computePhi(OpId id) {
     const Term start = value(induction->start);
     return terms.add(start, terms.mul(step, counter(join.loop)));
   }
+  if (flow.isSearch(id)) {
+    Term limit;
+    model::walkOperands(kernel, id, [&](OpId operand) {
+      const Op &from = kernel.ops[operand];
+      if (from.block == op.block && from.kind == OpKind::Phi)
+        limit = terms.max(
+            limit, value(from.operands[llvm::min_element(join.predecessors) - join.predecessors.begin()]));
+      return from.block != kNone && kernel.loops[join.loop].contains(from.block) && from.width > 1;
+    });
+    return upTo(op.width, limit);
+  }
   std::optional<Term> merged;
   for (unsigned operand = op.operands.size(); operand-- > 0;) {
     if (join.predecessors[operand] >= op.block || kernel.ops[op.operands[operand]].kind == OpKind::Undefined)
@@ -128,6 +167,24 @@ Term Thread::computePhi(OpId id) {
   const Term later = unknown(op.width);
   exactWhen[later.base] = first;
   return terms.ite(first, *merged, later);
+}
+
+/// An entry of a table whose contents are known is no larger than the largest.
+Term Thread::computeConstantLoad(OpId id) {
+  const Op &op = kernel.ops[id];
+  const llvm::ArrayRef<uint8_t> contents = kernel.objects[flow.constantRead(id)].contents;
+  Range range = nonNegative(op.width);
+  if (!contents.empty() && op.size != 0 && op.size <= sizeof(uint64_t)) {
+    uint64_t largest = 1;
+    for (size_t start = 0; start + op.size <= contents.size(); start += op.size) {
+      uint64_t entry = 0;
+      std::memcpy(&entry, &contents[start], op.size);
+      largest = std::cmp_less_equal(entry, range.hi) ? std::max(largest, entry) : largest;
+    }
+    range.hi = static_cast<int64_t>(largest);
+  }
+  return terms.opaque(-op.width, value(op.address()), range,
+                      flow.has(id, kGrowing) ? smt::kData : smt::kArgument);
 }
 
 Term Thread::computeLoad(OpId id) {
@@ -157,6 +214,8 @@ Term Thread::computeLoad(OpId id) {
                     op.has(model::kPointer) || (known && field->isPointer),
                     known ? field->name : parameter.name);
   }
+  if (flow.constantRead(id) != kNone)
+    return computeConstantLoad(id);
   if (!flow.readsGlobal(id))
     return unknown(op.width);
   const Range range = nonNegative(op.width);

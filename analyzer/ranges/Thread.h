@@ -24,6 +24,9 @@ public:
   Term value(OpId id);
   /// What is known to hold whenever `block` runs.
   void addGuards(BlockId id, std::vector<Term> &guards);
+  /// Drops the conditions on loops around `inner` that `later` lies behind: they speak of their last
+  /// iteration, and a value may come from any.
+  void dropEndsOfLoops(BlockId inner, BlockId later, std::vector<Term> &guards) const;
   /// The condition under which a phi or a select gives its operand number `operand`.
   Term conditionFor(OpId choice, unsigned operand);
   /// `goals`, and whatever bears on them or on `subject` among `guards` and the facts of the launch.
@@ -50,7 +53,10 @@ private:
   Term computeSpecial(const model::Op &op);
   Term computePhi(OpId id);
   Term computeLoad(OpId id);
+  Term computeConstantLoad(OpId id);
+  Term computeFromFloat(OpId id);
   Term unknown(unsigned width);
+  Term upTo(unsigned width, Term limit);
 
   Term below(llvm::StringRef name, Term limit, unsigned traits = 0);
   Term counter(uint32_t loop);

@@ -19,6 +19,7 @@ using smt::Range;
 
 namespace {
 
+constexpr std::array<int64_t, 2> kLargestSide{32, 10}; // of a block that is a square, or a cube
 constexpr int64_t kMaxTile = 1 << 15;
 constexpr int64_t kMaxInput = int64_t{1} << 48;
 constexpr size_t kMaxFactNodes = 150;
@@ -64,13 +65,19 @@ Thread::Thread(const Dataflow &flow, const model::Launch *launch, const Options 
       block[axis] = terms.symbol(model::withAxis("blockDim", axis), {1, model::kLargestBlock[axis]});
   }
   bindShape(options);
+  // One axis is within the limit by its range, and free axes can always be chosen so.
+  if (launch != nullptr && llvm::count_if(block, [](Term size) { return !size.is(1); }) > 1)
+    facts.push_back(
+        terms.le(terms.mul(terms.mul(block[0], block[1]), block[2]), Term::constant(model::kMostThreads)));
   bindAssumptions(options);
 }
 
 void Thread::importLaunch(const model::Launch &launch) {
   // What the host interpreter lost is as free as it would be with no launch in sight.
   model::LaunchFacts known(launch, terms, [&](const Node &node) {
-    const Range range{std::min(std::max<int64_t>(node.range.lo, 0), node.range.hi), node.range.hi};
+    Range range{std::min(std::max<int64_t>(node.range.lo, 0), node.range.hi), node.range.hi};
+    if (const auto axes = llvm::count(launch.block, Term{&node, 0}); axes > 1)
+      range.hi = std::clamp(kLargestSide[axes - 2], range.lo, range.hi);
     const Term symbol = terms.symbol(node.name, range, smt::kArgument);
     inputs[symbol.base] = (node.traits & smt::kApproximate) == 0;
     return symbol;
@@ -223,6 +230,14 @@ void Thread::addGuards(BlockId id, std::vector<Term> &guards) {
       if (kernel.ops[op].kind == OpKind::Assume)
         guards.push_back(terms.ne(value(kernel.ops[op].condition()), smt::kFalse));
   }
+}
+
+void Thread::dropEndsOfLoops(BlockId inner, BlockId later, std::vector<Term> &guards) const {
+  for (const uint32_t loop : model::loopsAround(kernel, inner))
+    if (const Term iteration = counters.lookup(loop); !kernel.loops[loop].contains(later))
+      std::erase_if(guards, [&](Term guard) {
+        return llvm::is_contained(variablesOf(guard, SIZE_MAX), iteration.base);
+      });
 }
 
 Term Thread::conditionFor(OpId choice, unsigned operand) {

@@ -1,6 +1,7 @@
 #include "analyzer/ranges/Witness.h"
 
 #include "analyzer/ranges/Ascent.h"
+#include "analyzer/smt/Variables.h"
 
 namespace warpcheck::ranges {
 
@@ -12,8 +13,8 @@ namespace {
 
 constexpr double kSolverEffort = 0.5;
 constexpr double kMaxHardQueries = 48; // that the local search does not settle, for one kernel
-/// A constant factor alone shows an extent only if 2^24 rows are enough to wrap.
-constexpr int64_t kSmallestEvidentConstant = 128;
+/// A constant factor alone shows an extent only if 2^25 rows are enough to wrap.
+constexpr int64_t kSmallestEvidentConstant = 64;
 /// Rounding a count up to whole tiles passes the limit by less than this, and is no stride overflow.
 constexpr int64_t kRounding = 1 << 24;
 
@@ -44,6 +45,8 @@ bool hasQuotient(Term term) {
 }
 
 Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) {
+  if (candidate.factor == kNone)
+    return constant(1);
   const Term factor = thread.value(candidate.factor);
   const auto shifts = [&](OpId user) {
     const Op &op = flow.kernel.ops[user];
@@ -105,9 +108,10 @@ bool narrows(const model::Launch &launch, int64_t parameter) {
 
 } // namespace
 
-WitnessSearch::WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches,
-                             const Options &options, model::Recorder &ledger)
-    : flow(flow), launches(launches), options(options), ledger(ledger),
+WitnessSearch::WitnessSearch(const Dataflow &flow, Footprint &footprint,
+                             llvm::ArrayRef<model::Launch> launches, const Options &options,
+                             model::Recorder &ledger)
+    : flow(flow), footprint(footprint), launches(launches), options(options), ledger(ledger),
       threads(std::max<size_t>(launches.size(), 1)), solver(kSolverEffort * options.budget) {}
 
 Thread &WitnessSearch::threadFor(size_t launch) {
@@ -198,7 +202,8 @@ Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int
   Thread &thread = query.thread;
   const Term value = thread.value(query.candidate.value);
   const auto ascends = [&] {
-    return ascend(facts, value, factorOf(thread, flow, query.candidate), least, assignment);
+    return ascend(facts, value, factorOf(thread, flow, query.candidate),
+                  footprint.usualFactor(query.candidate, query.route), least, assignment);
   };
   Answer reachable = solver.solve(facts, assignment, smt::Method::Quick);
   if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
@@ -232,6 +237,69 @@ Answer WitnessSearch::solve(const Query &query, int64_t least, smt::Assignment &
   return answer;
 }
 
+void WitnessSearch::addGuards(Query &query) const {
+  Thread &thread = query.thread;
+  const BlockId computed = flow.kernel.ops[query.candidate.op].block;
+  const BlockId used = flow.kernel.ops[query.route.access].block;
+  thread.addGuards(used, query.guards);
+  for (const auto &[choice, operand] : query.route.choices)
+    query.guards.push_back(thread.conditionFor(choice, operand));
+  if (computed == kNone)
+    return;
+  thread.dropEndsOfLoops(computed, used, query.guards);
+  thread.addGuards(computed, query.guards);
+}
+
+void WitnessSearch::addGoals(Query &query, int64_t limit) const {
+  Thread &thread = query.thread;
+  smt::Terms &terms = thread.terms;
+  const Candidate &candidate = query.candidate;
+  const Term value = thread.value(candidate.value);
+  const double bytes = query.route.bytes;
+  const double reach = bytes > 0 ? static_cast<double>(options.maxTensorBytes) / bytes : 0x1p48;
+  query.goals = thread.exactness(value);
+  query.goals.push_back(terms.le(value, constant(static_cast<int64_t>(std::min(reach, 0x1p48)))));
+  if (candidate.kind == Candidate::Kind::NarrowedStride) {
+    query.goals.push_back(terms.le(constant(1), thread.value(candidate.index)));
+    return;
+  }
+  // The operands have not wrapped already.
+  query.goals.push_back(terms.inRange(factorOf(thread, flow, candidate), {1, limit - 1}));
+  if (candidate.index != kNone && !candidate.narrows())
+    query.goals.push_back(terms.inRange(thread.value(candidate.index), {1, limit - 1}));
+  if (candidate.plane.empty())
+    return;
+  Term plane = constant(1);
+  for (const OpId extent : candidate.plane)
+    plane = terms.mul(plane, thread.value(extent));
+  query.goals.push_back(terms.le(plane, constant(limit / kFewestPlanes)));
+}
+
+Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const {
+  Thread &thread = query.thread;
+  const Candidate &candidate = query.candidate;
+  smt::Evaluator valueOf(assignment);
+  const int64_t limit = int64_t{1} << bits;
+  Witness witness{.route = &query.route, .bits = bits};
+  const Term factor = factorOf(thread, flow, candidate);
+  if (candidate.index != kNone && factor.base != nullptr &&
+      thread.value(candidate.index).base == factor.base) {
+    witness.firstIndex = valueOf(thread.value(candidate.index));
+  } else if (candidate.factor != kNone) {
+    witness.factor = valueOf(factor);
+    witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
+  }
+  if (const auto sizes = smt::variablesOf(factor); sizes.size() > 1)
+    for (const smt::Node *size : sizes)
+      if (size->kind == smt::Kind::Symbol && size->traits == smt::kArgument)
+        witness.sizes.emplace_back(size->name, valueOf({size, 0}));
+  llvm::sort(witness.sizes);
+  // Behind a run-time divisor the size is not known.
+  witness.tensorBytes = static_cast<double>(limit) * (query.route.bytes > 0 ? query.route.bytes : 1);
+  witness.allBytes = witness.tensorBytes * footprint.multipleFor(thread, candidate, query.route);
+  return witness;
+}
+
 Answer WitnessSearch::findIn(Query query, Witness &witness) {
   Thread &thread = query.thread;
   const Candidate &candidate = query.candidate;
@@ -247,40 +315,22 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
     return Answer::Unsat;
   }
 
-  smt::Terms &terms = thread.terms;
-  thread.addGuards(flow.kernel.ops[route.access].block, query.guards);
-  if (op.block != kNone)
-    thread.addGuards(op.block, query.guards);
-  for (const auto &[choice, operand] : route.choices)
-    query.guards.push_back(thread.conditionFor(choice, operand));
+  addGuards(query);
   const bool fixedFactor = candidate.factorKind != Candidate::Factor::Extent;
   if (fixedFactor && !isEvident(query)) {
     ledger.record(model::Reason::SmallOffset, op.site);
     return Answer::Unsat;
   }
 
-  const Term factor = factorOf(thread, flow, candidate);
-  const double reach = route.bytes > 0 ? static_cast<double>(options.maxTensorBytes) / route.bytes : 0x1p48;
-  query.goals = thread.exactness(value);
-  query.goals.push_back(terms.le(value, constant(static_cast<int64_t>(std::min(reach, 0x1p48)))));
-  if (candidate.kind == Candidate::Kind::NarrowedStride) {
-    query.goals.push_back(terms.le(constant(1), thread.value(candidate.index)));
-  } else {
-    // The operands have not wrapped already.
-    query.goals.push_back(terms.inRange(factor, {1, limit - 1}));
-    if (candidate.kind == Candidate::Kind::Product)
-      query.goals.push_back(terms.inRange(thread.value(candidate.index), {1, limit - 1}));
-  }
+  addGoals(query, limit);
 
   smt::Assignment assignment;
   const Answer answer = solve(query, limit + (fixedFactor ? kRounding : 0), assignment);
   // The goals hold the approximated parts still, so this proves nothing of their other values.
   if (answer == Answer::Unsat && value.has(smt::kApproximate))
     ledger.record(model::Reason::OffsetsSampled, op.site);
-  if (answer != Answer::Sat)
-    return answer;
-  witness = {.route = &route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};
-  witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
+  if (answer == Answer::Sat)
+    witness = witnessOf(query, bits, assignment);
   return answer;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/ranges/Candidates.h"
+#include "analyzer/ranges/Footprint.h"
 #include "analyzer/smt/Solver.h"
 
 namespace warpcheck::ranges {
@@ -9,16 +9,19 @@ namespace warpcheck::ranges {
 struct Witness {
   const model::Launch *launch = nullptr;
   const Route *route = nullptr;
-  unsigned bits = 31; ///< the value reaches 2^bits
-  int64_t factor = 0;
-  int64_t firstIndex = 0; ///< the smallest index that wraps with that factor
+  unsigned bits = 31;     ///< the value reaches 2^bits
+  int64_t factor = 0;     ///< 0 if there is none, or it moves with the index
+  int64_t firstIndex = 0; ///< the smallest index that wraps with that factor; with none, one that wraps
+  std::vector<std::pair<std::string, int64_t>> sizes; ///< that make up the factor, where there are several
+  double tensorBytes = 0;                             ///< that the offset spans
+  double allBytes = 0;                                ///< that the kernel's tensors then take; see Footprint
 };
 
 /// Asks whether candidates can wrap under the facts of some launch, by ranges first and by the solver then.
 class WitnessSearch {
 public:
-  WitnessSearch(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches, const Options &options,
-                model::Recorder &ledger);
+  WitnessSearch(const Dataflow &flow, Footprint &footprint, llvm::ArrayRef<model::Launch> launches,
+                const Options &options, model::Recorder &ledger);
 
   /// Sets `witness` on Sat. Unknown means that the solver could not decide, or that the budget is spent.
   smt::Answer find(const Candidate &candidate, smt::Method method, Witness &witness);
@@ -37,6 +40,9 @@ private:
 
   Thread &threadFor(size_t launch);
   smt::Answer findIn(Query query, Witness &witness);
+  void addGuards(Query &query) const;
+  void addGoals(Query &query, int64_t limit) const;
+  Witness witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const;
   bool isEvident(const Query &query) const;
   bool isRefuted(const Query &query, std::vector<Term> constraints);
   smt::Answer decide(const Query &query, llvm::ArrayRef<Term> facts, int64_t least,
@@ -44,6 +50,7 @@ private:
   smt::Answer solve(const Query &query, int64_t least, smt::Assignment &assignment);
 
   const Dataflow &flow;
+  Footprint &footprint;
   llvm::ArrayRef<model::Launch> launches;
   const Options &options;
   model::Recorder &ledger;

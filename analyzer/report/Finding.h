@@ -15,7 +15,6 @@ using model::Location;
 struct Note {
   Location location;
   std::string message;
-  bool repeatsFinding = false; ///< it names another place with the same fault, and is no part of the witness
 
   auto operator<=>(const Note &) const = default;
 };
@@ -48,6 +47,16 @@ enum class Level : uint8_t { Note, Warning };
 
 enum class Suppression : uint8_t { None, Comment, Baseline };
 
+/// One of the places that a finding stands for, with a witness of its own.
+struct Product {
+  Location location;
+  std::string message;
+  std::vector<Note> notes;
+  std::vector<std::vector<Note>> callChains;
+  Level level = Level::Warning;
+  unsigned rank = 0;
+};
+
 struct Finding {
   std::string rule; ///< without the "warpcheck-" prefix
   Level level = Level::Warning;
@@ -61,6 +70,9 @@ struct Finding {
   std::vector<Culprit> culprits;
   unsigned rank = 50; ///< 0 to 100: how soon it deserves a look
   Suppression suppression = Suppression::None;
+  /// Of an overflow, until Folding.h has done its work: all that wrap with one root index, its own first.
+  std::vector<Product> products;
+  Location kernelLocation; ///< tells kernels of one name apart
 };
 
 enum class Status : uint8_t { Checked, Partial, Skipped };

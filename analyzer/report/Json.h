@@ -38,11 +38,12 @@ inline void from_json(const nlohmann::json &json, Culprit &culprit) {
 // NOLINTEND(readability-identifier-naming)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, text, isDiagnostic)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message, repeatsFinding)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, location, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Product, location, message, notes, callChains, level, rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, level, location, message, kernel, notes, callChains, fixes,
-                                   culprits, rank, suppression)
+                                   culprits, rank, suppression, products, kernelLocation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict::Span, file, firstLine, lastLine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, coverage, instantiations,
                                    instantiationsRun, instantiationsTrapping, inHeader, spans)

@@ -9,9 +9,8 @@
 namespace warpcheck::report {
 namespace {
 
-void keepGraver(Finding &kept, const Finding &other) {
-  if (std::tie(other.level, other.rank) > std::tie(kept.level, kept.rank))
-    kept = other;
+bool isGraver(const auto &one, const auto &other) {
+  return std::tie(one.level, one.rank) > std::tie(other.level, other.rank);
 }
 
 void combine(KernelVerdict &kept, const KernelVerdict &other) {
@@ -45,13 +44,48 @@ void add(Timings &total, const Timings &part) {
 
 } // namespace
 
+Identity identityOf(const Finding &finding) {
+  return {finding.location, finding.rule, finding.products.empty() ? Location() : finding.kernelLocation};
+}
+
+void absorb(Finding &kept, const Finding &other) {
+  if (kept.products.empty()) {
+    if (isGraver(other, kept))
+      kept = other;
+    return;
+  }
+  for (const Product &product : other.products) {
+    const auto known = std::ranges::find(kept.products, product.location, &Product::location);
+    if (known == kept.products.end())
+      kept.products.push_back(product);
+    else if (isGraver(product, *known))
+      *known = product;
+  }
+  const size_t blamed = kept.culprits.size();
+  appendNew(kept.culprits, other.culprits);
+  if (kept.culprits.size() > blamed && !kept.fixes.empty() && !other.fixes.empty())
+    unite(kept.fixes.front(), other.fixes.front());
+}
+
+void unite(Fix &fix, const Fix &other) {
+  fix.safe &= other.safe;
+  llvm::append_range(fix.edits, other.edits);
+  llvm::sort(fix.edits);
+  fix.edits.erase(llvm::unique(fix.edits), fix.edits.end());
+}
+
 void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visit) {
-  visit(finding.location);
-  for (Note &note : finding.notes)
-    visit(note.location);
-  for (std::vector<Note> &chain : finding.callChains)
-    for (Note &call : chain)
-      visit(call.location);
+  const auto visitWitness = [&](auto &place) {
+    visit(place.location);
+    for (Note &note : place.notes)
+      visit(note.location);
+    for (std::vector<Note> &chain : place.callChains)
+      for (Note &call : chain)
+        visit(call.location);
+  };
+  visitWitness(finding);
+  llvm::for_each(finding.products, visitWitness);
+  visit(finding.kernelLocation);
   for (Fix &fix : finding.fixes)
     for (Edit &edit : fix.edits)
       visit(edit.location);
@@ -61,12 +95,12 @@ void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visi
 
 UnitResult merge(llvm::ArrayRef<UnitResult> units) {
   UnitResult merged;
-  std::map<std::pair<Location, std::string>, Finding> findings;
+  std::map<Identity, Finding> findings;
   std::map<std::pair<Location, std::string>, KernelVerdict> kernels;
   for (const UnitResult &unit : units) {
     for (const Finding &finding : unit.findings)
-      if (auto [kept, isNew] = findings.try_emplace({finding.location, finding.rule}, finding); !isNew)
-        keepGraver(kept->second, finding);
+      if (auto [kept, isNew] = findings.try_emplace(identityOf(finding), finding); !isNew)
+        absorb(kept->second, finding);
     for (const KernelVerdict &kernel : unit.kernels)
       if (auto [kept, isNew] = kernels.try_emplace({kernel.location, kernel.name}, kernel); !isNew)
         combine(kept->second, kernel);

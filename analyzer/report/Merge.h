@@ -8,6 +8,16 @@
 
 namespace warpcheck::report {
 
+/// Findings with one identity are one bug. Overflows stay apart by kernel until they are folded, since a
+/// baseline names the kernel.
+using Identity = std::tuple<Location, std::string, Location>;
+Identity identityOf(const Finding &finding);
+
+/// Keeps the graver of two findings, or of each product that they share.
+void absorb(Finding &kept, const Finding &other);
+
+void unite(Fix &fix, const Fix &other);
+
 /// One result for many units, in source order. Findings with the same rule and first location become one,
 /// and so do the ledgers and counts of one definition.
 UnitResult merge(llvm::ArrayRef<UnitResult> units);

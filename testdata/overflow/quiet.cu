@@ -98,16 +98,6 @@ __global__ void beside_a_larger_tensor(float *state, const float *x, int cols) {
   state[int64_t(blockIdx.x) * cols * 64 + threadIdx.x] = x[blockIdx.x * cols + threadIdx.x];
 }
 
-__global__ void count_in_kernel(float *x, int rows, int cols) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < rows * cols)
-    x[i] = 0;
-}
-void launch_count_in_kernel(float *x, const int64_t *shape) {
-  const int total = shape[0] * shape[1];
-  count_in_kernel<<<(total + 255) / 256, 256>>>(x, shape[0], shape[1]);
-}
-
 __global__ void collapsed(float *x, unsigned stride) { x[size_t(blockIdx.x) * stride + threadIdx.x] = 0; }
 void launch_collapsed(float *x, const size_t *shape, int rank) {
   size_t stride = 1;
@@ -129,3 +119,51 @@ void launch_pitched() {
   cudaMallocPitch(&x, &pitch, 1000 * sizeof(float), 2048);
   pitched<<<2048, 1000>>>(x, pitch / sizeof(float));
 }
+
+__global__ void columns_with_wide_bound(float *x, int64_t cols) {
+  for (int col = blockIdx.y * blockDim.x + threadIdx.x; col < cols; col += blockDim.x * gridDim.y)
+    x[blockIdx.x * cols + col] = 0;
+}
+
+__global__ void loaded_label(const int64_t *labels, int *counts) {
+  const int label = labels[size_t(blockIdx.x) * blockDim.x + threadIdx.x];
+  atomicAdd(&counts[label], 1);
+}
+
+__global__ void three_planes(float *rgb, int pixels) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < pixels)
+    for (int c = 0; c < 3; ++c)
+      rgb[c * pixels + i] = 0;
+}
+
+__global__ void checked_by_builtin(float *x, int cols) { x[int(blockIdx.x) * cols + int(threadIdx.x)] = 0; }
+void launch_checked_by_builtin(float *x, int rows, int cols) {
+  if (int count; !__builtin_mul_overflow(rows, cols, &count))
+    checked_by_builtin<<<rows, 32>>>(x, cols);
+}
+
+__global__ void size_from_a_table(float *x, int cols) { x[int(blockIdx.x) * cols + int(threadIdx.x)] = 0; }
+void launch_size_from_a_table(float *x, int preset) {
+  const int sides[] = {128, 512, 2048};
+  size_from_a_table<<<sides[preset], 32>>>(x, sides[preset]);
+}
+
+__device__ const int kWidths[] = {16, 32, 48};
+__global__ void stride_from_a_table(float *x, int level) {
+  x[int(blockIdx.y) * kWidths[level] + int(threadIdx.x)] = 0;
+}
+
+__global__ void square_block(float *x, int side) { x[int(blockIdx.y) * side * side + int(threadIdx.x)] = 0; }
+void launch_square_block(float *x, int count, int side) { square_block<<<dim3(1, count), dim3(side, side)>>>(x, side); }
+
+__global__ void fills_the_device(float *x, size_t n) {
+  for (size_t i = blockIdx.x * 4096 + threadIdx.x; i < n; i += size_t(gridDim.x) * 4096)
+    x[i] = 0;
+}
+struct Filler {
+  int processors;
+  void prepare() { cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0); }
+  void run(float *x, size_t n) const;
+};
+void Filler::run(float *x, size_t n) const { fills_the_device<<<min(size_t(processors) * 8, n / 4096 + 1), 256>>>(x, n); }

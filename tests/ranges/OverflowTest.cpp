@@ -43,17 +43,29 @@ std::multiset<uint32_t> linesOf(const report::UnitResult &result) {
   return lines;
 }
 
+std::multiset<uint32_t> linesEndingWith(const fs::path &path, llvm::StringRef mark) {
+  std::multiset<uint32_t> marked;
+  std::ifstream file(path);
+  uint32_t number = 1;
+  for (std::string line; std::getline(file, line); ++number)
+    if (line.ends_with(mark))
+      marked.insert(number);
+  return marked;
+}
+
 TEST(StrideOverflow, ReportsTheMarkedLinesAndNoOthers) {
   for (const auto &entry : fs::directory_iterator("testdata/overflow")) {
     if (entry.path().extension() != ".cu")
       continue;
-    std::multiset<uint32_t> marked;
-    std::ifstream file(entry.path());
-    uint32_t number = 1;
-    for (std::string line; std::getline(file, line); ++number)
-      if (line.ends_with("// wraps"))
-        marked.insert(number);
-    EXPECT_EQ(linesOf(analyze(entry.path())), marked) << entry.path();
+    const report::UnitResult result = analyze(entry.path());
+    EXPECT_EQ(linesOf(result), linesEndingWith(entry.path(), "// wraps")) << entry.path();
+    std::set<uint32_t> noted;
+    for (const report::Finding &finding : result.findings) {
+      EXPECT_EQ(finding.level, report::Level::Warning) << finding.kernel;
+      for (const report::Note &note : finding.notes)
+        noted.insert(note.location.line);
+    }
+    EXPECT_THAT(noted, testing::IsSupersetOf(linesEndingWith(entry.path(), "// wraps too"))) << entry.path();
   }
 }
 
@@ -66,7 +78,7 @@ TEST(StrideOverflow, GivesABelievableShape) {
   const auto findings = findingsIn(kRows);
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_THAT(findings[0].notes[0].message,
-              HasSubstr("= 524288 when stride = 4096: a tensor of 2^31 elements, 4 GiB"));
+              HasSubstr("= 131072 when stride = 16384: a tensor of 2^31 elements, 4 GiB"));
 }
 
 TEST(StrideOverflow, HeedsTheLargestTensorAndAssumptions) {
@@ -79,12 +91,48 @@ TEST(StrideOverflow, HeedsTheLargestTensorAndAssumptions) {
   EXPECT_THAT(findingsIn(kRows, options), IsEmpty());
 }
 
-TEST(StrideOverflow, RanksHigherBesideWideOffsets) {
+TEST(StrideOverflow, RanksByTheMemoryThatAWrapTakes) {
   const auto findings = findingsIn(R"(
-    __global__ void alone(float *x, int s) { x[blockIdx.x * s + threadIdx.x] = 0; }
-    __global__ void beside(float *x, float *y, int s) { x[blockIdx.x * s + threadIdx.x] = y[long(blockIdx.x) * s]; })");
+    __global__ void halves(short *x, int s) { x[blockIdx.x * s + threadIdx.x] = 0; }
+    __global__ void floats(float *x, int s) { x[blockIdx.x * s + threadIdx.x] = 0; }
+    __global__ void copy(float *x, float *y, int s) { x[blockIdx.x * s + threadIdx.x] = y[long(blockIdx.x) * s]; })");
+  ASSERT_EQ(findings.size(), 3U);
+  EXPECT_GT(findings[0].rank, findings[1].rank);
+  EXPECT_GT(findings[1].rank, findings[2].rank);
+  EXPECT_THAT(findings[2].notes[0].message, HasSubstr("16 GiB; the kernel's tensors then take about 32 GiB"));
+}
+
+TEST(StrideOverflow, IsHeadedByWhatWrapsFirst) {
+  const auto findings = findingsIn(R"(__global__ void k(float *x, const float *gains, int n) {
+                                        const float *gain = gains + int(blockIdx.x) * (n / 64);
+                                        x += int(blockIdx.x) * n;
+                                        x[threadIdx.x] *= gain[threadIdx.x / 64];
+                                      })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].location.line, 3U);
+  EXPECT_EQ(findings[0].notes.back().location.line, 2U);
+}
+
+TEST(StrideOverflow, WhatNeedsMoreThanADeviceIsANote) {
+  const auto findings = findingsIn(R"(
+    __global__ void one_value_a_block(float *maxima, int heads) { maxima[blockIdx.x * heads + blockIdx.y] = 0; }
+    __global__ void innermost_of_four(double *x, long batch, long token, int head, int lane) {
+      x[blockIdx.z * batch + blockIdx.y * token + blockIdx.x * head + threadIdx.x * lane] = 0;
+    })");
   ASSERT_EQ(findings.size(), 2U);
-  EXPECT_LT(findings[0].rank, findings[1].rank);
+  for (const report::Finding &finding : findings) {
+    EXPECT_EQ(finding.level, report::Level::Note);
+    EXPECT_THAT(finding.notes[0].message, HasSubstr("more than a device holds"));
+  }
+}
+
+TEST(StrideOverflow, WhatAProgramNeverLaunchesIsANote) {
+  const auto findings = findingsIn(std::string(kRows) + R"(
+    void clear(short *x, int rows, int stride) { k<<<rows, 32>>>(x, stride); }
+    int main() { clear(nullptr, 4, 32); })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].level, report::Level::Note);
+  EXPECT_THAT(findings[0].notes[1].message, HasSubstr("the calls in this program do not lead to it"));
 }
 
 TEST(OverflowFixes, LeaveMacrosAloneAndCallNewSignaturesUnsafe) {

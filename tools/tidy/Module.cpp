@@ -110,10 +110,11 @@ public:
     if (name == kPartialCheck || !tidy.isCheckEnabled(kPartialCheck))
       for (const report::Error &error : std::exchange(result->errors, {}))
         say(places.start(), error.text, DiagnosticIDs::Error);
-    // clangd takes a remark for a note on the diagnostic before it, so an editor gets none.
+    // The host applies the comments itself, and counts what they suppress. clangd takes a remark for a note
+    // on the diagnostic before it, so an editor gets none.
     for (const report::Finding &finding : result->findings)
       if (name == std::string(report::kRulePrefix) + finding.rule &&
-          finding.suppression == report::Suppression::None &&
+          finding.suppression != report::Suppression::Baseline &&
           (!inEditor() || finding.level == report::Level::Warning))
         show(finding, places);
     if (name == kPartialCheck)

@@ -124,13 +124,14 @@ report::UnitResult analyzeForHost(clang::ASTContext &context, clang::Preprocesso
   project::dropExcluded(result, *settings);
   support::Sources texts;
   texts.set(file, sources.getBufferData(sources.getMainFileID()).str());
-  baseline.apply(result, texts);
-  // The host applies the comments itself, and counts what they suppress. The verdicts have to know of them
-  // too.
-  report::UnitResult commented = result;
-  project::applyNoLint(commented, texts);
-  driver::conclude(commented);
-  result.kernels = std::move(commented.kernels);
+  const auto suppress = [&](report::UnitResult &unfolded) {
+    // The host reports a malformed comment itself.
+    const std::vector<report::Error> errors = unfolded.errors;
+    project::applyNoLint(unfolded, texts);
+    unfolded.errors = errors;
+    baseline.apply(unfolded, texts);
+  };
+  driver::conclude(result, suppress, settings->leastRank);
   return result;
 }
 

@@ -69,11 +69,13 @@ public:
     checkRequestedKernels();
     warnOfUnusedAssumptions();
     project::dropExcluded(result, settings);
-    project::applyNoLint(result, sources);
-    if (!arguments.newBaseline.empty())
-      writeBaseline();
-    baseline.apply(result, sources);
-    driver::conclude(result);
+    const auto suppress = [&](UnitResult &unfolded) {
+      project::applyNoLint(unfolded, sources);
+      if (!arguments.newBaseline.empty())
+        writeBaseline();
+      baseline.apply(unfolded, sources);
+    };
+    driver::conclude(result, suppress, settings.leastRank);
     if (changes)
       changes->keepTouched(result);
     for (const std::string &remark : result.remarks)

@@ -1,0 +1,165 @@
+#include "analyzer/ranges/Counts.h"
+
+#include "analyzer/model/Operands.h"
+#include "analyzer/ranges/Products.h"
+
+namespace warpcheck::ranges {
+
+using model::Op;
+using model::OpKind;
+using Kind = Candidate::Kind;
+
+namespace {
+
+class Finder {
+public:
+  Finder(const Dataflow &flow, Layout &layout, model::Recorder &ledger)
+      : flow(flow), kernel(flow.kernel), layout(layout), ledger(ledger) {}
+
+  std::vector<Candidate> run() && {
+    std::vector<OpId> narrowSizes;
+    for (const model::Block &block : kernel.blocks) {
+      for (const OpId id : block.ops) {
+        const Op &op = kernel.ops[id];
+        if (op.is(model::kInequality)) {
+          considerBound(op.left(), op.right());
+          considerBound(op.right(), op.left());
+        } else if (op.kind == OpKind::Trunc && op.width == 32) {
+          considerStart(id);
+        } else if (op.kind == OpKind::Mul && isSize(id)) {
+          (op.width == 64 ? wideSizes : narrowSizes).push_back(id);
+        }
+      }
+    }
+    for (const OpId id : narrowSizes)
+      considerPlane(id);
+    return std::move(found);
+  }
+
+private:
+  bool isSize(OpId value) const { return flow.has(value, kExtent) && !flow.has(value, kGrowing | kLane); }
+
+  OpId withoutExtension(OpId value) const {
+    const Op &op = kernel.ops[value];
+    return op.kind == OpKind::SExt || op.kind == OpKind::ZExt ? op.input() : value;
+  }
+
+  llvm::ArrayRef<OpId> extentsOf(OpId size) {
+    const Polynomial &parts = layout.expand(size);
+    return parts.size() == 1 ? llvm::ArrayRef(parts.front().extents) : llvm::ArrayRef<OpId>();
+  }
+
+  /// The ways on which `index` walks a whole tensor. Beside an addend that steps over rows it walks one row.
+  std::vector<Route> flatRoutesFrom(OpId index) {
+    std::vector<Route> routes = routesFrom(flow, layout, index, {}, ledger);
+    std::erase_if(routes, [&](const Route &route) {
+      return route.divided || llvm::any_of(layout.expand(route.address), [](const Monomial &term) {
+               return (term.grows() || term.lane) && !term.extents.empty();
+             });
+    });
+    return routes;
+  }
+
+  void add(Candidate candidate, OpId index, std::vector<Route> routes) {
+    if (routes.empty() || std::ranges::count(found, candidate.op, &Candidate::op) != 0)
+      return;
+    candidate.root = layout.rootOf(index);
+    candidate.routes = std::move(routes);
+    found.push_back(std::move(candidate));
+  }
+
+  void considerBound(OpId compared, OpId bound) {
+    const OpId index = withoutExtension(compared);
+    if (!flow.has(index, kBlock | kLoadedIndex))
+      return;
+    const Induction *induction = flow.induction(index);
+    if (induction != nullptr && index != compared && withoutExtension(bound) == bound &&
+        flow.has(bound, kExtent | kLoadedIndex))
+      add({.kind = Kind::Counter, .op = induction->update, .value = index}, index, flatRoutesFrom(index));
+    else if (flow.has(index, kBlock) && flow.has(index, kLane) && isSize(bound))
+      considerCount(withoutExtension(bound), index);
+  }
+
+  void considerCount(OpId count, OpId index) {
+    const Op &op = kernel.ops[count];
+    if (op.width != 32)
+      return;
+    if (op.kind == OpKind::Trunc || op.kind == OpKind::Argument)
+      add({.kind = Kind::NarrowedCount, .op = count, .value = count, .bounded = index}, index,
+          flatRoutesFrom(index));
+    else if (op.kind == OpKind::Mul && extentsOf(count).size() > 1)
+      add({.kind = Kind::Count,
+           .op = count,
+           .value = count,
+           .index = op.left(),
+           .factor = op.right(),
+           .bounded = index},
+          index, flatRoutesFrom(index));
+  }
+
+  /// A loaded number that is used as it stands may be a label or a row, which are few. One that lanes or a
+  /// loop go on from is the start of a range.
+  void considerStart(OpId narrowed) {
+    const OpId wide = kernel.ops[narrowed].input();
+    if (!flow.has(wide, kLoadedIndex) || wideProductIn(flow, wide) != kNone)
+      return;
+    std::vector<Route> routes = flatRoutesFrom(narrowed);
+    std::erase_if(routes, [&](const Route &route) {
+      return llvm::none_of(layout.expand(route.address), [&](const Monomial &term) {
+        return term.grows() ? flow.isLoopVariable(term.index) : term.lane;
+      });
+    });
+    add({.kind = Kind::NarrowedStart, .op = narrowed, .value = narrowed}, narrowed, std::move(routes));
+  }
+
+  /// Whether the kernel counts the elements of a part of this product in 64 bits.
+  bool hasWidePart(llvm::ArrayRef<OpId> extents) {
+    return llvm::any_of(wideSizes, [&](OpId wide) {
+      const llvm::ArrayRef<OpId> part = extentsOf(wide);
+      return part.size() > 1 && part.size() < extents.size() && std::ranges::includes(extents, part);
+    });
+  }
+
+  /// Whether the grid covers one plane of these extents, as in a structure of arrays, and nothing steps over
+  /// planes.
+  bool isPlaneOfGrid(llvm::ArrayRef<OpId> extents, const Route &route) {
+    return flow.has(route.address, kBlock) &&
+           llvm::all_of(extents, [&](OpId extent) { return layout.isBound(extent); }) &&
+           llvm::none_of(layout.expand(route.address), [&](const Monomial &term) {
+             return (term.grows() || term.lane) && std::ranges::includes(term.extents, extents);
+           });
+  }
+
+  void considerPlane(OpId product) {
+    const Op &op = kernel.ops[product];
+    const llvm::ArrayRef<OpId> extents = extentsOf(product);
+    if (op.width != 32 || extents.empty())
+      return;
+    Candidate candidate{.op = product, .value = product, .index = op.left(), .factor = op.right()};
+    if (!flow.has(candidate.factor, kExtent))
+      std::swap(candidate.index, candidate.factor);
+    std::vector<Route> routes = routesFrom(flow, layout, product, {}, ledger);
+    if (!hasWidePart(extents)) {
+      bool counts = layout.expand(product).front().coefficient >= kFewestPlanes;
+      model::walkOperands(kernel, product, [&](OpId id) { return !(counts |= flow.isLoopVariable(id)); });
+      std::erase_if(routes, [&](const Route &route) { return !counts || !isPlaneOfGrid(extents, route); });
+      candidate.plane.assign(extents);
+    }
+    add(candidate, candidate.index, std::move(routes));
+  }
+
+  const Dataflow &flow;
+  const model::Kernel &kernel;
+  Layout &layout;
+  model::Recorder &ledger;
+  std::vector<OpId> wideSizes;
+  std::vector<Candidate> found;
+};
+
+} // namespace
+
+std::vector<Candidate> findCounts(const Dataflow &flow, Layout &layout, model::Recorder &ledger) {
+  return Finder(flow, layout, ledger).run();
+}
+
+} // namespace warpcheck::ranges

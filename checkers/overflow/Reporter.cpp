@@ -1,0 +1,159 @@
+#include "checkers/overflow/Reporter.h"
+
+#include "analyzer/model/Source.h"
+#include "analyzer/ranges/Names.h"
+#include "analyzer/ranges/Widening.h"
+#include "analyzer/report/CallChain.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
+
+namespace warpcheck::checkers::overflow {
+
+using llvm::formatv;
+using model::kNone;
+using model::Op;
+using model::OpId;
+using model::OpKind;
+using ranges::Candidate;
+using ranges::Witness;
+using Kind = Candidate::Kind;
+
+namespace {
+
+constexpr double kGiB = 0x1p30;
+constexpr double kDeviceBytes = 128 * kGiB; // between an H100 and an H200
+constexpr unsigned kHighestRank = 79;       // a synchronization fault needs no large input, and has 80
+constexpr double kRankPerDoubling = 7;
+constexpr unsigned kRankOfOtherCalls = 20;
+constexpr size_t kMostSizes = 5;
+
+/// 79 up to 2 GiB, 37 at a device's size, and at least 1.
+unsigned rankOf(double bytes) {
+  const double rank = kHighestRank - (kRankPerDoubling * std::log2(bytes / (2 * kGiB)));
+  return static_cast<unsigned>(std::clamp<double>(std::round(rank), 1, kHighestRank));
+}
+
+std::string spellBytes(double bytes) {
+  const auto [unit, name] = bytes >= 1024 * kGiB ? std::pair(1024 * kGiB, "TiB")
+                            : bytes >= kGiB      ? std::pair(kGiB, "GiB")
+                                                 : std::pair(kGiB / 1024, "MiB");
+  const double amount = bytes / unit;
+  return formatv(amount == std::floor(amount) || amount >= 10 ? "{0:f0} {1}" : "{0:f1} {1}", amount, name);
+}
+
+} // namespace
+
+void Reporter::add(report::Finding &finding, const Candidate &candidate, const Witness &witness) const {
+  report::Product product = describe(candidate, witness);
+  if (finding.products.empty())
+    finding.location = product.location;
+  if (std::ranges::count(finding.products, product.location, &report::Product::location) == 0)
+    finding.products.push_back(std::move(product));
+  for (const OpId id : ranges::operationsToWiden(flow, candidate)) {
+    const Op &op = kernel.ops[id];
+    report::Culprit culprit{model::locationOf(kernel, op.kind == OpKind::Argument ? kNone : op.site)};
+    if (op.kind == OpKind::Argument)
+      culprit.parameter = static_cast<unsigned>(op.immediate);
+    culprit.narrows = op.kind == OpKind::Trunc;
+    if (!llvm::is_contained(finding.culprits, culprit))
+      finding.culprits.push_back(std::move(culprit));
+  }
+}
+
+report::Location Reporter::placeOf(OpId op) const {
+  return model::locationOf(kernel, model::userSite(kernel, kernel.ops[op].site));
+}
+
+report::Product Reporter::describe(const Candidate &candidate, const Witness &witness) const {
+  const Op &op = kernel.ops[candidate.op];
+  const model::Launch *launch = witness.launch;
+  const report::Location launched =
+      launch ? report::Location{launch->file, launch->line, launch->column} : report::Location();
+  const bool isOnHost = op.kind == OpKind::Argument;
+  report::Product product{.location = isOnHost ? launched : placeOf(candidate.op),
+                          .message = problem(candidate),
+                          .rank = rankOf(witness.allBytes)};
+  product.notes.push_back({product.location, shape(candidate, witness) + size(witness)});
+  // Whoever raises the limit on one tensor has a larger device in mind.
+  if (witness.allBytes > std::max(kDeviceBytes, static_cast<double>(options.maxTensorBytes) / 2)) {
+    product.level = report::Level::Note;
+    product.notes.back().message += ", more than a device holds";
+  }
+  if (launch != nullptr && launch->isHypothetical) {
+    product.level = report::Level::Note;
+    product.rank = std::min(product.rank, kRankOfOtherCalls);
+    product.notes.push_back(
+        {launched, "other arguments allow that here; the calls in this program do not lead to it"});
+  } else if (launch != nullptr && !isOnHost) {
+    product.notes.push_back({launched, "nothing rules that out where it is launched"});
+  }
+  if (auto chain = isOnHost ? std::vector<report::Note>() : report::callChain(kernel, op.site);
+      !chain.empty())
+    product.callChains.push_back(std::move(chain));
+  return product;
+}
+
+std::string Reporter::nameOf(OpId value, const char *otherwise) const {
+  const std::string name = value == kNone ? "" : ranges::spell(flow, value);
+  return name.empty() ? otherwise : name;
+}
+
+std::string Reporter::problem(const Candidate &candidate) const {
+  const std::string index = nameOf(candidate.index, "");
+  const std::string factor = nameOf(candidate.factor, "");
+  const bool shifts = kernel.ops[candidate.op].kind == OpKind::Shl;
+  const std::string product =
+      index.empty() || factor.empty() ? "" : "'" + index + (shifts ? " << " : " * ") + factor + "' ";
+  const std::string offset = product.empty() ? "this offset " : product;
+  const std::string name = nameOf(candidate.value, "");
+  const std::string quoted = name.empty() ? "" : "'" + name + "' ";
+  switch (candidate.kind) {
+  case Kind::Product: return offset + "is computed in 32 bits and wraps on a large tensor";
+  case Kind::Accumulation: return "this offset is summed in 32 bits and wraps on a large tensor";
+  case Kind::NarrowedOffset: return offset + "is cut to 32 bits and wraps on a large tensor";
+  case Kind::NarrowedStride: return "the 64-bit stride " + quoted + "is cut to 32 bits";
+  case Kind::NarrowedCount: return "the 64-bit count " + quoted + "is cut to 32 bits";
+  case Kind::NarrowedStart: return "the 64-bit offset " + quoted + "is cut to 32 bits after it is loaded";
+  case Kind::Count: return "the count " + product + "is computed in 32 bits and wraps on a large tensor";
+  case Kind::Counter: break;
+  }
+  return "the 32-bit counter " + quoted + "wraps before it reaches its 64-bit bound";
+}
+
+std::string Reporter::shape(const Candidate &candidate, const Witness &witness) const {
+  if (candidate.factor == kNone || candidate.kind == Kind::NarrowedStride)
+    return formatv("wraps from {0} = 2^{1}", nameOf(candidate.value, "a value"), witness.bits);
+  std::string text = candidate.kind == Kind::Accumulation
+                         ? formatv("wraps from iteration {0}", witness.firstIndex).str()
+                         : formatv("wraps {0} {1} = {2}", witness.factor != 0 ? "from" : "at",
+                                   nameOf(candidate.index, "index"), witness.firstIndex)
+                               .str();
+  if (witness.factor != 0 && kernel.ops[candidate.factor].kind != OpKind::Constant)
+    text += formatv(" when {0} = {1}", nameOf(candidate.factor, "the stride"), witness.factor);
+  llvm::SmallVector<std::string> sizes;
+  for (const auto &[name, value] : witness.sizes)
+    sizes.push_back(formatv("{0} = {1}", name, value));
+  if (!sizes.empty() && sizes.size() <= kMostSizes)
+    text += " (" + llvm::join(sizes, ", ") + ")";
+  if (const Op &root = kernel.ops[candidate.root]; root.kind == OpKind::Load && root.size == 0)
+    text += " and the host passes int32 indices";
+  return text;
+}
+
+std::string Reporter::size(const Witness &witness) const {
+  if (witness.route->bytes == 0)
+    return ", before the division";
+  std::string text = formatv(": a tensor of 2^{0} elements", witness.bits);
+  const Op &access = kernel.ops[witness.route->access];
+  const bool isSized = access.size != 0 || !access.is(model::kScalarAccess);
+  if (isSized)
+    text += ", " + spellBytes(witness.tensorBytes);
+  if (!isSized || witness.allBytes > witness.tensorBytes)
+    text += "; the kernel's tensors then take about " + spellBytes(witness.allBytes);
+  return text;
+}
+
+} // namespace warpcheck::checkers::overflow

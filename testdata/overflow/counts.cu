@@ -1,0 +1,109 @@
+// Wraps that are no product of a block's index and a stride argument.
+#include <cstdint>
+
+__global__ void count_in_kernel(float *x, int rows, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < rows * cols) // wraps
+    x[i] = 0;
+}
+void launch_count_in_kernel(float *x, const int64_t *shape) {
+  const int total = shape[0] * shape[1];
+  count_in_kernel<<<(total + 255) / 256, 256>>>(x, shape[0], shape[1]);
+}
+
+__global__ void narrow_counter(float *x, size_t n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) // wraps
+    x[i] = 0;
+}
+void launch_narrow_counter(float *x, size_t n) { narrow_counter<<<512, 256>>>(x, n); }
+
+__global__ void narrowed_by_launch(float *x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] = 0;
+}
+void launch_narrowed(float *x, int64_t n) { narrowed_by_launch<<<(n + 255) / 256, 256>>>(x, n); } // wraps
+
+__global__ void loaded_start(const int64_t *starts, float *x) {
+  const int first = starts[blockIdx.x]; // wraps
+  x[first + threadIdx.x] = 0;
+}
+
+__global__ void row_by_remainder(float *x, int rows, int cols) {
+  const int row = (blockIdx.x * 32 + threadIdx.y) % rows;
+  x[row * cols + threadIdx.x] = 0; // wraps
+}
+
+__global__ void row_by_search(float *w, const int *starts, int groups, int size) {
+  int low = 0;
+  for (int high = groups; high - low > 1;) {
+    const int middle = (low + high) / 2;
+    if (starts[middle] <= int(blockIdx.x))
+      low = middle;
+    else
+      high = middle;
+  }
+  w[low * size + threadIdx.x] = 0; // wraps
+}
+
+__global__ void row_by_float(float *out, const float *image, float scale, int width) {
+  const int row = floorf((blockIdx.x + 0.5f) * scale);
+  out[size_t(blockIdx.x) * 128 + threadIdx.x] = image[row * width + threadIdx.x]; // wraps
+}
+
+__global__ void loaded_stride(float *const *matrices, const int *strides) {
+  const int row = blockIdx.x;
+  matrices[blockIdx.y][row * strides[blockIdx.y] + int(threadIdx.x)] = 0; // wraps
+}
+
+__constant__ int kPitch;
+__global__ void stride_in_constant_memory(float *x) {
+  x[int(blockIdx.x) * kPitch + int(threadIdx.x)] = 0; // wraps
+}
+
+struct Shape {
+  int rank;
+  int sizes[4];
+  int strides[4];
+};
+__global__ void strides_in_a_table(float *x, Shape shape) {
+  int64_t rest = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  int offset = 0;
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    offset += rest % shape.sizes[axis] * shape.strides[axis]; // wraps
+    rest /= shape.sizes[axis];
+  }
+  x[offset] = 0;
+}
+
+__global__ void pointers_in_an_array(float *a, float *b, int size) {
+  float *rows[2];
+  for (int i = 0; i < 2; ++i)
+    rows[i] = (i == 0 ? a : b) + int(blockIdx.x) * size; // wraps
+  for (int i = 0; i < 2; ++i)
+    rows[i][threadIdx.x] = 0;
+}
+
+__global__ void triangle(float *packed) {
+  const int i = blockIdx.x;
+  packed[i * (i - 1) / 2 + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void records(uint8_t *bytes, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count)
+    bytes[i * 12] = 0; // wraps
+}
+
+__global__ void planes(const float *f, float *sum, int cells) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < cells)
+    for (int q = 0; q < 27; ++q)
+      sum[i] += f[q * cells + i]; // wraps
+}
+
+__global__ void layer_of_a_cache(float *cache, int layer, int rows, int cols) {
+  const size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (i < size_t(rows) * cols)
+    cache[layer * rows * cols + i] = 0; // wraps
+}

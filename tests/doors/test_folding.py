@@ -1,0 +1,63 @@
+"""A kernel's overflows are one finding, and are suppressed one by one."""
+
+import json
+
+from harness import Workspace
+
+KERNEL = """\
+__global__ void scale(float *x, const float *gains, const float *table, const int *ids, int n) {
+  const float *gain = gains + int(blockIdx.x) * (n / 4);  GAINS
+  x += int(blockIdx.x) * n;  SAMPLES
+  x[threadIdx.x] *= gain[threadIdx.x / 4] * table[ids[blockIdx.x] * n + threadIdx.x];  TABLE
+}
+"""
+SILENCE = "// NOLINT(warpcheck-stride-overflow)"
+
+
+def kernel(*silenced):
+    text = KERNEL
+    for mark in ("GAINS", "SAMPLES", "TABLE"):
+        text = text.replace(mark, SILENCE if mark in silenced else "")
+    return text
+
+
+class Folding(Workspace):
+    def heads(self, *arguments, status):
+        results = self.sarif("k.cu", *arguments, status=status)["results"]
+        return [
+            result["locations"][0]["physicalLocation"]["region"]["startLine"]
+            for result in results
+            if not result.get("suppressions")
+        ]
+
+    def test_one_finding_whose_fix_covers_all(self):
+        self.write("k.cu", kernel())
+        self.assertEqual(self.heads(status=1), [4])
+        self.warpcheck("k.cu", "--fix", status=1)
+        self.assertEqual(self.heads(status=0), [])
+
+    def test_comment_covers_its_product_and_the_next_takes_over(self):
+        self.write("k.cu", kernel("TABLE"))
+        self.assertEqual(self.heads(status=1), [3])
+        self.write("k.cu", kernel("TABLE", "SAMPLES"))
+        self.assertEqual(self.heads(status=1), [2])
+
+    def test_comment_on_the_first_product_of_each_root_covers_all(self):
+        self.write("k.cu", kernel("GAINS", "TABLE"))
+        self.assertEqual(self.heads(status=0), [])
+
+    def test_baseline_of_first_products_covers_all(self):
+        self.write("k.cu", kernel())
+        self.warpcheck("k.cu", "--write-baseline", "all.json", status=0)
+        baseline = json.loads((self.root / "all.json").read_text())
+        self.assertEqual(len(baseline["findings"]), 3)
+        for kept, heads in (2, []), (1, [4]):
+            self.write("some.json", json.dumps({**baseline, "findings": baseline["findings"][:kept]}))
+            self.assertEqual(self.heads("--baseline", "some.json", status=len(heads)), heads)
+
+    def test_least_rank(self):
+        self.write("k.cu", kernel())
+        rank = self.sarif("k.cu", status=1)["results"][0]["rank"]
+        self.assertEqual(self.heads("--min-rank", str(rank), status=1), [4])
+        self.assertEqual(self.heads("--min-rank", str(rank + 1), status=0), [])
+        self.assertIn("from 0 to 100", self.warpcheck("k.cu", "--min-rank", "high", status=2).stderr)
