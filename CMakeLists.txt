@@ -4,7 +4,7 @@ project(warpcheck VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WARPCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPCHECK_FUZZ "Link the fuzz targets with libFuzzer" OFF)
-option(WARPCHECK_SLOW_TESTS "Also test a build from a git URL" OFF)
+option(WARPCHECK_SLOW_TESTS "Also test a build from a git URL, and fixes in Triton itself" OFF)
 option(WARPCHECK_WERROR "Treat compiler warnings as errors" OFF)
 # Clang does the heavy work there, so a higher level would only slow the build.
 set(WARPCHECK_FRONTEND_LEVEL -O1 CACHE STRING "How to optimize the code that includes Clang")

@@ -67,3 +67,9 @@ foreach(script IN LISTS door_tests)
   set_property(TEST ${name} PROPERTY ENVIRONMENT WARPCHECK_BUILD=${PROJECT_BINARY_DIR}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts SARIF_SCHEMA=${WARPCHECK_SARIF_PACKAGE}/lib/schemas/sarif-2.1.0-rtm.5.json)
 endforeach()
+
+# This one downloads Triton and PyTorch.
+if(WARPCHECK_SLOW_TESTS)
+  add_test(NAME triton-fixes COMMAND ${WARPCHECK_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/check-triton-fixes.py
+    --build ${PROJECT_BINARY_DIR})
+endif()

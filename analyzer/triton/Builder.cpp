@@ -1,6 +1,7 @@
 #include "analyzer/triton/Builder.h"
 
-#include "analyzer/model/Operands.h"
+#include "analyzer/model/Reasons.h"
+#include "analyzer/model/Source.h"
 #include "analyzer/triton/Numbers.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -15,7 +16,6 @@ using model::Op;
 namespace {
 
 constexpr int64_t kAssumedElementSize = 2;
-constexpr unsigned kMaxTwinDepth = 12;
 
 OpKind arithmeticKind(StringRef symbol, bool isUnsigned) {
   return llvm::StringSwitch<OpKind>(symbol)
@@ -35,6 +35,64 @@ OpKind arithmeticKind(StringRef symbol, bool isUnsigned) {
 }
 
 } // namespace
+
+model::SiteId Builder::siteOf(Node node) {
+  auto &files = kernel.files;
+  const size_t file = std::ranges::find(files, node.module().path, &model::SourceFile::path) - files.begin();
+  if (file == files.size())
+    files.push_back({node.module().path});
+  kernel.sites.push_back({static_cast<uint32_t>(file), node.start().first, node.start().second, caller,
+                          function["name"].text().str()});
+  return kernel.sites.size() - 1;
+}
+
+void Builder::addGap(Node where, const llvm::Twine &what) {
+  kernel.ledger.record(model::Reason::Unmodelled,
+                       {where.module().path, where.start().first, where.start().second}, what.str());
+}
+
+void Builder::nameVariable(const Value &value, StringRef name) {
+  if (value.isInteger() && kernel.ops[value.op].block != kNone)
+    kernel.valueNames.emplace_back(value.op, name.str());
+}
+
+void Builder::nameFactor(const Value &value, Node spelling) {
+  if (!value.isInteger() || kernel.ops[value.op].block == kNone)
+    return;
+  // `rows[:, None]` has the elements of `rows`.
+  while (spelling.is("subscript") && spelling.children().size() > 2)
+    spelling = spelling["value"];
+  std::string text = spelling.oneLine();
+  if (spelling.is("binary_operator") && spelling["operator"].text() != "*")
+    text = "(" + text + ")";
+  kernel.valueNames.emplace(kernel.valueNames.begin() + static_cast<ptrdiff_t>(factorNames++), value.op,
+                            std::move(text));
+}
+
+UseId Builder::addUse(const Value &value, Use use) {
+  use.op = value.isInteger() ? value.op : kNone;
+  use.isUnsigned = value.isUnsigned;
+  return lowered.uses.add(std::move(use));
+}
+
+/// An operand that the front end makes up still has a type.
+UseId Builder::useOf(const Value &value) { return value.use != kNone ? value.use : addUse(value, {}); }
+
+Value Builder::passOn(Value value, const Use &use) {
+  Use part = use;
+  if (use.kind == Use::Kind::Expression || use.kind == Use::Kind::Entry)
+    part.node = {}; // an item has no text of its own
+  for (Value &item : value.items)
+    item = passOn(std::move(item), part);
+  if (value.isInteger() || value.kind == Value::Kind::Unknown) {
+    Use next = use;
+    next.operands = {value.use};
+    value.use = addUse(value, std::move(next));
+  } else {
+    value.use = kNone;
+  }
+  return value;
+}
 
 OpId Builder::emit(OpKind kind, unsigned width, llvm::ArrayRef<OpId> operands, int64_t immediate) {
   const OpId id = kernel.ops.size();
@@ -107,6 +165,10 @@ Value Builder::truth(const Value &value) {
 Value Builder::negate(const Value &condition) { return binary("==", truth(condition), literal(0)); }
 
 Value Builder::offset(const Value &pointer, Value index, bool backwards) {
+  if (index.isInteger())
+    addUse(index, {.kind = Use::Kind::Address, .operands = {index.use}});
+  else
+    kernel.ledger.record(model::Reason::OffsetsSampled, model::locationOf(kernel, site));
   index = resize(index.isInteger() ? index : opaque(32), 64, false);
   const int64_t size = pointer.element ? (pointer.element->bits + 7) / 8 : kAssumedElementSize;
   Value result = pointer;
@@ -126,6 +188,9 @@ Value Builder::compare(StringRef symbol, const Value &a, const Value &b) {
 }
 
 Value Builder::binary(StringRef symbol, Value a, Value b) {
+  // What is added to None is under a flag that is then off.
+  if (symbol == "+" && a.kind == Value::Kind::None)
+    return a;
   if (a.isPointer() != b.isPointer() && (symbol == "+" || (symbol == "-" && a.isPointer())))
     return a.isPointer() ? offset(a, b, symbol == "-") : offset(b, a, false);
   const uint32_t base = symbol == "+" ? std::min(a.base, b.base) : symbol == "-" ? a.base : kNone;
@@ -143,13 +208,17 @@ Value Builder::binary(StringRef symbol, Value a, Value b) {
                                       smt::Term::constant(*constantOf(b)));
     return folded && folded->isConstant() ? literal(folded->offset) : Value{};
   }
+  const UseId left = useOf(a);
+  const UseId right = useOf(b);
   promote(a, b);
   Value result;
   if (isComparison(symbol)) {
     result = compare(symbol, a, b);
+    addUse(a, {.kind = Use::Kind::Comparison, .operands = {a.use, b.use}});
   } else if (const OpKind kind = arithmeticKind(symbol, a.isUnsigned); kind != OpKind::Undefined) {
     result = integer(emit(kind, widthOf(a), {a.op, b.op}), a.isUnsigned);
     kernel.ops[result.op].flags = a.isUnsigned ? 0 : model::kSigned;
+    result.use = addUse(result, {Use::Kind::Arithmetic, {}, symbol, {left, right}});
   }
   result.isConstexpr = isConstexpr;
   result.base = base;
@@ -159,21 +228,19 @@ Value Builder::binary(StringRef symbol, Value a, Value b) {
 Value Builder::select(const Value &condition, Value a, Value b) {
   if (!a.isScalar() || a.kind != b.kind)
     return {};
+  const Use use{Use::Kind::Arithmetic, {}, "where", {useOf(a), useOf(b)}};
   promote(a, b);
   const OpId test = resize(truth(condition), 1, false).op;
   a.op = emit(OpKind::Select, widthOf(a), {test, a.op, b.op});
   kernel.ops[a.op].flags = a.isPointer() ? model::kPointer : 0;
   a.isConstexpr = a.isConstexpr && b.isConstexpr && condition.isConstexpr;
+  a.use = a.isInteger() ? addUse(a, use) : kNone;
   return a;
 }
 
-bool Builder::areTwins(OpId a, OpId b, unsigned depth) const {
-  const auto bare = [&](OpId id) -> const Op & { return kernel.ops[model::withoutCasts(kernel, id)]; };
-  const Op &x = bare(a);
-  const Op &y = bare(b);
-  return &x == &y ||
-         (depth < kMaxTwinDepth && x.kind == y.kind && x.mode == y.mode && x.immediate == y.immediate &&
-          llvm::equal(x.operands, y.operands, [&](OpId p, OpId q) { return areTwins(p, q, depth + 1); }));
+void Builder::assume(const Value &condition) {
+  const OpId test = resize(truth(condition), 1, false).op;
+  emit(OpKind::Assume, 0, test);
 }
 
 BlockId Builder::newBlock() {

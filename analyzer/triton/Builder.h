@@ -1,8 +1,7 @@
 #pragma once
 
-#include "analyzer/model/Kernel.h"
-#include "analyzer/triton/Syntax.h"
-#include "analyzer/triton/Types.h"
+#include "analyzer/triton/Lowered.h"
+#include "analyzer/triton/Value.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -11,36 +10,33 @@
 namespace warpcheck::triton {
 
 using model::BlockId;
-using model::kNone;
-using model::OpId;
 using model::OpKind;
 
-/// A value in a jitted function. A block of integers is any one of its elements.
-struct Value {
-  enum class Kind : uint8_t { Unknown, Integer, Pointer, Tuple, Type, None };
-
-  Kind kind = Kind::Unknown;
-  OpId op = kNone;
-  bool isUnsigned = false;
-  bool isConstexpr = false; ///< takes the type of the other operand
-  bool isBlockPointer = false;
-  std::optional<Element> element; ///< of a pointer, or the type that this value names
-  uint32_t base = kNone;          ///< the first parameter among an integer's addends, which may be a pointer
-  std::vector<Value> items;
-
-  bool isInteger() const { return kind == Kind::Integer; }
-  bool isPointer() const { return kind == Kind::Pointer; }
-  bool isScalar() const { return isInteger() || isPointer(); }
-};
-
-/// Appends operations to a kernel, typing them as Triton does.
+/// Appends operations to a kernel, typing them as Triton does, and records the uses of their operands.
 class Builder {
 public:
-  explicit Builder(model::Kernel &kernel) : kernel(kernel) { kernel.blocks.emplace_back(); }
+  explicit Builder(Lowered &lowered) : lowered(lowered), kernel(lowered.kernel) {
+    kernel.blocks.emplace_back();
+  }
 
+  Lowered &lowered;
   model::Kernel &kernel;
-  BlockId block = 0;          ///< kNone after a return
-  model::SiteId site = kNone; ///< given to new operations
+  BlockId block = 0;            ///< kNone after a return
+  model::SiteId site = kNone;   ///< given to new operations
+  Node function;                ///< the kernel or the helper that is being lowered
+  model::SiteId caller = kNone; ///< of that helper
+
+  model::SiteId siteOf(Node node);
+  void moveTo(Node node) { site = siteOf(node); }
+  void addGap(Node where, const llvm::Twine &what);
+  /// Names an integer after the variable that it is given to.
+  void nameVariable(const Value &value, llvm::StringRef name);
+  /// Names an integer as the first product that it is a factor of spells it, which goes before any variable.
+  void nameFactor(const Value &value, Node spelling);
+
+  UseId addUse(const Value &value, Use use);
+  /// The same value as a new use, and so for each item of a tuple.
+  Value passOn(Value value, const Use &use);
 
   OpId emit(OpKind kind, unsigned width, llvm::ArrayRef<OpId> operands = {}, int64_t immediate = 0);
   unsigned widthOf(const Value &value) const { return kernel.ops[value.op].width; }
@@ -59,8 +55,7 @@ public:
   /// `symbol` is a Python operator, "min" or "max".
   Value binary(llvm::StringRef symbol, Value a, Value b);
   Value select(const Value &condition, Value a, Value b);
-  /// Whether two values differ in nothing but the widths in which they are computed.
-  bool areTwins(OpId a, OpId b, unsigned depth = 0) const;
+  void assume(const Value &condition);
 
   BlockId newBlock();
   void jump(BlockId to);
@@ -70,9 +65,11 @@ public:
 
 private:
   Value offset(const Value &pointer, Value index, bool backwards);
+  UseId useOf(const Value &value);
   Value compare(llvm::StringRef symbol, const Value &a, const Value &b);
 
   std::map<std::pair<int64_t, unsigned>, OpId> constants; ///< by value and width
+  size_t factorNames = 0;                                 ///< at the front of the names
 };
 
 } // namespace warpcheck::triton

@@ -1,143 +1,287 @@
 #include "analyzer/triton/Fixes.h"
 
-#include "analyzer/model/Source.h"
-#include "analyzer/ranges/Dataflow.h"
+#include "analyzer/triton/CastText.h"
+#include "analyzer/triton/TypeFlow.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
 
 namespace warpcheck::triton {
 
-using model::Op;
-using model::OpId;
-using model::OpKind;
+using Kind = Use::Kind;
+using Harm = TypeFlow::Harm;
 
 namespace {
 
-/// The expressions to cast, each with the operation that becomes 64-bit.
-using Casts = std::map<OpId, Node>;
+/// Past this many steps a cast stands where the search has got to.
+constexpr unsigned kMaxDepth = 300;
 
-report::Location at(Node node, std::pair<uint32_t, uint32_t> point) {
-  return {node.module().path, point.first, point.second};
+/// How far from a product its cast may stand.
+enum class Reach : uint8_t {
+  Root,    ///< at the program id or the load, within the product's function
+  Factor,  ///< at the nearest name
+  Callers, ///< at the nearest name in the kernel itself
+};
+
+bool isTarget(Node node) {
+  const Node parent = node.parent();
+  return (parent.is("assignment") || parent.is("augmented_assignment")) && parent["left"] == node;
 }
 
-std::string spellInt64(const Module &module) {
-  std::set<std::string> spellings;
-  for (const auto &entry : module.imports)
-    if (entry.second == "triton.language" || entry.second == "triton.language.int64")
-      spellings.insert(entry.first().str() + (entry.second == "triton.language" ? ".int64" : ""));
-  return spellings.empty() ? "triton.language.int64" : *spellings.begin();
-}
-
-class Fixer {
+/// Finds the places whose casts make one use wide.
+class Search {
 public:
-  explicit Fixer(const Lowered &lowered) : lowered(lowered), kernel(lowered.kernel), flow(kernel) {}
+  Search(const TypeFlow &types, const TypeFlow::Effect &effect, Reach reach, Casts &casts)
+      : types(types), effect(effect), reach(reach), casts(casts) {}
 
-  /// Nothing if some of the index comes from a loop's counter, or from another file.
-  std::optional<Casts> atRoots(llvm::ArrayRef<OpId> products) const {
-    Casts casts;
-    for (const OpId product : products) {
-      llvm::SetVector<OpId> slice;
-      slice.insert(product);
-      bool found = false;
-      for (size_t next = 0; next < slice.size(); ++next) {
-        const OpId id = slice[next];
-        const Op &op = kernel.ops[id];
-        if (const auto root = lowered.roots.find(id); root != lowered.roots.end()) {
-          if (&root->second.module() != &lowered.functions[0].module())
-            return std::nullopt;
-          casts.insert(*root);
-          found = true;
-          continue;
-        }
-        // One wide operand widens an operator; a branch needs all its sides.
-        for (const OpId operand : llvm::ArrayRef(op.operands).drop_front(op.kind == OpKind::Select ? 1 : 0))
-          if (flow.has(operand, ranges::kBlock | ranges::kLoadedIndex) && slice.insert(operand) &&
-              op.kind != OpKind::Phi)
-            break;
-      }
-      if (!found)
-        return std::nullopt;
-    }
-    const auto wide = widened(casts);
-    const bool complete = llvm::all_of(products, [&](OpId product) { return wide.contains(product); });
-    return complete ? std::optional(casts) : std::nullopt;
-  }
-
-  Casts atProducts(llvm::ArrayRef<OpId> products) const {
-    Casts casts;
-    for (const OpId product : llvm::reverse(products))
-      if (const auto factors = lowered.factors.find(product); factors != lowered.factors.end())
-        casts[product] = factors->second[flow.has(kernel.ops[product].left(), ranges::kGrowing) ? 0 : 1];
-    // A product that holds a widened one needs no cast of its own.
-    for (const OpId product : products) {
-      Casts others = casts;
-      if (others.erase(product) != 0 && widened(others).contains(product))
-        casts = std::move(others);
-    }
-    return casts;
-  }
-
-  /// Whether Triton still accepts the kernel.
-  bool keepsTypes(const Casts &casts) const {
-    const auto wide = widened(casts);
-    return llvm::none_of(wide, [&](OpId id) {
-      const auto isWide = [&](OpId operand) { return wide.contains(operand); };
-      const bool mixed = lowered.fixedTypes.contains(id) &&
-                         (flow.isLoopVariable(id) ? !isWide(kernel.ops[id].operands.front())
-                                                  : !llvm::all_of(kernel.ops[id].operands, isWide));
-      return mixed || lowered.mustStayNarrow.contains(id) || kernel.ops[id].kind == OpKind::Xor;
-    });
+  bool widen(UseId id, unsigned depth = 0) {
+    // Coming round a loop, the use is being widened already.
+    if (!effect.narrow[id] || !open.insert(id).second)
+      return true;
+    const Place place = placeOf(types.uses[id]);
+    const bool isCastable = place.node && !isTarget(place.node) && types.uses[id].op != model::kNone;
+    const size_t known = casts.widened.size();
+    if (depth < kMaxDepth && !(isCastable && stopsAt(id)) && widenOperands(id, depth))
+      return true;
+    casts.widened.resize(known);
+    if (!isCastable)
+      open.erase(id);
+    else if (!llvm::is_contained(casts.widened, place))
+      casts.widened.push_back(place);
+    return isCastable;
   }
 
 private:
-  /// The values whose type follows from the casts.
-  llvm::SetVector<OpId> widened(const Casts &casts) const {
-    llvm::SetVector<OpId> wide;
-    for (const auto &cast : casts)
-      wide.insert(cast.first);
-    for (size_t next = 0; next < wide.size(); ++next)
-      for (const OpId user : flow.users(wide[next]))
-        if (const Op &op = kernel.ops[user];
-            op.width == 32 && (op.kind == OpKind::Phi || op.kind == OpKind::Special ||
-                               (op.is(model::kInteger) && !op.is(model::kCasts))))
-          wide.insert(user);
-    return wide;
+  bool stopsAt(UseId id) const {
+    const Use &use = types.uses[id];
+    if (use.kind != Kind::Expression || use.operands.empty() || reach == Reach::Root)
+      return false;
+    if (reach == Reach::Callers && use.node.enclosing("function_definition") != types.lowered.functions[0])
+      return false;
+    const Use &inner = types.uses[use.operands[0]];
+    return use.node.is("identifier") || use.node.is("parenthesized_expression")
+               ? inner.kind != Kind::Expression || !isSum(inner)
+               : inner.kind == Kind::Arithmetic && !isRingOperator(inner.name);
   }
 
-  const Lowered &lowered;
-  const model::Kernel &kernel;
-  ranges::Dataflow flow;
+  bool isSum(const Use &expression) const {
+    return !expression.operands.empty() && types.uses[expression.operands[0]].kind == Kind::Arithmetic &&
+           isRingOperator(types.uses[expression.operands[0]].name);
+  }
+
+  bool widenOperands(UseId id, unsigned depth) {
+    const Use &use = types.uses[id];
+    const auto widens = [&](UseId operand) { return widen(operand, depth + 1); };
+    switch (use.kind) {
+    case Kind::Conversion:
+      // Any other conversion may be meant to drop the high bits.
+      if (depth == 0)
+        casts.retyped.insert(use.node);
+      return depth == 0;
+    case Kind::Parameter:
+    case Kind::Return: return reach == Reach::Callers && !use.operands.empty() && widens(use.operands[0]);
+    // The interpreter's counter is a Python number whatever the bounds, and the step may have to be a
+    // constexpr.
+    case Kind::Counter: return depth == 0 && (widens(use.operands[0]) || widens(use.operands[1]));
+    case Kind::Arithmetic: {
+      auto operands = use.operands;
+      if (use.name != "<<" && use.name != ">>" && weightOf(operands[1]) > weightOf(operands[0]))
+        std::swap(operands[0], operands[1]);
+      return llvm::any_of(operands, widens);
+    }
+    case Kind::Choice:
+    case Kind::Join:
+      if (reach == Reach::Root && !llvm::all_of(use.operands, [&](UseId side) { return types.grows(side); }))
+        return false;
+      [[fallthrough]];
+    default: return !use.operands.empty() && llvm::all_of(use.operands, widens);
+    }
+  }
+
+  /// The index takes the cast, or else what is surely a tensor.
+  std::pair<bool, bool> weightOf(UseId id) const { return {types.grows(id), !types.mayBePlain(id)}; }
+
+  const TypeFlow &types;
+  const TypeFlow::Effect &effect;
+  Reach reach;
+  Casts &casts;
+  llvm::DenseSet<UseId> open;
+};
+
+/// Casts the variables that feed `id` back to their types.
+bool restore(const TypeFlow &types, const TypeFlow::Effect &effect, UseId id, Casts &casts, bool &isCertain) {
+  llvm::DenseSet<UseId> seen;
+  const size_t known = casts.restored.size();
+  for (std::vector<UseId> pending{id}; !pending.empty();) {
+    const UseId next = pending.back();
+    pending.pop_back();
+    const Use &use = types.uses[next];
+    if ((next != id && !effect.changed[next]) || !seen.insert(next).second)
+      continue;
+    if (llvm::is_contained(casts.widened, placeOf(use)) || llvm::is_contained(types.goals(), next))
+      return false;
+    const bool isName = use.kind == Kind::Expression && use.node.is("identifier") && !isTarget(use.node);
+    if (!isName || use.op == model::kNone) {
+      llvm::append_range(pending, use.operands);
+      continue;
+    }
+    const auto bits = std::min<uint8_t>(types.lowered.kernel.ops[use.op].width, 32);
+    casts.restored[use.node] = {bits, false, use.isUnsigned};
+    isCertain &= types.uses[id].kind == Kind::Position || !types.hasOpenType(next);
+  }
+  return casts.restored.size() > known;
+}
+
+class Planner {
+public:
+  Planner(const Lowered &own, llvm::ArrayRef<const Lowered *> all, Modules &modules,
+          llvm::ArrayRef<report::Culprit> culprits)
+      : modules(modules) {
+    // Its own variants, and the kernels that share a function with it.
+    std::vector<const Lowered *> related{&own};
+    const std::set functions(own.functions.begin(), own.functions.end());
+    llvm::copy_if(all, std::back_inserter(related), [&](const Lowered *other) {
+      return other != &own &&
+             llvm::any_of(other->functions, [&](Node one) { return functions.contains(one); });
+    });
+    std::set<Node> read;
+    for (const Lowered *lowered : related)
+      for (const Use &use : lowered->uses)
+        if (use.kind == Kind::Expression)
+          read.insert(use.node);
+    for (const Lowered *lowered : related)
+      kernels.emplace_back(*lowered, read, culprits);
+  }
+
+  std::optional<report::Fix> plan() {
+    const TypeFlow &own = kernels.front();
+    if (own.goals().empty() && own.blamesPosition())
+      return report::Fix{"this offset has to have 32 bits: add the product to the base pointer, in 64 bits"};
+    Plan best;
+    // One finding stands for all kernels that reach its product through a helper.
+    for (const TypeFlow &types : kernels) {
+      for (const UseId goal : types.goals()) {
+        if (std::optional<Plan> next = extend(types, best, goal))
+          best = std::move(*next);
+        else if (&types == &own)
+          return std::nullopt;
+      }
+      best.isSafe &= !types.mayBlameHash();
+    }
+    if (best.casts.widened.empty() && best.casts.retyped.empty())
+      return std::nullopt;
+    report::Fix fix = writeCasts(best.casts, modules, [&](Node node) { return mayBePlain(node); });
+    fix.safe = best.isSafe;
+    return fix;
+  }
+
+private:
+  struct Plan {
+    Casts casts;
+    bool isSafe = true;
+  };
+
+  /// The first way to widen `goal` that harms nothing; else the first safe one once it is mended; else any.
+  std::optional<Plan> extend(const TypeFlow &own, const Plan &plan, UseId goal) {
+    const TypeFlow::Effect effect = own.effectOf(plan.casts);
+    if (!effect.narrow[goal])
+      return plan;
+    std::optional<Plan> unsafe;
+    for (const auto &[reach, mends] : {std::pair(Reach::Root, false),
+                                       {Reach::Factor, false},
+                                       {Reach::Callers, false},
+                                       {Reach::Factor, true},
+                                       {Reach::Callers, true}}) {
+      Plan next{plan.casts};
+      if (!Search(own, effect, reach, next.casts).widen(goal) || !settle(next, mends))
+        continue;
+      const llvm::BitVector narrow = own.effectOf(next.casts).narrow;
+      if (llvm::any_of(own.goals(), [&](UseId other) { return other <= goal && narrow[other]; }))
+        continue;
+      if (next.isSafe)
+        return Plan{std::move(next.casts), plan.isSafe};
+      if (!unsafe && mends)
+        unsafe = std::move(next);
+    }
+    return unsafe;
+  }
+
+  /// Returns whether Triton accepts the result. With `mends`, it adds the casts that make it so.
+  bool settle(Plan &plan, bool mends) {
+    for (size_t next = 0; next < kernels.size();) {
+      const TypeFlow &types = kernels[next++];
+      const TypeFlow::Effect effect = types.effectOf(plan.casts);
+      for (UseId id = 0; id < types.uses.size(); ++id) {
+        const Use &use = types.uses[id];
+        if (use.kind == Kind::Return && effect.changed[id] && reachesOtherCallers(use.node, plan.casts))
+          plan.isSafe = false;
+        const std::optional<Harm> harm = types.harmTo(id, effect);
+        plan.isSafe &= harm != Harm::Unknown;
+        if (!harm || harm == Harm::Unknown)
+          continue;
+        if (!mends || !mend(types, effect, id, *harm, plan))
+          return false;
+        next = 0;
+        break;
+      }
+    }
+    return true;
+  }
+
+  /// Always adds a cast when it succeeds, so mending ends.
+  static bool mend(const TypeFlow &types, const TypeFlow::Effect &effect, UseId id, Harm harm, Plan &plan) {
+    if (harm != Harm::Mismatch)
+      return restore(types, effect, id, plan.casts, plan.isSafe);
+    const size_t known = plan.casts.widened.size();
+    return Search(types, effect, Reach::Factor, plan.casts).widen(id) && plan.casts.widened.size() > known;
+  }
+
+  /// Whether a cast within a helper could change what `helper` returns to the kernels of other files.
+  bool reachesOtherCallers(Node helper, const Casts &casts) {
+    const auto isInHelper = [&](Node node) {
+      const Node function = node.enclosing("function_definition");
+      return llvm::none_of(kernels,
+                           [&](const TypeFlow &types) { return types.lowered.functions[0] == function; });
+    };
+    if (llvm::none_of(casts.widened, [&](const Place &place) { return isInHelper(place.node); }) &&
+        llvm::none_of(casts.retyped, isInHelper))
+      return false;
+    return &helper.module() != &kernels.front().lowered.functions[0].module() ||
+           llvm::any_of(modules.neighboursWith(helper.module(), helper["name"].text().str()),
+                        [&](const Module *other) { return calls(*other, helper); });
+  }
+
+  bool calls(const Module &module, Node helper) {
+    bool found = false;
+    module.root.walk([&](Node node) {
+      const Function *callee = node.is("call") ? modules.resolve(node["function"]).function : nullptr;
+      found |= callee != nullptr && callee->definition == helper;
+      return !found;
+    });
+    return found;
+  }
+
+  bool mayBePlain(Node node) const {
+    return llvm::any_of(kernels, [&](const TypeFlow &types) {
+      return llvm::any_of(llvm::enumerate(types.uses), [&](const auto &entry) {
+        return entry.value().kind == Kind::Expression && entry.value().node == node &&
+               types.mayBePlain(entry.index());
+      });
+    });
+  }
+
+  Modules &modules;
+  std::deque<TypeFlow> kernels; ///< its own first
 };
 
 } // namespace
 
-void addFix(const Lowered &lowered, report::Finding &finding) {
-  std::vector<OpId> products;
-  for (const auto [id, op] : llvm::enumerate(lowered.kernel.ops)) {
-    const bool isArithmetic = op.kind == OpKind::Mul || op.kind == OpKind::Shl || op.kind == OpKind::Add;
-    if (op.width == 32 && op.block != model::kNone && isArithmetic &&
-        llvm::is_contained(finding.culprits, report::Culprit{model::locationOf(lowered.kernel, op.site)}))
-      products.push_back(id);
-  }
-  const Fixer fixer(lowered);
-  std::optional<Casts> casts = fixer.atRoots(products);
-  if (!casts || !fixer.keepsTypes(*casts))
-    casts = fixer.atProducts(products);
-  if (casts->empty())
-    return;
-  const Node first = casts->begin()->second;
-  report::Fix fix{.safe = fixer.keepsTypes(*casts)};
-  fix.description = "add '.to(" + spellInt64(first.module()) + ")' to '" +
-                    first.text().split('\n').first.take_front(60).str() + "'";
-  std::set<report::Edit> edits;
-  for (const auto &[id, node] : *casts) {
-    const bool bare = node.is("binary_operator") || node.is("unary_operator");
-    if (bare)
-      edits.insert({at(node, node.start()), 0, "("});
-    edits.insert({at(node, node.end()), 0, (bare ? ").to(" : ".to(") + spellInt64(node.module()) + ")"});
-  }
-  fix.edits.assign(edits.begin(), edits.end());
-  finding.fixes.push_back(std::move(fix));
+void addFix(const Lowered &lowered, llvm::ArrayRef<const Lowered *> all, Modules &modules,
+            report::Finding &finding) {
+  if (std::optional<report::Fix> fix = Planner(lowered, all, modules, finding.culprits).plan())
+    finding.fixes.push_back(std::move(*fix));
 }
 
 } // namespace warpcheck::triton

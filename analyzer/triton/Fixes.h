@@ -1,11 +1,15 @@
 #pragma once
 
 #include "analyzer/report/Finding.h"
-#include "analyzer/triton/Lower.h"
+#include "analyzer/triton/Lowered.h"
+#include "analyzer/triton/Modules.h"
 
 namespace warpcheck::triton {
 
-/// Widens the index of an overflow at its root, or at the products where that would break the kernel's types.
-void addFix(const Lowered &lowered, report::Finding &finding);
+/// Adds the casts that widen an overflow in `lowered`: at the root of its index if nothing else then changes,
+/// and otherwise at the products. `all` holds every variant of every kernel of the file, which may share its
+/// text.
+void addFix(const Lowered &lowered, llvm::ArrayRef<const Lowered *> all, Modules &modules,
+            report::Finding &finding);
 
 } // namespace warpcheck::triton

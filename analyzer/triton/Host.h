@@ -8,8 +8,9 @@ namespace warpcheck::triton {
 /// Runs one Python function on symbols, and records its launches of one kernel.
 class Host {
 public:
-  Host(const Function &kernel, Modules &modules, smt::Terms &terms, LaunchFacts &found)
-      : kernel(kernel), modules(modules), terms(terms), objects(terms), found(found) {}
+  Host(const Function &kernel, llvm::ArrayRef<ParameterItem> items, Modules &modules, smt::Terms &terms,
+       LaunchFacts &found)
+      : kernel(kernel), tupleItems(items), modules(modules), terms(terms), objects(terms), found(found) {}
 
   /// `function` is a definition, or a whole module.
   void run(Node function);
@@ -28,7 +29,8 @@ private:
   void assign(Node target, Object *value);
   void learn(Node condition, bool holds);
   Object *merge(smt::Term condition, Object *a, Object *b);
-  void launch(Node call);
+  Object *bindArguments(Node call);
+  void launch(Node call, const Object &launcher);
   void applyDecorators(Object &meta);
 
   // HostExpressions.cpp
@@ -39,7 +41,11 @@ private:
   Object *evaluateCall(Node call);
   Object *callMethod(Object *tensor, llvm::StringRef name, Node call);
   Object *callLibrary(llvm::StringRef name, Node call);
-  Object *callFunction(Node function, llvm::ArrayRef<Object *> positional, Node call);
+  Object *callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call);
+  Object *callClosure(const Object &closure, Object *argument);
+  Object *closureOf(Node function);
+  /// The keyword arguments of a call, with the entries of the dictionaries that it unpacks.
+  Object *evaluateKeywords(Node call);
   Object *apply(Node whole, llvm::StringRef symbol, Object *a, Object *b);
   Object *member(Object *object, llvm::StringRef name);
   std::vector<Object *> evaluateAll(llvm::ArrayRef<Node> expressions);
@@ -47,13 +53,14 @@ private:
   smt::Term test(Node condition);
 
   const Function &kernel;
+  llvm::ArrayRef<ParameterItem> tupleItems;
   Modules &modules;
   smt::Terms &terms;
   Objects objects;
   LaunchFacts &found;
   State state;
   std::vector<std::pair<smt::Term, Object *>> returns; ///< of the current call, with their conditions
-  unsigned callDepth = 0;
+  std::vector<State> callers;
   unsigned nesting = 0;
   unsigned steps = 0;
 };

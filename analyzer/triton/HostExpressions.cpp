@@ -20,6 +20,31 @@ constexpr unsigned kMaxSteps = 20'000; // after which no call is followed
 constexpr Element kIndex{64};
 constexpr Element kFloat{32, true};
 
+/// What a function of `torch` gives when it is told no type.
+struct Factory {
+  StringRef name;
+  std::optional<Element> element;
+  bool isVector = false;
+};
+
+constexpr auto kFactories = std::to_array<Factory>({
+    {"arange", kIndex, true},
+    {"randperm", kIndex, true},
+    {"bincount", kIndex, true},
+    {"linspace", kFloat, true},
+    {"logspace", kFloat, true},
+    {"masked_select", std::nullopt, true},
+    {"ravel", std::nullopt, true},
+    {"argsort", kIndex},
+    {"argmax", kIndex},
+    {"argmin", kIndex},
+    {"bucketize", kIndex},
+    {"multinomial", kIndex},
+    {"nonzero", kIndex},
+    {"randint", kIndex},
+    {"searchsorted", kIndex},
+});
+
 bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
   return llvm::is_contained(names, name);
 }
@@ -31,6 +56,25 @@ bool isTensor(const Object *object) {
 std::optional<int64_t> constantOf(const Object *object) {
   return object->number && object->number->isConstant() ? std::optional(object->number->offset)
                                                         : std::nullopt;
+}
+
+/// Null if `name` is no permutation, or its axes are not known.
+Object *permute(Objects &objects, Object *tensor, StringRef name, llvm::ArrayRef<Object *> arguments) {
+  if (name == "t" || name == "T")
+    return objects.permuted(tensor, {1, 0});
+  if (name == "mT")
+    return objects.transposed(tensor, -2, -1);
+  std::vector<int64_t> axes;
+  for (const Object *argument :
+       arguments.size() == 1 && arguments[0]->items ? llvm::ArrayRef(*arguments[0]->items) : arguments) {
+    const std::optional<int64_t> axis = constantOf(argument);
+    if (!axis)
+      return nullptr;
+    axes.push_back(*axis);
+  }
+  if (name == "transpose" && axes.size() == 2)
+    return objects.transposed(tensor, axes[0], axes[1]);
+  return name == "permute" && !axes.empty() ? objects.permuted(tensor, axes) : nullptr;
 }
 
 } // namespace
@@ -96,11 +140,36 @@ Object *Host::evaluateNode(Node expression) {
     Object *then = evaluate(expression.child(0));
     return merge(condition, then, evaluate(expression.child(2)));
   }
-  if (!expression.is("lambda"))
-    return nullptr;
+  if (expression.is("dictionary")) {
+    Object *dictionary = objects.unknown("dictionary");
+    for (const Node entry : expression.children()) {
+      if (entry["key"].is("string"))
+        dictionary->members[entry["key"].text().trim("'\"").str()] = evaluate(entry["value"]);
+      else
+        dictionary->members.clear(); // any of them may be replaced
+    }
+    return dictionary;
+  }
+  return expression.is("lambda") ? closureOf(expression) : nullptr;
+}
+
+Object *Host::closureOf(Node function) {
   Object *closure = objects.unknown("lambda");
-  closure->lambda = expression;
+  closure->lambda = function;
+  closure->depth = callers.size();
   return closure;
+}
+
+Object *Host::evaluateKeywords(Node call) {
+  Object *keywords = objects.unknown("meta");
+  for (const Node argument : call["arguments"].children()) {
+    if (argument.is("keyword_argument"))
+      keywords->members[argument["name"].text().str()] = evaluate(argument["value"]);
+    else if (argument.is("dictionary_splat"))
+      for (const auto &entry : evaluate(argument.child(0))->members)
+        keywords->members.insert(entry);
+  }
+  return keywords;
 }
 
 Object *Host::apply(Node whole, StringRef symbol, Object *a, Object *b) {
@@ -131,6 +200,17 @@ Object *Host::evaluateName(Node name) {
   const std::string dotted = name.dottedName();
   const bool isLocal = dotted.empty() || state.variables.contains(StringRef(dotted).split('.').first);
   const Meaning meaning = isLocal ? Meaning{} : modules.resolve(name);
+  if (meaning.function == &kernel) {
+    Object *named = objects.unknown(name.text());
+    named->isKernel = smt::kTrue;
+    named->depth = callers.size();
+    return named;
+  }
+  if (meaning.function != nullptr) {
+    Object *function = closureOf(meaning.function->definition);
+    function->depth = SIZE_MAX; // it sees no caller's variables
+    return function;
+  }
   if (meaning.value) {
     const llvm::SaveAndRestore global(state.variables, Variables());
     return evaluate(meaning.value);
@@ -140,10 +220,17 @@ Object *Host::evaluateName(Node name) {
     type->element = elementNamed(meaning.external);
     return type;
   }
+  // The name of a module must not become a variable, which would hide what is in it.
+  if (name.is("identifier") && name.module().imports.contains(name.text()) && name.parent().is("attribute"))
+    return nullptr;
   if (!name.is("attribute"))
     return state.variables[name.text()] = objects.unknown(name.text(), false);
   Object *object = evaluate(name["object"]);
   const StringRef attribute = name["attribute"].text();
+  if (object->isKernel && (attribute == "fn" || attribute == "run"))
+    return object;
+  if (Object *view = permute(objects, object, attribute, {}))
+    return view;
   Object *value = member(object, attribute);
   if (attribute == "shape")
     value->shapeOf = object;
@@ -155,17 +242,20 @@ Object *Host::evaluateName(Node name) {
 Object *Host::evaluateSubscript(Node subscript) {
   Object *whole = evaluate(subscript["value"]);
   const Node key = subscript["subscript"];
+  if (whole->isKernel) {
+    Object *launcher = objects.unknown(subscript.text());
+    *launcher = *whole;
+    auto extents = subscript.children();
+    extents.erase(extents.begin());
+    // `kernel[a, b]` and `kernel[a,]` take a tuple.
+    launcher->grid = subscript.tokens().size() > 2 ? objects.tuple(evaluateAll(extents)) : evaluate(key);
+    return launcher;
+  }
   if (key.is("string"))
     return member(whole, key.text().trim("'\""));
-  const auto index = constantOf(evaluate(key));
-  if (index && whole->shapeOf != nullptr)
-    return objects.number(objects.size(whole->shapeOf, *index));
-  if (index && whole->stridesOf != nullptr)
-    return objects.number(objects.stride(whole->stridesOf, *index));
-  if (index && whole->items) {
-    const int64_t position = *index < 0 ? *index + std::ssize(*whole->items) : *index;
-    return position >= 0 && position < std::ssize(*whole->items) ? (*whole->items)[position] : nullptr;
-  }
+  if (const auto index = constantOf(evaluate(key));
+      index && (whole->shapeOf != nullptr || whole->stridesOf != nullptr || whole->items))
+    return objects.itemAt(whole, *index);
   Object *part = objects.unknown(subscript.text());
   part->element = whole->element;
   return part;
@@ -173,35 +263,64 @@ Object *Host::evaluateSubscript(Node subscript) {
 
 Object *Host::evaluateCall(Node call) {
   const Node callee = call["function"];
-  if (callee.is("subscript")) {
-    if (callDepth == 0 && modules.resolve(callee["value"]).function == &kernel)
-      launch(call);
-    return nullptr;
-  }
   const std::string dotted = callee.dottedName();
   const bool isLocal = dotted.empty() || state.variables.contains(StringRef(dotted).split('.').first);
+  const bool isRun = callee["attribute"].text() == "run";
+  if (callee.is("subscript") || isRun || (isLocal && callee.is("identifier"))) {
+    const Object *launcher = evaluate(callee);
+    if (launcher->grid != nullptr || isRun)
+      launch(call, *launcher);
+    if (launcher->isKernel || callee.is("subscript"))
+      return nullptr;
+  }
   if (isLocal && callee.is("attribute"))
     return callMethod(evaluate(callee["object"]), callee["attribute"].text(), call);
+  if (dotted == "dict" && Arguments(call).positional.empty())
+    return evaluateKeywords(call);
   const Meaning meaning = isLocal ? Meaning{} : modules.resolve(callee);
   if (meaning.function == nullptr)
     return callLibrary(meaning.external, call);
   const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
-  return callFunction(meaning.function->definition, values, call);
+  return callFunction(meaning.function->definition, {}, values, call);
 }
 
-/// A lambda or an inner function, for which there is no `call`, sees the variables of its caller.
-Object *Host::callFunction(Node function, llvm::ArrayRef<Object *> positional, Node call) {
-  if (callDepth >= kMaxCallDepth || (call && steps > kMaxSteps))
+/// A lambda or an inner function sees the variables of the call that made it, while that lasts.
+Object *Host::callClosure(const Object &closure, Object *argument) {
+  const Variables scope = closure.depth == callers.size()  ? state.variables
+                          : closure.depth < callers.size() ? callers[closure.depth].variables
+                                                           : Variables();
+  return callFunction(closure.lambda, scope, argument, {});
+}
+
+Object *Host::callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call) {
+  if (callers.size() >= kMaxCallDepth || (call && steps > kMaxSteps))
     return objects.unknown(call.text(), false);
-  Variables inner = call ? Variables() : state.variables;
-  for (const auto [index, parameter] : llvm::enumerate(parametersOf(function))) {
-    const Node given = Arguments(call).get(SIZE_MAX, parameter.name);
-    inner[parameter.name] =
-        index < positional.size() ? positional[index] : evaluate(given ? given : parameter.fallback);
+  Object *keywords = evaluateKeywords(call);
+  const auto parameters = parametersOf(function);
+  // What a call unpacks may not be in sight, and may replace any default.
+  const bool isWhole = llvm::none_of(call["arguments"].children(), [](Node argument) {
+    return argument.is("list_splat") || argument.is("dictionary_splat");
+  });
+  size_t position = 0;
+  for (const Node declared : function["parameters"].children()) {
+    const Node pattern = declared.is("typed_parameter") ? declared.child(0) : declared;
+    if (pattern.is("list_splat_pattern")) {
+      inner[pattern.child(0).text()] =
+          isWhole ? objects.tuple(positional.vec()) : objects.unknown(pattern.text());
+      positional = {};
+    } else if (pattern.is("dictionary_splat_pattern")) {
+      inner[pattern.child(0).text()] = keywords;
+    } else if (!pattern.is("keyword_separator") && !pattern.is("positional_separator") &&
+               position < parameters.size()) {
+      const Parameter &parameter = parameters[position++];
+      const auto given = keywords->members.extract(parameter.name.str());
+      inner[parameter.name] = !positional.empty() ? positional.consume_front()
+                              : given             ? given.mapped()
+                                                  : evaluate(isWhole ? parameter.fallback : Node());
+    }
   }
-  const llvm::SaveAndRestore deeper(callDepth, callDepth + 1);
   const llvm::SaveAndRestore outerReturns(returns, {});
-  State outer = std::exchange(state, {std::move(inner)});
+  callers.push_back(std::exchange(state, {std::move(inner)}));
   Object *result = function.is("lambda") ? evaluate(function["body"]) : nullptr;
   if (result == nullptr)
     execute(function["body"]);
@@ -210,7 +329,8 @@ Object *Host::callFunction(Node function, llvm::ArrayRef<Object *> positional, N
     result = result != nullptr ? merge(condition, value, result) : value;
     returning = terms.either(condition, returning);
   }
-  state = std::move(outer);
+  state = std::move(callers.back());
+  callers.pop_back();
   if (!returning.isFalse())
     state.path.push_back(returning);
   return result != nullptr ? result : objects.unknown(call.text());
@@ -218,7 +338,9 @@ Object *Host::callFunction(Node function, llvm::ArrayRef<Object *> positional, N
 
 std::optional<Element> Host::elementGiven(Node call, std::optional<Element> otherwise) {
   const Node type = Arguments(call).get(SIZE_MAX, "dtype");
-  return type ? evaluate(type)->element : otherwise;
+  if (type)
+    return evaluate(type)->element;
+  return call["arguments"].text().contains("**") ? std::nullopt : otherwise;
 }
 
 Object *Host::callMethod(Object *tensor, StringRef name, Node call) {
@@ -233,12 +355,26 @@ Object *Host::callMethod(Object *tensor, StringRef name, Node call) {
   }
   if (name == "numel" || name == "nelement")
     return objects.number(objects.count(tensor));
-  if (isOneOf(name, {"contiguous", "clone", "detach", "cuda", "zero_", "fill_"}))
+  if (name == "contiguous")
+    return objects.contiguous(tensor);
+  if (Object *view = permute(objects, tensor, name, values))
+    return view;
+  if (isOneOf(name, {"clone", "detach", "cuda", "zero_", "fill_"}))
     return objects.like(tensor, tensor->element);
-  if (name == "to" || name == "type")
-    return objects.like(tensor,
-                        elementGiven(call, !values.empty() && values.back()->element ? values.back()->element
-                                                                                     : tensor->element));
+  if (name == "to" || name == "type" || name == "type_as") {
+    // An argument that is not known may be a type, unless it is plainly a device.
+    const Node last = values.empty() ? Node() : Arguments(call).positional.back();
+    const bool keepsType = !last || last.is("string") || last.text().contains_insensitive("device");
+    return objects.like(tensor, elementGiven(call, keepsType ? tensor->element : values.back()->element));
+  }
+  if (name == "view" && values.size() == 1 && values[0]->element && !values[0]->items) {
+    // Its bytes as another type, which changes the last size.
+    Object *recast = objects.unknown(tensor->name);
+    recast->element = values[0]->element;
+    return recast;
+  }
+  if (isOneOf(name, {"update", "pop", "setdefault"}))
+    tensor->members.clear();
   if (const auto element = elementNamed(name))
     return objects.like(tensor, element);
   if (name == "view" || name == "reshape")
@@ -259,10 +395,21 @@ Object *Host::callLibrary(StringRef name, Node call) {
   const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
   if (values.empty())
     return objects.unknown(call.text(), false);
+  // A wrapper, such as `wrap_triton(kernel)` or `triton.autotune(...)(kernel)`.
+  if (values.size() == 1 && values[0]->isKernel)
+    return values[0];
   if (values.size() == 2 && isOneOf(name, {"min", "max", "triton.cdiv"}))
     return apply(call, name.substr(name.rfind('.') + 1), values[0], values[1]);
   if (name == "int")
     return values[0];
+  if (name == "math.prod" && values[0]->shapeOf != nullptr)
+    return objects.number(objects.count(values[0]->shapeOf));
+  if (name == "math.prod" && values[0]->items) {
+    Term product = Term::constant(1);
+    for (Object *item : *values[0]->items)
+      product = terms.mul(product, objects.numberOf(item));
+    return objects.number(product);
+  }
   if (name == "len" && !values[0]->items && values[0]->shapeOf == nullptr)
     return objects.number(objects.size(values[0], 0));
   if (name == "triton.next_power_of_2") {
@@ -288,10 +435,12 @@ Object *Host::callLibrary(StringRef name, Node call) {
     return objects.tensor(call.text(), values[0], nullptr, elementGiven(call, std::nullopt));
   if (name == "numel")
     return objects.number(objects.count(values[0]));
+  const auto *known = std::ranges::find(kFactories, name, &Factory::name);
+  const Factory factory = known != kFactories.end() ? *known : Factory{};
   Object *result = objects.unknown(call.text());
-  const bool givesIndices = isOneOf(
-      name, {"arange", "argsort", "argmax", "argmin", "randperm", "randint", "nonzero", "searchsorted"});
-  result->element = elementGiven(call, givesIndices ? std::optional(kIndex) : std::nullopt);
+  result->element = elementGiven(call, factory.element);
+  if (factory.isVector)
+    objects.setRank(result, 1);
   return result;
 }
 

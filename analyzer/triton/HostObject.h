@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 namespace warpcheck::triton {
 
@@ -17,12 +18,16 @@ struct Object {
   std::optional<std::vector<Object *>> items; ///< of a tuple
   std::map<std::string, Object *> members;    ///< attributes, or a dictionary's entries
   Node lambda;
-  std::optional<Element> element; ///< of a tensor, or the type that this names
-  Object *shapeOf = nullptr;      ///< this is that tensor's shape
+  size_t depth = 0;                  ///< of the call in which the lambda was made, or the kernel named
+  std::optional<smt::Term> isKernel; ///< when this is the kernel whose launches are sought
+  Object *grid = nullptr;            ///< this is `kernel[grid]`
+  std::optional<Element> element;    ///< of a tensor, or the type that this names
+  Object *shapeOf = nullptr;         ///< this is that tensor's shape
   Object *stridesOf = nullptr;
   Object *sameShape = nullptr; ///< the tensor that holds the rest
   std::optional<int64_t> rank;
   std::map<int64_t, smt::Term> sizes; ///< by axis; negative ones while the rank is open
+  std::vector<int64_t> order; ///< the axes from the outermost in memory, unless that is their own order
   std::map<int64_t, smt::Term> strides;
   std::optional<smt::Term> count;
 };
@@ -40,23 +45,39 @@ public:
   /// `shape` holds numbers, of which one may be -1 if the elements are those of `source`; or one shape.
   Object *tensor(llvm::StringRef name, llvm::ArrayRef<Object *> shape, Object *source,
                  std::optional<Element> element);
+  /// A view whose axes are `axes` of `tensor`. Null unless they are a permutation.
+  Object *permuted(Object *tensor, std::vector<int64_t> axes);
+  Object *transposed(Object *tensor, int64_t first, int64_t second);
+  Object *contiguous(Object *tensor);
 
   smt::Term numberOf(Object *object);
   smt::Term size(Object *tensor, int64_t axis);
   smt::Term stride(Object *tensor, int64_t axis);
   smt::Term count(Object *tensor);
   void setRank(Object *tensor, int64_t rank);
+  void setInnermost(Object *tensor, int64_t axis);
   /// The items of a tuple or a shape. If `length` is given, a shape of open rank takes it.
   std::optional<std::vector<Object *>> itemsOf(Object *object, std::optional<size_t> length = {});
+  /// Null if it is not known.
+  Object *itemAt(Object *object, int64_t index);
   /// How the sizes, strides and counts that were handed out hang together.
   std::vector<smt::Term> facts();
+  /// Whether `flag` tests the sizes that the tensor is made from, and yet can go either way for a tensor that
+  /// needs 64-bit offsets.
+  bool outgrows(Object *tensor, smt::Term flag);
 
 private:
+  smt::Term denseStride(Object *tensor, int64_t axis);
+  smt::Term measure(Object &tensor, const std::string &name, int64_t largest);
+  /// The tensors whose sizes make up `term`. Nothing if it rests on other values too.
+  std::optional<std::set<const Object *>> measuredIn(smt::Term term) const;
+  /// Of the sizes from `firstAxis` on, in the order of memory.
   smt::Term product(Object *tensor, int64_t firstAxis);
 
   smt::Terms &terms;
   std::deque<Object> objects;
   std::vector<smt::Term> equalities;
+  std::map<const smt::Node *, const Object *> measured;
 };
 
 } // namespace warpcheck::triton

@@ -16,23 +16,55 @@ constexpr unsigned kMaxNesting = 200;
 
 StringRef unquoted(Node string) { return string.text().trim("'\""); }
 
+/// The kernel's name, and the others that it has in `module`.
+std::vector<std::string> namesOf(const Function &kernel, const Module &module,
+                                 llvm::ArrayRef<std::string> known) {
+  std::vector<std::string> names = known.vec();
+  for (const auto &import : module.imports)
+    if (llvm::is_contained(known, StringRef(import.second).rsplit('.').second))
+      names.push_back(import.first().str());
+  for (const auto &global : module.globals)
+    if (llvm::any_of(global.second, [&](Node value) { return mentions(value.text(), kernel.name()); }))
+      names.push_back(global.first().str());
+  return names;
+}
+
 } // namespace
 
-LaunchFacts findLaunches(const Function &kernel, Modules &modules, smt::Terms &terms) {
+LaunchFacts findLaunches(const Function &kernel, llvm::ArrayRef<ParameterItem> items, Modules &modules,
+                         smt::Terms &terms) {
   LaunchFacts found;
-  const std::string word = kernel.name().str() + "[";
+  const Module &home = kernel.definition.module();
+  const std::vector<std::string> ownNames = namesOf(kernel, home, kernel.name().str());
   const auto search = [&](const Module &module) {
-    for (const Function &function : module.functions)
-      if (function.definition["body"].text().contains(word))
-        Host(kernel, modules, terms, found).run(function.definition);
-    if (found.launches.empty() && StringRef(module.source).contains(word))
-      Host(kernel, modules, terms, found).run(module.root);
+    const std::vector<std::string> names = namesOf(kernel, module, ownNames);
+    for (const Function &function : module.functions) {
+      const StringRef body = function.definition["body"].text();
+      if (llvm::any_of(names, [&](StringRef name) { return mentions(body, name); }) &&
+          !modules.isJitted(function))
+        Host(kernel, items, modules, terms, found).run(function.definition);
+    }
+    if (found.launches.empty() && llvm::any_of(names, [&](const std::string &name) {
+          return StringRef(module.source).contains(name + "[");
+        }))
+      Host(kernel, items, modules, terms, found).run(module.root);
   };
-  search(kernel.definition.module());
+  search(home);
   if (found.launches.empty())
-    for (const Module *neighbour : modules.neighboursWith(kernel.definition.module(), word))
+    for (const Module *neighbour : modules.neighboursWith(home, ownNames))
       search(*neighbour);
   return found;
+}
+
+std::vector<model::Launch> LaunchFacts::launchesOf(const model::Kernel &kernel) const {
+  std::vector<model::Launch> bound;
+  for (const Launch &launch : launches) {
+    model::Launch &copy = bound.emplace_back(launch.shape);
+    for (const auto [number, parameter] : llvm::enumerate(kernel.parameters))
+      if (const auto given = launch.arguments.find(parameter.name); given != launch.arguments.end())
+        copy.arguments.push_back({static_cast<uint32_t>(number), 0, 64, given->second});
+  }
+  return bound;
 }
 
 void Host::run(Node function) {
@@ -40,6 +72,8 @@ void Host::run(Node function) {
     Object *input = state.variables[parameter.name] = objects.unknown(parameter.name);
     if (parameter.annotation.text().contains("LongTensor"))
       input->element = Element{64};
+    else if (parameter.annotation.text() == "int")
+      objects.numberOf(input);
   }
   for (const Node statement : (function["body"] ? function["body"] : function).children())
     execute(statement);
@@ -75,8 +109,9 @@ void Host::execute(Node statement) {
     learn(statement.child(0), true);
     state.path.push_back(test(statement.child(0)));
   } else if (statement.is("function_definition")) {
-    Object *closure = state.variables[statement["name"].text()] = objects.unknown(statement["name"].text());
-    closure->lambda = statement;
+    // A kernel that is defined here is found by its name.
+    if (statement != kernel.definition)
+      state.variables[statement["name"].text()] = closureOf(statement);
   } else if (statement.is("return_statement")) {
     Object *value = evaluate(statement.child(0));
     returns.emplace_back(terms.all(state.path), value);
@@ -124,6 +159,16 @@ void Host::executeIf(llvm::ArrayRef<Node> clauses) {
 }
 
 Object *Host::merge(Term condition, Object *a, Object *b) {
+  if (a != b && (a->isKernel || b->isKernel)) {
+    Object *chosen = objects.unknown(a->name);
+    chosen->isKernel =
+        terms.ite(condition, a->isKernel.value_or(smt::kFalse), b->isKernel.value_or(smt::kFalse));
+    chosen->depth = (a->isKernel ? a : b)->depth;
+    chosen->grid = !a->isKernel ? b->grid : !b->isKernel || a->grid == b->grid ? a->grid : nullptr;
+    if (chosen->grid == nullptr && a->grid != nullptr && b->grid != nullptr)
+      chosen->grid = merge(condition, a->grid, b->grid);
+    return chosen;
+  }
   if (a == b || a->name == "None" || b->name == "None")
     return a->name == "None" ? b : a;
   if (a->items && b->items && a->items->size() == b->items->size()) {
@@ -148,6 +193,15 @@ void Host::assign(Node target, Object *value) {
     state.variables[target.text()] = value;
   } else if (target.is("attribute")) {
     evaluate(target["object"])->members[target["attribute"].text().str()] = value;
+  } else if (target.is("subscript") && target["subscript"].is("string")) {
+    // Branches share their dictionaries, so an entry that is set twice may have either value.
+    auto &entries = evaluate(target["value"])->members;
+    if (const auto [entry, isNew] = entries.try_emplace(unquoted(target["subscript"]).str(), value); !isNew)
+      entry->second = objects.unknown(target.text(), false);
+  } else if (target.is("subscript")) {
+    Object *container = evaluate(target["value"]);
+    container->members.clear();
+    container->items.reset();
   } else if (target.isSequence()) {
     const auto targets = target.children();
     const bool starred = llvm::any_of(targets, [](Node item) { return item.is("list_splat_pattern"); });
@@ -158,7 +212,7 @@ void Host::assign(Node target, Object *value) {
   }
 }
 
-/// Takes a tensor's type or rank from a condition that is known to hold, or known not to.
+/// Takes a tensor's type, rank or innermost axis from a condition that is known to hold, or known not to.
 void Host::learn(Node condition, bool holds) {
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (nesting > kMaxNesting)
@@ -176,6 +230,10 @@ void Host::learn(Node condition, bool holds) {
       evaluate(subject["object"])->element = value->element;
     else if ((attribute == "ndim" || attribute == "dim") && value->number && value->number->isConstant())
       objects.setRank(evaluate(subject["object"]), value->number->offset);
+    else if (attribute == "stride" && value->number && value->number->is(1))
+      if (const auto axis = evaluate(Arguments(condition.child(0)).get(0, "dim"))->number;
+          axis && axis->isConstant())
+        objects.setInnermost(evaluate(subject["object"]), axis->offset);
   }
 }
 
@@ -189,7 +247,7 @@ void Host::applyDecorators(Object &meta) {
         return true;
       const std::string name = unquoted(entry["key"]).str();
       if (computes && entry["value"].is("lambda")) {
-        meta.members.try_emplace(name, callFunction(entry["value"], &meta, {}));
+        meta.members.try_emplace(name, callFunction(entry["value"], {}, &meta, {}));
       } else if (!computes) {
         const auto value = entry["value"].integer();
         const smt::Range given = value ? smt::Range{*value, *value} : smt::Range{1, 0x7fffffff};
@@ -205,12 +263,12 @@ void Host::applyDecorators(Object &meta) {
                                                       : terms.symbol(name, range, smt::kArgument)));
 }
 
-void Host::launch(Node call) {
+/// The arguments of a launch by name, as a grid's lambda gets them.
+Object *Host::bindArguments(Node call) {
   const auto parameters = parametersOf(kernel.definition);
-  const Arguments arguments(call);
-  Object &meta = *objects.unknown("meta");
+  Object *meta = evaluateKeywords(call);
   size_t position = 0;
-  for (const Node argument : arguments.positional) {
+  for (const Node argument : Arguments(call).positional) {
     // After `*strides` of unknown length, nobody knows which argument goes where.
     const auto values = argument.is("list_splat") ? objects.itemsOf(evaluate(argument.child(0)))
                                                   : std::vector{evaluate(argument)};
@@ -218,33 +276,59 @@ void Host::launch(Node call) {
       break;
     for (Object *value : *values)
       if (position < parameters.size())
-        meta.members[parameters[position++].name.str()] = value;
+        meta->members[parameters[position++].name.str()] = value;
   }
-  for (const auto &[name, value] : arguments.keywords)
-    meta.members[name.str()] = evaluate(value);
-  applyDecorators(meta);
-
-  model::Launch launch{call.module().path, call.start().first, call.start().second};
-  Object *grid = evaluate(call["function"]["subscript"]);
-  const auto extents = objects.itemsOf(grid->lambda ? callFunction(grid->lambda, &meta, {}) : grid);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    launch.block[axis] = Term::constant(1);
-    launch.grid[axis] = !extents                 ? objects.numberOf(objects.unknown("grid", false))
-                        : axis < extents->size() ? objects.numberOf((*extents)[axis])
-                                                 : Term::constant(1);
-  }
-  for (const auto [index, parameter] : llvm::enumerate(parameters)) {
-    const auto given = meta.members.find(parameter.name.str());
-    if (given == meta.members.end())
+  applyDecorators(*meta);
+  for (const ParameterItem &item : tupleItems) {
+    const auto parent = meta->members.find(item.parent);
+    if (parent == meta->members.end())
       continue;
-    launch.arguments.push_back({static_cast<uint32_t>(index), 0, 64, objects.numberOf(given->second)});
+    if (item.length)
+      objects.itemsOf(parent->second, item.length);
+    if (Object *part = item.index ? objects.itemAt(parent->second, *item.index) : nullptr)
+      meta->members[item.name()] = part;
+  }
+  return meta;
+}
+
+void Host::launch(Node call, const Object &launcher) {
+  // A helper that names the kernel itself is read on its own.
+  if (!launcher.isKernel || launcher.isKernel->isFalse() || (!callers.empty() && launcher.depth != 0))
+    return;
+  Object *meta = bindArguments(call);
+  LaunchFacts::Launch launch{{call.module().path, call.start().first, call.start().second}};
+  Object *grid = launcher.grid != nullptr ? launcher.grid : member(meta, "grid");
+  const auto extents = objects.itemsOf(grid->lambda ? callClosure(*grid, meta) : grid);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    launch.shape.block[axis] = Term::constant(1);
+    launch.shape.grid[axis] = !extents                 ? objects.numberOf(objects.unknown("grid", false))
+                              : axis < extents->size() ? objects.numberOf((*extents)[axis])
+                                                       : Term::constant(1);
+  }
+  std::vector<std::string> names;
+  for (const Parameter &parameter : parametersOf(kernel.definition))
+    names.push_back(parameter.name.str());
+  for (const ParameterItem &item : tupleItems)
+    names.push_back(item.name());
+  for (const std::string &name : names) {
+    const auto given = meta->members.find(name);
+    if (given == meta->members.end())
+      continue;
+    const Term value = launch.arguments[name] = objects.numberOf(given->second);
     if (const auto element = given->second->element)
-      if (const auto [known, isNew] = found.elements.try_emplace(parameter.name, *element);
+      if (const auto [known, isNew] = found.elements.try_emplace(name, *element);
           element->bits < known->second.bits)
         known->second = *element;
+    if (value.range().lo == 0 && value.range().hi == 1 &&
+        llvm::any_of(meta->members, [&](const auto &entry) { return objects.outgrows(entry.second, value); }))
+      found.sizeSwitches.insert(name);
   }
-  launch.conditions = state.path;
-  llvm::append_range(launch.conditions, objects.facts());
+  launch.shape.conditions = state.path;
+  for (const State &caller : callers)
+    llvm::append_range(launch.shape.conditions, caller.path);
+  if (!launcher.isKernel->isTrue())
+    launch.shape.conditions.push_back(*launcher.isKernel);
+  llvm::append_range(launch.shape.conditions, objects.facts());
   found.launches.push_back(std::move(launch));
 }
 

@@ -2,18 +2,23 @@
 
 #include "analyzer/model/Launch.h"
 #include "analyzer/smt/Terms.h"
-#include "analyzer/triton/Modules.h"
-#include "analyzer/triton/Types.h"
+#include "analyzer/triton/Lower.h"
 
 namespace warpcheck::triton {
 
-struct LaunchFacts {
-  std::vector<model::Launch> launches;
-  llvm::StringMap<Element> elements; ///< by parameter; where launches differ, the narrowest
+struct LaunchFacts : HostFacts {
+  struct Launch {
+    model::Launch shape;                  ///< without its arguments
+    llvm::StringMap<smt::Term> arguments; ///< by name, since the items of tuples have no fixed numbers
+  };
+  std::vector<Launch> launches;
+
+  std::vector<model::Launch> launchesOf(const model::Kernel &kernel) const;
 };
 
-/// Reads the Python functions that launch `kernel`: those of its own module, or else of the modules beside
-/// it.
-LaunchFacts findLaunches(const Function &kernel, Modules &modules, smt::Terms &terms);
+/// Reads the Python functions that launch `kernel`: those of its own module, or else of its package. `items`
+/// are the parts of tuple arguments whose values are wanted.
+LaunchFacts findLaunches(const Function &kernel, llvm::ArrayRef<ParameterItem> items, Modules &modules,
+                         smt::Terms &terms);
 
 } // namespace warpcheck::triton

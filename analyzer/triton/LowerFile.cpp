@@ -13,6 +13,9 @@
 namespace warpcheck::triton {
 namespace {
 
+/// A call starts with its function, and so does a partition of `warp_specialize`.
+bool namesCallee(Node node) { return node.is("call") || (node.is("tuple") && node.child(1).isSequence()); }
+
 /// The jitted functions that return nothing and that no other one of the module calls.
 std::vector<const Function *> kernelsOf(const Module &module, Modules &modules) {
   std::vector<const Function *> kernels;
@@ -24,8 +27,7 @@ std::vector<const Function *> kernelsOf(const Module &module, Modules &modules) 
     function.definition["body"].walk([&](Node node) {
       if (node.is("return_statement") && node.child(0) && !node.child(0).is("none"))
         helpers.insert(&function);
-      else if (const Function *callee =
-                   node.is("call") ? modules.resolve(node["function"]).function : nullptr;
+      else if (const Function *callee = namesCallee(node) ? modules.resolve(node.child(0)).function : nullptr;
                callee != &function)
         helpers.insert(callee);
       return true;
@@ -58,8 +60,16 @@ struct Pending {
 };
 
 void declare(const Function &function, Modules &modules, intake::KernelSink &sink, Pending &kernel) {
-  kernel.facts = findLaunches(function, modules, kernel.terms);
-  kernel.variants = lower(function, modules, kernel.facts.elements);
+  kernel.facts = findLaunches(function, {}, modules, kernel.terms);
+  kernel.variants = lower(function, modules, kernel.facts);
+  // Only the kernel shows which arguments are tuples, and only the launches what their items are.
+  std::vector<ParameterItem> items;
+  for (const Lowered &lowered : kernel.variants)
+    llvm::append_range(items, lowered.items);
+  if (!items.empty()) {
+    kernel.facts = findLaunches(function, items, modules, kernel.terms);
+    kernel.variants = lower(function, modules, kernel.facts);
+  }
   report::KernelVerdict verdict{.name = function.name().str(), .instantiations = 1};
   for (const Lowered &lowered : kernel.variants) {
     verdict.location = model::locationOf(lowered.kernel, model::kNone);
@@ -68,13 +78,15 @@ void declare(const Function &function, Modules &modules, intake::KernelSink &sin
   kernel.definition = sink.declare(std::move(verdict));
 }
 
-void handOver(const Pending &kernel, intake::KernelSink &sink) {
+void handOver(const Pending &kernel, llvm::ArrayRef<const Lowered *> all, Modules &modules,
+              intake::KernelSink &sink) {
   for (const Lowered &lowered : kernel.variants) {
     const auto attach = [&](report::Finding &finding) {
-      addFix(lowered, finding);
+      addFix(lowered, all, modules, finding);
       return true;
     };
-    sink.analyse(kernel.definition, {lowered.kernel, kernel.facts.launches, attach});
+    const std::vector<model::Launch> launches = kernel.facts.launchesOf(lowered.kernel);
+    sink.analyse(kernel.definition, {lowered.kernel, launches, attach});
   }
   sink.finish(kernel.definition);
 }
@@ -94,8 +106,11 @@ report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink,
   else
     for (const Function *function : kernelsOf(**module, modules))
       declare(*function, modules, sink, kernels.emplace_back());
+  std::vector<const Lowered *> all;
   for (const Pending &kernel : kernels)
-    handOver(kernel, sink);
+    llvm::append_range(all, llvm::make_pointer_range(kernel.variants));
+  for (const Pending &kernel : kernels)
+    handOver(kernel, all, modules, sink);
   result.inputs = modules.paths();
   return result;
 }

@@ -1,6 +1,8 @@
 #include "analyzer/triton/Modules.h"
 
 #include "analyzer/support/Files.h"
+#include "analyzer/triton/Package.h"
+#include "analyzer/triton/Types.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -53,10 +55,31 @@ void index(Module &module) {
   });
   module.root.walk([&](Node node) {
     if ((node.is("assignment") || node.is("augmented_assignment")) && node["left"].is("identifier"))
-      if (const auto [entry, isNew] = module.globals.try_emplace(node["left"].text(), node["right"]); !isNew)
-        entry->second = {};
+      module.globals[node["left"].text()].push_back(node.is("assignment") ? node["right"] : Node());
     return !node.is("function_definition") && !node.is("class_definition") && !node.is("assignment");
   });
+}
+
+/// Of the functions that share a name, the one in the innermost scope around `use`, and there the last before
+/// it.
+const Function *functionInScope(Node use) {
+  llvm::SmallVector<const Function *, 2> namesakes;
+  for (const Function &function : use.module().functions)
+    if (function.name() == use.text())
+      namesakes.push_back(&function);
+  if (namesakes.size() < 2)
+    return nullptr;
+  for (Node scope = use.enclosing("function_definition"); scope;
+       scope = scope.enclosing("function_definition"))
+    for (const Function *function : llvm::reverse(namesakes))
+      if (function->definition.enclosing("function_definition") == scope &&
+          function->definition.start() < use.start())
+        return function;
+  // A second definition replaces the first, but of two under `if` and `else` the first is the usual one.
+  for (const Function *function : llvm::reverse(namesakes))
+    if (!function->definition.enclosing("block"))
+      return function;
+  return nullptr;
 }
 
 } // namespace
@@ -81,6 +104,7 @@ llvm::Expected<const Module *> Modules::load(const std::string &file) {
     module->tree = parsePython(module->source);
     module->root = {ts_tree_root_node(module->tree.get()), module.get()};
     index(*module);
+    addWrappers(*module);
   }
   if (const Node error = module->root.firstError())
     return support::failure(
@@ -92,13 +116,45 @@ const Module *Modules::tryLoad(const std::string &file) {
   return fs::is_regular_file(file) ? llvm::expectedToOptional(load(file)).value_or(nullptr) : nullptr;
 }
 
+/// Reads `k = triton.autotune(...)(triton.jit(f))` as decorators on `f`, and `k` as another name for it.
+void Modules::addWrappers(Module &module) {
+  module.root.walk([&](Node node) {
+    if (!node.is("call"))
+      return !node.is("decorator");
+    llvm::SmallVector<Node, 2> wrappers;
+    Node inner = node;
+    for (; inner.is("call"); inner = Arguments(inner).get(0, "fn")) {
+      const Node callee = inner["function"];
+      const std::string dotted = (callee.is("call") ? callee["function"] : callee).dottedName();
+      const StringRef last = StringRef(dotted).substr(dotted.rfind('.') + 1);
+      const StringRef imported = StringRef(module.imports.lookup(last)).ends_with(".jit") ? "jit" : last;
+      if (imported != "jit" && imported != "autotune" && imported != "heuristics")
+        break;
+      wrappers.push_back(callee);
+    }
+    const Function *wrapped = wrappers.empty() || !inner.is("identifier") ? nullptr : resolve(inner).function;
+    const auto function =
+        llvm::find_if(module.functions, [&](const Function &own) { return &own == wrapped; });
+    if (function == module.functions.end())
+      return true;
+    llvm::append_range(function->decorators, wrappers);
+    if (const auto global = module.globals.find(node.parent()["left"].text()); global != module.globals.end())
+      std::ranges::replace(global->second, node, inner);
+    return false;
+  });
+}
+
 Meaning Modules::resolve(Node name) {
-  std::string dotted = name.dottedName();
-  if (dotted.empty())
-    return {};
-  const auto [entry, isNew] = meanings.try_emplace({&name.module(), dotted});
+  if (const Function *function = name.is("identifier") ? functionInScope(name) : nullptr)
+    return {.function = function};
+  const std::string dotted = name.dottedName();
+  return dotted.empty() ? Meaning{} : resolve(name.module(), dotted);
+}
+
+Meaning Modules::resolve(const Module &module, StringRef dotted) {
+  const auto [entry, isNew] = meanings.try_emplace({&module, dotted.str()});
   if (isNew)
-    entry->second = resolveIn(name.module(), dotted, 0);
+    entry->second = resolveIn(module, dotted, 0);
   return entry->second;
 }
 
@@ -106,16 +162,27 @@ Meaning Modules::resolveIn(const Module &module, StringRef dotted, unsigned dept
   const auto [head, rest] = dotted.split('.');
   if (depth > kMaxAliasDepth)
     return {};
-  for (const Function &function : module.functions)
-    if (function.name() == dotted)
-      return {.function = &function};
+  const auto global = module.globals.find(head);
+  const llvm::ArrayRef<Node> values =
+      global != module.globals.end() ? global->second : llvm::ArrayRef<Node>();
+  const auto follow = [&](Node value) {
+    const std::string alias = value.dottedName();
+    return alias.empty() || alias == head ? Meaning{.value = rest.empty() ? value : Node()}
+                                          : resolveIn(module, join(alias, rest), depth + 1);
+  };
+  const auto function = std::ranges::find(module.functions, dotted, &Function::name);
+  // Where a name stands for Triton's own function in some versions, the rest are stand-ins for that.
+  if (values.size() + (function != module.functions.end() ? 1 : 0) > 1)
+    for (const Node value : values)
+      if (Meaning found = follow(value);
+          StringRef(found.external).starts_with("triton.") && !elementNamed(found.external))
+        return found;
+  if (function != module.functions.end())
+    return {.function = &*function};
   if (const auto import = module.imports.find(head); import != module.imports.end())
     return resolveImport(module, join(import->second, rest), depth + 1);
-  if (const auto global = module.globals.find(head); global != module.globals.end()) {
-    if (const std::string alias = global->second.dottedName(); !alias.empty())
-      return resolveIn(module, join(alias, rest), depth + 1);
-    return {.value = rest.empty() ? global->second : Node()};
-  }
+  if (!values.empty())
+    return values.size() == 1 ? follow(values[0]) : Meaning{};
   if (dotted == "range" || dotted == "min" || dotted == "max" || dotted == "int" || dotted == "len" ||
       dotted == "float")
     return {.external = dotted.str()};
@@ -157,26 +224,24 @@ Meaning Modules::resolveImport(const Module &from, StringRef dotted, unsigned de
   return package != nullptr ? resolveIn(*package, rest, depth) : Meaning{};
 }
 
-bool Modules::isJitted(const Function &function) {
+bool Modules::hasDecorator(const Function &function, StringRef suffix) {
   return llvm::any_of(function.decorators, [&](Node decorator) {
     const std::string name = resolve(decorator.is("call") ? decorator["function"] : decorator).external;
-    return StringRef(name).starts_with("triton.") && StringRef(name).ends_with(".jit");
+    return StringRef(name).starts_with("triton.") && StringRef(name).ends_with(suffix);
   });
 }
 
-std::vector<const Module *> Modules::neighboursWith(const Module &module, StringRef word) {
-  std::set<std::string> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(path::parent_path(module.path), error), end; !error && entry != end;
-       entry.increment(error))
-    if (path::extension(entry->path()) == ".py" && entry->path() != module.path)
-      files.insert(entry->path());
+std::vector<const Module *> Modules::neighboursWith(const Module &module, llvm::ArrayRef<std::string> names) {
+  const auto [package, isFirst] = packages.try_emplace(module.path);
+  if (isFirst)
+    package->second = filesAround(module.path);
   std::vector<const Module *> found;
-  for (const std::string &file : files) {
+  for (const std::string &file : package->second) {
     const auto [text, isNew] = texts.try_emplace(file);
     if (isNew)
       text->second = llvm::expectedToOptional(read(file)).value_or("");
-    if (const Module *neighbour = StringRef(text->second).contains(word) ? tryLoad(file) : nullptr)
+    const bool matches = llvm::any_of(names, [&](StringRef name) { return mentions(text->second, name); });
+    if (const Module *neighbour = matches ? tryLoad(file) : nullptr)
       found.push_back(neighbour);
   }
   return found;

@@ -12,7 +12,7 @@ namespace warpcheck::triton {
 
 struct Function {
   Node definition;
-  llvm::SmallVector<Node, 2> decorators; ///< their expressions
+  llvm::SmallVector<Node, 2> decorators; ///< their expressions, and those of wrappers as in `k = jit(k)`
 
   llvm::StringRef name() const { return definition["name"].text(); }
 };
@@ -25,7 +25,7 @@ struct Module {
   std::vector<Function> functions;      ///< at any depth
   llvm::StringMap<std::string> imports; ///< what each name stands for; relative ones start with dots
   std::vector<std::string> starImports;
-  llvm::StringMap<Node> globals; ///< none if assigned more than once
+  llvm::StringMap<llvm::SmallVector<Node, 1>> globals; ///< the values that each is given
 };
 
 /// What a name means: one of the three, or nothing that is known.
@@ -45,20 +45,27 @@ public:
   llvm::Expected<const Module *> load(const std::string &file);
   /// Follows aliases and imports from the module in which `name` stands.
   Meaning resolve(Node name);
-  bool isJitted(const Function &function);
-  /// The other modules in the same folder whose text holds `word`.
-  std::vector<const Module *> neighboursWith(const Module &module, llvm::StringRef word);
+  Meaning resolve(const Module &module, llvm::StringRef dotted);
+  bool isJitted(const Function &function) { return hasDecorator(function, ".jit"); }
+  bool isCallableInKernels(const Function &function) {
+    return isJitted(function) || hasDecorator(function, ".constexpr_function");
+  }
+  /// The other modules of the same package, or else folder, that mention one of `names`.
+  std::vector<const Module *> neighboursWith(const Module &module, llvm::ArrayRef<std::string> names);
   std::vector<std::string> paths() const;
 
 private:
   Meaning resolveIn(const Module &module, llvm::StringRef dotted, unsigned depth);
   Meaning resolveImport(const Module &from, llvm::StringRef dotted, unsigned depth);
+  bool hasDecorator(const Function &function, llvm::StringRef suffix);
+  void addWrappers(Module &module);
   const Module *tryLoad(const std::string &file);
   llvm::Expected<std::string> read(const std::string &file) const;
 
   const std::map<std::string, std::string> &replacements;
   std::map<std::string, std::unique_ptr<Module>> modules;
-  std::map<std::string, std::string> texts; ///< of neighbours
+  std::map<std::string, std::string> texts;                 ///< of neighbours
+  std::map<std::string, std::vector<std::string>> packages; ///< the files around each module
   std::map<std::pair<const Module *, std::string>, Meaning> meanings;
 };
 

@@ -1,6 +1,5 @@
 // Statements and control flow of jitted functions.
 
-#include "analyzer/model/Reasons.h"
 #include "analyzer/triton/Lowering.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -22,58 +21,15 @@ constexpr StringRef kCounter = "<counter>";
 } // namespace
 
 void Lowering::run(const Function &function) {
-  frames.push_back({function.definition});
-  result.functions.push_back(function.definition);
+  frames.emplace_back();
+  result.functions.push_back(build.function = function.definition);
   result.kernel.name = function.name();
   result.kernel.language = model::Language::Triton;
-  result.kernel.site = build.site = siteOf(function.definition["name"]);
+  result.kernel.site = build.site = build.siteOf(function.definition["name"]);
   for (const Parameter &parameter : parametersOf(function.definition))
-    variables[parameter.name] = declareParameter(parameter);
+    variables[parameter.name] =
+        build.passOn(signature.declare(parameter), {Use::Kind::Parameter, build.function, parameter.name});
   execute(function.definition["body"]);
-}
-
-Value Lowering::declareParameter(const Parameter &parameter) {
-  const uint32_t number = result.kernel.parameters.size();
-  model::Parameter &declared =
-      result.kernel.parameters.emplace_back(model::Parameter{parameter.name.str(), 64});
-  const std::string annotation = modules.resolve(parameter.annotation).external;
-  Value value{.kind = Value::Kind::Integer, .base = number};
-  unsigned width = 32;
-  if (premises.pointers.contains(number)) {
-    declared.isPointer = true;
-    value.kind = Value::Kind::Pointer;
-    width = 64;
-    if (const auto element = elements.find(parameter.name); element != elements.end())
-      value.element = element->second;
-  } else if (parameter.annotation.text().contains("constexpr") ||
-             StringRef(annotation).ends_with("constexpr")) {
-    declared.width = 32;
-    value.isConstexpr = true;
-    value.base = kNone;
-  } else if (const auto type = annotation == "int" ? std::nullopt : elementNamed(annotation)) {
-    declared.width = width = type->bits;
-    declared.isUnsigned = value.isUnsigned = type->isUnsigned;
-    declared.isFloat = type->isFloat;
-  }
-  // An integer with no annotation is 32 bits wide whenever it fits, so the parameter is wider than its uses.
-  value.op = build.emit(OpKind::Argument, width, {}, number);
-  result.kernel.ops[value.op].flags = declared.isPointer ? model::kPointer : 0;
-  return declared.isFloat ? Value{} : value;
-}
-
-model::SiteId Lowering::siteOf(Node node) {
-  auto &files = result.kernel.files;
-  const size_t file = std::ranges::find(files, node.module().path, &model::SourceFile::path) - files.begin();
-  if (file == files.size())
-    files.push_back({node.module().path});
-  result.kernel.sites.push_back({static_cast<uint32_t>(file), node.start().first, node.start().second,
-                                 frames.back().caller, frames.back().function["name"].text().str()});
-  return result.kernel.sites.size() - 1;
-}
-
-void Lowering::addGap(Node where, const llvm::Twine &what) {
-  result.kernel.ledger.record(model::Reason::Unmodelled,
-                              {where.module().path, where.start().first, where.start().second}, what.str());
 }
 
 void Lowering::execute(Node statement) {
@@ -81,7 +37,7 @@ void Lowering::execute(Node statement) {
     return;
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (nesting > kMaxNesting || result.kernel.ops.size() > kMaxOps) {
-    addGap(statement, "the code past the size limit");
+    build.addGap(statement, "the code past the size limit");
   } else if (statement.is("block") || statement.is("expression_statement")) {
     for (const Node inner : statement.children())
       execute(inner);
@@ -90,32 +46,30 @@ void Lowering::execute(Node statement) {
   } else if (statement.is("if_statement")) {
     llvm::SmallVector<Node, 4> clauses{statement};
     llvm::append_range(clauses, llvm::ArrayRef(statement.children()).drop_front(2));
+    enter(statement);
     executeIf(clauses);
   } else if (statement.is("for_statement")) {
+    enter(statement);
     executeFor(statement);
   } else if (statement.is("while_statement")) {
-    build.site = siteOf(statement);
+    enter(statement);
+    build.moveTo(statement);
     executeLoop(statement["body"], [&] { return evaluate(statement["condition"]); }, [] {});
   } else if (statement.is("return_statement")) {
-    const Value value = evaluate(statement.child(0));
+    const Value value = build.passOn(evaluate(statement.child(0)), {Use::Kind::Return, build.function});
     frames.back().returns.push_back({std::exchange(build.block, kNone), {{kResult, value}}});
   } else if (statement.is("assert_statement")) {
-    assume(evaluate(statement.child(0)));
+    build.assume(evaluate(statement.child(0)));
   } else if (statement.is("with_statement")) {
     execute(statement["body"]);
   } else if (statement.is("raise_statement")) {
     result.kernel.blocks[std::exchange(build.block, kNone)].traps = true;
   } else if (statement.is("break_statement") || statement.is("continue_statement") ||
              statement.is("try_statement") || statement.is("match_statement")) {
-    addGap(statement, "the statement");
+    build.addGap(statement, "the statement");
   } else {
     evaluate(statement);
   }
-}
-
-void Lowering::assume(const Value &condition) {
-  const OpId test = build.resize(build.truth(condition), 1, false).op;
-  build.emit(OpKind::Assume, 0, test);
 }
 
 void Lowering::executeAssignment(Node assignment) {
@@ -123,6 +77,11 @@ void Lowering::executeAssignment(Node assignment) {
   if (const Node symbol = assignment["operator"]) {
     assign(assignment["left"],
            evaluateOperator(symbol, symbol.text().drop_back(), assignment["left"], right));
+  } else if (assignment["type"].text().contains("constexpr")) {
+    // A cast would make a tensor of it.
+    Value value = evaluate(right);
+    value.use = kNone;
+    assign(assignment["left"], value);
   } else if (right.is("assignment")) {
     execute(right);
     assign(assignment["left"], evaluate(right["left"]));
@@ -132,17 +91,25 @@ void Lowering::executeAssignment(Node assignment) {
 }
 
 void Lowering::assign(Node target, const Value &value) {
-  if (target.isSequence()) {
-    for (const auto [index, item] : llvm::enumerate(target.children()))
-      assign(item, index < value.items.size() ? value.items[index] : Value{});
-  } else if (target.is("identifier")) {
-    variables[target.text()] = value;
-    auto &names = result.kernel.valueNames;
-    if (!names.empty() && names.back().first == value.op && names.back().second.ends_with(")"))
-      names.pop_back(); // the author's name for a program id is the better one
-    if (value.isInteger() && result.kernel.ops[value.op].block != kNone)
-      names.emplace_back(value.op, target.text().str());
+  if (target.is("identifier")) {
+    variables[target.text()] = build.passOn(value, {Use::Kind::Variable, build.function, target.text()});
+    build.nameVariable(value, target.text());
+  } else if (target.isSequence()) {
+    const auto targets = target.children();
+    for (const auto [index, item] : llvm::enumerate(targets)) {
+      if (signature.isParameter(value))
+        assign(item, signature.itemOf(value, {{}, "[" + std::to_string(index) + "]", index, targets.size()}));
+      else
+        assign(item, index < value.items.size() ? value.items[index] : Value{});
+    }
   }
+}
+
+/// Notes the variables that a loop or a branch changes, since a fix may have to widen them ahead of it.
+void Lowering::enter(Node statement) {
+  for (const StringRef name : assignedNames(statement))
+    if (const auto found = variables.find(name); found != variables.end())
+      found->second = build.passOn(found->second, {Use::Kind::Entry, statement, name});
 }
 
 void Lowering::executeIf(llvm::ArrayRef<Node> clauses) {
@@ -154,7 +121,7 @@ void Lowering::executeIf(llvm::ArrayRef<Node> clauses) {
   }
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (nesting > kMaxNesting) {
-    addGap(clauses[0], "the code past the size limit");
+    build.addGap(clauses[0], "the code past the size limit");
     return;
   }
   fork(
@@ -169,7 +136,7 @@ void Lowering::fork(Node condition, llvm::function_ref<void()> then, llvm::funct
     return;
   }
   if (const auto flag = premises.flags.find(condition.text().str()); flag != premises.flags.end()) {
-    assume(flag->second ? test : build.negate(test));
+    build.assume(flag->second ? test : build.negate(test));
     (flag->second ? then : otherwise)();
     return;
   }
@@ -184,79 +151,7 @@ void Lowering::fork(Node condition, llvm::function_ref<void()> then, llvm::funct
   paths.push_back({std::exchange(build.block, second), std::exchange(variables, std::move(before))});
   otherwise();
   paths.push_back({build.block, std::move(variables)});
-  join(std::move(paths), flag);
-}
-
-void Lowering::join(std::vector<Path> paths, Node flag) {
-  std::erase_if(paths, [](const Path &path) { return path.block == kNone; });
-  if (paths.size() <= 1) {
-    build.block = paths.empty() ? kNone : paths[0].block;
-    variables = paths.empty() ? Variables() : std::move(paths[0].variables);
-    return;
-  }
-  const BlockId into = build.newBlock();
-  variables.clear();
-  for (const Path &path : paths)
-    variables.insert(path.variables.begin(), path.variables.end());
-  for (auto &[name, merged] : variables) {
-    std::vector<Value> values;
-    for (const Path &path : paths) {
-      const auto found = path.variables.find(name);
-      values.push_back(found != path.variables.end() ? found->second : Value{});
-    }
-    merged = merge(paths, std::move(values), into, flag);
-  }
-  for (const Path &path : paths) {
-    build.block = path.block;
-    build.jump(into);
-  }
-  build.block = into;
-}
-
-Value Lowering::merge(llvm::ArrayRef<Path> paths, std::vector<Value> values, BlockId into, Node flag) {
-  const auto weight = [&](const Value &value) {
-    return std::tuple(value.isScalar() ? build.widthOf(value) : 0, value.isPointer(), value.items.size(),
-                      value.kind == Value::Kind::Type, !value.isConstexpr);
-  };
-  Value widest = *std::ranges::max_element(values, {}, weight);
-  for (const auto [index, item] : llvm::enumerate(widest.items)) {
-    std::vector<Value> column;
-    column.reserve(values.size());
-    for (const Value &value : values)
-      column.push_back(index < value.items.size() ? value.items[index] : Value{});
-    item = merge(paths, std::move(column), into, flag);
-  }
-  // The author who offers a 64-bit type, or a 64-bit twin of an index, chooses it by the size.
-  for (const Value &value : values)
-    if (widest.kind == Value::Kind::Type && value.element && widest.element &&
-        value.element->bits > widest.element->bits)
-      widest = value;
-  const auto agrees = [&](const Value &value) {
-    return value.op == widest.op || (value.isInteger() && build.widthOf(value) < build.widthOf(widest) &&
-                                     build.areTwins(value.op, widest.op));
-  };
-  if (!widest.isScalar() || llvm::all_of(values, agrees))
-    return widest;
-
-  llvm::SmallVector<OpId, 2> operands;
-  for (const auto [path, value] : llvm::zip(paths, values)) {
-    if (value.kind == Value::Kind::Integer && widest.isPointer() && value.base != kNone)
-      pointersFound.insert(value.base);
-    if (value.kind != widest.kind) {
-      operands.push_back(build.emit(OpKind::Undefined, build.widthOf(widest)));
-      continue;
-    }
-    if (flag && flagFound.empty() && !value.isConstexpr && build.widthOf(value) == 32 &&
-        build.widthOf(widest) == 64)
-      flagFound = flag.text();
-    build.block = path.block;
-    operands.push_back(build.resize(value, build.widthOf(widest), widest.isUnsigned).op);
-  }
-  widest.op = build.phi(into, widest, operands);
-  widest.isConstexpr &= static_cast<bool>(flag);
-  if (!flag)
-    result.fixedTypes.insert(widest.op);
-  return widest;
+  variables = joiner.join(std::move(paths), flag);
 }
 
 void Lowering::executeFor(Node loop) {
@@ -273,6 +168,11 @@ void Lowering::executeFor(Node loop) {
   bounds.resize(3);
   for (Value &bound : bounds)
     bound = bound.isInteger() ? bound : build.opaque(32);
+  Use use{.kind = Use::Kind::Counter};
+  for (Value &bound : bounds) {
+    use.operands.push_back(bound.use != kNone ? bound.use : build.addUse(bound, {}));
+    bound.use = kNone;
+  }
   const model::Op &stepOp = result.kernel.ops[bounds[2].op];
   const bool negated =
       stepOp.kind == OpKind::Sub && result.kernel.ops[stepOp.left()].kind == OpKind::Constant;
@@ -282,31 +182,41 @@ void Lowering::executeFor(Node loop) {
     // The compiler unrolls it, so it is short, and its variable is a constexpr.
     Value step = build.opaque(32);
     step.isConstexpr = true;
-    assign(loop["left"],
-           name.empty() ? Value{} : build.binary("+", bounds[0], build.binary("*", step, bounds[2])));
-    {
-      execute(loop["body"]);
-      return;
+    Value counter = name.empty() ? Value{} : build.binary("+", bounds[0], build.binary("*", step, bounds[2]));
+    counter.use = kNone;
+    assign(loop["left"], counter);
+    Variables heads;
+    for (const StringRef assigned : assignedNames(loop["body"])) {
+      if (const auto found = variables.find(assigned); found != variables.end()) {
+        joiner.open(found->second, Use::Kind::Choice);
+        heads.insert(*found);
+      }
     }
+    execute(loop["body"]);
+    for (const auto &[assigned, head] : heads)
+      joiner.close(head, variables[assigned]);
+    return;
   }
   const unsigned width =
       std::max({build.widthOf(bounds[0]), build.widthOf(bounds[1]), build.widthOf(bounds[2]), 32U});
   const Value outer =
       std::exchange(variables[kCounter], build.resize(bounds[0], width, bounds[0].isUnsigned));
-  build.site = siteOf(loop);
+  build.moveTo(loop);
   const model::SiteId site = build.site;
   Value counter;
   executeLoop(
       loop["body"],
       [&] {
         counter = variables[kCounter];
-        result.fixedTypes.erase(counter.op);
+        counter.use = build.addUse(counter, use);
         assign(loop["left"], counter);
         return build.binary(stays, counter, bounds[1]);
       },
       [&] {
         build.site = site;
+        counter.use = kNone;
         variables[kCounter] = build.binary("+", counter, bounds[2]);
+        variables[kCounter].use = kNone;
       });
   variables[kCounter] = outer;
 }
@@ -319,14 +229,16 @@ void Lowering::executeLoop(Node body, llvm::function_ref<Value()> test, llvm::fu
   std::vector<std::pair<StringRef, Value>> carried;
   for (const StringRef name : names) {
     const auto found = variables.find(name);
-    if (found == variables.end() || !found->second.isScalar())
+    if (found == variables.end())
       continue;
     Value &value = found->second;
-    value.op = build.phi(header, value, value.op);
-    value.isConstexpr = false;
-    result.fixedTypes.insert(value.op);
-    if (value.isInteger() && name != kCounter)
-      result.kernel.valueNames.emplace_back(value.op, name.str());
+    if (value.isScalar()) {
+      value.op = build.phi(header, value, value.op);
+      value.isConstexpr = false;
+    }
+    if (name != kCounter)
+      build.nameVariable(value, name);
+    joiner.open(value, Use::Kind::Join);
     carried.emplace_back(name, value);
   }
   build.block = header;
@@ -338,6 +250,9 @@ void Lowering::executeLoop(Node body, llvm::function_ref<Value()> test, llvm::fu
     advance();
     for (const auto &[name, phi] : carried) {
       const Value &next = variables[name];
+      joiner.close(phi, next);
+      if (!phi.isScalar())
+        continue;
       const OpId operand = next.isScalar() ? build.resize(next, build.widthOf(phi), false).op
                                            : build.opaque(build.widthOf(phi)).op;
       result.kernel.ops[phi.op].operands.push_back(operand);
@@ -348,29 +263,32 @@ void Lowering::executeLoop(Node body, llvm::function_ref<Value()> test, llvm::fu
   variables = std::move(after);
 }
 
-Value Lowering::inlineCall(const Function &function, Node call) {
+Value Lowering::inlineCall(const Function &function, const Call &call) {
   if (frames.size() >= kMaxCallDepth) {
-    addGap(call, "the recursive call");
+    build.addGap(call.node, "the recursive call");
     return {};
   }
-  const Arguments arguments(call);
   Variables inner;
   for (const auto [index, parameter] : llvm::enumerate(parametersOf(function.definition))) {
-    const Node given = arguments.get(index, parameter.name);
-    inner[parameter.name] = evaluate(given ? given : parameter.fallback);
+    const Call::Argument *given = call.find(index, parameter.name);
+    inner[parameter.name] = build.passOn(given != nullptr ? given->value : evaluateGlobal(parameter.fallback),
+                                         {Use::Kind::Parameter, function.definition, parameter.name});
   }
   result.functions.push_back(function.definition);
   Variables outer = std::exchange(variables, std::move(inner));
-  frames.push_back({function.definition, siteOf(call)});
+  const llvm::SaveAndRestore caller(build.caller, build.siteOf(call.node));
+  const llvm::SaveAndRestore callee(build.function, function.definition);
+  frames.emplace_back();
   execute(function.definition["body"]);
   Frame frame = std::move(frames.back());
   frames.pop_back();
   frame.returns.push_back({build.block, {}});
-  join(std::move(frame.returns), frame.flag);
+  Value returned = joiner.join(std::move(frame.returns), frame.flag)[kResult];
   // The rest of the caller's expression needs a block, even if nothing leads there.
   if (build.block == kNone)
     build.block = build.newBlock();
-  return std::exchange(variables, std::move(outer))[kResult];
+  variables = std::move(outer);
+  return returned;
 }
 
 } // namespace warpcheck::triton

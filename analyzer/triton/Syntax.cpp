@@ -3,6 +3,7 @@
 #include "analyzer/triton/Modules.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 extern "C" const TSLanguage *tree_sitter_python(); // NOLINT(readability-identifier-naming)
 
@@ -21,6 +22,12 @@ void forEachChild(TSNode node, llvm::function_ref<void(TSNode)> visit) {
 
 llvm::StringRef Node::text() const {
   return owner ? llvm::StringRef(owner->source).slice(ts_node_start_byte(node), ts_node_end_byte(node)) : "";
+}
+
+std::string Node::oneLine() const {
+  llvm::SmallVector<llvm::StringRef, 8> words;
+  llvm::SplitString(text(), words, " \t\r\n\\");
+  return llvm::join(words, " ");
 }
 
 Node Node::operator[](llvm::StringRef field) const {
@@ -50,6 +57,15 @@ llvm::SmallVector<Node, 2> Node::tokens() const {
 Node Node::child(size_t index) const {
   const auto all = children();
   return index < all.size() ? all[index] : Node();
+}
+
+Node Node::parent() const { return owner ? Node(ts_node_parent(node), owner) : Node(); }
+
+Node Node::enclosing(llvm::StringRef type) const {
+  Node at = parent();
+  while (at && !at.is(type))
+    at = at.parent();
+  return at;
 }
 
 std::pair<uint32_t, uint32_t> Node::start() const {
@@ -110,7 +126,22 @@ bool Node::isSequence() const {
 Tree parsePython(llvm::StringRef source) {
   const std::unique_ptr<TSParser, void (*)(TSParser *)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), tree_sitter_python());
-  return {ts_parser_parse_string(parser.get(), nullptr, source.data(), source.size()), ts_tree_delete};
+  const auto parse = [&](llvm::StringRef text) {
+    return Tree(ts_parser_parse_string(parser.get(), nullptr, text.data(), text.size()), ts_tree_delete);
+  };
+  Tree tree = parse(source);
+  if (!ts_node_has_error(ts_tree_root_node(tree.get())))
+    return tree;
+  // The grammar rejects `return a, *[None] * 3`. With a sign in place of the star, it is an unknown item.
+  std::string patched = source.str();
+  for (size_t line = source.find("return "); line != llvm::StringRef::npos;
+       line = source.find("return ", line + 1))
+    for (size_t at = line; at < source.size() && source[at] != '\n'; ++at)
+      if (source[at] == '*' &&
+          (source.slice(line, at).rtrim().ends_with(",") || source.slice(line, at).rtrim() == "return"))
+        if (source.substr(at).starts_with("*[") || source.substr(at).starts_with("*("))
+          patched[at] = '~';
+  return parse(patched);
 }
 
 llvm::SmallVector<Parameter, 8> parametersOf(Node function) {
@@ -138,6 +169,16 @@ Node Arguments::get(size_t position, llvm::StringRef keyword) const {
     if (name == keyword)
       return value;
   return position < positional.size() ? positional[position] : Node();
+}
+
+bool mentions(llvm::StringRef text, llvm::StringRef name) {
+  const auto isInWord = [&](size_t at) {
+    return at < text.size() && (llvm::isAlnum(text[at]) || text[at] == '_');
+  };
+  for (size_t at = text.find(name); at != llvm::StringRef::npos; at = text.find(name, at + 1))
+    if ((at == 0 || !isInWord(at - 1)) && !isInWord(at + name.size()))
+      return true;
+  return false;
 }
 
 llvm::SmallVector<llvm::StringRef, 8> assignedNames(Node body) {

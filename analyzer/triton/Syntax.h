@@ -6,6 +6,7 @@
 
 #include <tree_sitter/api.h>
 
+#include <compare>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,15 +22,25 @@ public:
   Node(TSNode node, const Module *module) : node(node), owner(ts_node_is_null(node) ? nullptr : module) {}
 
   explicit operator bool() const { return owner != nullptr; }
+  bool operator==(const Node &other) const { return node.id == other.node.id; }
+  /// An arbitrary order, for sets.
+  std::strong_ordering operator<=>(const Node &other) const {
+    return std::compare_three_way()(node.id, other.node.id);
+  }
   const Module &module() const { return *owner; }
   bool is(llvm::StringRef type) const { return owner != nullptr && type == ts_node_type(node); }
   llvm::StringRef text() const;
+  /// The text with each run of white space as one blank.
+  std::string oneLine() const;
   Node operator[](llvm::StringRef field) const;
   /// The named children, without comments.
   llvm::SmallVector<Node, 4> children() const;
   /// The other children: operators and keywords.
   llvm::SmallVector<Node, 2> tokens() const;
   Node child(size_t index) const;
+  Node parent() const;
+  /// The nearest node of that type around this one.
+  Node enclosing(llvm::StringRef type) const;
   /// Lines and byte columns count from 1.
   std::pair<uint32_t, uint32_t> start() const;
   std::pair<uint32_t, uint32_t> end() const;
@@ -68,6 +79,9 @@ struct Arguments {
   llvm::SmallVector<Node, 4> positional;
   llvm::SmallVector<std::pair<llvm::StringRef, Node>, 2> keywords;
 };
+
+/// Whether `name` stands in `text` as a whole word.
+bool mentions(llvm::StringRef text, llvm::StringRef name);
 
 /// The variables that statements under `body` assign, each once.
 llvm::SmallVector<llvm::StringRef, 8> assignedNames(Node body);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analyzer/triton/Types.h"
+#include "analyzer/triton/Uses.h"
+
+#include <map>
+#include <set>
+
+namespace warpcheck::triton {
+
+/// An expression; or a variable, just ahead of the statement `node`.
+struct Place {
+  Node node;
+  llvm::StringRef variable;
+
+  bool operator==(const Place &) const = default;
+};
+
+/// Where a cast of this use would stand. It has no node if there is no such place.
+inline Place placeOf(const Use &use) {
+  if (use.kind == Use::Kind::Entry)
+    return {use.node, use.name};
+  return {use.kind == Use::Kind::Expression ? use.node : Node()};
+}
+
+/// The changes that a fix makes to the source. Each holds for every evaluation of its place.
+struct Casts {
+  std::vector<Place> widened;       ///< to int64
+  std::set<Node> retyped;           ///< the types of conversions, which become int64
+  std::map<Node, Element> restored; ///< cast back to the type that they had
+};
+
+} // namespace warpcheck::triton

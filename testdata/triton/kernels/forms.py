@@ -1,0 +1,86 @@
+"""Ways to write a kernel. Each line marked "wraps" is where one finding stands."""
+
+import triton
+import triton.language as tl
+
+if hasattr(tl, "make_tensor_descriptor"):
+    describe = tl.make_tensor_descriptor
+else:
+
+    @triton.jit
+    def describe(base, shape, strides, block_shape):
+        return None
+
+
+def jitted_by_call(x, stride, BLOCK: tl.constexpr):
+    tl.store(x + tl.program_id(0) * stride + tl.arange(0, BLOCK), 0)  # wraps
+
+
+def plain_row(stride):
+    return tl.program_id(0) * stride  # wraps
+
+
+jitted_by_call = triton.heuristics({})(triton.jit(jitted_by_call))
+row_of = triton.jit(plain_row)
+
+
+@triton.jit
+def calls_renamed_helper(x, stride, BLOCK: tl.constexpr):
+    tl.store(x + row_of(stride) + tl.arange(0, BLOCK), 0)
+
+
+@triton.jit
+def unpacks_strides(x, strides, BLOCK: tl.constexpr):
+    row_stride, column_stride = strides
+    tl.store(x + tl.program_id(0) * row_stride + tl.arange(0, BLOCK) * column_stride, 0)  # wraps
+
+
+@triton.jit
+def indexes_tuples(tensors, layout, COUNT: tl.constexpr, BLOCK: tl.constexpr):
+    for i in tl.static_range(COUNT):
+        tl.store(tensors[i] + tl.program_id(0) * layout.strides[0] + tl.arange(0, BLOCK), 0)  # wraps
+
+
+@triton.jit
+def string_annotations(x: "*fp16", a: "i64", b: "tl.int64", c: "i32", BLOCK: "tl.constexpr"):
+    row, columns = tl.program_id(0), tl.arange(0, BLOCK)
+    tl.store(x + row * a + columns, 0)
+    tl.store(x + row * b + columns, 0)
+    tl.store(x + row * c + columns, 0)  # wraps
+
+
+@triton.jit
+def chooses_pointer(a, b, c, rows, stride, BLOCK: tl.constexpr):
+    row = tl.program_id(0)
+    base = tl.where(row < rows, a, tl.where(row < 2 * rows, b, c + row * stride))  # wraps
+    tl.store(base + tl.arange(0, BLOCK), 0)
+
+
+@triton.jit
+def nested_twins(x, y, given, given_gap, WIDE: tl.constexpr, GAIN: tl.constexpr, BLOCK: tl.constexpr):
+    if WIDE:
+        stride = tl.cast(given, tl.int64)
+        if GAIN:
+            gap = tl.cast(given_gap, tl.int64)
+    else:
+        stride = given
+        gap = given_gap
+    tl.store(x + tl.program_id(0) * stride + tl.arange(0, BLOCK), 0)
+    if GAIN:
+        tl.store(y + tl.program_id(0) * gap + tl.arange(0, BLOCK), 0)
+
+
+@triton.jit
+def interleaves(x, stride, BLOCK: tl.constexpr):
+    even = tl.program_id(0) * stride + 2 * tl.arange(0, BLOCK)  # wraps
+    tl.store(x + tl.interleave(even, even + 1), 0)
+
+
+@triton.jit
+def uses_stand_in(x, rows, stride):
+    tile = describe(x + tl.program_id(0) * stride, [rows, 64], [64, 1], [16, 64])  # wraps
+    tile.store([0, 0], tile.load([16, 0]))
+
+
+def returns_starred(gradient):
+    return gradient, *[None] * 3

@@ -1,0 +1,41 @@
+"""Gluon's ways to global memory. Each line marked "wraps" is where one finding stands."""
+
+from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
+from triton.experimental.gluon.language.nvidia.ampere import async_copy
+from triton.experimental.gluon.language.nvidia.hopper import tma
+
+
+@gluon.jit
+def copies_asynchronously(x, stride, N: gl.constexpr, LAYOUT: gl.constexpr, SHARED: gl.constexpr):
+    stages = gl.allocate_shared_memory(gl.float32, [2, N], SHARED)
+    source = x + gl.program_id(0) * stride + gl.arange(0, N, layout=LAYOUT)  # wraps
+    async_copy.async_copy_global_to_shared(stages.index(0), source)
+
+
+@gluon.jit
+def stores_to_buffer(x, value, stride, N: gl.constexpr, LAYOUT: gl.constexpr):
+    gl.amd.cdna3.buffer_store(value, x, gl.program_id(0) * stride + gl.arange(0, N, layout=LAYOUT))  # wraps
+
+
+@gluon.jit
+def converts_layout(x, stride, N: gl.constexpr, A: gl.constexpr, B: gl.constexpr):
+    offsets = gl.program_id(0) * stride + gl.arange(0, N, layout=A)  # wraps
+    gl.store(x + gl.convert_layout(offsets, B), 0)
+
+
+@gluon.jit
+def stays_on_chip(tiles, barrier, N: gl.constexpr, LAYOUT: gl.constexpr, SHARED: gl.constexpr):
+    stages = gl.allocate_shared_memory(gl.float32, [2, N], SHARED)
+    tma.async_copy_global_to_shared(tiles, [gl.program_id(0) * N, 0], barrier, stages.index(0))
+    stages.index(1).store(stages.index(0).load(LAYOUT))
+
+
+@gluon.jit
+def producer(x, stride, N: gl.constexpr, LAYOUT: gl.constexpr):
+    gl.store(x + gl.program_id(0) * stride + gl.arange(0, N, layout=LAYOUT), 0)  # wraps
+
+
+@gluon.jit
+def specializes_warps(x, stride, N: gl.constexpr, LAYOUT: gl.constexpr):
+    gl.warp_specialize([(producer, (x, stride, N, LAYOUT))], [], [])

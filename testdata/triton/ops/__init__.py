@@ -1,0 +1,1 @@
+"""Part of a package whose kernels and launchers stand in different folders."""
