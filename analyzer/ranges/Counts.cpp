@@ -97,17 +97,15 @@ private:
           index, flatRoutesFrom(index));
   }
 
-  /// A loaded number that is used as it stands may be a label or a row, which are few. One that lanes or a
-  /// loop go on from is the start of a range.
+  /// A loaded number that is used as it stands may be a label or a row, which are few. One that another index is added to is the start of a range.
   void considerStart(OpId narrowed) {
     const OpId wide = kernel.ops[narrowed].input();
     if (!flow.has(wide, kLoadedIndex) || wideProductIn(flow, wide) != kNone)
       return;
     std::vector<Route> routes = flatRoutesFrom(narrowed);
     std::erase_if(routes, [&](const Route &route) {
-      return llvm::none_of(layout.expand(route.address), [&](const Monomial &term) {
-        return term.grows() ? flow.isLoopVariable(term.index) : term.lane;
-      });
+      return llvm::count_if(layout.expand(route.address),
+                            [](const Monomial &term) { return term.grows() || term.lane; }) < 2;
     });
     add({.kind = Kind::NarrowedStart, .op = narrowed, .value = narrowed}, narrowed, std::move(routes));
   }

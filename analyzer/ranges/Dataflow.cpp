@@ -1,6 +1,7 @@
 #include "analyzer/ranges/Dataflow.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/ranges/Spills.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -26,17 +27,6 @@ unsigned sourceOf(Special special) {
   }
 }
 
-bool isIndexSized(const Op &op) { return op.width >= 32 && !op.has(model::kFloat); }
-
-/// The constant part of an address, which tells the members of a struct apart.
-int64_t memberOf(const model::Kernel &kernel, OpId address) {
-  int64_t offset = 0;
-  for (const Op *op = &kernel.ops[address]; op->kind == OpKind::PointerAdd; op = &kernel.ops[op->base()])
-    if (const Op &index = kernel.ops[op->index()]; index.kind == OpKind::Constant)
-      offset += index.immediate * op->immediate;
-  return offset;
-}
-
 bool halves(const model::Kernel &kernel, const Op &op) {
   const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
   return (shifts || op.kind == OpKind::SDiv || op.kind == OpKind::UDiv) &&
@@ -53,7 +43,10 @@ Dataflow::Dataflow(const model::Kernel &kernel)
     for (const OpId id : block.ops)
       for (const OpId operand : kernel.ops[id].operands)
         uses[operand].push_back(id);
-  pairLoadsWithStores();
+  for (const auto [load, store] : pairLoadsWithStores(kernel, pointsTo)) {
+    feeding[load] = store;
+    uses[kernel.ops[store].value()].push_back(load);
+  }
   findInductions();
   propagate();
   for (const auto [number, loop] : llvm::enumerate(kernel.loops))
@@ -98,32 +91,6 @@ bool Dataflow::dividesAtRunTime(OpId value) const {
   }
 }
 
-void Dataflow::pairLoadsWithStores() {
-  llvm::DenseMap<std::tuple<int, unsigned, int64_t>, OpId> lastStore; // by object, width and member
-  constexpr int64_t kAnyMember = -1;
-  for (const model::Block &block : kernel.blocks) {
-    for (const OpId id : block.ops) {
-      const Op &op = kernel.ops[id];
-      const bool stores = op.kind == OpKind::Store && op.has(model::Role::Value);
-      if (!stores && op.kind != OpKind::Load)
-        continue;
-      const Op &value = stores ? kernel.ops[op.value()] : op;
-      const int object = pointsTo.objects(op.address()).find_first();
-      if (object < 0 || !isIndexSized(value) || value.kind == OpKind::Constant || readsGlobal(id))
-        continue;
-      const std::tuple member(object, unsigned{value.width}, memberOf(kernel, op.address()));
-      const std::tuple any(object, unsigned{value.width}, kAnyMember);
-      if (stores) {
-        lastStore[member] = lastStore[any] = id;
-      } else if (const OpId store = lastStore.lookup_or(member, lastStore.lookup_or(any, kNone));
-                 store != kNone) {
-        feeding[id] = store;
-        uses[kernel.ops[store].value()].push_back(id);
-      }
-    }
-  }
-}
-
 void Dataflow::findInductions() {
   const auto readsArgument = [&](OpId load) {
     return parameterRead(load) != kNone || constantRead(load) != kNone;
@@ -132,7 +99,8 @@ void Dataflow::findInductions() {
     for (const OpId id : kernel.blocks[loop.header].ops)
       if (std::optional<Induction> found = model::inductionOf(kernel, id, readsArgument))
         inductions[id] = *std::move(found);
-      else if (isLoopVariable(id) && isIndexSized(kernel.ops[id]) && bisects(id, loop))
+      else if (isLoopVariable(id) && kernel.ops[id].width >= 32 && !kernel.ops[id].has(model::kFloat) &&
+               bisects(id, loop))
         searches.insert(id);
 }
 

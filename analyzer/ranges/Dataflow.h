@@ -54,7 +54,6 @@ public:
   bool dividesAtRunTime(OpId value) const;
 
 private:
-  void pairLoadsWithStores();
   void findInductions();
   bool bisects(OpId phi, const model::Loop &loop) const;
   bool splitsFlatIndex(OpId value) const;

@@ -61,6 +61,21 @@ int64_t lastArgumentIn(const model::Kernel &kernel, const Monomial &term) {
   return last;
 }
 
+/// The bytes of `other` for each byte of `own`, given the steps that they take along one root.
+double ratioOf(Thread &thread, const TensorAccess &other, const Monomial &theirs, const TensorAccess &own,
+               const Monomial &mine) {
+  const double elements = static_cast<double>(other.elementSize) / static_cast<double>(own.elementSize);
+  const Variables usual = variablesOf(thread, mine);
+  const Variables others = variablesOf(thread, theirs);
+  if (!std::ranges::includes(others, usual) && !std::ranges::includes(usual, others))
+    return elements * sizeBeyond(other.dimensions, own.dimensions) /
+           sizeBeyond(own.dimensions, other.dimensions);
+  const double steps = strideOf(thread, theirs, usual) / strideOf(thread, mine, usual);
+  // An axis of the grid may lie outside the root's, where the strides do not show it.
+  const bool covers = std::ranges::includes(other.dimensions, own.dimensions) && steps >= 1;
+  return elements * std::max(steps, covers ? sizeBeyond(other.dimensions, own.dimensions, true) : 0);
+}
+
 } // namespace
 
 /// A stride that is a multiple of another is the outer one. Strides that nothing relates are listed outermost
@@ -109,24 +124,6 @@ const Monomial *Footprint::stepOf(OpId address, const Dimension &root) {
   return step;
 }
 
-double Footprint::ratioOf(Thread &thread, const TensorAccess &other, const TensorAccess &own,
-                          const Dimension &root) {
-  const double elements = static_cast<double>(other.elementSize) / static_cast<double>(own.elementSize);
-  const Monomial *theirs = stepOf(other.address, root);
-  const Monomial *mine = stepOf(own.address, root);
-  if (theirs == nullptr || mine == nullptr)
-    return 0;
-  const Variables usual = variablesOf(thread, *mine);
-  const Variables others = variablesOf(thread, *theirs);
-  if (!std::ranges::includes(others, usual) && !std::ranges::includes(usual, others))
-    return elements * sizeBeyond(other.dimensions, own.dimensions) /
-           sizeBeyond(own.dimensions, other.dimensions);
-  const double steps = strideOf(thread, *theirs, usual) / strideOf(thread, *mine, usual);
-  // An axis of the grid may lie outside the root's, where the strides do not show it.
-  const bool covers = std::ranges::includes(other.dimensions, own.dimensions) && steps >= 1;
-  return elements * std::max(steps, covers ? sizeBeyond(other.dimensions, own.dimensions, true) : 0);
-}
-
 /// Whether a whole block takes one entry at a time from a table of indices, or from one that has an entry for
 /// each.
 bool Footprint::isSideTable(const TensorAccess &own) {
@@ -156,9 +153,12 @@ double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const 
   for (const TensorAccess &access : llvm::make_filter_range(*accesses, movesAlong))
     if (access.tensor == own.tensor)
       own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
+  // A quotient hides the product in it from the address.
+  const Monomial *mine = route.divided ? layout.leading(candidate.value) : stepOf(own.address, *root);
   std::map<OpId, double> ratios;
   for (const TensorAccess &access : llvm::make_filter_range(*accesses, movesAlong))
-    ratios[access.tensor] = std::max(ratios[access.tensor], ratioOf(thread, access, own, *root));
+    if (const Monomial *theirs = stepOf(access.address, *root); theirs != nullptr && mine != nullptr)
+      ratios[access.tensor] = std::max(ratios[access.tensor], ratioOf(thread, access, *theirs, own, *mine));
   ratios[own.tensor] = 1;
   double sum = 0;
   for (const double ratio : llvm::make_second_range(ratios))

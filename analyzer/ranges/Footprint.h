@@ -25,7 +25,7 @@ private:
   double outerSize(Thread &thread, const Candidate &candidate, OpId address);
   bool isOuter(Thread &thread, const Monomial &other, const Monomial &own) const;
   const Monomial *stepOf(OpId address, const Dimension &root);
-  double ratioOf(Thread &thread, const TensorAccess &other, const TensorAccess &own, const Dimension &root);
+
   bool isSideTable(const TensorAccess &own);
 
   const Dataflow &flow;

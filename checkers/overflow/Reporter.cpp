@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Source.h"
 #include "analyzer/ranges/Names.h"
+#include "analyzer/ranges/Products.h"
 #include "analyzer/ranges/Widening.h"
 #include "analyzer/report/CallChain.h"
 
@@ -105,8 +106,12 @@ std::string Reporter::problem(const Candidate &candidate) const {
   const std::string index = nameOf(candidate.index, "");
   const std::string factor = nameOf(candidate.factor, "");
   const bool shifts = kernel.ops[candidate.op].kind == OpKind::Shl;
-  const std::string product =
-      index.empty() || factor.empty() ? "" : "'" + index + (shifts ? " << " : " * ") + factor + "' ";
+  const model::SiteId site = kernel.ops[candidate.op].site;
+  std::string product =
+      site != kNone && ranges::isProduct(kernel.ops[candidate.op]) ? kernel.sites[site].subject : "";
+  if (product.empty() && !index.empty() && !factor.empty())
+    product = index + (shifts ? " << " : " * ") + factor;
+  product = product.empty() ? "" : "'" + product + "' ";
   const std::string offset = product.empty() ? "this offset " : product;
   const std::string name = nameOf(candidate.value, "");
   const std::string quoted = name.empty() ? "" : "'" + name + "' ";

@@ -107,3 +107,17 @@ __global__ void layer_of_a_cache(float *cache, int layer, int rows, int cols) {
   if (i < size_t(rows) * cols)
     cache[layer * rows * cols + i] = 0; // wraps
 }
+
+__global__ void coordinates_in_an_array(float *x, Shape shape) {
+  int at[3] = {int(threadIdx.x), int(blockIdx.y), int(blockIdx.x)};
+  at[shape.rank] = 1;
+  size_t site = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    site += at[axis] * shape.strides[axis]; // wraps
+  x[site + threadIdx.x] = 0;
+}
+
+__global__ void triangle_beside_rows(float *distances, const float *points, int n) {
+  const int i = blockIdx.x, j = threadIdx.x;
+  distances[i * (i - 1) / 2 + j] = points[size_t(i) * 512 + j]; // wraps
+}

@@ -102,6 +102,13 @@ TEST(StrideOverflow, RanksByTheMemoryThatAWrapTakes) {
   EXPECT_THAT(findings[2].notes[0].message, HasSubstr("16 GiB; the kernel's tensors then take about 32 GiB"));
 }
 
+TEST(StrideOverflow, QuotesTheProductAsItIsWritten) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(float *x, const int *pages, int2 size) { x[pages[blockIdx.x] * (size.x + 1) + threadIdx.x] = 0; })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].message, HasSubstr("'pages[blockIdx.x] * (size.x + 1)' is computed in 32 bits"));
+}
+
 TEST(StrideOverflow, IsHeadedByWhatWrapsFirst) {
   const auto findings = findingsIn(R"(__global__ void k(float *x, const float *gains, int n) {
                                         const float *gain = gains + int(blockIdx.x) * (n / 64);

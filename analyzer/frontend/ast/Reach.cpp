@@ -129,6 +129,10 @@ private:
   void noteSubject(const Expr &expression) {
     if (const Expr *subject = subjectOf(expression); subject && expression.getExprLoc().isFileID())
       summary.subjects.emplace_back(expression.getExprLoc(), subject);
+    if (const auto *product = dyn_cast<BinaryOperator>(&expression);
+        product && (product->getOpcode() == BO_Mul || product->getOpcode() == BO_Shl) &&
+        product->getType()->isIntegerType() && product->getOperatorLoc().isFileID())
+      summary.products.push_back(product);
   }
 
   void noteFlag(const Expr &expression) {

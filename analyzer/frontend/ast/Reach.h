@@ -31,6 +31,7 @@ struct Summary {
   /// What flags decide besides: the jumps and the changes of integers and pointers that are live, and the
   /// values of flags that go into other expressions than a folded condition.
   std::vector<uint64_t> decisions;
+  std::vector<const clang::Expr *> products; ///< of integers; none in macros
   std::vector<const clang::VarDecl *> locals;
   size_t size = 0;
   std::string error; ///< why no code can be generated for it

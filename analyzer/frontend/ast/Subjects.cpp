@@ -83,15 +83,18 @@ const Expr *subjectOf(const Expr &expression) {
 }
 
 void spellSubjects(const ASTContext &context, llvm::ArrayRef<const Summary *> needs, model::Kernel &kernel) {
-  if (llvm::none_of(kernel.objects, model::isCarvedUp))
-    return;
+  const bool namesElements = llvm::any_of(kernel.objects, model::isCarvedUp);
   const SourceManager &sources = context.getSourceManager();
   std::map<model::Location, const Expr *> subjects;
-  for (const Summary *summary : needs)
-    for (const auto &[where, subject] : summary->subjects) {
+  for (const Summary *summary : needs) {
+    for (const Expr *product : summary->products)
+      subjects.try_emplace(placeOf(sources, product->getExprLoc()), product);
+    for (const auto &[where, subject] :
+         llvm::ArrayRef(summary->subjects).take_front(namesElements ? SIZE_MAX : 0)) {
       subjects.try_emplace(placeOf(sources, where), subject);
       subjects.try_emplace(placeOf(sources, subject->getExprLoc()), subject);
     }
+  }
   for (model::Site &site : kernel.sites) {
     const model::SourceFile &file = kernel.files[site.file];
     const auto found = file.library ? subjects.end() : subjects.find({file.path, site.line, site.column});
