@@ -163,7 +163,12 @@ double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const 
   double sum = 0;
   for (const double ratio : llvm::make_second_range(ratios))
     sum += ratio;
-  return std::max(sum, isSideTable(own) ? kWorkPerEntry : 1) * outerSize(thread, candidate, route.address);
+  // What the blocks along some axis share, such as weights, is rarely the largest tensor.
+  const bool isShared = llvm::any_of(*accesses, [&](const TensorAccess &other) {
+    return sizeBeyond(other.dimensions, own.dimensions, true) > 1;
+  });
+  return std::max({sum, isSideTable(own) ? kWorkPerEntry : 1, isShared ? kOuterSize : 1}) *
+         outerSize(thread, candidate, route.address);
 }
 
 int64_t Footprint::usualFactor(const Candidate &candidate, const Route &route) {

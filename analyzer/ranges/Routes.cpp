@@ -15,6 +15,7 @@ using model::OpKind;
 namespace {
 
 constexpr unsigned kMaxCopies = 4;
+constexpr double kUsualTile = 64;
 
 class Tracer {
 public:
@@ -66,6 +67,12 @@ private:
 
   bool passQuotient(OpId user, OpId value, Route &route) const {
     const Op &op = kernel.ops[user];
+    // A count of tiles is multiplied by their size again, so what was divided counts rows as it did before.
+    if (const Op &divisor = kernel.ops[op.right()];
+        divisor.kind == OpKind::Argument && kernel.parameters[divisor.immediate].isTile) {
+      route.bytes /= kUsualTile;
+      return op.left() == value;
+    }
     const auto constant = static_cast<double>(constantOf(kernel, op.right()).value_or(0));
     const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
     route.bytes = constant <= 0 ? 0 : route.bytes / (shifts ? std::exp2(constant) : constant);

@@ -18,6 +18,8 @@ constexpr int64_t kSmallestEvidentConstant = 64;
 /// Rounding a count up to whole tiles passes the limit by less than this, and is no stride overflow.
 constexpr int64_t kRounding = 1 << 24;
 
+constexpr int64_t kUsualSpread = 16;
+
 Term constant(int64_t value) { return Term::constant(value); }
 
 bool shareVariable(Term a, Term b) {
@@ -275,6 +277,19 @@ void WitnessSearch::addGoals(Query &query, int64_t limit) const {
   query.goals.push_back(terms.le(plane, constant(limit / kFewestPlanes)));
 }
 
+/// The solver's own witness can be two rows of 2^30 elements. It stays if no better one is found quickly.
+void WitnessSearch::makeUsual(Query query, int64_t least, smt::Assignment &assignment) {
+  const Term factor = factorOf(query.thread, flow, query.candidate);
+  const int64_t usual = footprint.usualFactor(query.candidate, query.route);
+  const smt::Range near{usual / kUsualSpread, usual * kUsualSpread};
+  if (factor.isConstant() || near.contains(smt::Evaluator(assignment)(factor)))
+    return;
+  query.goals.push_back(query.thread.terms.inRange(factor, near));
+  query.method = smt::Method::Quick;
+  if (smt::Assignment other; solve(query, least, other) == Answer::Sat)
+    assignment = std::move(other);
+}
+
 Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const {
   Thread &thread = query.thread;
   const Candidate &candidate = query.candidate;
@@ -289,10 +304,10 @@ Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::A
     witness.factor = valueOf(factor);
     witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
   }
-  if (const auto sizes = smt::variablesOf(factor); sizes.size() > 1)
+  if (const auto sizes = smt::variablesOf(factor);
+      sizes.size() > 1 && thread.restsOnInputsAlone(factor) && !hasQuotient(factor))
     for (const smt::Node *size : sizes)
-      if (size->kind == smt::Kind::Symbol && size->traits == smt::kArgument)
-        witness.sizes.emplace_back(size->name, valueOf({size, 0}));
+      witness.sizes.emplace_back(size->name, valueOf({size, 0}));
   llvm::sort(witness.sizes);
   // Behind a run-time divisor the size is not known.
   witness.tensorBytes = static_cast<double>(limit) * (query.route.bytes > 0 ? query.route.bytes : 1);
@@ -325,12 +340,16 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
   addGoals(query, limit);
 
   smt::Assignment assignment;
-  const Answer answer = solve(query, limit + (fixedFactor ? kRounding : 0), assignment);
+  const int64_t least = limit + (fixedFactor ? kRounding : 0);
+  const Answer answer = solve(query, least, assignment);
   // The goals hold the approximated parts still, so this proves nothing of their other values.
   if (answer == Answer::Unsat && value.has(smt::kApproximate))
     ledger.record(model::Reason::OffsetsSampled, op.site);
-  if (answer == Answer::Sat)
-    witness = witnessOf(query, bits, assignment);
+  if (answer != Answer::Sat)
+    return answer;
+  if (!fixedFactor && candidate.kind != Candidate::Kind::NarrowedStride)
+    makeUsual(query, least, assignment);
+  witness = witnessOf(query, bits, assignment);
   return answer;
 }
 

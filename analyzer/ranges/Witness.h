@@ -41,6 +41,7 @@ private:
   Thread &threadFor(size_t launch);
   smt::Answer findIn(Query query, Witness &witness);
   void addGuards(Query &query) const;
+  void makeUsual(Query query, int64_t least, smt::Assignment &assignment);
   void addGoals(Query &query, int64_t limit) const;
   Witness witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const;
   bool isEvident(const Query &query) const;
