@@ -48,11 +48,9 @@ public:
       edits.insert({at(node, node.end()), 0, ", " + tail});
       return "write '" + language + ".cast(" + quote(node) + ", " + tail + "'";
     }
-    const bool isAtom = node.is("identifier") || node.is("attribute") || node.is("call") ||
-                        node.is("subscript") || node.is("parenthesized_expression");
-    if (!isAtom)
+    if (!isAtom(node))
       edits.insert({at(node, node.start()), 0, "("});
-    edits.insert({at(node, node.end()), 0, (isAtom ? ".to(" : ").to(") + tail});
+    edits.insert({at(node, node.end()), 0, (isAtom(node) ? ".to(" : ").to(") + tail});
     return "add '.to(" + tail + "' to '" + quote(node) + "'";
   }
 

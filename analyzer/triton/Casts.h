@@ -16,11 +16,18 @@ struct Place {
   bool operator==(const Place &) const = default;
 };
 
+inline bool isAtom(Node node) {
+  return node.is("identifier") || node.is("attribute") || node.is("call") || node.is("subscript") ||
+         node.is("parenthesized_expression");
+}
+
 /// Where a cast of this use would stand. It has no node if there is no such place.
 inline Place placeOf(const Use &use) {
   if (use.kind == Use::Kind::Entry)
     return {use.node, use.name};
-  return {use.kind == Use::Kind::Expression ? use.node : Node()};
+  // A bare operation starts where its operand does, so casts of the two could not be told apart.
+  return {use.kind == Use::Kind::Expression && (isAtom(use.node) || use.operands.empty()) ? use.node
+                                                                                          : Node()};
 }
 
 /// The changes that a fix makes to the source. Each holds for every evaluation of its place.

@@ -60,15 +60,12 @@ private:
       return false;
     if (reach == Reach::Callers && use.node.enclosing("function_definition") != types.lowered.functions[0])
       return false;
-    const Use &inner = types.uses[use.operands[0]];
-    return use.node.is("identifier") || use.node.is("parenthesized_expression")
-               ? inner.kind != Kind::Expression || !isSum(inner)
-               : inner.kind == Kind::Arithmetic && !isRingOperator(inner.name);
+    return use.node.is("identifier") ||
+           (use.node.is("parenthesized_expression") && !isSum(types.uses[use.operands[0]]));
   }
 
   bool isSum(const Use &expression) const {
-    return !expression.operands.empty() && types.uses[expression.operands[0]].kind == Kind::Arithmetic &&
-           isRingOperator(types.uses[expression.operands[0]].name);
+    return !expression.operands.empty() && isRingOperation(types.uses[expression.operands[0]]);
   }
 
   bool widenOperands(UseId id, unsigned depth) {
@@ -87,13 +84,18 @@ private:
     case Kind::Counter: return depth == 0 && (widens(use.operands[0]) || widens(use.operands[1]));
     case Kind::Arithmetic: {
       auto operands = use.operands;
-      if (use.name != "<<" && use.name != ">>" && weightOf(operands[1]) > weightOf(operands[0]))
+      // A wide divisor leaves the arithmetic of the dividend as it is.
+      const bool sparesLeft =
+          reach != Reach::Root && !isRingOperation(use) && !isAtom(types.uses[operands[0]].node);
+      if (sparesLeft ||
+          (use.name != "<<" && use.name != ">>" && weightOf(operands[1]) > weightOf(operands[0])))
         std::swap(operands[0], operands[1]);
       return llvm::any_of(operands, widens);
     }
     case Kind::Choice:
     case Kind::Join:
-      if (reach == Reach::Root && !llvm::all_of(use.operands, [&](UseId side) { return types.grows(side); }))
+      if (reach == Reach::Root &&
+          !llvm::all_of(use.operands, [&](UseId side) { return types.graph.grows(types.uses[side]); }))
         return false;
       [[fallthrough]];
     default: return !use.operands.empty() && llvm::all_of(use.operands, widens);
@@ -101,7 +103,9 @@ private:
   }
 
   /// The index takes the cast, or else what is surely a tensor.
-  std::pair<bool, bool> weightOf(UseId id) const { return {types.grows(id), !types.mayBePlain(id)}; }
+  std::pair<bool, bool> weightOf(UseId id) const {
+    return {types.graph.grows(types.uses[id]), !types.mayBePlain(id)};
+  }
 
   const TypeFlow &types;
   const TypeFlow::Effect &effect;
@@ -112,6 +116,13 @@ private:
 
 /// Casts the variables that feed `id` back to their types.
 bool restore(const TypeFlow &types, const TypeFlow::Effect &effect, UseId id, Casts &casts, bool &isCertain) {
+  // A helper that is merely handed the wide value stays as it is, for its other callers.
+  const auto mayEdit = [&](Node name) {
+    const Node function = name.enclosing("function_definition");
+    return function == types.lowered.functions[0] || llvm::any_of(casts.widened, [&](const Place &place) {
+             return place.node.enclosing("function_definition") == function;
+           });
+  };
   llvm::DenseSet<UseId> seen;
   const size_t known = casts.restored.size();
   for (std::vector<UseId> pending{id}; !pending.empty();) {
@@ -120,10 +131,10 @@ bool restore(const TypeFlow &types, const TypeFlow::Effect &effect, UseId id, Ca
     const Use &use = types.uses[next];
     if ((next != id && !effect.changed[next]) || !seen.insert(next).second)
       continue;
-    if (llvm::is_contained(casts.widened, placeOf(use)) || llvm::is_contained(types.goals(), next))
+    if (llvm::is_contained(casts.widened, placeOf(use)) || llvm::is_contained(types.goals.wide, next))
       return false;
     const bool isName = use.kind == Kind::Expression && use.node.is("identifier") && !isTarget(use.node);
-    if (!isName || use.op == model::kNone) {
+    if (!isName || use.op == model::kNone || !mayEdit(use.node)) {
       llvm::append_range(pending, use.operands);
       continue;
     }
@@ -157,18 +168,18 @@ public:
 
   std::optional<report::Fix> plan() {
     const TypeFlow &own = kernels.front();
-    if (own.goals().empty() && own.blamesPosition())
+    if (own.goals.wide.empty() && own.goals.blamesPosition)
       return report::Fix{"this offset has to have 32 bits: add the product to the base pointer, in 64 bits"};
     Plan best;
     // One finding stands for all kernels that reach its product through a helper.
     for (const TypeFlow &types : kernels) {
-      for (const UseId goal : types.goals()) {
+      for (const UseId goal : types.goals.wide) {
         if (std::optional<Plan> next = extend(types, best, goal))
           best = std::move(*next);
         else if (&types == &own)
           return std::nullopt;
       }
-      best.isSafe &= !types.mayBlameHash();
+      best.isSafe &= !types.goals.mayBlameHash;
     }
     if (best.casts.widened.empty() && best.casts.retyped.empty())
       return std::nullopt;
@@ -197,8 +208,8 @@ private:
       Plan next{plan.casts};
       if (!Search(own, effect, reach, next.casts).widen(goal) || !settle(next, mends))
         continue;
-      const llvm::BitVector narrow = own.effectOf(next.casts).narrow;
-      if (llvm::any_of(own.goals(), [&](UseId other) { return other <= goal && narrow[other]; }))
+      const UseSet narrow = own.effectOf(next.casts).narrow;
+      if (llvm::any_of(own.goals.wide, [&](UseId other) { return other <= goal && narrow[other]; }))
         continue;
       if (next.isSafe)
         return Plan{std::move(next.casts), plan.isSafe};
@@ -218,8 +229,10 @@ private:
         if (use.kind == Kind::Return && effect.changed[id] && reachesOtherCallers(use.node, plan.casts))
           plan.isSafe = false;
         const std::optional<Harm> harm = types.harmTo(id, effect);
-        plan.isSafe &= harm != Harm::Unknown;
-        if (!harm || harm == Harm::Unknown)
+        // An argument can be cast back before code that was not followed reads it. A variable cannot.
+        const bool isPastMending = harm == Harm::Unknown && use.kind != Kind::Parameter;
+        plan.isSafe &= !isPastMending;
+        if (!harm || isPastMending || (harm == Harm::Stored && mends))
           continue;
         if (!mends || !mend(types, effect, id, *harm, plan))
           return false;

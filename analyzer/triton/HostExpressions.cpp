@@ -106,6 +106,8 @@ Object *Host::evaluateNode(Node expression) {
     return evaluateName(expression);
   if (const auto number = expression.integer())
     return objects.number(Term::constant(*number));
+  if (expression.is("float"))
+    return objects.floating(expression.text());
   if (expression.is("call"))
     return evaluateCall(expression);
   if (expression.is("subscript"))
@@ -174,6 +176,8 @@ Object *Host::evaluateKeywords(Node call) {
 
 Object *Host::apply(Node whole, StringRef symbol, Object *a, Object *b) {
   const bool onNumbers = !isTensor(a) && !isTensor(b) && a->shapeOf == nullptr && b->shapeOf == nullptr;
+  if (onNumbers && (symbol == "/" || ((a->isFloat || b->isFloat) && isOneOf(symbol, {"+", "-", "*", "**"}))))
+    return objects.floating(whole.text());
   if (onNumbers && !symbol.starts_with("i") && !symbol.starts_with("not")) {
     const Term left = objects.numberOf(a);
     if (const auto value = applyOperator(terms, symbol, left, objects.numberOf(b)))
@@ -401,7 +405,9 @@ Object *Host::callLibrary(StringRef name, Node call) {
   if (values.size() == 2 && isOneOf(name, {"min", "max", "triton.cdiv"}))
     return apply(call, name.substr(name.rfind('.') + 1), values[0], values[1]);
   if (name == "int")
-    return values[0];
+    return values[0]->isFloat ? objects.unknown(call.text(), false) : values[0];
+  if (isOneOf(name, {"float", "math.sqrt", "math.log", "math.log2", "math.exp"}))
+    return objects.floating(call.text());
   if (name == "math.prod" && values[0]->shapeOf != nullptr)
     return objects.number(objects.count(values[0]->shapeOf));
   if (name == "math.prod" && values[0]->items) {

@@ -34,6 +34,12 @@ Object *Objects::unknown(llvm::StringRef name, bool isInput) {
 
 Object *Objects::number(Term value) { return &objects.emplace_back(Object{.number = value}); }
 
+Object *Objects::floating(llvm::StringRef name) {
+  Object *value = unknown(name, false);
+  value->isFloat = true;
+  return value;
+}
+
 Object *Objects::tuple(std::vector<Object *> items) {
   return &objects.emplace_back(Object{.items = std::move(items)});
 }

@@ -14,6 +14,7 @@ namespace warpcheck::triton {
 struct Object {
   std::string name;
   bool isInput = true;
+  bool isFloat = false; ///< if it is a number
   std::optional<smt::Term> number;
   std::optional<std::vector<Object *>> items; ///< of a tuple
   std::map<std::string, Object *> members;    ///< attributes, or a dictionary's entries
@@ -39,6 +40,7 @@ public:
 
   Object *unknown(llvm::StringRef name, bool isInput = true);
   Object *number(smt::Term value);
+  Object *floating(llvm::StringRef name);
   Object *tuple(std::vector<Object *> items);
   /// A tensor of the same shape.
   Object *like(Object *tensor, std::optional<Element> element);

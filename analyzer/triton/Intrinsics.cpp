@@ -167,6 +167,10 @@ std::optional<Value> Intrinsics::callMemory(StringRef name, const Call &call) {
     Value pointer = call.get(row->pointer, row->pointerKeyword);
     if (pointer.kind == Value::Kind::OnChip)
       return Value{};
+    // A block pointer or a buffer takes only values of its own type.
+    if (const Value value = call.get(1, "value");
+        name == "store" && value.isInteger() && !pointer.isBlockPointer)
+      build.addUse(value, {.kind = Use::Kind::Stored, .operands = {value.use}});
     if (row->offsets != kAbsent) {
       Value offsets = call.get(row->offsets, "offsets");
       keepNarrow(offsets);
@@ -283,7 +287,7 @@ std::optional<Value> Intrinsics::callArithmetic(StringRef name, const Call &call
     return build.binary("//", build.binary("+", a, build.binary("-", divisor, build.literal(1))), divisor);
   }
   if (isOneOf(name, {"minimum", "maximum"}))
-    return build.binary(name.take_front(3), a, b);
+    return build.binary(name == "minimum" ? "min" : "max", a, b);
   if (isOneOf(name, {"add", "sub", "mul"}))
     return build.binary(name == "add" ? "+" : name == "sub" ? "-" : "*", a, b);
   if (name == "zeros_like" && a.isInteger())

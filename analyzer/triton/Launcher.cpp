@@ -74,6 +74,7 @@ void Host::run(Node function) {
       input->element = Element{64};
     else if (parameter.annotation.text() == "int")
       objects.numberOf(input);
+    input->isFloat = parameter.annotation.text() == "float";
   }
   for (const Node statement : (function["body"] ? function["body"] : function).children())
     execute(statement);
@@ -177,6 +178,8 @@ Object *Host::merge(Term condition, Object *a, Object *b) {
       items.push_back(merge(condition, x, y));
     return objects.tuple(std::move(items));
   }
+  if (a->isFloat || b->isFloat)
+    return objects.floating(a->name);
   if (a->number || b->number) {
     const Term then = objects.numberOf(a);
     return objects.number(terms.ite(condition, then, objects.numberOf(b)));
@@ -315,6 +318,8 @@ void Host::launch(Node call, const Object &launcher) {
     if (given == meta->members.end())
       continue;
     const Term value = launch.arguments[name] = objects.numberOf(given->second);
+    if (given->second->isFloat)
+      found.floats.insert(name);
     if (const auto element = given->second->element)
       if (const auto [known, isNew] = found.elements.try_emplace(name, *element);
           element->bits < known->second.bits)

@@ -11,6 +11,7 @@ namespace warpcheck::triton {
 /// What the launches say of the parameters, by name.
 struct HostFacts {
   llvm::StringMap<Element> elements; ///< where launches differ, the narrowest
+  llvm::StringSet<> floats;          ///< scalars that some launch gives as floats
   llvm::StringSet<> sizeSwitches;    ///< flags that follow from the same sizes as the other arguments
 };
 

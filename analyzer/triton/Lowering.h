@@ -16,7 +16,7 @@ struct Premises {
 class Lowering {
 public:
   Lowering(Modules &modules, const HostFacts &host, const Premises &premises)
-      : build(result), signature(build, modules, premises.pointers, host.elements),
+      : build(result), signature(build, modules, premises.pointers, host),
         joiner(build, signature, host.sizeSwitches), modules(modules), premises(premises),
         intrinsics(build, signature) {}
 

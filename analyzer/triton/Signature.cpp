@@ -43,7 +43,7 @@ Value Signature::add(const std::string &name, bool isConstexpr, std::optional<El
     width = 64;
     if (isPointer && type)
       value.element = type;
-    else if (const auto element = elements.find(name); element != elements.end())
+    else if (const auto element = host.elements.find(name); element != host.elements.end())
       value.element = element->second;
   } else if (isConstexpr) {
     parameter.width = 32;
@@ -54,10 +54,11 @@ Value Signature::add(const std::string &name, bool isConstexpr, std::optional<El
     parameter.isUnsigned = value.isUnsigned = type->isUnsigned;
     parameter.isFloat = type->isFloat;
   }
+  parameter.isFloat |= !parameter.isPointer && !type && host.floats.contains(name);
   // An integer with no annotation is 32 bits wide whenever it fits, so the parameter is wider than its uses.
   value.op = build.emit(OpKind::Argument, width, {}, number);
   build.kernel.ops[value.op].flags = parameter.isPointer ? model::kPointer : 0;
-  return declared[name] = parameter.isFloat ? Value{} : value;
+  return declared[name] = parameter.isFloat ? Value{.base = value.base} : value;
 }
 
 bool Signature::isParameter(const Value &value) const {

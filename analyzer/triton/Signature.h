@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/triton/Builder.h"
+#include "analyzer/triton/Lower.h"
 
 #include <set>
 
@@ -10,10 +11,9 @@ namespace warpcheck::triton {
 /// learnt from their uses.
 class Signature {
 public:
-  /// `pointers` names those that earlier passes found to be pointers. `elements` comes from the launches.
-  Signature(Builder &build, Modules &modules, const std::set<std::string> &pointers,
-            const llvm::StringMap<Element> &elements)
-      : build(build), modules(modules), pointers(pointers), elements(elements) {}
+  /// `pointers` names those that earlier passes found to be pointers.
+  Signature(Builder &build, Modules &modules, const std::set<std::string> &pointers, const HostFacts &host)
+      : build(build), modules(modules), pointers(pointers), host(host) {}
 
   Value declare(const Parameter &parameter);
   bool isParameter(const Value &value) const;
@@ -31,7 +31,7 @@ private:
   Builder &build;
   Modules &modules;
   const std::set<std::string> &pointers;
-  const llvm::StringMap<Element> &elements;
+  const HostFacts &host;
   llvm::StringMap<Value> declared;
 };
 

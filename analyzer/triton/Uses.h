@@ -26,6 +26,7 @@ struct Use {
     Join,       ///< one of the operands, which Triton wants to have one type
     Conversion, ///< to the type that `node` spells; it keeps the number
     Comparison,
+    Stored,   ///< converted to the type of the tensor
     Address,  ///< added to a pointer
     Position, ///< an offset of a block pointer, a descriptor or a buffer, which must have 32 bits
   };

@@ -21,7 +21,19 @@ def flat_hash(dst_ptr, seed, WIDTH: tl.constexpr):
 @triton.jit
 def sum_with_seed(dst_ptr, pitch, seed, WIDTH: tl.constexpr):
     line = tl.program_id(0)
-    tl.store(dst_ptr + line * pitch + tl.arange(0, WIDTH), (line + seed) % 7)
+    tl.store(dst_ptr + line * pitch + tl.arange(0, WIDTH), ((line + seed) % 7).to(tl.float32))
+
+
+@triton.jit
+def polynomial_hash(dst_ptr, pitch, WIDTH: tl.constexpr):
+    line = tl.program_id(0)
+    tl.store(dst_ptr + line * pitch + tl.arange(0, WIDTH), (line * 4093 * 4091 * 4079 % 7).to(tl.float32))
+
+
+@triton.jit
+def seeded_threshold(dst_ptr, pitch, seed, WIDTH: tl.constexpr):
+    line = tl.program_id(0)
+    tl.store(dst_ptr + line * pitch + tl.arange(0, WIDTH), 1.0, mask=line * seed > 0)
 
 
 @triton.jit

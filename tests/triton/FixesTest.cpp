@@ -34,6 +34,11 @@ TEST_F(TritonFixes, AnIndexThatIsAlsoDataIsWidenedAtTheAddress) {
   EXPECT_THAT(textOf("observed.py"), testing::Not(HasSubstr("line = tl.program_id(0).to")));
 }
 
+TEST_F(TritonFixes, ArithmeticOnIndicesIsWidenedWithThem) {
+  expectFixed("indices.py", {"first = tl.program_id(0).to(tl.int64) * chunk"});
+  EXPECT_THAT(textOf("indices.py"), testing::Not(HasSubstr("int32")));
+}
+
 TEST_F(TritonFixes, WhatMayBeAPythonNumberIsCastByTheFunction) {
   expectFixed("sum_planes.py", {"tl.cast(plane, tl.int64) * pitch"});
 }

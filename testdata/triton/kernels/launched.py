@@ -80,4 +80,9 @@ def wrong_switch(x, stride, WIDE: tl.constexpr, BLOCK: tl.constexpr):
     tl.store(x + row * stride + tl.arange(0, BLOCK), 0)  # wraps
 
 
+@triton.jit
+def rescales(x, scale):
+    tl.store(x + (tl.program_id(0) * scale).to(tl.int32), 0)
+
+
 autotuned = triton.autotune([triton.Config({"BLOCK": 64})], key=[])(tuned)

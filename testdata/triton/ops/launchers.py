@@ -41,3 +41,7 @@ def unpack(packed):
     bits = torch.empty((rows, columns * 8), dtype=torch.uint8)
     launched.right_switch[(rows,)](bits, columns * 8, WIDE=bits.numel() >= 2**31, BLOCK=64)
     launched.wrong_switch[(rows,)](bits, columns * 8, WIDE=packed.numel() >= 2**31, BLOCK=64)
+
+
+def resample(x, size):
+    launched.rescales[(size,)](x, x.numel() / size)
