@@ -38,16 +38,3 @@ def places_other_rows(dst_ptr, pitch, WIDTH: tl.constexpr):
 @triton.jit
 def hashes_with_helpers(dst_ptr, seed):
     tl.store(dst_ptr + own_line(), place(own_line() + 2, seed) >> 20)
-
-
-@triton.jit
-def column(base, first, pitch, DENSE: tl.constexpr, WIDTH: tl.constexpr):
-    if DENSE:
-        return tl.make_block_ptr(base, (1024,), (1,), (0,), (WIDTH,), (0,))
-    return tl.make_block_ptr(base, (1024,), (pitch,), (first,), (WIDTH,), (0,))
-
-
-@triton.jit
-def passes_block_offset(dst_ptr, src_ptr, pitch, count, WIDTH: tl.constexpr):
-    first = tl.program_id(0) * count
-    tl.store(dst_ptr + first * pitch + tl.arange(0, WIDTH), tl.load(column(src_ptr, first, pitch, True, WIDTH)))

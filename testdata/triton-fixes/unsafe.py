@@ -18,3 +18,17 @@ def hashed_row(dst_ptr, src_ptr, pitch, seed, WIDTH: tl.constexpr):
     lane = tl.arange(0, WIDTH)
     row = (tl.program_id(0) * seed >> 28) + 8
     tl.store(dst_ptr + tl.program_id(0) * pitch + lane, tl.load(src_ptr + row * pitch + lane))
+
+
+@triton.jit
+def column(base, first, pitch, DENSE: tl.constexpr, WIDTH: tl.constexpr):
+    # Triton compiles the second return too, which a constant flag hides from the analysis.
+    if DENSE:
+        return tl.make_block_ptr(base, (1024,), (1,), (0,), (WIDTH,), (0,))
+    return tl.make_block_ptr(base, (1024,), (pitch,), (first,), (WIDTH,), (0,))
+
+
+@triton.jit
+def passes_block_offset(dst_ptr, src_ptr, pitch, count, WIDTH: tl.constexpr):
+    first = tl.program_id(0) * count
+    tl.store(dst_ptr + first * pitch + tl.arange(0, WIDTH), tl.load(column(src_ptr, first, pitch, True, WIDTH)))
