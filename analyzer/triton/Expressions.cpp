@@ -13,6 +13,7 @@ using llvm::StringRef;
 namespace {
 
 constexpr unsigned kMaxNesting = 400;
+constexpr size_t kLongestQuote = 80;
 constexpr StringRef kChosen = "<chosen>";
 
 bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
@@ -131,6 +132,8 @@ Value Lowering::evaluateOperator(Node symbol, StringRef spelling, Node left, Nod
   if (spelling == "*" || spelling == "<<") {
     build.nameFactor(a, left);
     build.nameFactor(b, right);
+    if (std::string product = symbol.parent().oneLine(); product.size() <= kLongestQuote)
+      result.kernel.sites[build.site].subject = std::move(product);
   }
   if (spelling == "+" && a.isTuple() && b.isTuple()) {
     Value both = a;

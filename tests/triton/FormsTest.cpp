@@ -4,6 +4,7 @@
 namespace warpcheck::triton {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 
 class TritonForms : public Workspace {
@@ -24,14 +25,16 @@ TEST_F(TritonForms, LaunchersAnywhereInThePackage) {
               testing::Contains(testing::EndsWith("launchers.py")));
 }
 
-TEST_F(TritonForms, MessagesSpellFactorsAsTheProductDoes) {
-  const auto message = [&](const std::string &offset) {
+TEST_F(TritonForms, MessagesSpellAProductAsTheSourceDoes) {
+  const auto report = [&](const std::string &offset) {
     const std::string body = "a, b = tl.program_id(0), tl.program_id(1)\n    row = a\n    ";
-    return analyzeBody(body + "tl.store(x + " + offset + " + tl.arange(0, 8), 0)").findings.at(0).message;
+    const auto finding =
+        analyzeBody(body + "tl.store(x + " + offset + " + tl.arange(0, 8), 0)").findings.at(0);
+    return finding.message + "\n" + finding.notes.at(0).message;
   };
-  EXPECT_THAT(message("row[:, None] * s"), HasSubstr("'row * s'"));
-  EXPECT_THAT(message("a // n * s"), HasSubstr("'(a // n) * s'"));
-  EXPECT_THAT(message("tl.program_id(axis=0) * s"), HasSubstr("'tl.program_id(axis=0) * s'"));
+  EXPECT_THAT(report("row[:, None] * s"), AllOf(HasSubstr("'row[:, None] * s'"), HasSubstr("from row =")));
+  EXPECT_THAT(report("a // n * s"), AllOf(HasSubstr("'a // n * s'"), HasSubstr("from (a // n) =")));
+  EXPECT_THAT(report("s * tl.program_id(axis=0)"), HasSubstr("from tl.program_id(axis=0) ="));
 }
 
 TEST_F(TritonForms, AnUnknownWayToMemoryIsAGap) {
