@@ -247,6 +247,13 @@ private:
   static bool mend(const TypeFlow &types, const TypeFlow::Effect &effect, UseId id, Harm harm, Plan &plan) {
     if (harm != Harm::Mismatch)
       return restore(types, effect, id, plan.casts, plan.isSafe);
+    // A side that was cast back has to stay narrow, and then so have the others.
+    if (!plan.casts.restored.empty() && !types.goals.inAddress[id]) {
+      if (Plan narrow = plan; restore(types, effect, id, narrow.casts, narrow.isSafe)) {
+        plan = std::move(narrow);
+        return true;
+      }
+    }
     const size_t known = plan.casts.widened.size();
     return Search(types, effect, Reach::Factor, plan.casts).widen(id) && plan.casts.widened.size() > known;
   }

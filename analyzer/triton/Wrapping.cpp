@@ -65,6 +65,12 @@ UseSet findIntendedWraps(const UseGraph &graph, const UseSet &inAddress) {
   const UseSet converted = graph.leadingTo(
       graph.select([](const Use &use) { return use.kind == Kind::Conversion || use.kind == Kind::Stored; }),
       givesNumber);
+  const UseSet written = graph.select([](const Use &use) {
+    return use.kind == Kind::Stored || (use.kind == Kind::Conversion && use.op == model::kNone);
+  });
+  // The bounds of a range are sizes, whatever becomes of its counter.
+  const UseSet data =
+      graph.leadingTo(written, [](const Use &use) { return givesNumber(use) && use.kind != Kind::Counter; });
   const UseSet scaled = graph.leastSet([&](UseId id, const UseSet &set) {
     const Use &use = uses[id];
     // The distance between two places is a size again.
@@ -88,8 +94,13 @@ UseSet findIntendedWraps(const UseGraph &graph, const UseSet &inAddress) {
     // With 64 bits it would be signed.
     if (use.isUnsigned)
       return true;
-    if (isProduct(use))
-      return wild[id] || (mixed[id] && mixesFactors(use));
+    if (isProduct(use)) {
+      const bool hasSize =
+          llvm::any_of(use.operands, [&](UseId factor) { return !graph.grows(uses[factor]); });
+      const bool hasTile =
+          llvm::any_of(use.operands, [&](UseId factor) { return graph.isTileSize(uses[factor]); });
+      return wild[id] || !hasSize || (data[id] && !hasTile) || (mixed[id] && mixesFactors(use));
+    }
     // A sum that is only compared is a bound.
     return isRingOperation(use) && wild[id] && (mixed[id] || converted[id]);
   });
