@@ -72,12 +72,16 @@ private:
     return entry->second;
   }
 
-  std::string findLanguage(Node function) {
-    const Module &module = function.module();
-    const bool isGluon = llvm::any_of(function.parent().children(), [&](Node decorator) {
+  bool isGluonFunction(Node function) {
+    return llvm::any_of(function.parent().children(), [&](Node decorator) {
       const Node name = decorator.child(0).is("call") ? decorator.child(0)["function"] : decorator.child(0);
       return decorator.is("decorator") && StringRef(modules.resolve(name).external).contains(".gluon.");
     });
+  }
+
+  std::string findLanguage(Node function) {
+    const Module &module = function.module();
+    const bool isGluon = isGluonFunction(function);
     const std::string wanted = isGluon ? "triton.experimental.gluon.language" : "triton.language";
     auto locals = assignedNames(function["body"]);
     for (const Parameter &parameter : parametersOf(function))

@@ -29,6 +29,7 @@ private:
   void assign(Node target, Object *value);
   void learn(Node condition, bool holds);
   Object *merge(smt::Term condition, Object *a, Object *b);
+  Object *mergeKernels(smt::Term condition, Object *a, Object *b);
   Object *bindArguments(Node call);
   void launch(Node call, const Object &launcher);
   void applyDecorators(Object &meta);
@@ -42,6 +43,9 @@ private:
   Object *callMethod(Object *tensor, llvm::StringRef name, Node call);
   Object *callLibrary(llvm::StringRef name, Node call);
   Object *callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call);
+  void bindParameters(Node function, llvm::ArrayRef<Object *> positional, Node call, Variables &inner);
+  Object *callTorch(llvm::StringRef name, llvm::ArrayRef<Object *> values, Node call);
+  Object *convert(Object *tensor, llvm::StringRef name, llvm::ArrayRef<Object *> values, Node call);
   Object *callClosure(const Object &closure, Object *argument);
   Object *closureOf(Node function);
   /// The keyword arguments of a call, with the entries of the dictionaries that it unpacks.

@@ -296,9 +296,7 @@ Object *Host::callClosure(const Object &closure, Object *argument) {
   return callFunction(closure.lambda, scope, argument, {});
 }
 
-Object *Host::callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call) {
-  if (callers.size() >= kMaxCallDepth || (call && steps > kMaxSteps))
-    return objects.unknown(call.text(), false);
+void Host::bindParameters(Node function, llvm::ArrayRef<Object *> positional, Node call, Variables &inner) {
   Object *keywords = evaluateKeywords(call);
   const auto parameters = parametersOf(function);
   // What a call unpacks may not be in sight, and may replace any default.
@@ -323,6 +321,12 @@ Object *Host::callFunction(Node function, Variables inner, llvm::ArrayRef<Object
                                                   : evaluate(isWhole ? parameter.fallback : Node());
     }
   }
+}
+
+Object *Host::callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call) {
+  if (callers.size() >= kMaxCallDepth || (call && steps > kMaxSteps))
+    return objects.unknown(call.text(), false);
+  bindParameters(function, positional, call, inner);
   const llvm::SaveAndRestore outerReturns(returns, {});
   callers.push_back(std::exchange(state, {std::move(inner)}));
   Object *result = function.is("lambda") ? evaluate(function["body"]) : nullptr;
@@ -347,6 +351,23 @@ std::optional<Element> Host::elementGiven(Node call, std::optional<Element> othe
   return call["arguments"].text().contains("**") ? std::nullopt : otherwise;
 }
 
+/// Null if the method gives no other type.
+Object *Host::convert(Object *tensor, StringRef name, llvm::ArrayRef<Object *> values, Node call) {
+  if (name == "to" || name == "type" || name == "type_as") {
+    // An argument that is not known may be a type, unless it is plainly a device.
+    const Node last = values.empty() ? Node() : Arguments(call).positional.back();
+    const bool keepsType = !last || last.is("string") || last.text().contains_insensitive("device");
+    return objects.like(tensor, elementGiven(call, keepsType ? tensor->element : values.back()->element));
+  }
+  if (name == "view" && values.size() == 1 && values[0]->element && !values[0]->items) {
+    // Its bytes as another type, which changes the last size.
+    Object *recast = objects.unknown(tensor->name);
+    recast->element = values[0]->element;
+    return recast;
+  }
+  return nullptr;
+}
+
 Object *Host::callMethod(Object *tensor, StringRef name, Node call) {
   const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
   if (name == "size" || name == "stride") {
@@ -365,18 +386,8 @@ Object *Host::callMethod(Object *tensor, StringRef name, Node call) {
     return view;
   if (isOneOf(name, {"clone", "detach", "cuda", "zero_", "fill_"}))
     return objects.like(tensor, tensor->element);
-  if (name == "to" || name == "type" || name == "type_as") {
-    // An argument that is not known may be a type, unless it is plainly a device.
-    const Node last = values.empty() ? Node() : Arguments(call).positional.back();
-    const bool keepsType = !last || last.is("string") || last.text().contains_insensitive("device");
-    return objects.like(tensor, elementGiven(call, keepsType ? tensor->element : values.back()->element));
-  }
-  if (name == "view" && values.size() == 1 && values[0]->element && !values[0]->items) {
-    // Its bytes as another type, which changes the last size.
-    Object *recast = objects.unknown(tensor->name);
-    recast->element = values[0]->element;
-    return recast;
-  }
+  if (Object *converted = convert(tensor, name, values, call))
+    return converted;
   if (isOneOf(name, {"update", "pop", "setdefault"}))
     tensor->members.clear();
   if (const auto element = elementNamed(name))
@@ -431,8 +442,10 @@ Object *Host::callLibrary(StringRef name, Node call) {
         Term::constant(smt::Range::ofUnsigned(element.bits - (element.isUnsigned ? 0 : 1)).hi));
     return limits;
   }
-  if (!name.consume_front("torch."))
-    return nullptr;
+  return name.consume_front("torch.") ? callTorch(name, values, call) : nullptr;
+}
+
+Object *Host::callTorch(StringRef name, llvm::ArrayRef<Object *> values, Node call) {
   if (name.ends_with("_like"))
     return objects.like(values[0], elementGiven(call, values[0]->element));
   if (isOneOf(name, {"empty", "zeros", "ones", "rand", "randn"}))

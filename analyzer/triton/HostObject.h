@@ -57,7 +57,7 @@ public:
   smt::Term stride(Object *tensor, int64_t axis);
   smt::Term count(Object *tensor);
   void setRank(Object *tensor, int64_t rank);
-  void setInnermost(Object *tensor, int64_t axis);
+  static void setInnermost(Object *tensor, int64_t axis);
   /// The items of a tuple or a shape. If `length` is given, a shape of open rank takes it.
   std::optional<std::vector<Object *>> itemsOf(Object *object, std::optional<size_t> length = {});
   /// Null if it is not known.

@@ -66,7 +66,7 @@ Value tupleOf(const Value &a, const Value &b) { return {.kind = Value::Kind::Tup
 } // namespace
 
 Value Intrinsics::call(StringRef name, const Call &call) {
-  const Value first = call.arguments.empty() ? Value{} : call.arguments[0].value;
+  Value first = call.arguments.empty() ? Value{} : call.arguments[0].value;
   build.moveTo(call.node);
   if (auto value = callMemory(name, call))
     return std::move(*value);
@@ -268,20 +268,23 @@ Value Intrinsics::either(const Value &a, const Value &b) {
   return chosen;
 }
 
+Value Intrinsics::where(const Call &call) {
+  const Value then = call.get(1, "x");
+  const Value otherwise = call.get(2, "y");
+  if (then.isPointer() || otherwise.isPointer())
+    for (const Value &side : {then, otherwise})
+      signature.asPointer(side);
+  // The side that is a pointer already keeps the result from being a gap in this pass.
+  if (then.isPointer() != otherwise.isPointer() && then.base != kNone && otherwise.base != kNone)
+    return then.isPointer() ? then : otherwise;
+  return build.select(call.get(0, "condition"), then, otherwise);
+}
+
 std::optional<Value> Intrinsics::callArithmetic(StringRef name, const Call &call) {
   const Value a = call.get(0, "x");
   const Value b = call.get(1, "y");
-  if (name == "where") {
-    const Value then = call.get(1, "x");
-    const Value otherwise = call.get(2, "y");
-    if (then.isPointer() || otherwise.isPointer())
-      for (const Value &side : {then, otherwise})
-        signature.asPointer(side);
-    // The side that is a pointer already keeps the result from being a gap in this pass.
-    if (then.isPointer() != otherwise.isPointer() && then.base != kNone && otherwise.base != kNone)
-      return then.isPointer() ? then : otherwise;
-    return build.select(call.get(0, "condition"), then, otherwise);
-  }
+  if (name == "where")
+    return where(call);
   if (name == "cdiv") {
     const Value divisor = call.get(1, "div");
     return build.binary("//", build.binary("+", a, build.binary("-", divisor, build.literal(1))), divisor);

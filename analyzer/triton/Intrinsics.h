@@ -20,6 +20,7 @@ private:
   Value convert(const Call &call, size_t position, llvm::StringRef keyword, size_t typePosition);
   Value access(OpKind kind, Node call, const Value &pointer, const Value &mask);
   Value blockPointer(const Call &call);
+  Value where(const Call &call);
   Value either(const Value &a, const Value &b);
   void keepNarrow(const Value &offsets);
 

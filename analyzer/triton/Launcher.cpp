@@ -159,17 +159,20 @@ void Host::executeIf(llvm::ArrayRef<Node> clauses) {
   state.path.push_back(either);
 }
 
+Object *Host::mergeKernels(Term condition, Object *a, Object *b) {
+  Object *chosen = objects.unknown(a->name);
+  chosen->isKernel =
+      terms.ite(condition, a->isKernel.value_or(smt::kFalse), b->isKernel.value_or(smt::kFalse));
+  chosen->depth = (a->isKernel ? a : b)->depth;
+  chosen->grid = !a->isKernel ? b->grid : !b->isKernel || a->grid == b->grid ? a->grid : nullptr;
+  if (chosen->grid == nullptr && a->grid != nullptr && b->grid != nullptr)
+    chosen->grid = merge(condition, a->grid, b->grid);
+  return chosen;
+}
+
 Object *Host::merge(Term condition, Object *a, Object *b) {
-  if (a != b && (a->isKernel || b->isKernel)) {
-    Object *chosen = objects.unknown(a->name);
-    chosen->isKernel =
-        terms.ite(condition, a->isKernel.value_or(smt::kFalse), b->isKernel.value_or(smt::kFalse));
-    chosen->depth = (a->isKernel ? a : b)->depth;
-    chosen->grid = !a->isKernel ? b->grid : !b->isKernel || a->grid == b->grid ? a->grid : nullptr;
-    if (chosen->grid == nullptr && a->grid != nullptr && b->grid != nullptr)
-      chosen->grid = merge(condition, a->grid, b->grid);
-    return chosen;
-  }
+  if (a != b && (a->isKernel || b->isKernel))
+    return mergeKernels(condition, a, b);
   if (a == b || a->name == "None" || b->name == "None")
     return a->name == "None" ? b : a;
   if (a->items && b->items && a->items->size() == b->items->size()) {
@@ -236,7 +239,7 @@ void Host::learn(Node condition, bool holds) {
     else if (attribute == "stride" && value->number && value->number->is(1))
       if (const auto axis = evaluate(Arguments(condition.child(0)).get(0, "dim"))->number;
           axis && axis->isConstant())
-        objects.setInnermost(evaluate(subject["object"]), axis->offset);
+        Objects::setInnermost(evaluate(subject["object"]), axis->offset);
   }
 }
 

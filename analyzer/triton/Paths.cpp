@@ -71,6 +71,25 @@ UseId Joiner::mergeUses(llvm::ArrayRef<Value> values, const Value &merged, Node 
   return build.addUse(merged, std::move(use));
 }
 
+llvm::SmallVector<OpId, 2> Joiner::phiOperands(llvm::ArrayRef<Path> paths, llvm::ArrayRef<Value> values,
+                                               const Value &widest, Node flag) {
+  llvm::SmallVector<OpId, 2> operands;
+  for (const auto [path, value] : llvm::zip(paths, values)) {
+    if (value.isInteger() && widest.isPointer())
+      signature.asPointer(value);
+    if (value.kind != widest.kind) {
+      operands.push_back(build.emit(OpKind::Undefined, build.widthOf(widest)));
+      continue;
+    }
+    if (flag && flagFound.empty() && !value.isConstexpr && build.widthOf(value) == 32 &&
+        build.widthOf(widest) == 64)
+      flagFound = flag.text();
+    build.block = path.block;
+    operands.push_back(build.resize(value, build.widthOf(widest), widest.isUnsigned).op);
+  }
+  return operands;
+}
+
 Value Joiner::merge(llvm::ArrayRef<Path> paths, llvm::ArrayRef<Value> values, BlockId into, Node flag) {
   const auto weight = [&](const Value &value) {
     return std::tuple(value.isScalar() ? build.widthOf(value) : 0, value.isPointer(), value.items.size(),
@@ -103,21 +122,7 @@ Value Joiner::merge(llvm::ArrayRef<Path> paths, llvm::ArrayRef<Value> values, Bl
                                      !isChecked && areTwins(value.op, widest.op));
   };
   if (widest.isScalar() && !llvm::all_of(values, agrees)) {
-    llvm::SmallVector<OpId, 2> operands;
-    for (const auto [path, value] : llvm::zip(paths, values)) {
-      if (value.isInteger() && widest.isPointer())
-        signature.asPointer(value);
-      if (value.kind != widest.kind) {
-        operands.push_back(build.emit(OpKind::Undefined, build.widthOf(widest)));
-        continue;
-      }
-      if (flag && flagFound.empty() && !value.isConstexpr && build.widthOf(value) == 32 &&
-          build.widthOf(widest) == 64)
-        flagFound = flag.text();
-      build.block = path.block;
-      operands.push_back(build.resize(value, build.widthOf(widest), widest.isUnsigned).op);
-    }
-    widest.op = build.phi(into, widest, operands);
+    widest.op = build.phi(into, widest, phiOperands(paths, values, widest, flag));
     widest.isConstexpr &= static_cast<bool>(flag);
   }
   widest.use = mergeUses(values, widest, flag);

@@ -30,6 +30,8 @@ public:
 
 private:
   Value merge(llvm::ArrayRef<Path> paths, llvm::ArrayRef<Value> values, BlockId into, Node flag);
+  llvm::SmallVector<OpId, 2> phiOperands(llvm::ArrayRef<Path> paths, llvm::ArrayRef<Value> values,
+                                         const Value &widest, Node flag);
   UseId mergeUses(llvm::ArrayRef<Value> values, const Value &merged, Node flag);
   bool areTwins(OpId a, OpId b, unsigned depth = 0) const;
 

@@ -74,7 +74,7 @@ Value Signature::itemOf(const Value &tuple, ParameterItem item) {
   return add(name, tuple.isConstexpr, std::nullopt, false);
 }
 
-const Value &Signature::asPointer(const Value &value) {
+Value Signature::asPointer(Value value) {
   if (!value.isPointer() && value.base != kNone)
     pointersFound.insert(build.kernel.parameters[value.base].name);
   return value;

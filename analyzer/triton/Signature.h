@@ -20,7 +20,7 @@ public:
   /// An item or a field of a parameter, which becomes a parameter of its own. `item.parent` is filled in.
   Value itemOf(const Value &tuple, ParameterItem item);
   /// Notes that `value` is used as a pointer. If it is none yet, it is one in the next pass.
-  const Value &asPointer(const Value &value);
+  Value asPointer(Value value);
   void markTile(const Value &size);
 
   std::set<std::string> pointersFound;

@@ -48,7 +48,7 @@ UseSet ofAnySize(const UseGraph &graph, const UseSet &inAddress) {
       return *constant < -kLargestSize || *constant > kLargestSize;
     if (use.operands.empty())
       return use.op == model::kNone ||
-             !(sizes.contains(use.op) || graph.isTileSize(use) || graph.opOf(use)->kind == OpKind::Special);
+             (!sizes.contains(use.op) && !graph.isTileSize(use) && graph.opOf(use)->kind != OpKind::Special);
     if (applies(use, {"%"}))
       return wild[use.operands[1]];
     return applies(use, {"<<", "^"}) || anyIn(use.operands, wild);
