@@ -1,43 +1,113 @@
 #include "analyzer/driver/Analyze.h"
 
+#include "analyzer/driver/FixCheck.h"
 #include "analyzer/frontend/LowerUnit.h"
+#include "analyzer/frontend/fixes/OverflowFixes.h"
 #include "analyzer/frontend/parse/Parse.h"
 #include "analyzer/report/Merge.h"
+#include "analyzer/support/Files.h"
 #include "analyzer/triton/LowerFile.h"
+#include "checkers/Registry.h"
 
 namespace warpcheck::driver {
 namespace {
 
-report::UnitResult drive(const Request &request,
-                         llvm::function_ref<report::UnitResult(intake::KernelSink &)> frontEnd) {
-  Driver driver(request);
-  report::UnitResult result = frontEnd(driver);
-  std::move(driver).addTo(result);
-  return result;
-}
+using frontend::Texts;
+using Names = std::set<std::string>;
 
-auto cudaVisitor(const Request &request) {
-  return [&request](clang::ASTContext &context, clang::Preprocessor &preprocessor) {
-    return drive(request, [&](intake::KernelSink &sink) {
+/// Passes on the instantiations of some kernels only.
+class KernelFilter final : public intake::KernelSink {
+public:
+  KernelFilter(intake::KernelSink &next, const Names &names) : next(next), names(names) {}
+
+  Definition declare(report::KernelVerdict verdict) override {
+    const bool isNamed = names.contains(verdict.name);
+    const Definition definition = next.declare(std::move(verdict));
+    if (isNamed)
+      named.insert(definition);
+    return definition;
+  }
+  void record(Definition definition, const model::Ledger &ledger) override {
+    next.record(definition, ledger);
+  }
+  bool analyse(Definition definition, const intake::Instantiation &instantiation) override {
+    return !named.contains(definition) || next.analyse(definition, instantiation);
+  }
+  void finish(Definition definition) override { next.finish(definition); }
+
+private:
+  intake::KernelSink &next;
+  const Names &names;
+  std::set<Definition> named;
+};
+
+/// One pass over a unit.
+struct Pass {
+  Request request;
+  const Names *kernels = nullptr; ///< null: all of them
+
+  report::UnitResult drive(llvm::function_ref<report::UnitResult(intake::KernelSink &)> frontEnd) const {
+    Driver driver(request);
+    std::optional<KernelFilter> filter;
+    report::UnitResult result =
+        kernels != nullptr ? frontEnd(filter.emplace(driver, *kernels)) : frontEnd(driver);
+    std::move(driver).addTo(result);
+    return result;
+  }
+
+  report::UnitResult operator()(clang::ASTContext &context, clang::Preprocessor &preprocessor) const {
+    report::UnitResult result = drive([&](intake::KernelSink &sink) {
       return frontend::lowerUnit(context, preprocessor, request.options, sink);
     });
-  };
+    frontend::addOverflowFixes(context, preprocessor, result.findings);
+    return result;
+  }
+
+  report::UnitResult over(const command::Unit &unit, const Texts &texts) const {
+    if (!command::isPython(unit.file))
+      return frontend::parseUnit(unit, *this, texts);
+    report::UnitResult result =
+        drive([&](intake::KernelSink &sink) { return triton::lowerFile(unit.file, sink, texts); });
+    report::canonicalizePaths(result);
+    return result;
+  }
+};
+
+void checkFixes(report::UnitResult &result, support::Sources &sources, const Request &request,
+                llvm::function_ref<report::UnitResult(const Pass &, const Texts &)> repeat) {
+  Options options = request.options;
+  options.dumpModel = false;
+  options.mutateBarriers = false;
+  for (const report::Rule &rule : checkers::rules())
+    if (rule.id != "stride-overflow")
+      options.disabledRules.emplace(rule.id);
+  checkOverflowFixes(result, sources, [&](const Texts &texts, const Names &kernels) {
+    return repeat({{.options = options, .compileErrorsFail = request.compileErrorsFail}, &kernels}, texts);
+  });
 }
 
 } // namespace
 
 report::UnitResult analyzeFile(const command::Unit &unit, const Request &request) {
-  if (!command::isPython(unit.file))
-    return frontend::parseUnit(unit, cudaVisitor(request));
-  report::UnitResult result =
-      drive(request, [&](intake::KernelSink &sink) { return triton::lowerFile(unit.file, sink); });
-  report::canonicalizePaths(result);
+  report::UnitResult result = Pass{request}.over(unit, {});
+  support::Sources sources;
+  if (unit.contents)
+    sources.set(support::canonicalPath(unit.file, unit.directory), *unit.contents);
+  checkFixes(result, sources, request,
+             [&](const Pass &pass, const Texts &texts) { return pass.over(unit, texts); });
   return result;
 }
 
 report::UnitResult analyzeParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                                     const Request &request) {
-  return frontend::visitParsedUnit(context, preprocessor, cudaVisitor(request));
+                                     const Request &request, Fixes fixes) {
+  const frontend::ParsedUnit unit(context, preprocessor);
+  report::UnitResult result = unit.visit(Pass{request});
+  if (fixes == Fixes::Unchecked) return result;
+  support::Sources sources;
+  sources.set(unit.path(), unit.text().str());
+  checkFixes(result, sources, request,
+             [&](const Pass &pass, const Texts &texts) { return unit.visitEdited(pass, texts); });
+  return result;
 }
 
 } // namespace warpcheck::driver

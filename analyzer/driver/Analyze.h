@@ -10,14 +10,18 @@ class Preprocessor;
 
 namespace warpcheck::driver {
 
-// The entry points of every front door. Their verdicts are still to be concluded; see Conclude.h.
+// The entry points of every front door. Their results have canonical paths, and verdicts that are still to be
+// concluded; see Conclude.h.
 
-/// Reads and analyses one CUDA or Triton file. The result has canonical paths.
+/// Reads and analyses one CUDA or Triton file, and checks the fixes; see FixCheck.h.
 report::UnitResult analyzeFile(const command::Unit &unit, const Request &request);
+
+/// Checking the fixes of overflows takes another parse, with no preamble to start from.
+enum class Fixes : uint8_t { Checked, Unchecked };
 
 /// For the device pass of a CUDA unit that another tool has just parsed on this thread. It reports nothing
 /// through Clang's diagnostics.
 report::UnitResult analyzeParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                                     const Request &request);
+                                     const Request &request, Fixes fixes);
 
 } // namespace warpcheck::driver

@@ -10,6 +10,10 @@ namespace warpcheck::driver {
 void Salvage::add(llvm::StringRef checkpoint) {
   if (auto part = llvm::expectedToOptional(report::deserialize(checkpoint));
       part && part->kernels.size() == 1) {
+    // They are checked only at the end of the unit.
+    for (report::Finding &finding : part->findings)
+      if (!finding.culprits.empty())
+        finding.fixes.clear();
     const std::pair key(part->kernels.front().location, part->kernels.front().name);
     latest[key] = *std::move(part);
   }

@@ -4,8 +4,8 @@
 #include "analyzer/frontend/ast/Choice.h"
 #include "analyzer/frontend/ast/Kernels.h"
 #include "analyzer/frontend/ast/Lowering.h"
-#include "analyzer/frontend/ast/OverflowFixes.h"
 #include "analyzer/frontend/ast/Places.h"
+#include "analyzer/frontend/ast/WideTwins.h"
 #include "analyzer/model/Reasons.h"
 
 #include <clang/AST/ASTContext.h>
@@ -19,16 +19,7 @@ using model::Reason;
 bool attachToSource(const Instantiation &instantiation, const model::Kernel &kernel,
                     report::Finding &finding) {
   placeBarrierFixes(instantiation.needs, kernel, finding);
-  if (finding.culprits.empty())
-    return true;
-  if (hasWideTwin(*instantiation.function))
-    return false;
-  std::vector<const FunctionDecl *> functions;
-  for (const Summary *summary : instantiation.needs)
-    if (const auto *function = llvm::dyn_cast<FunctionDecl>(summary->definition))
-      functions.push_back(function);
-  addOverflowFix(*instantiation.function, functions, finding);
-  return true;
+  return finding.culprits.empty() || !hasWideTwin(*instantiation.function);
 }
 
 class UnitLowering {

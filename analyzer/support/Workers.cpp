@@ -180,6 +180,13 @@ void sendCheckpoint(llvm::StringRef bytes) {
   sendFrame(bytes);
 }
 
+Limits limitsLeft() {
+  itimerval cpuTime{};
+  getitimer(ITIMER_PROF, &cpuTime);
+  const bool isLimited = cpuTime.it_value.tv_sec > 0 || cpuTime.it_value.tv_usec > 0;
+  return {.seconds = isLimited ? static_cast<unsigned>(cpuTime.it_value.tv_sec) + 1 : 0, .bytes = 0};
+}
+
 bool inWorker() { return isWorker; }
 
 } // namespace warpcheck::support

@@ -27,6 +27,9 @@ void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDon
 /// In a worker, hands over part of its work in case it is ended before the rest.
 void sendCheckpoint(llvm::StringRef bytes);
 
+/// For a worker that a worker starts: the time that this one has left. The limit on memory is inherited.
+Limits limitsLeft();
+
 /// Whether this process ends with its job, so that freeing memory is a waste of time.
 bool inWorker();
 

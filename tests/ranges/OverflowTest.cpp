@@ -142,20 +142,6 @@ TEST(StrideOverflow, WhatAProgramNeverLaunchesIsANote) {
   EXPECT_THAT(findings[0].notes[1].message, HasSubstr("the calls in this program do not lead to it"));
 }
 
-TEST(OverflowFixes, LeaveMacrosAloneAndCallNewSignaturesUnsafe) {
-  const auto findings = findingsIn(R"(
-    #define AT(r, c) ((r) * cols + (c))
-    __global__ void macro(float *x, int cols) { x[AT(blockIdx.x, threadIdx.x)] = 0; }
-    __device__ int at(int r, int cols) { return r * cols; }
-    __global__ void helper(float *x, int cols) { x[at(blockIdx.x, cols) + threadIdx.x] = 0; }
-    __global__ void local(float *x, int cols) { int i = blockIdx.x * cols; x[i + threadIdx.x] = 0; })");
-  ASSERT_EQ(findings.size(), 3U);
-  EXPECT_THAT(findings[0].fixes, IsEmpty());
-  EXPECT_THAT(findings[0].notes.back().message, HasSubstr("macro"));
-  EXPECT_FALSE(findings[1].fixes.at(0).safe);
-  EXPECT_TRUE(findings[2].fixes.at(0).safe);
-}
-
 class FixedCopies : public testing::Test {
 protected:
   void SetUp() override {

@@ -82,7 +82,8 @@ report::UnitResult analyzeInWorker(clang::ASTContext &context, clang::Preprocess
   copying.unlock();
   report::UnitResult result;
   auto job = [&](size_t) {
-    return memo.pack(driver::analyzeParsedUnit(context, preprocessor, {options, &memo, !editor}));
+    return memo.pack(driver::analyzeParsedUnit(context, preprocessor, {options, &memo, !editor},
+                                               editor ? driver::Fixes::Unchecked : driver::Fixes::Checked));
   };
   driver::Salvage salvage;
   auto done = [&](size_t, llvm::Expected<std::string> output) {

@@ -92,6 +92,13 @@ public:
     return llvm::Error::success();
   }
 
+  /// A later text for a file overrides an earlier one.
+  void readInstead(const Texts &texts) {
+    for (const auto &[path, text] : texts)
+      compiler->getPreprocessorOpts().addRemappedFile(
+          path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+  }
+
   std::vector<std::string> inputs() const { return {files->paths.begin(), files->paths.end()}; }
 
   CompileErrors errors;
@@ -169,8 +176,8 @@ private:
 
 /// Returns nothing if it found more to repair, and has added that to `repairs`.
 template <class Source>
-std::optional<report::UnitResult> attempt(Source &source, UnitVisitor visit, std::vector<Repair> &repairs,
-                                          bool mayRetry, double started) {
+std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, UnitVisitor visit,
+                                          std::vector<Repair> &repairs, bool mayRetry, double started) {
   report::UnitResult result;
   Compilation compilation;
   CompileErrors &errors = compilation.errors;
@@ -179,6 +186,7 @@ std::optional<report::UnitResult> attempt(Source &source, UnitVisitor visit, std
     errors.addTo(result);
     return result;
   }
+  compilation.readInstead(edited);
   bool retry = false;
   auto parsed = [&](clang::ASTContext &context) {
     double seconds = support::cpuSeconds() - started;
@@ -202,27 +210,62 @@ std::optional<report::UnitResult> attempt(Source &source, UnitVisitor visit, std
 }
 
 template <class Source>
-report::UnitResult parseAndRepair(Source &source, std::vector<Repair> repairs, UnitVisitor visit) {
+report::UnitResult parseAndRepair(Source &source, const Texts &edited, std::vector<Repair> repairs,
+                                  UnitVisitor visit) {
   double started = support::cpuSeconds();
   std::optional<report::UnitResult> result;
   for (unsigned round = 0; !result; ++round)
-    result = attempt(source, visit, repairs, round < kMostRepairs, started);
+    result = attempt(source, edited, visit, repairs, round < kMostRepairs, started);
   return std::move(*result);
 }
 
 } // namespace
 
-report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit) {
-  report::UnitResult result = parseAndRepair(unit, {}, visit);
+report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const Texts &edited) {
+  command::Unit source = unit;
+  Texts headers = edited;
+  if (auto own = headers.extract(support::canonicalPath(unit.file, unit.directory)))
+    source.contents = std::move(own.mapped());
+  if (!headers.empty())
+    source.precompiledHeader.clear();
+  report::UnitResult result = parseAndRepair(std::as_const(source), headers, {}, visit);
   report::canonicalizePaths(result);
   return result;
 }
 
-report::UnitResult visitParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                                   UnitVisitor visit) {
-  if (PendingRepairs pending = takePendingRepairs(); !pending.repairs.empty())
-    return parseAndRepair(*pending.compiler, std::move(pending.repairs), visit);
-  return visit(context, preprocessor);
+ParsedUnit::ParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor)
+    : context(context), preprocessor(preprocessor), pending(takePendingRepairs()) {}
+
+report::UnitResult ParsedUnit::visit(UnitVisitor visitor) const {
+  report::UnitResult result = pending.repairs.empty()
+                                  ? visitor(context, preprocessor)
+                                  : parseAndRepair(*pending.compiler, {}, pending.repairs, visitor);
+  report::canonicalizePaths(result, directory());
+  return result;
+}
+
+report::UnitResult ParsedUnit::visitEdited(UnitVisitor visitor, const Texts &edited) const {
+  if (pending.compiler == nullptr)
+    return {.errors = {"the unit cannot be parsed again"}};
+  report::UnitResult result = parseAndRepair(*pending.compiler, edited, {}, visitor);
+  report::canonicalizePaths(result, directory());
+  return result;
+}
+
+std::string ParsedUnit::path() const {
+  const clang::SourceManager &sources = preprocessor.getSourceManager();
+  return support::canonicalPath(sources.getFileEntryRefForID(sources.getMainFileID())->getName(),
+                                directory());
+}
+
+llvm::StringRef ParsedUnit::text() const {
+  const clang::SourceManager &sources = preprocessor.getSourceManager();
+  return withoutInstantiations(sources.getBufferData(sources.getMainFileID()));
+}
+
+std::string ParsedUnit::directory() const {
+  const auto current = preprocessor.getFileManager().getVirtualFileSystem().getCurrentWorkingDirectory();
+  return current ? *current : "";
 }
 
 std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "analyzer/command/Unit.h"
+#include "analyzer/frontend/parse/Dialect.h"
 #include "analyzer/report/Finding.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <map>
 
 namespace clang {
 class ASTContext;
@@ -14,14 +17,34 @@ namespace warpcheck::frontend {
 
 using UnitVisitor = llvm::function_ref<report::UnitResult(clang::ASTContext &, clang::Preprocessor &)>;
 
+/// What is read in place of the files at these canonical paths.
+using Texts = std::map<std::string, std::string>;
+
 /// Parses the unit's device pass and hands the AST to `visit`. The result is the visitor's, with canonical
 /// paths and with the compiler's errors added.
-report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit);
+report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const Texts &edited = {});
 
-/// For a unit that another tool has just parsed on this thread, with enableNvccDialect(). Hands its AST to
-/// `visit`, or that of a second parse if the code needs repairs.
-report::UnitResult visitParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                                   UnitVisitor visit);
+/// A unit that another tool has just parsed on this thread, with enableNvccDialect(). Its results have
+/// canonical paths.
+class ParsedUnit {
+public:
+  ParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor);
+
+  /// Hands over its AST, or that of a second parse if the code needs repairs.
+  report::UnitResult visit(UnitVisitor visitor) const;
+  /// Parses it again as the tool did, with other texts.
+  report::UnitResult visitEdited(UnitVisitor visitor, const Texts &edited) const;
+
+  std::string path() const;
+  llvm::StringRef text() const;
+
+private:
+  std::string directory() const;
+
+  clang::ASTContext &context;
+  clang::Preprocessor &preprocessor;
+  PendingRepairs pending;
+};
 
 /// Precompiles the unit's file, a header, for units with the same flags whose first include it is. It may
 /// itself start from a precompiled header. Returns the files that were read, or nothing if the header has

@@ -1,0 +1,153 @@
+#include "analyzer/frontend/fixes/Culprits.h"
+
+#include "analyzer/frontend/ast/Places.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace warpcheck::frontend {
+
+using namespace clang;
+using Role = Use::Role;
+
+namespace {
+
+/// A conversion has no token of its own, and is placed at its statement, which may begin this much earlier.
+constexpr unsigned kLinesOfStatement = 4;
+
+using Sites = std::vector<const Expr *>;
+
+bool isProduct(const Expr *expression) {
+  const auto *binary = dyn_cast<BinaryOperator>(expression);
+  return binary != nullptr && (binary->getOpcode() == BO_Mul || binary->getOpcode() == BO_Shl);
+}
+
+class Finder {
+public:
+  explicit Finder(const ValueFlow &flow) : flow(flow), sources(flow.context.getSourceManager()) {}
+
+  /// Returns whether it was found.
+  bool add(const report::Culprit &culprit) {
+    if (culprit.parameter)
+      return addParameter(culprit.location, *culprit.parameter);
+    const Sites sites = culprit.narrows ? conversionsAt(culprit.location) : operatorsAt(culprit.location);
+    // One place stands for a whole line or macro, so those that plainly make an address come first.
+    const size_t known = seeds.expressions.size();
+    llvm::copy_if(sites, std::back_inserter(seeds.expressions), [&](const Expr *site) {
+      return flow.addresses.contains(site) || flow.addresses.contains(flow.holderUpdated(*site));
+    });
+    for (const bool doubtfulToo : {false, true}) {
+      if (seeds.expressions.size() > known)
+        break;
+      llvm::copy_if(sites, std::back_inserter(seeds.expressions),
+                    [&](const Expr *site) { return wantWaysFrom(*site, doubtfulToo); });
+      seeds.isDoubtful |= doubtfulToo && seeds.expressions.size() > known;
+    }
+    return seeds.expressions.size() > known;
+  }
+
+  Seeds seeds;
+
+private:
+  Sites operatorsAt(const report::Location &place) const {
+    Sites sites;
+    for (const Expr *site : flow.byLine.of(place.line))
+      if (isa<BinaryOperator, UnaryOperator>(site) && flow.isNarrow(site->getType()) &&
+          placeOf(sources, site->getExprLoc()) == place)
+        sites.push_back(site);
+    if (llvm::any_of(sites, isProduct))
+      std::erase_if(sites, std::not_fn(isProduct));
+    return sites;
+  }
+
+  bool isNarrowed(const Expr &value) const {
+    return flow.isWide(value.getType()) && flow.isNarrow(flow.useOf(value).type) && !flow.constantOf(value);
+  }
+
+  Sites conversionsAt(const report::Location &place) const {
+    Sites sites;
+    for (unsigned line = place.line; sites.empty() && line <= place.line + kLinesOfStatement; ++line)
+      for (const Expr *value : flow.byLine.of(line))
+        if (isNarrowed(*value) && placeOf(sources, value->getExprLoc()).file == place.file)
+          sites.push_back(value);
+    return sites;
+  }
+
+  /// The launches have to hand over all the bits too.
+  bool addParameter(const report::Location &place, unsigned position) {
+    const size_t known = seeds.parameters.size();
+    for (const FunctionDecl *kernel : flow.kernels) {
+      const report::Location start = placeOf(sources, writtenAs(*kernel).getLocation());
+      if (start.file != place.file || start.line != place.line || position >= kernel->getNumParams())
+        continue;
+      if (const Holder parameter = flow.holders.lookup({kernel->getParamDecl(position)->getLocation(), 32}))
+        seeds.parameters.push_back(parameter);
+    }
+    for (const Holder parameter : llvm::drop_begin(seeds.parameters, known)) {
+      flow.addWithSources(parameter, seeds.wanted);
+      addNarrowedSources(parameter);
+    }
+    return seeds.parameters.size() > known;
+  }
+
+  void addNarrowedSources(Holder parameter) {
+    llvm::SetVector<const Expr *> copies(llvm::from_range, flow.stores.of(parameter));
+    for (size_t next = 0; next < copies.size(); ++next) {
+      const Expr &value = *copies[next];
+      if (isNarrowed(value))
+        seeds.expressions.push_back(&value);
+      else if (isa<ExplicitCastExpr>(value))
+        copies.insert_range(flow.operandsOf(value));
+      else if (const auto *local = dyn_cast_or_null<VarDecl>(flow.holderRead.lookup(&value));
+               local && local->isLocalVarDecl())
+        copies.insert_range(flow.stores.of(local));
+    }
+  }
+
+  /// For a culprit that bounds an index, or whose address is made where the syntax does not show it.
+  bool wantWaysFrom(const Expr &site, bool doubtfulToo) {
+    bool found = false;
+    llvm::SetVector<const Expr *> reached;
+    reached.insert(&site);
+    reached.insert_range(flow.reads.of(flow.holderUpdated(site)));
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const Expr *value = reached[next];
+      const Use &use = flow.useOf(*value);
+      const bool leaves = flow.isNarrow(value->getType()) && flow.isWide(use.type);
+      if (use.role == Role::Compared || leaves ||
+          (doubtfulToo && (use.role == Role::Deduced || use.role == Role::HighBits))) {
+        flow.addWithSources(value, seeds.wanted);
+        if (use.role == Role::HighBits || use.role == Role::Deduced)
+          seeds.wanted.insert(use.user);
+        found = true;
+      } else if (use.holder != nullptr) {
+        reached.insert_range(flow.reads.of(use.holder));
+      } else if (use.continuesOffset() && flow.uses.contains(use.user)) {
+        reached.insert(use.user);
+      }
+    }
+    return found;
+  }
+
+  const ValueFlow &flow;
+  const SourceManager &sources;
+};
+
+} // namespace
+
+void Seeds::add(const Seeds &other) {
+  llvm::append_range(expressions, other.expressions);
+  llvm::append_range(parameters, other.parameters);
+  wanted.insert_range(other.wanted);
+  isDoubtful |= other.isDoubtful;
+}
+
+std::optional<Seeds> seedsOf(const ValueFlow &flow, llvm::ArrayRef<report::Culprit> culprits) {
+  Finder finder(flow);
+  if (!finder.add(culprits.front()))
+    return std::nullopt;
+  for (const report::Culprit &culprit : culprits.drop_front())
+    finder.add(culprit);
+  return std::move(finder.seeds);
+}
+
+} // namespace warpcheck::frontend

@@ -1,0 +1,100 @@
+#include "analyzer/frontend/fixes/Signs.h"
+
+#include <clang/AST/Attr.h>
+
+namespace warpcheck::frontend {
+
+using namespace clang;
+using Role = Use::Role;
+
+namespace {
+
+class Search {
+public:
+  explicit Search(const ValueFlow &flow) : flow(flow) {}
+
+  void visit(const Expr &expression, bool isFactor) {
+    if (const auto constant = flow.constantOf(expression)) {
+      const bool narrow = flow.isNarrow(expression.getType());
+      if ((narrow ? static_cast<int32_t>(*constant) : *constant) < 0)
+        worst = Negative::ByDesign;
+    } else if (const Holder holder = flow.holderRead.lookup(&expression)) {
+      visitHolder(holder, isFactor);
+    } else if (subtracts(expression)) {
+      worst = Negative::ByDesign;
+    } else if (!visitOperands(expression, isFactor)) {
+      visitInput(expression.getType(), isFactor);
+    }
+  }
+
+  Negative worst = Negative::Never;
+
+private:
+  static bool subtracts(const Expr &expression) {
+    if (const auto *unary = dyn_cast<UnaryOperator>(&expression))
+      return unary->getOpcode() == UO_Minus || unary->isDecrementOp();
+    const auto *binary = dyn_cast<BinaryOperator>(&expression);
+    return binary != nullptr && (binary->getOpcode() == BO_Sub || binary->getOpcode() == BO_SubAssign);
+  }
+
+  void visitInput(QualType type, bool isFactor) {
+    if (type->isSignedIntegerType())
+      worst = std::max(worst, isFactor ? Negative::ByFactor : Negative::ByInput);
+  }
+
+  void visitHolder(Holder holder, bool isFactor) {
+    if (!seen.insert({holder, isFactor}).second)
+      return;
+    const auto *owner = dyn_cast<FunctionDecl>(holder->getDeclContext());
+    const bool isInput = isa<FieldDecl>(holder) || flow.stores.of(holder).empty() ||
+                         (isa<ParmVarDecl>(holder) && owner != nullptr && owner->hasAttr<CUDAGlobalAttr>());
+    if (isInput)
+      visitInput(typeHeld(holder), isFactor);
+    for (const Expr *value : flow.stores.of(holder))
+      if (!isInput || isa_and_nonnull<BinaryOperator>(flow.useOf(*value).user))
+        visit(*value, isFactor);
+    for (const Expr *read : flow.reads.of(holder))
+      if (const Use &use = flow.useOf(*read); use.role == Role::Copied && subtracts(*use.user))
+        worst = Negative::ByDesign;
+  }
+
+  /// Returns whether they tell the sign.
+  bool visitOperands(const Expr &expression, bool isFactor) {
+    const auto *binary = dyn_cast<BinaryOperator>(&expression);
+    if (binary != nullptr && binary->getOpcode() == BO_And && flow.constantOf(*binary->getRHS()) > 0 &&
+        flow.constantOf(*binary->getRHS()) <= INT32_MAX)
+      return true;
+    bool told = false;
+    for (const Expr *operand : flow.operandsOf(expression)) {
+      const Role role = flow.useOf(*operand).role;
+      const bool divides = role == Role::Divided || role == Role::Reduced || role == Role::HighBits;
+      if (role == Role::Other && binary != nullptr && !binary->isAssignmentOp())
+        return false;
+      // Unsigned division and clamping take their operands for large, not for negative.
+      if ((divides || role == Role::Clamped) && expression.getType()->isUnsignedIntegerType())
+        return true;
+      if (role == Role::Aligned) {
+        visit(*operand, isFactor);
+        return true;
+      }
+      if (divides || (flow.useOf(*operand).continuesOffset() && (binary || !flow.useOf(*operand).holder))) {
+        visit(*operand, isFactor || divides || role == Role::Scaled);
+        told = true;
+      }
+    }
+    return told;
+  }
+
+  const ValueFlow &flow;
+  llvm::DenseSet<std::pair<Holder, unsigned>> seen;
+};
+
+} // namespace
+
+Negative howNegative(const ValueFlow &flow, const Expr &expression) {
+  Search search(flow);
+  search.visit(expression, /*isFactor=*/false);
+  return search.worst;
+}
+
+} // namespace warpcheck::frontend
