@@ -24,7 +24,8 @@ struct Trial {
   Patch patch;
   bool passed = false;
 
-  bool isLive() const { return !finding->fixes.empty(); }
+  /// A fix without edits is advice.
+  bool isLive() const { return !finding->fixes.empty() && !finding->fixes.front().edits.empty(); }
 };
 using Trials = std::vector<Trial *>;
 

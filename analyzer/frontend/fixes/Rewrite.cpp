@@ -51,7 +51,7 @@ std::optional<Rewrite::Span> Rewrite::textOf(const Expr &expression) const {
   const Use &use = flow.useOf(expression);
   const auto *enclosed = dyn_cast<ParenExpr>(use.slot->IgnoreImplicit());
   const bool shares = enclosed != nullptr && use.user != nullptr && enclosed->getLParen().isFileID();
-  if (const auto span = spanOf(shares ? enclosed->getSourceRange() : expression.getSourceRange()))
+  if (const auto span = spanOf(shares ? enclosed->getSourceRange() : rangeOf(expression)))
     return span;
   return spanOf(use.slot->getSourceRange());
 }

@@ -245,7 +245,7 @@ private:
       return false;
     flow.byLine[sources.getPresumedLineNumber(sources.getExpansionLoc(expression.getExprLoc()))].push_back(
         &expression);
-    flow.bySpelling[sources.getSpellingLoc(expression.getBeginLoc())].push_back(&expression);
+    flow.bySpelling[sources.getSpellingLoc(rangeOf(expression).getBegin())].push_back(&expression);
     if (use.user != nullptr)
       flow.operands[use.user].push_back(&expression);
     if (use.holder != nullptr)
@@ -480,6 +480,11 @@ std::optional<int64_t> ValueFlow::constantOf(const Expr &expression) const {
   if (expression.isValueDependent() || !expression.EvaluateAsInt(result, context))
     return std::nullopt;
   return result.Val.getInt().tryExtValue();
+}
+
+SourceRange rangeOf(const Expr &expression) {
+  const auto *property = dyn_cast<PseudoObjectExpr>(&expression);
+  return (property != nullptr ? property->getSyntacticForm()->IgnoreParens() : &expression)->getSourceRange();
 }
 
 bool updatesInPlace(const Expr &expression) {

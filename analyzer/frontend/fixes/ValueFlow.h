@@ -101,6 +101,9 @@ struct ValueFlow {
   std::vector<const clang::FunctionDecl *> kernels;
 };
 
+/// Without the parentheses that Clang counts as a part of `(threadIdx.x)`.
+clang::SourceRange rangeOf(const clang::Expr &expression);
+
 bool updatesInPlace(const clang::Expr &expression);
 
 /// The type of the integers in `holder`.

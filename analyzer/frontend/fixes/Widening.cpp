@@ -293,10 +293,10 @@ private:
   /// The edit reaches every instantiation, and every place to which a macro copies its argument.
   void addCast(const Expr &operand) {
     const SourceManager &sources = flow.context.getSourceManager();
-    const auto endOf = [&](const Expr &one) { return sources.getSpellingLoc(one.getEndLoc()); };
-    const auto placeOf = [&](const Expr &one) { return sources.getFileLoc(one.getBeginLoc()); };
+    const auto endOf = [&](const Expr &one) { return sources.getSpellingLoc(rangeOf(one).getEnd()); };
+    const auto placeOf = [&](const Expr &one) { return sources.getFileLoc(rangeOf(one).getBegin()); };
     const bool toUnsigned = prefersUnsigned(operand);
-    for (const Expr *twin : flow.bySpelling.of(sources.getSpellingLoc(operand.getBeginLoc())))
+    for (const Expr *twin : flow.bySpelling.of(sources.getSpellingLoc(rangeOf(operand).getBegin())))
       if (endOf(*twin) == endOf(operand) && placeOf(*twin) == placeOf(operand) &&
           flow.isNarrow(twin->getType())) {
         result.casts.try_emplace(twin, toUnsigned);

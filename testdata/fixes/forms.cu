@@ -1,0 +1,168 @@
+// Each kernel has one finding. Its fix is safe, unless the line above the kernel says what else to expect.
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+
+__global__ void hash_keeps_its_bits(float *x, int cols, unsigned seed, float p) {
+  const unsigned i = blockIdx.x * cols + threadIdx.x;
+  unsigned h = i * 2654435761u + seed;
+  h ^= h >> 16;
+  x[i] = h * (1.0f / 4294967296.0f) < p ? 0.f : x[i];
+}
+
+__global__ void range_check_stays_unsigned(float *x, unsigned cols, unsigned pad) {
+  const unsigned start = blockIdx.x * cols;
+  const unsigned i = start + threadIdx.x - pad;
+  if (i - start < cols) x[i] = 1;
+}
+
+__global__ void mixed_comparison_stays_unsigned(float *x, int cols, int step, unsigned n) {
+  const int at = blockIdx.x * cols + threadIdx.x * step;
+  if (at < n) x[at] = 1;
+}
+
+__global__ void negative_unsigned_addend(float *x, int cols) {
+  const unsigned left = threadIdx.x - 1;
+  x[blockIdx.x * cols + left] = x[blockIdx.x * cols + (threadIdx.x - 2)];
+}
+
+__global__ void siblings_keep_their_type(float *x, int cols) {
+  int row = blockIdx.x, left = cols - threadIdx.x, off = row * cols, *none = nullptr;
+  if (left > 0 && !none) x[off + threadIdx.x] = 1;
+}
+
+__global__ void siblings_with_comments(float *x, int cols) {
+  int const off = blockIdx.x * cols, // the row
+      lane = threadIdx.x;
+  x[off + lane] = 1;
+}
+
+__global__ void siblings_in_a_loop(float *x, int rows, int cols) {
+  for (int left = rows - threadIdx.x, at = blockIdx.x * cols; left > 0; --left, ++at) x[at] = left;
+}
+
+__global__ void step_and_end(float *x, int rows, int cols) {
+  int off = blockIdx.x * cols;
+  const int step = gridDim.x * cols;
+  const int end = rows * cols;
+  for (; off < end; off += step) x[off + threadIdx.x] = 0;
+}
+
+__global__ void pointer_step(float *x, int rows, int cols) {
+  x += blockIdx.x * cols;
+  for (int r = blockIdx.x; r < rows; r += gridDim.x, x += gridDim.x * cols) x[threadIdx.x] = 0;
+}
+
+__global__ void braces(float *x, int cols) {
+  const int off{static_cast<int>(blockIdx.x) * cols};
+  const int col{off % 7};
+  x[off + threadIdx.x] = col;
+}
+
+__device__ float weight(int), weight(long);
+__global__ void values_that_are_no_address(float *x, int *ids, int cols) {
+  const int at = blockIdx.x * cols;
+  auto copy = at;
+  printf("%d %d\n", at, copy);
+  ids[threadIdx.x] = at;
+  x[at + threadIdx.x] = weight(at) + sizeof(at);
+}
+
+__global__ void clamps(float *x, int cols, int last) {
+  const int first = (int)blockIdx.x * cols;
+  x[std::min<int>(first, last) + threadIdx.x] = x[min(first + 1, last)];
+}
+
+#define AT(r, c) ((r) * cols + (c))
+__global__ void argument_of_a_macro(float *x, int cols) { x[AT(blockIdx.x, threadIdx.x)] = 0; }
+
+#define MY_ROW (blockIdx.x * cols)
+// no fix: macro
+__global__ void body_of_a_macro(float *x, int cols) { x[MY_ROW + threadIdx.x] = 0; }
+
+__global__ void local_lambda(float *x, int cols) {
+  auto start = [&](int row) { return row * cols; };
+  x[start(blockIdx.x) + threadIdx.x] = 0;
+}
+
+__global__ void local_array(float *x, int cols) {
+  int at[2];
+  for (int k = 0; k < 2; ++k) at[k] = (blockIdx.x * 2 + k) * cols;
+  x[at[0] + threadIdx.x] = x[at[1] + threadIdx.x];
+}
+
+template <class T, bool kTwice>
+__global__ void every_instantiation(T *x, int *ids, int cols) {
+  const int at = blockIdx.x * cols + threadIdx.x;
+  x[at] = 0;
+  if constexpr (kTwice) printf("%d", at);
+}
+template __global__ void every_instantiation<float, false>(float *, int *, int);
+template __global__ void every_instantiation<char, true>(char *, int *, int);
+
+// unsafe: leaves out
+__global__ void unseen_use(float *x, int cols) {
+  const int at = blockIdx.x * cols + threadIdx.x;
+#ifdef TRACE
+  printf("%d", at);
+#endif
+  x[at] = 0;
+}
+
+__device__ int rowStart(int r, int cols);
+__device__ int rowStart(int r, int cols) { return r * cols; }
+// unsafe: signature of 'rowStart'
+__global__ void helper_with_prototype(float *x, int cols) { x[rowStart(blockIdx.x, cols) + threadIdx.x] = 0; }
+
+__device__ inline void advance(int &at, int by) { at += by; }
+// unsafe: signature of 'advance'
+__global__ void by_reference(float *x, int cols) {
+  int at = blockIdx.x * cols;
+  advance(at, threadIdx.x);
+  x[at] = 0;
+}
+
+__device__ void bump(int *at) { ++*at; }
+// no fix: address
+__global__ void address_taken(float *x, int cols) {
+  int at = blockIdx.x * cols;
+  bump(&at);
+  x[at + threadIdx.x] = 0;
+}
+
+struct Cursor { int at, lane; };
+// unsafe: size of 'at'
+__global__ void field(float *x, int cols) {
+  const Cursor cursor{(int)blockIdx.x * cols, (int)threadIdx.x};
+  x[cursor.at + cursor.lane] = 0;
+}
+
+__global__ void parameter(float *x, int stride);
+// unsafe: signature of 'parameter'
+__global__ void parameter(float *x, int stride) { x[int64_t(blockIdx.x) * stride + threadIdx.x] = 0; }
+void launch(float *x, int slices, int64_t stride) {
+  parameter<<<slices, 256>>>(x, stride);
+}
+
+using offset_t = int;
+__global__ void local_typedef(float *x, int cols) {
+  const offset_t row = blockIdx.x;
+  x[row * cols + threadIdx.x] = 0;
+}
+__global__ void same_typedef(float *x, int cols) {
+  const offset_t at = blockIdx.y * cols;
+  x[at + threadIdx.x] = 0;
+}
+
+struct Strides {
+  using index_t = uint32_t;
+  index_t batch;
+};
+// unsafe: make 'index_t'
+__global__ void typedef_of_fields(float *x, Strides strides) { x[blockIdx.x * strides.batch + threadIdx.x] = 0; }
+
+typedef unsigned int u32;
+__global__ void typedef_of_a_width(float *x, u32 cols) {
+  const u32 at = blockIdx.x * cols;
+  x[at + threadIdx.x] = 0;
+}

@@ -1,0 +1,170 @@
+// Each kernel has one finding. Its fix is safe, unless the line above the kernel says what else to expect.
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+
+__global__ void hash_keeps_its_bits(float *x, int cols, unsigned seed, float p) {
+  const size_t i = static_cast<size_t>(blockIdx.x) * cols + threadIdx.x;
+  unsigned h = static_cast<unsigned>(i) * 2654435761u + seed;
+  h ^= h >> 16;
+  x[i] = h * (1.0f / 4294967296.0f) < p ? 0.f : x[i];
+}
+
+__global__ void range_check_stays_unsigned(float *x, unsigned cols, unsigned pad) {
+  const size_t start = static_cast<size_t>(blockIdx.x) * cols;
+  const size_t i = start + threadIdx.x - pad;
+  if (i - start < cols) x[i] = 1;
+}
+
+__global__ void mixed_comparison_stays_unsigned(float *x, int cols, int step, unsigned n) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols + static_cast<int64_t>(threadIdx.x) * step;
+  if (static_cast<size_t>(at) < n) x[at] = 1;
+}
+
+__global__ void negative_unsigned_addend(float *x, int cols) {
+  const size_t left = static_cast<size_t>(threadIdx.x) - 1;
+  x[static_cast<int64_t>(blockIdx.x) * cols + left] = x[static_cast<int64_t>(blockIdx.x) * cols + (static_cast<int64_t>(threadIdx.x) - 2)];
+}
+
+__global__ void siblings_keep_their_type(float *x, int cols) {
+  int row = blockIdx.x, left = cols - threadIdx.x;
+  int64_t off = static_cast<int64_t>(row) * cols;
+  int *none = nullptr;
+  if (left > 0 && !none) x[off + threadIdx.x] = 1;
+}
+
+__global__ void siblings_with_comments(float *x, int cols) {
+  int64_t const off = static_cast<int64_t>(blockIdx.x) * cols; // the row
+      int const lane = threadIdx.x;
+  x[off + lane] = 1;
+}
+
+__global__ void siblings_in_a_loop(float *x, int rows, int cols) {
+  for (int64_t left = static_cast<int64_t>(rows) - threadIdx.x, at = static_cast<int64_t>(blockIdx.x) * cols; left > 0; --left, ++at) x[at] = left;
+}
+
+__global__ void step_and_end(float *x, int rows, int cols) {
+  int64_t off = static_cast<int64_t>(blockIdx.x) * cols;
+  const int64_t step = static_cast<int64_t>(gridDim.x) * cols;
+  const int64_t end = static_cast<int64_t>(rows) * cols;
+  for (; off < end; off += step) x[off + threadIdx.x] = 0;
+}
+
+__global__ void pointer_step(float *x, int rows, int cols) {
+  x += static_cast<int64_t>(blockIdx.x) * cols;
+  for (int r = blockIdx.x; r < rows; r += gridDim.x, x += static_cast<int64_t>(gridDim.x) * cols) x[threadIdx.x] = 0;
+}
+
+__global__ void braces(float *x, int cols) {
+  const int64_t off{static_cast<int64_t>(blockIdx.x) * cols};
+  const int col{static_cast<int>(off % 7)};
+  x[off + threadIdx.x] = col;
+}
+
+__device__ float weight(int), weight(long);
+__global__ void values_that_are_no_address(float *x, int *ids, int cols) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols;
+  auto copy = static_cast<int>(at);
+  printf("%d %d\n", static_cast<int>(at), copy);
+  ids[threadIdx.x] = static_cast<int>(at);
+  x[at + threadIdx.x] = weight(static_cast<int>(at)) + sizeof(static_cast<int>(at));
+}
+
+__global__ void clamps(float *x, int cols, int last) {
+  const int64_t first = (int64_t)blockIdx.x * cols;
+  x[std::min<int64_t>(first, last) + threadIdx.x] = x[min(first + 1, static_cast<int64_t>(last))];
+}
+
+#define AT(r, c) ((r) * cols + (c))
+__global__ void argument_of_a_macro(float *x, int cols) { x[AT(static_cast<int64_t>(blockIdx.x), threadIdx.x)] = 0; }
+
+#define MY_ROW (blockIdx.x * cols)
+// no fix: macro
+__global__ void body_of_a_macro(float *x, int cols) { x[MY_ROW + threadIdx.x] = 0; }
+
+__global__ void local_lambda(float *x, int cols) {
+  auto start = [&](int row) { return static_cast<int64_t>(row) * cols; };
+  x[start(blockIdx.x) + threadIdx.x] = 0;
+}
+
+__global__ void local_array(float *x, int cols) {
+  int64_t at[2];
+  for (int k = 0; k < 2; ++k) at[k] = static_cast<int64_t>(blockIdx.x * 2 + k) * cols;
+  x[at[0] + threadIdx.x] = x[at[1] + threadIdx.x];
+}
+
+template <class T, bool kTwice>
+__global__ void every_instantiation(T *x, int *ids, int cols) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols + threadIdx.x;
+  x[at] = 0;
+  if constexpr (kTwice) printf("%d", static_cast<int>(at));
+}
+template __global__ void every_instantiation<float, false>(float *, int *, int);
+template __global__ void every_instantiation<char, true>(char *, int *, int);
+
+// unsafe: leaves out
+__global__ void unseen_use(float *x, int cols) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols + threadIdx.x;
+#ifdef TRACE
+  printf("%d", at);
+#endif
+  x[at] = 0;
+}
+
+__device__ int64_t rowStart(int r, int cols);
+__device__ int64_t rowStart(int r, int cols) { return static_cast<int64_t>(r) * cols; }
+// unsafe: signature of 'rowStart'
+__global__ void helper_with_prototype(float *x, int cols) { x[rowStart(blockIdx.x, cols) + threadIdx.x] = 0; }
+
+__device__ inline void advance(int64_t &at, int by) { at += by; }
+// unsafe: signature of 'advance'
+__global__ void by_reference(float *x, int cols) {
+  int64_t at = static_cast<int64_t>(blockIdx.x) * cols;
+  advance(at, threadIdx.x);
+  x[at] = 0;
+}
+
+__device__ void bump(int *at) { ++*at; }
+// no fix: address
+__global__ void address_taken(float *x, int cols) {
+  int at = blockIdx.x * cols;
+  bump(&at);
+  x[at + threadIdx.x] = 0;
+}
+
+struct Cursor { int64_t at; int lane; };
+// unsafe: size of 'at'
+__global__ void field(float *x, int cols) {
+  const Cursor cursor{(int64_t)blockIdx.x * cols, (int)threadIdx.x};
+  x[cursor.at + cursor.lane] = 0;
+}
+
+__global__ void parameter(float *x, int64_t stride);
+// unsafe: signature of 'parameter'
+__global__ void parameter(float *x, int64_t stride) { x[int64_t(blockIdx.x) * stride + threadIdx.x] = 0; }
+void launch(float *x, int slices, int64_t stride) {
+  parameter<<<slices, 256>>>(x, stride);
+}
+
+using offset_t = int64_t;
+__global__ void local_typedef(float *x, int cols) {
+  const offset_t row = blockIdx.x;
+  x[row * cols + threadIdx.x] = 0;
+}
+__global__ void same_typedef(float *x, int cols) {
+  const offset_t at = static_cast<int64_t>(blockIdx.y) * cols;
+  x[at + threadIdx.x] = 0;
+}
+
+struct Strides {
+  using index_t = uint64_t;
+  index_t batch;
+};
+// unsafe: make 'index_t'
+__global__ void typedef_of_fields(float *x, Strides strides) { x[blockIdx.x * strides.batch + threadIdx.x] = 0; }
+
+typedef unsigned int u32;
+__global__ void typedef_of_a_width(float *x, u32 cols) {
+  const size_t at = static_cast<size_t>(blockIdx.x) * cols;
+  x[at + threadIdx.x] = 0;
+}
