@@ -193,7 +193,7 @@ private:
     if (onBytes && constant > 1 &&
         (constant < kSmallestExtent || (constant < kSmallestRow && flow.has(candidate.index, kLane))))
       candidate.factorKind = Candidate::Factor::ElementSize;
-    else if (flow.has(candidate.factor, kTile) || (term.tile && constant < kSmallestExtent))
+    else if (flow.has(candidate.factor, kTile) || (term.tile != 0 && constant < kSmallestExtent))
       candidate.factorKind = Candidate::Factor::Tile;
     else
       candidate.factorKind = Candidate::Factor::Constant;

@@ -36,7 +36,7 @@ double strideOf(Thread &thread, const Monomial &term, const Variables &usual) {
     sizes.variables[variable] = std::clamp(usual.contains(variable) ? kUsualSize : kModestSize,
                                            variable->range.lo, variable->range.hi);
   smt::Evaluator valueOf(sizes);
-  double stride = static_cast<double>(term.coefficient) * (term.tile ? kTileSize : 1);
+  double stride = static_cast<double>(term.coefficient) * (term.tile != 0 ? kTileSize : 1);
   for (const OpId extent : term.extents)
     stride *= std::max(1.0, static_cast<double>(valueOf(thread.value(extent))));
   return stride;
@@ -84,7 +84,7 @@ bool Footprint::isOuter(Thread &thread, const Monomial &other, const Monomial &o
   const Variables theirs = variablesOf(thread, other);
   const Variables mine = variablesOf(thread, own);
   if (std::ranges::includes(mine, theirs))
-    return false;
+    return mine == theirs && other.grows() && own.tile != 0 && other.tile > own.tile;
   const int64_t position = lastArgumentIn(flow.kernel, other);
   return std::ranges::includes(theirs, mine) ||
          (other.extents.size() == 1 && position >= 0 && position < lastArgumentIn(flow.kernel, own));

@@ -31,7 +31,7 @@ Polynomial multiply(const Polynomial &left, const Polynomial &right) {
   Polynomial product;
   for (const Monomial &a : left) {
     for (const Monomial &b : right) {
-      Monomial both{1, a.grows() ? a.index : b.index, a.lane || b.lane, a.tile || b.tile, a.extents};
+      Monomial both{1, a.grows() ? a.index : b.index, a.lane || b.lane, a.tile + b.tile, a.extents};
       if (llvm::MulOverflow(a.coefficient, b.coefficient, both.coefficient) != 0)
         both.coefficient = smt::kMax;
       llvm::append_range(both.extents, b.extents);
@@ -73,7 +73,7 @@ Polynomial Layout::leaf(OpId value) {
   else if (!factor.lane && flow.has(value, kExtent))
     factor.extents.push_back(representativeOf(value));
   else
-    factor.tile = !factor.lane && flow.has(value, kTile);
+    factor.tile = !factor.lane && flow.has(value, kTile) ? 1 : 0;
   return {factor};
 }
 
@@ -134,7 +134,8 @@ Polynomial Layout::compute(OpId value, unsigned depth) {
 const Monomial *Layout::leading(OpId value) {
   const Monomial *best = nullptr;
   const auto weight = [&](const Monomial &term) {
-    return std::tuple(term.extents.size(), !flow.isLoopVariable(term.index), term.tile, term.coefficient);
+    return std::tuple(term.extents.size(), !flow.isLoopVariable(term.index), term.tile != 0,
+                      term.coefficient);
   };
   for (const Monomial &term : expand(value))
     if (term.grows() && (best == nullptr || weight(term) > weight(*best)))
@@ -215,6 +216,16 @@ bool Layout::isUnitStride(OpId stride, const Polynomial &address) const {
   return hasSibling;
 }
 
+/// A loaded number picks one of many pages, and a stride that is listed next after the page's moves within
+/// one.
+bool Layout::stepsOverPages(const Monomial &other, const Monomial &term) const {
+  const Op &outer = kernel.ops[other.extents.front()];
+  const Op &inner = kernel.ops[term.extents.front()];
+  return other.extents.size() == 1 && kernel.ops[other.index].kind == OpKind::Load &&
+         outer.kind == OpKind::Argument && inner.kind == OpKind::Argument &&
+         outer.immediate + 1 == inner.immediate;
+}
+
 bool Layout::isInner(const Monomial &term, OpId value, OpId address) {
   if (term.extents.size() > 1)
     return false;
@@ -222,7 +233,7 @@ bool Layout::isInner(const Monomial &term, OpId value, OpId address) {
   const auto isOuter = [&](const Monomial &other) {
     if (!other.grows() || other.extents.empty() || other.extents == term.extents)
       return false;
-    if (term.extents.empty() ||
+    if (term.extents.empty() || stepsOverPages(other, term) ||
         (other.index != term.index && llvm::is_contained(other.extents, term.extents[0])))
       return true;
     return isBound(term.extents[0]) &&

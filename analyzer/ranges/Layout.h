@@ -13,7 +13,7 @@ struct Monomial {
   int64_t coefficient = 1;
   OpId index = kNone;                 ///< the factor that grows with the problem
   bool lane = false;                  ///< has a factor that varies within the block
-  bool tile = false;                  ///< has a factor that is the shape of the block or the grid
+  unsigned tile = 0;                  ///< how many factors are the shape of the block or the grid
   llvm::SmallVector<OpId, 3> extents; ///< run-time factors, sorted; equal values have the same id
 
   bool grows() const { return index != kNone; }
@@ -44,6 +44,7 @@ private:
   Polynomial leaf(OpId value);
   Polynomial expandLoopVariable(OpId phi, unsigned depth);
   bool isGivenAsOne(const model::Op &argument) const;
+  bool stepsOverPages(const Monomial &other, const Monomial &term) const;
   bool isUnitStride(OpId stride, const Polynomial &address) const;
 
   const Dataflow &flow;
