@@ -2,6 +2,7 @@
 
 #include "BuildSettings.h"
 #include "analyzer/command/Flags.h"
+#include "analyzer/command/PythonEnvironment.h"
 #include "analyzer/command/Toolkit.h"
 #include "analyzer/support/Files.h"
 
@@ -94,6 +95,8 @@ llvm::Expected<Words> devicePassCommand(const Unit &unit) {
   addToolkitFolders(words, *toolkit);
   llvm::SmallString<256> file(unit.file);
   llvm::sys::path::make_absolute(directory, file);
+  for (const std::string &folder : extensionHeaderFolders(file))
+    words.push_back("-isystem" + folder);
   words.emplace_back(file.str());
   return words;
 }

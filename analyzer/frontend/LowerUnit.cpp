@@ -6,6 +6,7 @@
 #include "analyzer/frontend/ast/Lowering.h"
 #include "analyzer/frontend/ast/Places.h"
 #include "analyzer/frontend/ast/WideTwins.h"
+#include "analyzer/frontend/parse/MissingHeaders.h"
 #include "analyzer/model/Reasons.h"
 
 #include <clang/AST/ASTContext.h>
@@ -56,6 +57,10 @@ private:
                                   .location = placeOf(sources, place),
                                   .instantiations = static_cast<unsigned>(definition.instantiations.size()),
                                   .inHeader = !sources.isInMainFile(place)};
+    for (const std::string &header : missing.absent)
+      verdict.coverage.record(Reason::MissingHeader, {}, header);
+    for (const std::string &library : missing.standIns)
+      verdict.coverage.record(Reason::StandIn, {}, library);
     llvm::SetVector<const FunctionDecl *> written;
     written.insert(definition.written);
     if (definition.written->isInvalidDecl())
@@ -68,6 +73,9 @@ private:
       if (const auto found = launches.find(function->getCanonicalDecl()); found != launches.end()) {
         candidate.launches = found->second.launches;
         verdict.coverage.merge(found->second.ledger);
+        for (const report::Location &place : found->second.places)
+          if (!llvm::is_contained(verdict.launches, place))
+            verdict.launches.push_back(place);
       }
       for (const Summary *summary : candidate.needs)
         if (const auto *callee = llvm::dyn_cast<FunctionDecl>(summary->definition))
@@ -144,6 +152,7 @@ private:
   intake::KernelSink &sink;
   Reach reach;
   Libraries libraries;
+  MissingHeaders missing = missingHeadersOf(preprocessor);
   smt::Terms terms;
   LaunchMap launches;
   std::vector<Pending> kernels;

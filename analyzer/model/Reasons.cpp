@@ -60,6 +60,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {SmallOffset, "small-offset", Weight::Assumption, "an offset is taken to stay small",
      "It moves within a row or a side table, or nothing shows that its index is large; see "
      "[`stride-overflow`](checks/stride-overflow.md)."},
+    {StandIn, "stand-in", Weight::Assumption, "a stand-in for the headers of {0}",
+     "They were not found; see [Extensions](extensions.md)."},
     {ChecksOff, "checks-off", Weight::Bound, "not looked for: {0}", "The settings turn these rules off."},
     {InstantiationsSampled, "instantiations-sampled", Weight::Bound, "{0} instantiations",
      "The others have no barrier, use of shared memory or block shape that these lack. Each combination of "
@@ -87,6 +89,10 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "A broken barrier or protocol would explain any race among them."},
     {DoesNotCompile, "does-not-compile", Weight::Gap, "{0}",
      "mend the compiler's errors, or give the flags that the build uses (-p)"},
+    {MissingHeader, "missing-header", Weight::Gap, "'{0}' was not found",
+     "install it, or give its folder with -I after --"},
+    {LostLaunch, "lost-launch", Weight::Gap, "a function that does not compile may launch it",
+     "mend the compiler's errors there, or give the headers that it needs"},
     {Unfinished, "unfinished", Weight::Gap, "its analysis did not finish",
      "raise --time-limit or --memory-limit, or lower --budget"},
     {NoModel, "no-model", Weight::Gap, "{0}", "review it yourself; a setting cannot help"},

@@ -31,6 +31,7 @@ enum class Reason : uint8_t {
   ExactDivision,
   ReservedMemory,
   SmallOffset,
+  StandIn,
   // Bounds
   ChecksOff,
   InstantiationsSampled,
@@ -46,6 +47,8 @@ enum class Reason : uint8_t {
   StoppedAtFinding,
   // Gaps
   DoesNotCompile,
+  MissingHeader,
+  LostLaunch,
   Unfinished,
   NoModel,
   NeverInstantiated,

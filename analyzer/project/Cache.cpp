@@ -66,7 +66,7 @@ std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
 }
 
 void Cache::store(llvm::StringRef request, const report::UnitResult &result) {
-  if (!result.errors.empty() || result.inputs.empty())
+  if (!result.errors.empty() || result.inputs.empty() || result.lacksHeaders)
     return;
   std::string contents = hex(hashOf(result.inputs));
   // A file that was saved during the run may have been hashed in one state and analysed in another.

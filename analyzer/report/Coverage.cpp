@@ -8,6 +8,8 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
+#include <map>
+
 namespace warpcheck::report {
 namespace {
 
@@ -34,8 +36,13 @@ std::vector<Group> groupsOf(const KernelVerdict &kernel, Weight weight) {
   return groups;
 }
 
+bool isMissingHeader(const Group &gap) { return gap.first->reason == model::Reason::MissingHeader; }
+
 std::vector<Group> firstGapsOf(const KernelVerdict &kernel) {
   std::vector<Group> gaps = groupsOf(kernel, Weight::Gap);
+  // A report names those once for all kernels.
+  if (!llvm::all_of(gaps, isMissingHeader))
+    std::erase_if(gaps, isMissingHeader);
   gaps.resize(std::min(gaps.size(), kGapsShown));
   return gaps;
 }
@@ -79,6 +86,25 @@ std::string describe(const KernelVerdict &kernel) {
 
 bool isUnusedLibraryTemplate(const KernelVerdict &kernel) {
   return kernel.inHeader && kernel.coverage.has(model::Reason::NeverInstantiated);
+}
+
+bool onlyLacksHeaders(const KernelVerdict &kernel) {
+  return llvm::all_of(groupsOf(kernel, Weight::Gap), isMissingHeader);
+}
+
+std::vector<std::string> describeMissingHeaders(llvm::ArrayRef<KernelVerdict> kernels) {
+  std::map<std::string, std::pair<size_t, size_t>> costs; // kernels that were analysed, and that were not
+  for (const KernelVerdict &kernel : kernels)
+    for (const Group &gap : groupsOf(kernel, Weight::Gap))
+      if (isMissingHeader(gap) && !isUnusedLibraryTemplate(kernel))
+        ++(kernel.instantiationsRun > 0 ? costs[gap.first->detail].first : costs[gap.first->detail].second);
+  std::vector<std::string> lines;
+  lines.reserve(costs.size());
+  for (const auto &[header, cost] : costs)
+    lines.push_back(
+        llvm::formatv("'{0}' was not found: of the kernels in its units, {1} analysed without it and {2} not",
+                      header, cost.first, cost.second));
+  return lines;
 }
 
 bool anyWasAnalysed(llvm::ArrayRef<KernelVerdict> kernels) {

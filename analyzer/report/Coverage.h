@@ -26,4 +26,10 @@ bool anyWasAnalysed(llvm::ArrayRef<KernelVerdict> kernels);
 
 inline constexpr const char *kNothingAnalysed = "no kernel was analysed, so this run vouches for nothing";
 
+/// Whether missing headers are its only gaps.
+bool onlyLacksHeaders(const KernelVerdict &kernel);
+
+/// A line for each header that was not found, with what that cost.
+std::vector<std::string> describeMissingHeaders(llvm::ArrayRef<KernelVerdict> kernels);
+
 } // namespace warpcheck::report

@@ -94,6 +94,7 @@ struct KernelVerdict {
     uint32_t lastLine = 0;
   };
   std::vector<Span> spans;
+  std::vector<Location> launches; ///< the places in its unit at which the host code was seen to launch it
 };
 
 /// CPU seconds. `run` leaves out the time in the solver.
@@ -112,6 +113,8 @@ struct Error {
   std::string text;
   bool isDiagnostic = false; ///< the text is in a compiler's form, with its own place and "error:"
 
+  bool followsMissingHeader = false; ///< every run in this environment has it
+
   bool operator==(const Error &) const = default;
 };
 
@@ -123,6 +126,7 @@ struct UnitResult {
   std::vector<std::string> inputs;  ///< every file that the parser read, or looked for in vain
   std::string dump;                 ///< what Options::dumpModel asks for
   Timings timings;
+  bool lacksHeaders = false; ///< so a new file anywhere in the project may change it
 };
 
 } // namespace warpcheck::report

@@ -37,7 +37,7 @@ inline void from_json(const nlohmann::json &json, Culprit &culprit) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, text, isDiagnostic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, text, isDiagnostic, followsMissingHeader)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, location, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits)
@@ -48,6 +48,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict::Span, file, firstLine, lastLin
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, coverage, instantiations,
                                    instantiationsRun, instantiationsTrapping, inHeader, spans)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, parse, lower, run, solve)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitResult, findings, kernels, errors, remarks, inputs, dump, timings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitResult, findings, kernels, errors, remarks, inputs, dump, timings,
+                                   lacksHeaders)
 
 } // namespace warpcheck::report

@@ -139,8 +139,11 @@ void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_os
   if (verbose || unused == 1)
     unused = 0;
   for (const KernelVerdict &kernel : result.kernels)
-    if (verbose || (kernel.status != Status::Checked && (unused == 0 || !isUnusedLibraryTemplate(kernel))))
+    if (verbose || (kernel.status != Status::Checked && !onlyLacksHeaders(kernel) &&
+                    (unused == 0 || !isUnusedLibraryTemplate(kernel))))
       printer.print(kernel, verbose);
+  for (const std::string &cost : describeMissingHeaders(result.kernels))
+    printer.remark({}, cost);
   if (unused != 0)
     printer.remark({}, counted(unused, "kernel template") +
                            " in headers are never instantiated; --verbose lists them");

@@ -14,6 +14,11 @@ Term Terms::symbol(llvm::StringRef name, Range range, unsigned traits) {
   return {new (arena) Node(node), 0};
 }
 
+void Terms::rename(const Node &symbol, llvm::StringRef name) {
+  // The node is ours, and no term's identity rests on a name.
+  const_cast<Node &>(symbol).name = name.copy(arena);
+}
+
 Term Terms::opaque(int64_t function, llvm::ArrayRef<Term> operands, Range range, unsigned traits) {
   return intern(Kind::Opaque, operands, function, range, traits);
 }

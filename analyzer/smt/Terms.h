@@ -18,6 +18,8 @@ class Terms {
 public:
   /// A new variable on every call.
   Term symbol(llvm::StringRef name, Range range, unsigned traits = 0);
+  /// Changes how witnesses call a symbol of this factory.
+  void rename(const Node &symbol, llvm::StringRef name);
   Term opaque(int64_t function, llvm::ArrayRef<Term> operands, Range range, unsigned traits = 0);
   Term load(int64_t table, Term address, Range range, unsigned traits = 0);
 

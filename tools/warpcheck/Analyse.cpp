@@ -122,7 +122,7 @@ private:
   }
 
   void writeBaseline() {
-    if (!result.errors.empty()) {
+    if (!llvm::all_of(result.errors, std::mem_fn(&report::Error::followsMissingHeader))) {
       result.errors.emplace_back(arguments.newBaseline +
                                  " was not written, since some input was not analysed");
       return;

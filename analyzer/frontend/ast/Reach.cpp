@@ -73,6 +73,15 @@ private:
                     llvm::sys::path::filename(place.file).str() + ":" + std::to_string(place.line) + ")";
   }
 
+  /// A placeholder has some size, and shared addresses that rest on it would be wrong.
+  void checkSize(QualType type, SourceLocation location) {
+    const CXXRecordDecl *record =
+        type.isNull() ? nullptr : type->getPointeeOrArrayElementType()->getAsCXXRecordDecl();
+    check(record && record->hasAttr<AnnotateAttr>() &&
+              record->getAttr<AnnotateAttr>()->getAnnotation() == "warpcheck_open",
+          location);
+  }
+
   void use(const ValueDecl *decl) {
     if (decl && !decl->hasAttr<CUDAGlobalAttr>())
       summary.uses.push_back(decl);
@@ -120,8 +129,10 @@ private:
         summary.sensitive.push_back(where.getExprLoc());
       use(function);
     } else if (const auto *variable = dyn_cast<VarDecl>(&decl); variable && variable->hasGlobalStorage()) {
-      if (variable->hasAttr<CUDASharedAttr>())
+      if (variable->hasAttr<CUDASharedAttr>()) {
         summary.sensitive.push_back(where.getExprLoc());
+        checkSize(variable->getType(), where.getExprLoc());
+      }
       use(variable);
     }
   }
@@ -165,6 +176,8 @@ private:
     if (mayBeBroken)
       check(expression.containsErrors() || isBroken(expression.getType()), expression.getExprLoc());
     noteSubject(expression);
+    if (isa<ExplicitCastExpr>(expression) && expression.getType()->isPointerType())
+      checkSize(expression.getType(), expression.getExprLoc());
     if (const auto *name = dyn_cast<DeclRefExpr>(&expression)) {
       if (!name->isNonOdrUse() || !name->getType()->isArithmeticType())
         visitName(*name->getDecl(), expression);

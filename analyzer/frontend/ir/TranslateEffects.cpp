@@ -85,7 +85,9 @@ bool isPure(const CallBase &call, StringRef name) {
   for (const StringRef prefix : {"tex.", "tld4.", "txq.", "suld.", "suq.", "getctarank"})
     if (name.starts_with(("llvm.nvvm." + prefix).str()))
       return true;
-  return name.starts_with("llvm.") && call.doesNotAccessMemory() && !call.getCalledFunction()->isConvergent();
+  // Clang calls every CUDA function convergent, also one that is declared `const`.
+  return !name.empty() && call.doesNotAccessMemory() &&
+         !(name.starts_with("llvm.") && call.getCalledFunction()->isConvergent());
 }
 
 } // namespace

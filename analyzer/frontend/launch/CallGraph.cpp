@@ -16,8 +16,8 @@ namespace {
 
 const FunctionDecl *hostDefinition(const FunctionDecl *function) {
   const FunctionDecl *definition = nullptr;
-  if (function == nullptr || !function->hasBody(definition) || definition->isInvalidDecl() ||
-      definition->isDependentContext() || definition->hasAttr<CUDAGlobalAttr>())
+  if (function == nullptr || !function->hasBody(definition) || definition->isDependentContext() ||
+      definition->hasAttr<CUDAGlobalAttr>())
     return nullptr;
   return definition->hasAttr<CUDADeviceAttr>() && !definition->hasAttr<CUDAHostAttr>() ? nullptr : definition;
 }
@@ -130,6 +130,11 @@ LaunchApi launchApiOf(const FunctionDecl &function) {
       .Default(LaunchApi::None);
 }
 
+const FunctionDecl *lambdaIn(const Expr &value) {
+  const CXXRecordDecl *closure = value.getType().isNull() ? nullptr : value.getType()->getAsCXXRecordDecl();
+  return closure && closure->isLambda() ? hostDefinition(closure->getLambdaCallOperator()) : nullptr;
+}
+
 llvm::SmallVector<const FieldDecl *, 2> shapeFieldsOf(const CXXMethodDecl &method) {
   llvm::SmallVector<const FieldDecl *, 2> shapes;
   for (const FieldDecl *field : method.getParent()->fields())
@@ -228,6 +233,17 @@ void CallGraph::linkCallbacks(const CallExpr &call) {
   }
 }
 
+/// A function that is out of sight is taken to call the lambdas that it is handed.
+void CallGraph::linkLambdas(const FunctionDecl *user, const Stmt &statement) {
+  const auto *call = dyn_cast<CallExpr>(&statement);
+  if (!isa<RecoveryExpr>(statement) &&
+      (!call || isLaunch(statement) || !call->getDirectCallee() || call->getDirectCallee()->hasBody()))
+    return;
+  for (const Stmt *part : statement.children())
+    if (const auto *argument = dyn_cast_or_null<Expr>(part); argument && lambdaIn(*argument))
+      link(user, lambdaIn(*argument), true);
+}
+
 void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
   llvm::SmallPtrSet<const Stmt *, 16> callees;
   unsigned size = 0;
@@ -239,6 +255,7 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
         jump && context.getSourceManager().isBeforeInTranslationUnit(jump->getLabel()->getLocation(),
                                                                      jump->getGotoLoc()))
       loopLabels.insert(jump->getLabel()->getStmt());
+    linkLambdas(user, statement);
     if (const Expr *count = machineCountSetBy(statement))
       machineCounts.insert(storageNamedBy(*count));
     if (user != nullptr && isLaunch(statement))
@@ -263,7 +280,9 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
 bool CallGraph::leadsToLaunch(const Stmt *statement) const {
   bool found = false;
   forEachNode(statement, [&](const Stmt &node) {
-    found = found || isLaunch(node) || launching.contains(hostDefinition(functionNamedBy(node)));
+    found = found || isLaunch(node) ||
+            (isa<LambdaExpr>(node) && launching.contains(lambdaIn(cast<Expr>(node)))) ||
+            launching.contains(hostDefinition(functionNamedBy(node)));
   });
   return found;
 }

@@ -27,6 +27,8 @@ namespace warpcheck::frontend::launch {
 /// The runtime's functions that start a kernel.
 enum class LaunchApi : uint8_t { None, Plain, Config, ConfigVariadic, GraphNode };
 LaunchApi launchApiOf(const clang::FunctionDecl &function);
+/// The call operator of a lambda that is no template, if `value` is one.
+const clang::FunctionDecl *lambdaIn(const clang::Expr &value);
 /// The dim3 fields of the method's class, in order.
 llvm::SmallVector<const clang::FieldDecl *, 2> shapeFieldsOf(const clang::CXXMethodDecl &method);
 
@@ -79,6 +81,7 @@ private:
   void scan(const clang::FunctionDecl *user, const clang::Stmt *body);
   void link(const clang::FunctionDecl *user, const clang::FunctionDecl *named, bool called);
   void linkCallbacks(const clang::CallExpr &call);
+  void linkLambdas(const clang::FunctionDecl *user, const clang::Stmt &statement);
   void markCallersOfLaunches();
 
   const clang::ASTContext &context;

@@ -68,6 +68,17 @@ bool reportsSuccess(const FunctionDecl &function) {
 Interpreter::Interpreter(ASTContext &context, const CallGraph &graph, smt::Terms &terms, double budget)
     : context(context), graph(graph), terms(terms), memory(terms), budget(budget) {}
 
+llvm::SmallVector<Term, 8> Interpreter::anyArguments(const FunctionDecl &function, Origin origin) {
+  llvm::SmallVector<Term, 8> arguments;
+  for (const ParmVarDecl *parameter : function.parameters()) {
+    const auto scalar = scalarOf(parameter->getType());
+    arguments.push_back(scalar && !parameter->getType()->isReferenceType()
+                            ? memory.fresh(*scalar, origin, parameter->getName())
+                            : memory.newObject(origin));
+  }
+  return arguments;
+}
+
 void Interpreter::run(const Entry &start, Origin origin) {
   const FunctionDecl &entry = *start.function;
   const double share = static_cast<double>(steps) < kStepsPerUnit * budget ? budget : budget / 50;
@@ -75,13 +86,7 @@ void Interpreter::run(const Entry &start, Origin origin) {
   state = {.alive = true};
   revived = start.takesDeadBranches ? &entry : nullptr;
   frames.emplace_back().function = &entry;
-  llvm::SmallVector<Term, 8> arguments;
-  for (const ParmVarDecl *parameter : entry.parameters()) {
-    const auto scalar = scalarOf(parameter->getType());
-    arguments.push_back(scalar && !parameter->getType()->isReferenceType()
-                            ? memory.fresh(*scalar, origin, parameter->getName())
-                            : memory.newObject(origin));
-  }
+  llvm::SmallVector<Term, 8> arguments = anyArguments(entry, origin);
   for (const auto [position, value] : start.constants)
     arguments[position] = Term::constant(value);
   const auto *method = dyn_cast<CXXMethodDecl>(&entry);
@@ -180,10 +185,21 @@ Term Interpreter::callFunction(const FunctionDecl &function, const Call &call) {
     return {};
   }
   if (shouldInline(*definition))
-    return enter(*definition, &call.site, call.self, call.arguments);
+    return nameByCall(enter(*definition, &call.site, call.self, call.arguments), function, call);
   if (graph.leadsToLaunch(definition))
     unfinished.push_back({definition, constantsAmong(call.arguments, *definition)});
   return callUnknown(&function, call, Origin::Unknown);
+}
+
+/// A value that a library's method hands out is known to the user by that call, and not by the library's
+/// field.
+Term Interpreter::nameByCall(Term result, const FunctionDecl &function, const Call &call) {
+  const SourceManager &sources = context.getSourceManager();
+  if (!result.isConstant() && result.offset == 0 && result.base->kind == smt::Kind::Symbol &&
+      hasObject(&function) && function.getReturnType()->isIntegerType() &&
+      sources.isInSystemHeader(function.getLocation()) && !sources.isInSystemHeader(call.site.getExprLoc()))
+    terms.rename(*result.base, spell(call.site));
+  return result;
 }
 
 bool Interpreter::shouldInline(const FunctionDecl &definition) const {
@@ -289,7 +305,22 @@ Term Interpreter::resultOfUnknown(const Expr &site, Origin origin) {
   return result;
 }
 
+void Interpreter::callIfItLaunches(const Expr &argument, Term closure) {
+  const FunctionDecl *lambda = lambdaIn(argument);
+  if (lambda == nullptr || !graph.leadsToLaunch(lambda) || !shouldInline(*lambda))
+    return;
+  State before = state;
+  enter(*lambda, &argument, closure, anyArguments(*lambda, Origin::Unknown));
+  // It may as well not be called.
+  if (HostMemory::Widened widened; state.alive)
+    memory.widen(before, state, widened);
+  state = std::move(before);
+}
+
 Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Origin origin) {
+  if (function != nullptr && !function->hasBody())
+    for (const auto [argument, expression] : llvm::zip(call.arguments, call.expressions))
+      callIfItLaunches(*expression, argument);
   const bool writes = clobberArguments(function, call, origin);
   // Calls into the CUDA runtime are taken to succeed.
   if (isa<CXXConstructExpr>(call.site) || call.site.getType()->isVoidType() ||

@@ -35,6 +35,14 @@ const Expr *unwrap(const Expr &expression) {
   return nullptr;
 }
 
+/// Clang keeps the operands of an erroneous expression as they were written, so a variable among them may be
+/// read or written. An operator that survived says which.
+bool mayBeChanged(const Expr &part, const Expr &whole) {
+  if (const auto *binary = dyn_cast<BinaryOperator>(&whole))
+    return binary->isAssignmentOp() && &part == binary->getLHS();
+  return !isa<CastExpr, ConditionalOperator, InitListExpr>(whole);
+}
+
 std::optional<int64_t> baseOffset(const ASTContext &context, QualType derived, const CastExpr &cast) {
   const CXXRecordDecl *record =
       derived->isPointerType() ? derived->getPointeeCXXRecordDecl() : derived->getAsCXXRecordDecl();
@@ -56,14 +64,39 @@ Term Interpreter::evaluate(const Expr *expression) {
     return {};
   ++steps;
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
-  if (nesting > kMaxNesting || expression->containsErrors() || expression->isInstantiationDependent()) {
-    if (expression->HasSideEffects(context) || expression->containsErrors())
-      memory.clobberAll(state);
+  if (nesting > kMaxNesting && expression->HasSideEffects(context))
+    memory.clobberAll(state);
+  else if (nesting <= kMaxNesting && expression->containsErrors())
+    passError(*expression);
+  if (nesting > kMaxNesting || expression->containsErrors() || expression->isInstantiationDependent())
     return expression->isTypeDependent() ? memory.newObject(Origin::Unknown) : unknown(*expression);
-  }
   if (const Expr *inner = unwrap(*expression))
     return evaluate(inner);
   return evaluateNode(*expression);
+}
+
+/// Runs the parts that are whole, launches among them, and loses the variables that the rest could change.
+void Interpreter::passError(const Expr &expression) {
+  if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(&expression)) {
+    launchByChevrons(*launch);
+    return;
+  }
+  for (const Stmt *child : expression.children()) {
+    const auto *part = dyn_cast_or_null<Expr>(child);
+    if (part == nullptr) {
+      execute(child);
+      continue;
+    }
+    const Term value = evaluate(part);
+    callIfItLaunches(*part, value);
+    const QualType type = part->getType();
+    if (part->containsErrors() || part->isTypeDependent() || !state.alive || !mayBeChanged(*part, expression))
+      continue;
+    if (part->isGLValue() && !type.isConstQualified() && !type->isFunctionType())
+      memory.clobber(state, value, sizeOf(type), Origin::Unknown);
+    else if (part->isPRValue() && type->isPointerType() && !value.isConstant())
+      memory.clobber(state, value, HostMemory::kWhole, Origin::Unknown);
+  }
 }
 
 Term Interpreter::evaluateNode(const Expr &expression) {

@@ -99,6 +99,7 @@ private:
 
   // Expressions.cpp
   Term evaluate(const Expr *expression);
+  void passError(const Expr &expression);
   Term evaluateNode(const Expr &expression);
   Term evaluateObject(const Expr &expression);
   Term evaluateOther(const Expr &expression);
@@ -134,15 +135,18 @@ private:
   void join(Exits exits);
 
   // Calls.cpp
+  llvm::SmallVector<Term, 8> anyArguments(const FunctionDecl &function, Origin origin);
   Term evaluateCall(const clang::CallExpr &expression);
   Term evaluateConstruction(const clang::CXXConstructExpr &construction);
   Term callThrough(Term pointer, const Call &call);
   Term callFunction(const FunctionDecl &function, const Call &call);
+  Term nameByCall(Term result, const FunctionDecl &function, const Call &call);
   bool shouldInline(const FunctionDecl &definition) const;
   Term enter(const FunctionDecl &definition, const Expr *site, Term self, llvm::ArrayRef<Term> arguments);
   void initializeMembers(const clang::CXXConstructorDecl &constructor);
   Term resultOfUnknown(const Expr &site, Origin origin);
   Term callUnknown(const FunctionDecl *function, const Call &call, Origin origin);
+  void callIfItLaunches(const Expr &argument, Term closure);
   bool clobberArguments(const FunctionDecl *function, const Call &call, Origin origin);
 
   // Runtime.cpp

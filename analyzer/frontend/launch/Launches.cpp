@@ -111,8 +111,11 @@ LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double bud
   for (launch::SeenLaunch &one : interpreter.launches)
     seen[one.kernel].push_back(std::move(one.launch));
   LaunchMap result;
-  for (const auto &[kernel, launches] : seen)
+  for (const auto &[kernel, launches] : seen) {
     result[kernel] = launch::condense(launches, scratch, terms, budget);
+    for (const model::Launch &launch : launches)
+      result[kernel].places.insert({launch.file, launch.line, launch.column});
+  }
   const clang::SourceManager &sources = context.getSourceManager();
   for (const clang::CUDAKernelCallExpr *site : llvm::make_first_range(graph.chevrons()))
     if (const FunctionDecl *kernel = site->getDirectCallee(); kernel && !interpreter.reached.contains(site))

@@ -17,7 +17,9 @@ namespace warpcheck::frontend {
 
 struct KernelLaunches {
   std::vector<model::Launch> launches; ///< those with distinct block shapes first, hypothetical ones last
-  model::Ledger ledger;                ///< the launches that were left out
+  model::Ledger ledger;
+  std::set<model::Location> places; ///< of all that were seen, the merged ones too                ///< the
+                                    ///< launches that were left out
 };
 
 /// By the canonical declaration of a kernel instantiation.

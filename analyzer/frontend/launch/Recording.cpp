@@ -22,6 +22,16 @@ auto named(llvm::StringRef name) {
   return [name] { return name.str(); };
 }
 
+/// What stands between the chevrons. If that has an error, Clang may keep no more than the parts.
+llvm::SmallVector<const Expr *, 4> configurationOf(const CUDAKernelCallExpr &launch) {
+  const auto *whole = cast_or_null<Expr>(*std::next(launch.child_begin()));
+  if (const auto *call = dyn_cast_or_null<CallExpr>(whole))
+    return {call->arg_begin(), call->arg_end()};
+  const auto *parts = dyn_cast_or_null<RecoveryExpr>(whole);
+  return parts ? llvm::to_vector<4>(parts->subExpressions().drop_front())
+               : llvm::SmallVector<const Expr *, 4>();
+}
+
 /// A grid that grows with a property of the machine is sized to fill it, so that property is a count of
 /// processors or the like, and small.
 void boundMachineCounts(const model::Launch &launch, HostMemory &memory, State &state, smt::Terms &terms) {
@@ -51,20 +61,36 @@ std::array<Term, 3> Interpreter::loadDim3(Term address) {
 }
 
 void Interpreter::launchByChevrons(const CUDAKernelCallExpr &expression) {
-  const CallExpr *config = expression.getConfig();
-  if (config == nullptr || config->getNumArgs() < 3)
+  const llvm::SmallVector<const Expr *, 4> config = configurationOf(expression);
+  if (config.size() < 2)
     return;
   model::Launch launch;
-  launch.grid = loadDim3(evaluate(config->getArg(0)));
-  launch.block = loadDim3(evaluate(config->getArg(1)));
-  launch.dynamicSharedBytes = evaluate(config->getArg(2));
+  // Beside an error, Clang leaves the others as they were written.
+  const auto sizeIn = [&](const Expr &given) {
+    const Term value = evaluate(&given);
+    if (!scalarOf(given.getType()))
+      return memory.fresh(kSize, Origin::Unknown, spell(given));
+    return given.isGLValue() ? load(given, value) : value;
+  };
+  const auto shapeIn = [&](const Expr &given) -> std::array<Term, 3> {
+    if (scalarOf(given.getType()))
+      return {sizeIn(given), Term::constant(1), Term::constant(1)};
+    return loadDim3(evaluate(&given));
+  };
+  launch.grid = shapeIn(*config[0]);
+  launch.block = shapeIn(*config[1]);
+  launch.dynamicSharedBytes = config.size() > 2 ? sizeIn(*config[2]) : Term{};
   const Term kernel = evaluate(expression.getCallee());
-  llvm::SmallVector<Term, 16> values;
+  llvm::SmallVector<Term, 8> values;
+  // A launch with an error has not converted its arguments to the types of the parameters.
   for (const Expr *argument : expression.arguments())
     values.push_back(evaluate(argument));
   record(expression, kernel, std::move(launch), {expression.getArgs(), expression.getNumArgs()},
-         [&](unsigned index, const ParmVarDecl &) {
-           return index < values.size() ? std::optional(values[index]) : std::nullopt;
+         [&](unsigned index, const ParmVarDecl &parameter) {
+           if (!expression.containsErrors())
+             return index < values.size() ? std::optional(values[index]) : std::nullopt;
+           return forwarded({expression, {}, {expression.getArgs(), expression.getNumArgs()}, values}, index,
+                            parameter);
          });
 }
 

@@ -145,7 +145,9 @@ void Interpreter::executeReturn(const ReturnStmt &statement) {
 void Interpreter::executeSwitch(const SwitchStmt &statement) {
   execute(statement.getInit());
   execute(statement.getConditionVariableDeclStmt());
-  const Term value = evaluate(statement.getCond());
+  Term value = evaluate(statement.getCond());
+  if (statement.getCond()->containsErrors())
+    value = memory.fresh(kInt, Origin::Unknown, "a condition");
   llvm::SmallVector<const SwitchCase *> labels;
   for (const SwitchCase *label = statement.getSwitchCaseList(); label; label = label->getNextSwitchCase())
     labels.push_back(label);

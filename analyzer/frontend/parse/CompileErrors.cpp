@@ -1,10 +1,13 @@
 #include "analyzer/frontend/parse/CompileErrors.h"
 
 #include "analyzer/frontend/parse/Dialect.h"
+#include "analyzer/frontend/parse/MissingHeaders.h"
+#include "analyzer/model/Reasons.h"
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Sema/Sema.h>
-#include <llvm/Support/Regex.h>
+
+#include <llvm/Support/FormatVariadic.h>
 
 namespace warpcheck::frontend {
 namespace {
@@ -16,16 +19,6 @@ bool isSemantic(unsigned id) {
 }
 bool isLexical(unsigned id) {
   return id >= clang::diag::DIAG_START_LEX && id < clang::diag::DIAG_START_PARSE;
-}
-
-/// A template that a broken host function names may be uninstantiated for just that reason.
-bool hidesKernel(llvm::StringRef text, llvm::ArrayRef<report::KernelVerdict> kernels) {
-  return llvm::any_of(kernels, [&](const report::KernelVerdict &kernel) {
-    llvm::StringRef name = kernel.name;
-    name = name.substr(name.rfind(':') + 1);
-    return kernel.instantiations == 0 &&
-           llvm::Regex("[^[:alnum:]_]" + llvm::Regex::escape(name) + "[^[:alnum:]_]").match(text);
-  });
 }
 
 std::vector<std::string> shortened(std::vector<std::string> messages) {
@@ -76,38 +69,51 @@ void CompileErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (!inError)
     return;
   stopped |= level == clang::DiagnosticsEngine::Fatal;
-  if (level != clang::DiagnosticsEngine::Note)
+  if (level != clang::DiagnosticsEngine::Note) {
     errors.push_back(stopped ? Error() : classify(diagnostic));
-  if (auto repair = repairFor(diagnostic))
+    losses.noteError(errors.back().function, diagnostic.getLocation());
+  }
+  if (auto repair = repairFor(diagnostic, sema))
     repairs.push_back(*repair);
   printer.HandleDiagnostic(level, diagnostic);
   errors.back().text += std::exchange(printed, "");
 }
 
-void CompileErrors::readErringFunctions() {
-  llvm::DenseSet<const clang::FunctionDecl *> seen;
-  for (const Error &error : errors) {
-    if (!error.function)
-      continue;
-    const clang::FunctionDecl *pattern = error.function->getTemplateInstantiationPattern();
-    const clang::FunctionDecl *written = pattern ? pattern : error.function;
-    const clang::SourceManager &sources = sema->getSourceManager();
-    if (seen.insert(written).second)
-      erringText += clang::Lexer::getSourceText(sources.getExpansionRange(written->getSourceRange()), sources,
-                                                sema->getLangOpts());
-  }
+void CompileErrors::readLosses(const clang::ASTContext &context) {
+  losses.read(context);
+  const MissingHeaders missing = missingHeadersOf(sema->getPreprocessor());
+  isIncomplete = !missing.empty();
+  lacksHeaders = !missing.absent.empty();
 }
 
 void CompileErrors::addTo(report::UnitResult &result) const {
-  bool costsKernel = !result.errors.empty() || hidesKernel(erringText, result.kernels);
+  for (const report::Location &place : losses.lostKernels())
+    result.errors.emplace_back(
+        llvm::formatv("{0}:{1}:{2}: error: this kernel cannot be analysed: its declaration does not compile",
+                      place.file, place.line, place.column)
+            .str(),
+        /*isDiagnostic=*/true);
+  const bool costsKernel = losses.recordLostLaunches(result.kernels) || !result.errors.empty();
+  const bool costsLaunch = llvm::any_of(result.kernels, [](const report::KernelVerdict &kernel) {
+    return kernel.coverage.has(model::Reason::LostLaunch);
+  });
   std::vector<std::string> grave;
   std::vector<std::string> harmless;
-  for (const Error &error : errors)
-    (error.contained && !costsKernel ? harmless : grave).push_back(llvm::StringRef(error.text).rtrim().str());
+  for (const Error &error : errors) {
+    const std::string text = llvm::StringRef(error.text).rtrim().str();
+    // Without a header, errors are to be expected, and say nothing of the code.
+    if (costsKernel || stopped || (!error.contained && !isIncomplete))
+      grave.push_back(text);
+    else if (!isIncomplete || costsLaunch)
+      harmless.push_back(text);
+  }
   auto position = result.errors.begin();
   for (std::string &text : shortened(std::move(grave)))
     position = std::next(result.errors.emplace(position, std::move(text), /*isDiagnostic=*/true));
   llvm::append_range(result.remarks, shortened(std::move(harmless)));
+  result.lacksHeaders = lacksHeaders;
+  for (report::Error &error : result.errors)
+    error.followsMissingHeader = isIncomplete && !stopped;
 }
 
 } // namespace warpcheck::frontend

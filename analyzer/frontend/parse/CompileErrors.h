@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/frontend/parse/Losses.h"
 #include "analyzer/frontend/parse/Repairs.h"
 #include "analyzer/report/Finding.h"
 
@@ -22,17 +23,19 @@ public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override;
 
   /// Call this once the unit is parsed and while its AST lives.
-  void readErringFunctions();
+  void readLosses(const clang::ASTContext &context);
 
   /// Adds each error to the result's errors or to its remarks. An error is a remark if it lies in the body of
-  /// a function, leaves the syntax whole, and costs no kernel.
+  /// a function, leaves the syntax whole, and costs no kernel. Where a header is missing, errors are passed
+  /// over unless they cost a kernel or a launch.
   void addTo(report::UnitResult &result) const;
 
   bool empty() const { return errors.empty(); }
 
   const clang::Sema *sema = nullptr;
-  bool stopped = false; ///< Clang gave up, as on a missing include
+  bool stopped = false; ///< Clang gave up, as on too deep an instantiation
   std::vector<Repair> repairs;
+  Losses losses;
 
 private:
   struct Error {
@@ -43,7 +46,8 @@ private:
   Error classify(const clang::Diagnostic &diagnostic) const;
 
   std::vector<Error> errors;
-  std::string erringText; ///< the source of the functions with errors
+  bool isIncomplete = false; ///< a header is absent, or has only a stand-in
+  bool lacksHeaders = false; ///< the first of these
   bool inError = false;
   std::string printed;
   llvm::raw_string_ostream stream{printed};

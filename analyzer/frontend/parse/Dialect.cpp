@@ -2,6 +2,7 @@
 
 #include "analyzer/command/Toolkit.h"
 #include "analyzer/frontend/parse/Instantiations.h"
+#include "analyzer/frontend/parse/MissingHeaders.h"
 #include "analyzer/frontend/parse/NvccTokens.h"
 #include "analyzer/frontend/parse/SharedVariables.h"
 
@@ -72,7 +73,7 @@ public:
 
 private:
   bool keepBack(const clang::Diagnostic &diagnostic) const {
-    std::optional<Repair> repair = keepRepairs ? repairFor(diagnostic) : std::nullopt;
+    std::optional<Repair> repair = keepRepairs ? repairFor(diagnostic, &sema) : std::nullopt;
     if (repair)
       pendingRepairs().repairs.push_back(*repair);
     return repair.has_value();
@@ -179,6 +180,7 @@ public:
     for (unsigned error : kRecoveredErrors)
       compiler.getDiagnostics().setSeverity(error, clang::diag::Severity::Ignored, {});
     supplyHeaders(compiler);
+    supplyMissingHeaders(compiler.getPreprocessor());
     defineNvccWhereSafe(compiler.getPreprocessor());
     pendingRepairs() = {.compiler = &compiler};
     if (instantiationSource() && compiler.getFrontendOpts().ProgramAction != clang::frontend::GeneratePCH)

@@ -132,6 +132,7 @@ class VisitConsumer : public clang::SemaConsumer {
 public:
   VisitConsumer(CompileErrors &errors, llvm::function_ref<void(clang::ASTContext &)> visit)
       : errors(errors), visit(visit) {}
+  void watch(clang::Preprocessor &preprocessor) { errors.losses.watch(preprocessor); }
   void InitializeSema(clang::Sema &sema) override { errors.sema = &sema; }
   void HandleTranslationUnit(clang::ASTContext &context) override { visit(context); }
 
@@ -149,6 +150,7 @@ protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
     applyRepairs(compiler, repairs);
+    consumer->watch(compiler.getPreprocessor());
     return std::move(consumer);
   }
 
@@ -174,6 +176,15 @@ private:
   std::string header;
 };
 
+/// Placeholders have to come before the headers that they complete.
+command::Unit sourceFor(command::Unit unit, llvm::ArrayRef<Repair> repairs) {
+  if (std::ranges::count(repairs, Repair::Kind::Declaration, &Repair::kind) != 0)
+    unit.precompiledHeader.clear();
+  return unit;
+}
+
+clang::CompilerInstance &sourceFor(clang::CompilerInstance &host, llvm::ArrayRef<Repair>) { return host; }
+
 /// Returns nothing if it found more to repair, and has added that to `repairs`.
 template <class Source>
 std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, UnitVisitor visit,
@@ -181,7 +192,7 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
   report::UnitResult result;
   Compilation compilation;
   CompileErrors &errors = compilation.errors;
-  if (llvm::Error error = compilation.prepare(source)) {
+  if (llvm::Error error = compilation.prepare(sourceFor(source, repairs))) {
     result.errors.emplace_back(llvm::toString(std::move(error)));
     errors.addTo(result);
     return result;
@@ -192,7 +203,7 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
     double seconds = support::cpuSeconds() - started;
     llvm::erase_if(errors.repairs, [&](const Repair &repair) { return llvm::is_contained(repairs, repair); });
     retry = mayRetry && !errors.stopped && !errors.repairs.empty();
-    errors.readErringFunctions();
+    errors.readLosses(context);
     if (!retry && !errors.stopped)
       result = visit(context, compilation.compiler->getPreprocessor());
     result.timings.parse = seconds;

@@ -1,6 +1,7 @@
 #include "analyzer/frontend/parse/Repairs.h"
 
 #include "analyzer/command/Toolkit.h"
+#include "analyzer/frontend/parse/UndeclaredNames.h"
 
 #include <clang/AST/Decl.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -97,7 +98,9 @@ private:
 
 } // namespace
 
-std::optional<Repair> repairFor(const clang::Diagnostic &error) {
+std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sema *sema) {
+  if (auto placeholder = sema ? placeholderFor(error, *sema) : std::nullopt)
+    return Repair{.kind = Repair::Kind::Declaration, .placeholder = *std::move(placeholder)};
   if (error.getLocation().isInvalid())
     return std::nullopt;
   const clang::SourceManager &sources = error.getSourceManager();
@@ -124,7 +127,13 @@ void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs
     compiler.getLangOpts().GPURelocatableDeviceCode = true;
     preprocessor.setPredefines("#define __CLANG_RDC__ 1\n" + preprocessor.getPredefines());
   }
-  if (repairs.empty())
+  std::vector<Placeholder> placeholders;
+  for (const Repair &repair : repairs)
+    if (repair.kind == Repair::Kind::Declaration)
+      placeholders.push_back(repair.placeholder);
+  if (!placeholders.empty())
+    preprocessor.setPredefines(preprocessor.getPredefines() + declarationsOf(placeholders));
+  if (repairs.size() == placeholders.size())
     return;
   preprocessor.setPredefines(preprocessor.getPredefines() + "\n#include \"" + command::dataFolder() +
                              "/include/warpcheck_void_pointers.h\"\n");

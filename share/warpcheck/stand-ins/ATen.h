@@ -1,0 +1,4 @@
+// Stands for every header under ATen/.
+#pragma once
+
+#include "torch.h"

@@ -1,0 +1,4 @@
+// Stands for Python.h, of which launchers need nothing.
+#pragma once
+
+struct PyObject;

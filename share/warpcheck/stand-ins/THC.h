@@ -1,0 +1,4 @@
+// Stands for every header under THC/.
+#pragma once
+
+#include "torch.h"

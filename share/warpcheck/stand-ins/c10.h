@@ -1,0 +1,4 @@
+// Stands for every header under c10/.
+#pragma once
+
+#include "torch.h"
