@@ -47,7 +47,8 @@ class Extensions(Workspace):
 
     def test_marked_bugs_are_found(self):
         lines = enumerate(EXTENSION.read_text().splitlines(), 1)
-        marked = {("warpcheck-" + mark[1], number) for number, line in lines if (mark := re.search(r"; // (\S+)$", line))}
+        marks = {number: re.search(r"; // (\S+)$", line) for number, line in lines}
+        marked = {("warpcheck-" + mark[1], number) for number, mark in marks.items() if mark}
         findings, kernels = self.outcome()
         self.assertEqual(findings, marked)
         self.assertEqual([kernel["status"] for kernel in kernels], ["checked"] * 3)
@@ -76,7 +77,8 @@ class Extensions(Workspace):
         self.write("base/include/python3.12/Python.h", "constexpr int kFromPython = 1;\n")
         for environment in "elsewhere", ".venv":
             self.write(f"{environment}/pyvenv.cfg", f"home = {self.root}/base/bin\n")
-            self.write(f"{environment}/lib/python3.12/site-packages/torch/include/ATen/ATen.h", "constexpr int kFromTorch = 1;\n")
+            headers = f"{environment}/lib/python3.12/site-packages/torch/include"
+            self.write(f"{headers}/ATen/ATen.h", "constexpr int kFromTorch = 1;\n")
             self.environment["VIRTUAL_ENV"] = str(self.root / "elsewhere") if environment == "elsewhere" else ""
             kernel = self.sarif("k.cu", status=0)["properties"]["kernels"][0]
             self.assertEqual((kernel["status"], "stand-in" in reasons_of(kernel)), ("checked", False))

@@ -94,15 +94,16 @@ class MissingHeaders(Workspace):
         self.assertNotIn("not found", text)
 
     def test_nearest_of_several_is_taken(self):
+        launcher = "void go() { stage<kSize><<<1, 128>>>(0, 1); }\n"
         for part, size in ("small", 64), ("large", 128):
             self.write(f"{part}/include/size.h", f"constexpr int kSize = {size};\n")
-            self.write(f"{part}/src/k.cu", '#include "size.h"\n' + OVERRUN + "void go() { stage<kSize><<<1, 128>>>(0, 1); }\n")
+            self.write(f"{part}/src/k.cu", '#include "size.h"\n' + OVERRUN + launcher)
         self.warpcheck("small/src/k.cu", status=1)
         self.warpcheck("large/src/k.cu", status=0)
 
     def test_absent_header_is_named_once_and_is_a_gap(self):
         for name in "ab":
-            self.write(f"{name}.cu", f"#include <absent/log.h>\n__global__ void {name}(int *p) {{ p[threadIdx.x] = 1; }}\n")
+            self.write(f"{name}.cu", f"#include <absent/log.h>\n__global__ void {name}(int *p) {{ *p = 1; }}\n")
         output = self.warpcheck(".", status=0)
         self.assertEqual((output.stdout + output.stderr).count("absent/log.h"), 1)
         self.assertIn("2 analysed without it and 0 not", output.stdout)
