@@ -5,8 +5,10 @@
 #include "analyzer/support/Json.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
 
 namespace warpcheck::command {
 namespace {
@@ -31,15 +33,35 @@ std::optional<Unit> readEntry(const llvm::json::Value &value, llvm::json::Path w
   return unit;
 }
 
+/// The tool `compdb` only loads the file: it runs no rule, not even the one that regenerates the file.
+llvm::Expected<llvm::json::Value> askNinja(const std::string &folder) {
+  auto ninja = llvm::sys::findProgramByName("ninja");
+  if (!ninja)
+    return support::failure("reading " + folder + "/build.ninja takes ninja, which is not on PATH");
+  llvm::SmallString<128> output;
+  if (std::error_code error = llvm::sys::fs::createTemporaryFile("warpcheck", "json", output))
+    return support::failure("cannot write a temporary file: " + error.message());
+  const llvm::FileRemover remover(output);
+  const std::string complaints = (output + ".log").str();
+  const llvm::FileRemover complaintsRemover(complaints);
+  if (llvm::sys::ExecuteAndWait(*ninja, {"ninja", "-C", folder, "-t", "compdb", "-x"}, std::nullopt,
+                                {llvm::StringRef(), output.str(), llvm::StringRef(complaints)}) == 0)
+    return support::readJson(output);
+  const std::string complaint = llvm::expectedToOptional(support::readText(complaints)).value_or("");
+  return support::failure("ninja cannot read " + folder +
+                          "/build.ninja: " + llvm::StringRef(complaint).trim());
+}
+
 } // namespace
 
 llvm::Expected<std::vector<Unit>> readDatabase(llvm::StringRef path) {
-  std::string file =
-      llvm::sys::fs::is_directory(path) ? path.rtrim('/').str() + "/compile_commands.json" : path.str();
-  if (!llvm::sys::fs::exists(file))
+  const std::string given = path.rtrim('/').str();
+  std::string file = llvm::sys::fs::is_directory(path) ? given + "/compile_commands.json" : path.str();
+  const bool listed = llvm::sys::fs::exists(file);
+  if (!listed && !llvm::sys::fs::exists(given + "/build.ninja"))
     return support::failure("no compile database at " + file +
-                            "; configure CMake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-  auto json = support::readJson(file);
+                            ", and no build.ninja; configure CMake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  auto json = listed ? support::readJson(file) : askNinja(given);
   if (!json)
     return json.takeError();
   const llvm::json::Array *entries = json->getAsArray();
@@ -52,7 +74,9 @@ llvm::Expected<std::vector<Unit>> readDatabase(llvm::StringRef path) {
     auto unit = readEntry(entry, llvm::json::Path(root).index(index), folder);
     if (!unit)
       return support::failure(file + ": " + llvm::toString(root.getError()));
-    units.push_back(std::move(*unit));
+    // ninja lists its phony targets too.
+    if (listed || !unit->flags.empty())
+      units.push_back(std::move(*unit));
   }
   return units;
 }
@@ -70,8 +94,7 @@ bool isCuda(const Unit &unit) {
   auto flags = llvm::expectedToOptional(translateFlags(unit.flags, unit.directory));
   if (flags && !flags->language.empty())
     return flags->language == "cu" || flags->language == "cuda";
-  llvm::StringRef extension = llvm::sys::path::extension(unit.file);
-  return extension == ".cu" || extension == ".cuh";
+  return unit.file.ends_with(".cu") || unit.file.ends_with(".cuh");
 }
 
 } // namespace warpcheck::command

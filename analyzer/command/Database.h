@@ -7,8 +7,8 @@
 
 namespace warpcheck::command {
 
-/// The entries of a compile_commands.json, given by its path or its folder. Each unit's flags are the whole
-/// command, split into words with no shell.
+/// The entries of a compile_commands.json, given by its path or its folder, or else the commands of the
+/// folder's build.ninja. Each unit's flags are the whole command, split into words with no shell.
 llvm::Expected<std::vector<Unit>> readDatabase(llvm::StringRef path);
 
 /// A compile_commands.json of units whose flags are whole commands.

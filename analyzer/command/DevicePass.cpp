@@ -3,6 +3,7 @@
 #include "BuildSettings.h"
 #include "analyzer/command/Flags.h"
 #include "analyzer/command/PythonEnvironment.h"
+#include "analyzer/command/Target.h"
 #include "analyzer/command/Toolkit.h"
 #include "analyzer/support/Files.h"
 
@@ -14,24 +15,11 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-llvm::Expected<Architecture> chooseArchitecture(const Unit &unit, const Flags &flags) {
-  std::optional<Architecture> chosen = Architecture();
-  if (!unit.architecture.empty())
-    chosen = Architecture::parse(unit.architecture);
-  else if (!flags.architectures.empty())
-    chosen = std::ranges::max(flags.architectures);
-  if (chosen && chosen->known())
-    return *chosen;
-  return support::failure("unknown architecture '" +
-                          (unit.architecture.empty() ? chosen->clangName() : unit.architecture) +
-                          "'; give --arch one from sm_30 to sm_121, such as sm_80 or sm_90a");
-}
-
 /// The toolkit's headers come through our own, so that no more than the headers need be installed.
 void addLanguage(Words &words, const Architecture &architecture) {
   llvm::append_values(words, "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture.clangName(),
                       "-nocudainc", "-nocudalib", "--no-cuda-version-check", "-Wno-unknown-cuda-version",
-                      std::string("-resource-dir=") + kClangResourceDirectory, "-std=c++17",
+                      std::string("-resource-dir=") + kClangResourceDirectory, "-std=gnu++17",
                       "-ferror-limit=0", "-fno-spell-checking");
   // Clang's own limit is more than its stack can hold.
   words.emplace_back("-fbracket-depth=1024");
@@ -49,13 +37,11 @@ void addLeniency(Words &words) {
     words.push_back(std::string("-Wno-") + warning);
 }
 
-void addArchitectureMacros(Words &words, const Architecture &architecture) {
-  std::string number = std::to_string(architecture.number * 10);
-  words.push_back("-D__CUDA_ARCH_LIST__=" + number);
-  if (architecture.features != Architecture::Features::Common)
-    words.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + number);
-  if (architecture.features == Architecture::Features::Specific)
-    words.push_back("-D__CUDA_ARCH_SPECIFIC__=" + number);
+/// What nvcc defines under any flags. The prelude takes the version from the toolkit.
+void addNvccMacros(Words &words) {
+  llvm::append_values(words, "-D__CUDA_API_VER_MAJOR__=__CUDACC_VER_MAJOR__",
+                      "-D__CUDA_API_VER_MINOR__=__CUDACC_VER_MINOR__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1",
+                      "-DCUDA_DOUBLE_MATH_FUNCTIONS");
 }
 
 /// These come after the project's folders, so that its own copy of CCCL wins.
@@ -69,24 +55,27 @@ void addToolkitFolders(Words &words, const std::string &toolkit) {
 
 } // namespace
 
-llvm::Expected<Words> devicePassCommand(const Unit &unit) {
+llvm::Expected<Words> devicePassCommand(const Unit &unit, std::string *caveat) {
   std::string directory = support::canonicalPath(".", unit.directory);
   auto flags = translateFlags(unit.flags, directory);
   if (!flags)
     return flags.takeError();
-  auto architecture = chooseArchitecture(unit, *flags);
-  if (!architecture)
-    return architecture.takeError();
   auto toolkit = findToolkit(unit.cudaPath.empty() ? flags->cudaPath : unit.cudaPath, flags->compiler);
   if (!toolkit)
     return toolkit.takeError();
+  auto target = Target::choose(unit.architecture, *flags, *toolkit);
+  if (!target)
+    return target.takeError();
+  if (caveat)
+    *caveat = target->caveat;
 
   Words words{support::canonicalPath("../../../bin/clang++", kClangResourceDirectory)};
   // The link's target is plain "clang".
   words.emplace_back("--driver-mode=g++");
-  addLanguage(words, *architecture);
+  addLanguage(words, target->architecture);
   addLeniency(words);
-  addArchitectureMacros(words, *architecture);
+  addNvccMacros(words);
+  llvm::append_range(words, target->macros());
   if (unit.precompiledHeader.empty())
     llvm::append_values(words, "-include", preludePath());
   else

@@ -7,6 +7,7 @@
 namespace warpcheck::command {
 
 /// The Clang command that reads the unit's device pass as nvcc would: the compiler first, the file last.
-llvm::Expected<std::vector<std::string>> devicePassCommand(const Unit &unit);
+/// `caveat` gets what the user has to be told where that pass is only approximated.
+llvm::Expected<std::vector<std::string>> devicePassCommand(const Unit &unit, std::string *caveat = nullptr);
 
 } // namespace warpcheck::command

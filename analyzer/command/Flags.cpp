@@ -5,7 +5,10 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/StringSaver.h>
+
+#include <map>
 
 namespace warpcheck::command {
 namespace {
@@ -19,6 +22,7 @@ enum class Action : uint8_t {
   Standard,
   Verbatim,
   Architectures,
+  Setting,
   Language,
   Toolkit,
   ResponseFile,
@@ -30,7 +34,7 @@ enum class Action : uint8_t {
 struct Option {
   llvm::StringLiteral name;
   Action action;
-  llvm::StringLiteral clang = "";
+  llvm::StringLiteral clang = ""; ///< or, of a setting, its name
   bool joins = false;
 };
 
@@ -61,8 +65,16 @@ constexpr std::array kOptions{
     Option{"-fbracket-depth", Action::Verbatim, "-fbracket-depth="},
     Option{"-fconstexpr-depth", Action::Verbatim, "-fconstexpr-depth="},
     Option{"-fconstexpr-steps", Action::Verbatim, "-fconstexpr-steps="},
-    Option{"-arch", Action::Architectures},
-    Option{"--gpu-architecture", Action::Architectures},
+    // Of these the last value counts.
+    Option{"-arch", Action::Setting, "arch"},
+    Option{"--gpu-architecture", Action::Setting, "arch"},
+    Option{"-rdc", Action::Setting, "rdc"},
+    Option{"--relocatable-device-code", Action::Setting, "rdc"},
+    Option{"-default-stream", Action::Setting, "default-stream"},
+    Option{"--default-stream", Action::Setting, "default-stream"},
+    Option{"-dopt", Action::Setting, "dopt"},
+    Option{"--dopt", Action::Setting, "dopt"},
+    // These add up.
     Option{"-gencode", Action::Architectures},
     Option{"--generate-code", Action::Architectures},
     Option{"--cuda-gpu-arch", Action::Architectures},
@@ -75,6 +87,8 @@ constexpr std::array kOptions{
     Option{"-Xcompiler", Action::HostFlags},
     Option{"--compiler-options", Action::HostFlags},
     // The values of these can look like options.
+    Option{"-ccbin", Action::Drop},
+    Option{"--compiler-bindir", Action::Drop},
     Option{"-Xptxas", Action::Drop},
     Option{"--ptxas-options", Action::Drop},
     Option{"-Xlinker", Action::Drop},
@@ -90,22 +104,32 @@ constexpr std::array kOptions{
     Option{"-o", Action::Drop},
 };
 
+constexpr llvm::StringLiteral kRelocatable = "-Xclang=-fgpu-rdc";
+constexpr llvm::StringLiteral kDebug = "-D__CUDACC_DEBUG__";
+
 /// Options without a value, and what Clang is told for each.
-constexpr std::array<std::pair<llvm::StringLiteral, llvm::StringLiteral>, 13> kSwitches{{
+constexpr auto kSwitches = std::to_array<std::pair<llvm::StringLiteral, llvm::StringLiteral>>({
     {"-use_fast_math", "-fgpu-approx-transcendentals"},
     {"--use_fast_math", "-fgpu-approx-transcendentals"},
-    {"-rdc=true", "-Xclang=-fgpu-rdc"},
-    {"--relocatable-device-code=true", "-Xclang=-fgpu-rdc"},
-    {"-dc", "-Xclang=-fgpu-rdc"},
-    {"--device-c", "-Xclang=-fgpu-rdc"},
-    {"-fgpu-rdc", "-Xclang=-fgpu-rdc"},
-    {"-fno-exceptions", "-fno-exceptions"},
-    {"-fno-rtti", "-fno-rtti"},
-    {"-fsigned-char", "-fsigned-char"},
-    {"-funsigned-char", "-funsigned-char"},
-    {"-fms-extensions", "-fms-extensions"},
-    {"-fno-char8_t", "-fno-char8_t"},
-}};
+    {"-dc", kRelocatable},
+    {"--device-c", kRelocatable},
+    {"-fgpu-rdc", kRelocatable},
+    {"-G", kDebug},
+    {"--device-debug", kDebug},
+    {"-ewp", "-D__CUDACC_EWP__"},
+    {"--extensible-whole-program", "-D__CUDACC_EWP__"},
+    {"-noeh", "-fno-exceptions"},
+    {"--no-exceptions", "-fno-exceptions"},
+    // The host compiler preprocesses the device pass too. Clang ignores -fopenmp there; this is GCC's value.
+    {"-fopenmp", "-D_OPENMP=201511"},
+    {"-fopenmp", "-pthread"},
+});
+
+/// The host compiler's options without a value that Clang takes as they are.
+constexpr auto kHostSwitches = std::to_array<llvm::StringLiteral>(
+    {"-fexceptions", "-fno-exceptions", "-frtti", "-fno-rtti", "-fsigned-char", "-funsigned-char",
+     "-fms-extensions", "-fchar8_t", "-fno-char8_t", "-pthread", "-msse3", "-mssse3", "-msse4.1", "-msse4.2",
+     "-mavx", "-mavx2", "-mavx512f", "-mfma", "-mf16c"});
 
 /// Response files may name each other in a ring.
 constexpr unsigned kMostNestedLists = 256;
@@ -130,9 +154,48 @@ std::vector<std::string> splitList(StringRef list) {
   return items;
 }
 
+/// Whether "A=1,B=2" or "A,B" is meant as several macros, where "PAIR=1,2" is one.
+bool listsMacros(llvm::ArrayRef<std::string> items) {
+  const auto defines = [](StringRef item) {
+    StringRef name = item.take_while([](char byte) { return llvm::isAlnum(byte) || byte == '_'; });
+    return !name.empty() && item.drop_front(name.size()).starts_with("=");
+  };
+  return items.empty() || !StringRef(items.front()).contains('=') || llvm::all_of(items, defines);
+}
+
+std::vector<std::string> wordsInVariable(StringRef name) {
+  return splitWords(llvm::sys::Process::GetEnv(name).value_or(""));
+}
+
 class Translator {
 public:
   Translator(StringRef directory, llvm::vfs::FileSystem &files) : directory(directory), files(files) {}
+
+  llvm::Expected<Flags> translate(std::vector<std::string> words) && {
+    const auto isProgram = [](StringRef word) { return !word.starts_with("-") && !word.starts_with("@"); };
+    const auto nvcc = llvm::find_if(
+        words, [&](StringRef word) { return isProgram(word) && llvm::sys::path::stem(word) == "nvcc"; });
+    if (nvcc != words.end()) {
+      flags.compiler = *nvcc;
+      reader = Reader::Nvcc;
+    } else if (!words.empty() && isProgram(words.front())) {
+      reader = Reader::Other;
+    }
+    if (reader != Reader::Other) {
+      std::vector<std::string> first = wordsInVariable("NVCC_PREPEND_FLAGS");
+      words.insert(words.begin(), first.begin(), first.end());
+      llvm::append_range(words, wordsInVariable("NVCC_APPEND_FLAGS"));
+    }
+    if (llvm::Error error = read(words))
+      return error;
+    applySettings();
+    flags.clang.insert(flags.clang.begin(), hostFlags.begin(), hostFlags.end());
+    return std::move(flags);
+  }
+
+private:
+  /// Whom the words are written for. Flags that come with no command may be in either spelling.
+  enum class Reader : uint8_t { Nvcc, Other, Either };
 
   llvm::Error read(llvm::ArrayRef<std::string> words) {
     if (++lists > kMostNestedLists)
@@ -143,15 +206,33 @@ public:
     return llvm::Error::success();
   }
 
-  Flags flags;
+  /// nvcc puts these before its own flags, wherever they stand.
+  llvm::Error readHostFlags(StringRef list) {
+    const size_t own = flags.clang.size();
+    const Reader outer = std::exchange(reader, Reader::Other);
+    llvm::Error error = read(splitWords(llvm::join(splitList(list), " ")));
+    reader = outer;
+    llvm::append_range(hostFlags, llvm::drop_begin(flags.clang, own));
+    flags.clang.resize(own);
+    return error;
+  }
 
-private:
+  void applySettings() {
+    readArchitectures(settings["arch"]);
+    if (settings["rdc"] == "true")
+      flags.clang.push_back(kRelocatable.str());
+    if (settings["default-stream"] == "per-thread")
+      flags.clang.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    if (settings["dopt"] == "on")
+      std::erase(flags.clang, kDebug);
+  }
+
   llvm::Error readOne(llvm::ArrayRef<std::string> &words) {
     StringRef word = words.consume_front();
     if (word.consume_front("@"))
       return readResponseFile(word);
-    if (!word.starts_with("-") && llvm::sys::path::stem(word) == "nvcc" && flags.compiler.empty())
-      flags.compiler = word;
+    if (llvm::is_contained(kHostSwitches, word))
+      flags.clang.push_back(word.str());
     for (auto [name, clang] : kSwitches)
       if (word == name)
         flags.clang.push_back(clang.str());
@@ -172,21 +253,22 @@ private:
   llvm::Error apply(const Option &option, StringRef value) {
     switch (option.action) {
     case Action::Folder:
-      for (const std::string &folder : itemsOf(value))
+      for (const std::string &folder : itemsOf(option, value))
         flags.clang.push_back(option.clang.str() + absolute(folder));
       break;
     case Action::Macro:
-      for (const std::string &macro : itemsOf(value))
+      for (const std::string &macro : itemsOf(option, value))
         flags.clang.push_back(option.clang.str() + macro);
       break;
     case Action::Header:
-      for (const std::string &header : itemsOf(value))
+      for (const std::string &header : itemsOf(option, value))
         flags.clang.push_back(option.clang.str() +
                               (files.exists(absolute(header)) ? absolute(header) : header));
       break;
     case Action::Standard: flags.clang.push_back(("-std=" + value).str()); break;
     case Action::Verbatim: flags.clang.push_back((option.clang + value).str()); break;
     case Action::Architectures: readArchitectures(value); break;
+    case Action::Setting: settings[option.clang] = value; break;
     case Action::Language: flags.language = value; break;
     case Action::Toolkit: flags.cudaPath = absolute(value); break;
     case Action::ResponseFile:
@@ -194,16 +276,21 @@ private:
         if (llvm::Error error = readResponseFile(path))
           return error;
       break;
-    case Action::HostFlags: return read(splitWords(llvm::join(splitList(value), " ")));
+    case Action::HostFlags: return readHostFlags(value);
     case Action::Drop: break;
     }
     return llvm::Error::success();
   }
 
-  std::vector<std::string> itemsOf(StringRef value) const {
-    if (flags.compiler.empty() && !value.empty())
-      return {value.str()};
-    return splitList(value);
+  std::vector<std::string> itemsOf(const Option &option, StringRef value) const {
+    std::vector<std::string> items = splitList(value);
+    const auto looksLikeList = [&] {
+      return option.action == Action::Macro ? !option.joins || listsMacros(items)
+                                            : !files.exists(absolute(value));
+    };
+    if (value.empty() || reader == Reader::Nvcc || (reader == Reader::Either && looksLikeList()))
+      return items;
+    return {value.str()};
   }
 
   /// In "arch=compute_80,code=[sm_80,sm_86]" only the first part decides what the source sees.
@@ -211,7 +298,9 @@ private:
     if (size_t start = value.find("arch="); start != StringRef::npos)
       value = value.drop_front(start).split('=').second.split(',').first;
     for (StringRef name : llvm::split(value, ','))
-      if (auto architecture = Architecture::parse(name.trim("\"'\\")))
+      if (name == "all" || name == "all-major" || name == "native")
+        flags.architectureSet = name;
+      else if (auto architecture = Architecture::parse(name.trim("\"'\\")))
         flags.architectures.push_back(*architecture);
   }
 
@@ -236,6 +325,10 @@ private:
 
   StringRef directory;
   llvm::vfs::FileSystem &files;
+  Reader reader = Reader::Either;
+  Flags flags;
+  std::vector<std::string> hostFlags;
+  std::map<StringRef, std::string> settings;
   unsigned lists = 0;
 };
 
@@ -251,10 +344,7 @@ std::vector<std::string> splitWords(StringRef text) {
 
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments, StringRef directory,
                                      llvm::vfs::FileSystem &files) {
-  Translator translator(directory, files);
-  if (llvm::Error error = translator.read(arguments))
-    return error;
-  return std::move(translator.flags);
+  return Translator(directory, files).translate(arguments);
 }
 
 } // namespace warpcheck::command

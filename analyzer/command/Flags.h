@@ -12,7 +12,8 @@ namespace warpcheck::command {
 struct Flags {
   std::vector<std::string> clang; ///< in Clang's spelling, with absolute folders
   std::vector<Architecture> architectures;
-  std::string language; ///< the value of -x
+  std::string architectureSet; ///< "all", "all-major" or "native", if the command asks for one
+  std::string language;        ///< the value of -x
   std::string cudaPath;
   std::string compiler; ///< the path of nvcc, if the command runs it
 };
@@ -21,7 +22,8 @@ struct Flags {
 std::vector<std::string> splitWords(llvm::StringRef text);
 
 /// Keeps the flags that change what the parser sees and drops all others, so that nothing in a command can
-/// load code or write a file. Response files are read from `files`.
+/// load code or write a file. Response files are read from `files`. Unless the command runs another
+/// compiler, nvcc's variables NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS count too.
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments, llvm::StringRef directory,
                                      llvm::vfs::FileSystem &files = *llvm::vfs::getRealFileSystem());
 

@@ -58,6 +58,16 @@ llvm::Expected<std::string> findToolkit(llvm::StringRef cudaPath, llvm::StringRe
       "CUDA_HOME");
 }
 
+llvm::Expected<unsigned> toolkitVersion(const std::string &toolkit) {
+  auto text = support::readText(toolkit + "/cuda.h");
+  if (!text)
+    return text.takeError();
+  unsigned version = 0;
+  if (llvm::StringRef(*text).split("#define CUDA_VERSION").second.ltrim().consumeInteger(10, version))
+    return support::failure(toolkit + "/cuda.h does not define CUDA_VERSION");
+  return version;
+}
+
 std::string dataFolder() {
   Dl_info symbol{};
   link_map *module = nullptr;

@@ -12,6 +12,9 @@ namespace warpcheck::command {
 /// usual places, and the headers that the set-up script fetched.
 llvm::Expected<std::string> findToolkit(llvm::StringRef cudaPath, llvm::StringRef compiler = {});
 
+/// The CUDA_VERSION of the headers in this folder, such as 12080.
+llvm::Expected<unsigned> toolkitVersion(const std::string &toolkit);
+
 /// The folder of warpcheck's own data files, beside the running program or plugin.
 std::string dataFolder();
 

@@ -31,6 +31,12 @@ TEST(Flags, KeepsWhatTheParserSees) {
       {"nvcc -include pre.h -use_fast_math", "--include=pre.h -fgpu-approx-transcendentals"},
       {"nvcc -O3 -compress-mode=size -extended-lambda -Xptxas -Dx -o -Dy -c k.cu", ""},
       {"clang++ -Xclang -load -Xclang p.so -fplugin=p.so -MF deps", ""},
+      {"nvcc -DA=2 -Ia -Xcompiler -DA=1,-Ih", "-DA=1 -I/b/h -DA=2 -I/b/a"},
+      {"-DA=1,B=2 -DC,D --define-macro E=1,F -Ia,b", "-DA=1 -DB=2 -DC -DD -DE=1 -DF -I/b/a -I/b/b"},
+      {"-DTYPES=int,float -DL=1,2", "-DTYPES=int,float -DL=1,2"},
+      {"nvcc -rdc true -default-stream per-thread",
+       "-Xclang=-fgpu-rdc -DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"},
+      {"nvcc -rdc=true -rdc=false -G -dopt on", ""},
       {"nvcc -I", "the compiler flag '-I' needs a value"},
   };
   for (const auto &[command, expected] : rows)
@@ -54,11 +60,23 @@ TEST(DevicePass, TakesTheNewestArchitecture) {
       {"nvcc --generate-code=arch=compute_120,code=[sm_120] -gencode arch=compute_90a,code=sm_90a", "sm_120"},
       {"nvcc -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90,code=compute_90", "sm_90a"},
       {"nvcc -arch=sm_100f", "sm_100a"},
+      {"nvcc -arch=sm_90 -arch=sm_80", "sm_80"},
+      {"nvcc -arch=sm_107f", "sm_103a"},
+      {"nvcc -arch=sm_130", "sm_121"},
       {"clang++ --offload-arch=sm_70,sm_86", "sm_86"},
   };
   for (const auto &[command, expected] : rows)
     EXPECT_THAT(llvm::cantFail(devicePassCommand({.file = "k.cu", .flags = splitWords(command)})),
                 Contains(std::string("--cuda-gpu-arch=") + expected));
+}
+
+TEST(Architecture, AllDependsOnTheToolkit) {
+  const auto numbers = [](unsigned version) {
+    return llvm::to_vector(
+        llvm::map_range(Architecture::all(version, true), std::mem_fn(&Architecture::number)));
+  };
+  EXPECT_THAT(numbers(11080), ElementsAre(35, 50, 60, 70, 80, 90));
+  EXPECT_THAT(numbers(13000), ElementsAre(75, 80, 90, 100, 110, 120));
 }
 
 TEST(Database, TellsCudaUnitsByLanguageThenByName) {

@@ -27,6 +27,8 @@ using llvm::Error;
 using llvm::StringRef;
 using report::UnitResult;
 
+constexpr size_t kMostNotesShown = 20;
+
 /// Fails before the analysis, not after it.
 Error checkOutput(const std::string &path, OutputKind kind, const Inputs &inputs) {
   if (path.empty() || path == "-")
@@ -82,6 +84,7 @@ public:
       llvm::errs() << support::printable(remark) << '\n';
     if (!result.remarks.empty())
       llvm::errs() << "warpcheck: note: the errors above cost no kernel, so the analysis went on\n";
+    sayNotes();
     for (const report::Error &error : result.errors)
       printError(error);
     failed = !result.errors.empty();
@@ -94,6 +97,18 @@ public:
   }
 
 private:
+  /// They join the remarks, which SARIF carries.
+  void sayNotes() {
+    for (auto [index, text] : llvm::enumerate(inputs.notes)) {
+      result.remarks.push_back(text);
+      if (index < kMostNotesShown || arguments.verbose)
+        llvm::errs() << "warpcheck: note: " << support::printable(text) << '\n';
+    }
+    if (inputs.notes.size() > kMostNotesShown && !arguments.verbose)
+      llvm::errs() << "warpcheck: note: and " << inputs.notes.size() - kMostNotesShown
+                   << " more; --verbose lists them\n";
+  }
+
   /// The configuration speaks for the whole project, but a kernel named on the command line should be here.
   void checkRequestedKernels() {
     for (const auto &[setting, value] : arguments.settings) {

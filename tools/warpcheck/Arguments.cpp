@@ -79,7 +79,8 @@ Error setExplain(Arguments &arguments, StringRef value) {
 }
 
 constexpr std::array kFlags{
-    Flag{"build", 'p', "FOLDER", "read the compile database in this folder", setText<&Arguments::database>},
+    Flag{"build", 'p', "FOLDER", "read the compile database or build.ninja in this folder",
+         setText<&Arguments::database>},
     Flag{"format", 0, "text|sarif", "how to write the report (default text)", setFormat},
     Flag{"output", 'o', "FILE", "write the report to this file", setText<&Arguments::output>},
     Flag{"color", 0, "WHEN", "always, never or auto", setColour},

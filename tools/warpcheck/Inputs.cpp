@@ -146,11 +146,14 @@ private:
     unit.instantiations = settings.instantiations;
     for (const std::string &architecture : settings.architecturesToRun()) {
       unit.architecture = architecture;
-      auto words = command::devicePassCommand(unit);
+      std::string caveat;
+      auto words = command::devicePassCommand(unit, &caveat);
       if (!words) {
         inputs.errors.push_back(llvm::toString(words.takeError()));
         continue;
       }
+      if (!caveat.empty())
+        inputs.notes.insert(caveat);
       words->back() = support::canonicalPath(words->back());
       if (seen.insert(*words).second)
         to.push_back(unit);

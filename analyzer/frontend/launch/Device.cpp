@@ -2,14 +2,14 @@
 
 #include "analyzer/smt/Integers.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace warpcheck::frontend::launch {
 namespace {
 
 constexpr int64_t kKiB = 1024;
-constexpr auto kCapabilities =
-    std::to_array<int64_t>({70, 72, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121});
+constexpr auto kCapabilities = std::to_array<int64_t>(
+    {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121});
 
 smt::Range exactly(int64_t value) { return {value, value}; }
 
@@ -20,7 +20,11 @@ int64_t sharedPerMultiprocessor(int64_t capability) {
     return 228 * kKiB;
   if (capability >= 86)
     return 100 * kKiB;
-  return (capability == 70 || capability == 72 ? 96 : 64) * kKiB;
+  if (capability == 37)
+    return 112 * kKiB;
+  if (capability < 50)
+    return 48 * kKiB;
+  return (llvm::is_contained({52, 61, 70, 72}, capability) ? 96 : 64) * kKiB;
 }
 
 int64_t reservedPerBlock(int64_t capability) { return capability >= 80 ? kKiB : 0; }
