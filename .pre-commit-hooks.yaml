@@ -3,6 +3,6 @@
   description: Finds races, barrier faults and index overflows in CUDA and Triton kernels
   entry: warpcheck
   language: system
-  files: \.(cu|cuh|py)$
+  files: \.(cu|cuh|cu\.cc|h|hpp|inl|py)$
   # warpcheck runs its own workers, and merges findings across the files of one call.
   require_serial: true

@@ -17,4 +17,7 @@ std::string formatDatabase(const std::vector<Unit> &units);
 /// Whether the command compiles its file as CUDA.
 bool isCuda(const Unit &unit);
 
+/// A Python file stands for its Triton kernels, and under `-x cu` for the CUDA in its strings.
+inline bool isTriton(const Unit &unit) { return isPython(unit.file) && !isCuda(unit); }
+
 } // namespace warpcheck::command

@@ -107,21 +107,39 @@ const Includes::File &Includes::scan(StringRef path) {
   return file;
 }
 
+bool Includes::Directive::mayName(StringRef path) const {
+  llvm::SmallString<128> tail(name);
+  llvm::sys::path::remove_dots(tail, /*remove_dot_dot=*/true);
+  StringRef ending = tail;
+  while (ending.consume_front("../")) {
+  }
+  return path.consume_back(ending) && (path.empty() || path.ends_with("/"));
+}
+
 bool Includes::reaches(const Unit &unit, StringRef header) {
+  const SearchPath search(unit);
+  const llvm::StringSet<> read = closure(unit);
+  // The parser seeks in the project's tree what the flags do not find.
+  return read.contains(header) || llvm::any_of(read.keys(), [&](StringRef path) {
+           return llvm::any_of(scan(path).directives, [&](const Directive &directive) {
+             return directive.mayName(header) && search.find(directive.name, directive.quoted, path).empty();
+           });
+         });
+}
+
+llvm::StringSet<> Includes::closure(const Unit &unit) {
   SearchPath search(unit);
   llvm::StringSet<> seen;
   for (std::vector<std::string> pending{unit.file}; !pending.empty();) {
     std::string path = support::canonicalPath(pending.back(), unit.directory);
     pending.pop_back();
-    if (path == header)
-      return true;
     if (!seen.insert(path).second)
       continue;
     for (const Directive &directive : scan(path).directives)
       if (std::string found = search.find(directive.name, directive.quoted, path); !found.empty())
         pending.push_back(std::move(found));
   }
-  return false;
+  return seen;
 }
 
 std::vector<std::string> Includes::leadingChain(const Unit &unit) {

@@ -1,6 +1,8 @@
 #include "analyzer/driver/Analyze.h"
 
 #include "analyzer/driver/FixCheck.h"
+#include "analyzer/command/Database.h"
+#include "analyzer/embedded/Strings.h"
 #include "analyzer/frontend/LowerUnit.h"
 #include "analyzer/frontend/fixes/OverflowFixes.h"
 #include "analyzer/frontend/parse/Parse.h"
@@ -64,7 +66,7 @@ struct Pass {
   }
 
   report::UnitResult over(const command::Unit &unit, const Texts &texts) const {
-    if (!command::isPython(unit.file))
+    if (!command::isTriton(unit))
       return frontend::parseUnit(unit, *this, texts);
     report::UnitResult result =
         drive([&](intake::KernelSink &sink) { return triton::lowerFile(unit.file, sink, texts); });
@@ -86,9 +88,7 @@ void checkFixes(report::UnitResult &result, support::Sources &sources, const Req
   });
 }
 
-} // namespace
-
-report::UnitResult analyzeFile(const command::Unit &unit, const Request &request) {
+report::UnitResult analyzeText(const command::Unit &unit, const Request &request) {
   report::UnitResult result = Pass{request}.over(unit, {});
   support::Sources sources;
   if (unit.contents)
@@ -96,6 +96,14 @@ report::UnitResult analyzeFile(const command::Unit &unit, const Request &request
   checkFixes(result, sources, request,
              [&](const Pass &pass, const Texts &texts) { return pass.over(unit, texts); });
   return result;
+}
+
+} // namespace
+
+report::UnitResult analyzeFile(const command::Unit &unit, const Request &request) {
+  if (command::isPython(unit.file) && command::isCuda(unit))
+    return embedded::analyzeStrings(unit, [&](const command::Unit &text) { return analyzeText(text, request); });
+  return analyzeText(unit, request);
 }
 
 report::UnitResult analyzeParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,

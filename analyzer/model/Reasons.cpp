@@ -96,6 +96,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {Unfinished, "unfinished", Weight::Gap, "its analysis did not finish",
      "raise --time-limit or --memory-limit, or lower --budget"},
     {NoModel, "no-model", Weight::Gap, "{0}", "review it yourself; a setting cannot help"},
+    {BuiltAtRunTime, "built-at-run-time", Weight::Gap, "its source is a string that is built at run time",
+     "hand the compiler a plain string with -D options, or analyse the generated text as a .cu file"},
     {NeverInstantiated, "never-instantiated", Weight::Gap,
      "never instantiated; give --instantiate '{0}<...>' with its template arguments",
      "name an instantiation with --instantiate, or analyse a unit that launches it"},

@@ -51,6 +51,7 @@ enum class Reason : uint8_t {
   LostLaunch,
   Unfinished,
   NoModel,
+  BuiltAtRunTime,
   NeverInstantiated,
   OnlyTraps,
   NoCheck,

@@ -33,7 +33,9 @@ constexpr size_t kMostNotesShown = 20;
 Error checkOutput(const std::string &path, OutputKind kind, const Inputs &inputs) {
   if (path.empty() || path == "-")
     return Error::success();
-  if (llvm::any_of(inputs.units, [&](const command::Unit &unit) { return fs::equivalent(unit.file, path); }))
+  const auto isIt = [&](const command::Unit &unit) { return fs::equivalent(unit.file, path); };
+  if (llvm::any_of(inputs.units, isIt) ||
+      llvm::any_of(inputs.included, [&](const Included &file) { return isIt(file.unit); }))
     return support::failure("cannot write " + path + ": it is an input");
   if (Error error = checkReplaceable(path, kind))
     return error;
@@ -99,6 +101,10 @@ public:
 private:
   /// They join the remarks, which SARIF carries.
   void sayNotes() {
+    for (const auto &[path, reason] : inputs.leftOut)
+      if (!runner.hasRead(path))
+        inputs.notes.insert(
+            (support::relativeTo(path, here) + " has kernels and was passed over: " + reason).str());
     for (auto [index, text] : llvm::enumerate(inputs.notes)) {
       result.remarks.push_back(text);
       if (index < kMostNotesShown || arguments.verbose)

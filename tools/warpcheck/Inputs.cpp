@@ -3,7 +3,9 @@
 #include "analyzer/command/Database.h"
 #include "analyzer/command/DevicePass.h"
 #include "analyzer/command/Includes.h"
+#include "analyzer/embedded/Sources.h"
 #include "analyzer/support/Files.h"
+#include "tools/warpcheck/Survey.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -19,9 +21,9 @@ using command::Unit;
 using llvm::StringRef;
 
 /// A file that cannot be read counts, so that its fault is reported.
-bool mentions(const std::string &path, StringRef word) {
+bool mentions(StringRef path, llvm::ArrayRef<StringRef> words) {
   auto text = llvm::expectedToOptional(support::readSource(path));
-  return !text || StringRef(*text).contains(word);
+  return !text || llvm::any_of(words, [&](StringRef word) { return StringRef(*text).contains(word); });
 }
 
 /// Hidden folders, CMake's probes and installed packages are not the project's code.
@@ -51,31 +53,76 @@ public:
       else
         addFile(given);
     }
+    // Last, so that a unit that is asked for itself is reported whole.
+    for (const Unit &unit : database)
+      if (llvm::any_of(inputs.headers,
+                       [&](const std::string &header) { return includes.reaches(unit, header); }))
+        add(unit, inputs.includers);
     return std::move(inputs);
   }
 
-  bool excludedAny = false;
+  /// A hook may well be handed only files that are excluded or have no kernel.
+  bool mayFindNothing = false;
 
 private:
   void addFile(const std::string &given) {
+    mayFindNothing = true;
     llvm::SmallString<256> absolute(given);
     llvm::sys::path::make_absolute(support::canonicalPath("."), absolute);
     Unit unit{.file = absolute.str().str()};
-    if (database.empty() || command::isPython(given)) {
-      add(unit, inputs.units);
+    if (command::isPython(given)) {
+      // It may import the decorator from a module of its own.
+      addPython(unit.file, {"triton", "jit"});
       return;
     }
-    std::string path = support::canonicalPath(given);
+    const std::string path = support::canonicalPath(given);
     bool listed = false;
     for (const Unit &entry : database)
       if (support::canonicalPath(entry.file) == path) {
         listed = true;
         add(entry, inputs.units);
       }
-    if (listed)
+    if (listed || isExcluded(path))
       return;
-    const Unit &lender = lenderFor(path);
-    add({.file = unit.file, .flags = lender.flags, .directory = lender.directory}, inputs.units);
+    if (!database.empty()) {
+      const Unit &lender = lenderFor(path);
+      unit.flags = lender.flags;
+      unit.directory = lender.directory;
+    }
+    if (isPlainHeader(unit)) {
+      inputs.notes.insert(given + " was passed over: it has no device code");
+    } else if (database.empty()) {
+      add(unit, inputs.units);
+    } else {
+      inputs.headers.insert(path);
+      addIncluded(unit, {});
+    }
+  }
+
+  bool isPlainHeader(Unit unit) {
+    llvm::append_range(unit.flags, arguments.compilerFlags);
+    return isHeader(unit.file) && !unit.file.ends_with(".cuh") &&
+           llvm::none_of(includes.closure(unit).keys(), [](StringRef path) {
+             return mentions(path, {"__global__", "__device__", "<<<", "threadIdx", ".cuh"});
+           });
+  }
+
+  void addPython(const std::string &path, llvm::ArrayRef<StringRef> tritonWords) {
+    if (mentions(path, tritonWords))
+      add({.file = path}, inputs.units);
+    auto text = llvm::expectedToOptional(support::readSource(path));
+    if (!text || !embedded::mayHoldCuda(*text) || isExcluded(path))
+      return;
+    add({.file = path, .flags = {"-x", "cu"}}, inputs.units);
+    if (embedded::definesKernel(*text))
+      inputs.leftOut[support::canonicalPath(path)] = "nothing in sight hands its CUDA to a compiler";
+  }
+
+  void addIncluded(const Unit &unit, const std::set<std::string> &includers) {
+    std::vector<Unit> variants;
+    add(unit, variants);
+    for (Unit &variant : variants)
+      inputs.included.push_back({std::move(variant), includers});
   }
 
   /// A unit that includes the file, or else the nearest in the tree.
@@ -96,17 +143,36 @@ private:
     for (const Unit &unit : database)
       if (std::string path = support::canonicalPath(unit.file); support::relativeTo(path, folder) != path)
         add(unit, inputs.units);
+    const std::set<std::string> files = filesIn(folder);
+    for (const std::string &path : files)
+      if (command::isPython(path))
+        addPython(path, {"triton"});
+    const Survey survey(files);
     // With no database to say where the headers are, these are the likely places.
-    std::vector<std::string> guesses{"-idirafter" + folder, "-idirafter" + folder + "/include"};
-    for (const std::string &path : filesIn(folder)) {
-      StringRef extension = llvm::sys::path::extension(path);
-      if (command::isPython(path) && mentions(path, "triton"))
-        add({.file = path}, inputs.units);
-      else if (database.empty() && extension == ".cu")
-        add({.file = path, .flags = guesses}, inputs.units);
-      else if (database.empty() && extension == ".cuh" && mentions(path, "__global__"))
-        add({.file = path, .flags = guesses}, inputs.headers);
+    const std::vector<std::string> guesses{"-idirafter" + folder, "-idirafter" + folder + "/include"};
+    for (const auto &[path, file] : survey.files) {
+      const Unit unit{.file = path, .flags = guesses};
+      if (!database.empty()) {
+        if (file.definesKernel)
+          addThroughDatabase(path);
+      } else if (isCudaSource(path) && (file.includers.empty() || file.hasMain)) {
+        add(unit, inputs.units);
+      } else if (isCudaSource(path) || (isHeader(path) && survey.leadsToKernel(path))) {
+        addIncluded(unit, file.includers);
+      } else if (file.definesKernel && !isExcluded(path)) {
+        inputs.leftOut[support::canonicalPath(path)] =
+            "its name does not say that it is CUDA; name it to analyse it";
+      }
     }
+  }
+
+  void addThroughDatabase(const std::string &file) {
+    const std::string path = support::canonicalPath(file);
+    if (isExcluded(path))
+      return;
+    if (isHeader(file))
+      inputs.headers.insert(path);
+    inputs.leftOut[path] = "no unit of the compile database reads it; name it to analyse it";
   }
 
   std::set<std::string> filesIn(const std::string &folder) {
@@ -129,14 +195,14 @@ private:
 
   bool isExcluded(const std::string &path) {
     bool excluded = settings.excludes(support::canonicalPath(path));
-    excludedAny |= excluded;
+    mayFindNothing |= excluded;
     return excluded;
   }
 
   void add(Unit unit, std::vector<Unit> &to) {
     if (isExcluded(unit.file))
       return;
-    if (command::isPython(unit.file)) {
+    if (command::isTriton(unit)) {
       if (seen.insert({support::canonicalPath(unit.file)}).second)
         to.push_back(std::move(unit));
       return;
@@ -181,8 +247,8 @@ llvm::Expected<Inputs> findInputs(const Arguments &arguments, const project::Set
   }
   Finder finder(arguments, settings, std::move(database));
   Inputs inputs = finder.find();
-  // A hook may well be handed only excluded files; a folder with nothing to check is a mistake.
-  if (inputs.units.empty() && inputs.headers.empty() && inputs.errors.empty() && !finder.excludedAny)
+  if (inputs.units.empty() && inputs.included.empty() && inputs.leftOut.empty() && inputs.errors.empty() &&
+      !finder.mayFindNothing)
     return support::failure("found no CUDA or Triton file in " + llvm::join(arguments.paths, ", "));
   return inputs;
 }

@@ -1,5 +1,6 @@
 #include "tools/warpcheck/Runner.h"
 
+#include "analyzer/command/Database.h"
 #include "analyzer/command/DevicePass.h"
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/Salvage.h"
@@ -11,7 +12,6 @@
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
@@ -53,6 +53,18 @@ UnitResult resultOf(const Unit &unit, llvm::Expected<UnitResult> result, const d
   return saved;
 }
 
+/// Keeps the kernels that lie in one of the headers or call into one, with their findings.
+void keepWhatConcerns(const std::set<std::string> &headers, UnitResult &result) {
+  std::erase_if(result.kernels, [&](const report::KernelVerdict &kernel) {
+    return !headers.contains(kernel.location.file) &&
+           llvm::none_of(kernel.spans, [&](const auto &span) { return headers.contains(span.file); });
+  });
+  std::erase_if(result.findings, [&](const report::Finding &finding) {
+    return !headers.contains(finding.location.file) &&
+           std::ranges::count(result.kernels, finding.kernelLocation, &report::KernelVerdict::location) == 0;
+  });
+}
+
 double totalOf(const report::Timings &timings) {
   return timings.parse + timings.lower + timings.run + timings.solve;
 }
@@ -71,17 +83,11 @@ Runner::Runner(const Arguments &arguments, const Options &options)
 
 UnitResult Runner::run(const Inputs &inputs) {
   analyse(inputs.units);
-  if (!inputs.headers.empty()) {
-    llvm::StringSet<> read;
-    for (const UnitResult &result : results)
-      for (llvm::StringRef path : result.inputs)
-        if (path.ends_with(".cuh"))
-          read.insert(support::canonicalPath(path));
-    std::vector<Unit> unread = inputs.headers;
-    std::erase_if(unread,
-                  [&](const Unit &header) { return read.contains(support::canonicalPath(header.file)); });
-    analyse(unread);
-  }
+  const size_t whole = results.size();
+  analyse(inputs.includers);
+  for (UnitResult &result : llvm::drop_begin(results, whole))
+    keepWhatConcerns(inputs.headers, result);
+  analyseUnread(inputs.included);
   if (cache && cached < results.size())
     cache->prune();
   std::vector<UnitResult> all{{.errors = {inputs.errors.begin(), inputs.errors.end()}}};
@@ -89,9 +95,39 @@ UnitResult Runner::run(const Inputs &inputs) {
   return report::merge(all);
 }
 
+/// The outermost files go first, since they may read the others.
+void Runner::analyseUnread(std::vector<Included> pending) {
+  while (!pending.empty()) {
+    std::erase_if(pending,
+                  [&](const Included &file) { return hasRead(support::canonicalPath(file.unit.file)); });
+    llvm::StringSet<> waiting;
+    for (const Included &file : pending)
+      waiting.insert(file.unit.file);
+    std::vector<Unit> outermost;
+    for (const Included &file : pending)
+      if (llvm::none_of(file.includers, [&](const std::string &path) { return waiting.contains(path); }))
+        outermost.push_back(file.unit);
+    // What is left includes itself in a ring.
+    if (outermost.empty())
+      llvm::append_range(outermost, llvm::map_range(pending, std::mem_fn(&Included::unit)));
+    analyse(outermost);
+  }
+}
+
+void Runner::noteWhatWasRead(const Unit &unit, const UnitResult &result) {
+  for (const report::KernelVerdict &kernel : result.kernels)
+    read.insert(kernel.location.file);
+  if (command::isPython(unit.file))
+    return;
+  read.insert(support::canonicalPath(unit.file));
+  for (const std::string &path : result.inputs)
+    if (lookedUp.insert(path).second)
+      read.insert(support::canonicalPath(path));
+}
+
 std::string Runner::requestOf(const Unit &unit) const {
   std::vector<std::string> words{unit.file};
-  if (!command::isPython(unit.file))
+  if (!command::isTriton(unit))
     words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
   llvm::append_range(words, unit.instantiations);
   for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
@@ -134,6 +170,8 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   support::runInWorkers(units.size(), jobs, arguments.limits, job, done,
                         [&](size_t, llvm::StringRef checkpoint) { salvage.add(checkpoint); });
   showProgress("");
+  for (auto [unit, result] : llvm::zip(given, llvm::ArrayRef(results).take_back(given.size())))
+    noteWhatWasRead(unit, result);
 }
 
 void Runner::showProgress(llvm::StringRef text) const {

@@ -4,6 +4,8 @@
 #include "analyzer/project/KernelMemo.h"
 #include "tools/warpcheck/Inputs.h"
 
+#include <llvm/ADT/StringSet.h>
+
 namespace warpcheck::cli {
 
 /// Gets each unit's result, from the cache or from a worker process.
@@ -14,11 +16,17 @@ public:
   /// The merged result. It does not depend on the order in which workers finish.
   report::UnitResult run(const Inputs &inputs);
 
+  /// Whether the run came upon this canonical path: a unit was it or included it, or in Python, a kernel lies
+  /// there.
+  bool hasRead(llvm::StringRef path) const { return read.contains(path); }
+
   /// What --stats prints.
   void printStatistics(llvm::raw_ostream &out) const;
 
 private:
   void analyse(llvm::ArrayRef<command::Unit> given);
+  void analyseUnread(std::vector<Included> pending);
+  void noteWhatWasRead(const command::Unit &unit, const report::UnitResult &result);
   std::string requestOf(const command::Unit &unit) const;
   void showProgress(llvm::StringRef text) const;
 
@@ -29,6 +37,8 @@ private:
   project::KernelMemo memo;
   std::vector<std::string> files;
   std::vector<report::UnitResult> results; ///< of each of those files
+  llvm::StringSet<> read;
+  llvm::StringSet<> lookedUp; ///< the inputs of results, as they spell them
   size_t cached = 0;
   double precompileSeconds = 0;
 };
