@@ -1,7 +1,7 @@
 #include "analyzer/driver/Analyze.h"
 
-#include "analyzer/driver/FixCheck.h"
 #include "analyzer/command/Database.h"
+#include "analyzer/driver/FixCheck.h"
 #include "analyzer/embedded/Strings.h"
 #include "analyzer/frontend/LowerUnit.h"
 #include "analyzer/frontend/fixes/OverflowFixes.h"
@@ -102,7 +102,8 @@ report::UnitResult analyzeText(const command::Unit &unit, const Request &request
 
 report::UnitResult analyzeFile(const command::Unit &unit, const Request &request) {
   if (command::isPython(unit.file) && command::isCuda(unit))
-    return embedded::analyzeStrings(unit, [&](const command::Unit &text) { return analyzeText(text, request); });
+    return embedded::analyzeStrings(unit,
+                                    [&](const command::Unit &text) { return analyzeText(text, request); });
   return analyzeText(unit, request);
 }
 
@@ -110,7 +111,8 @@ report::UnitResult analyzeParsedUnit(clang::ASTContext &context, clang::Preproce
                                      const Request &request, Fixes fixes) {
   const frontend::ParsedUnit unit(context, preprocessor);
   report::UnitResult result = unit.visit(Pass{request});
-  if (fixes == Fixes::Unchecked) return result;
+  if (fixes == Fixes::Unchecked)
+    return result;
   support::Sources sources;
   sources.set(unit.path(), unit.text().str());
   checkFixes(result, sources, request,

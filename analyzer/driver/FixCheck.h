@@ -15,9 +15,10 @@ namespace warpcheck::driver {
 using Reanalysis = llvm::function_ref<report::UnitResult(const std::map<std::string, std::string> &texts,
                                                          const std::set<std::string> &kernels)>;
 
-/// Keeps a fix of an overflow only if with it the unit compiles, and its kernels have no wrap left but those of
-/// findings without a fix. A fix that leaves a wrap is extended by the fix for that. Failing this, the finding's
-/// next fix is tried, and the last is withdrawn with a note. One fix remains, or an unsafe one and a safe one.
+/// Keeps a fix of an overflow only if with it the unit compiles, and its kernels have no wrap left but those
+/// of findings without a fix. A fix that leaves a wrap is extended by the fix for that. Failing this, the
+/// finding's next fix is tried, and the last is withdrawn with a note. One fix remains, or an unsafe one and
+/// a safe one.
 ///
 /// All fixes are tried together, so one reanalysis is enough unless some fail. Each runs in a worker of its
 /// own, whose crash or time limit costs only the fixes. `sources` holds the texts that gave `result`.

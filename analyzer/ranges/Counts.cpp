@@ -97,7 +97,8 @@ private:
           index, flatRoutesFrom(index));
   }
 
-  /// A loaded number that is used as it stands may be a label or a row, which are few. One that another index is added to is the start of a range.
+  /// A loaded number that is used as it stands may be a label or a row, which are few. One that another index
+  /// is added to is the start of a range.
   void considerStart(OpId narrowed) {
     const OpId wide = kernel.ops[narrowed].input();
     if (!flow.has(wide, kLoadedIndex) || wideProductIn(flow, wide) != kNone)

@@ -23,7 +23,8 @@ bool passesOn(const Op &op) {
 class Collector {
 public:
   Collector(const Dataflow &flow, const Candidate &candidate)
-      : flow(flow), kernel(flow.kernel), candidate(candidate), offset(candidate.bounded != kNone ? candidate.bounded : candidate.value) {}
+      : flow(flow), kernel(flow.kernel), candidate(candidate),
+        offset(candidate.bounded != kNone ? candidate.bounded : candidate.value) {}
 
   std::vector<OpId> run() {
     operations.insert(candidate.op);

@@ -89,6 +89,60 @@ __global__ void heap(int **blocks) {
 
 __global__ void parent(unsigned *out) { barePercent<<<1, 32>>>(out); }
 
+struct Plan {
+  using Cell = float;
+};
+template <class T> __device__ T *carve(char *pool) { return reinterpret_cast<T *>(pool); }
+template <class P> __global__ void noTypename(char *pool) {
+  *carve<P::Cell>(pool) = P::Cell(sizeof(P::Cell) + alignof(P::Cell));
+}
+template __global__ void noTypename<Plan>(char *);
+
+template <bool Hinted> __global__ void discardedAsm(int *out) {
+  if constexpr (Hinted)
+    asm("add.s32 %0, %1, %2;" : "=r"(out[0]) : "r"(out[1]));
+  else
+    asm("mov.s32 %0, %1;" : "=r"(out[0]) : "r"(out[1]));
+}
+template __global__ void discardedAsm<false>(int *);
+
+__global__ void pastedText(int *out) {
+  static constexpr char kOperation[] = "add";
+  asm("%1.s32 %0, %0, 1;" : "+r"(out[0]) : "C"(kOperation));
+}
+
+__global__ void pointerAndZero(int *out, int *more) {
+  if (more > 0 && 0 < out && more >= NULL && out != false)
+    *out = *more;
+}
+
+__global__ void atomics(int *flag, float *sum, int4 *wide) {
+  __nv_atomic_add(sum, 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+  __nv_atomic_store_n(flag, __nv_atomic_load_n(flag + 1, __NV_ATOMIC_ACQUIRE), __NV_ATOMIC_RELEASE);
+  atomicCAS(wide, atomicExch_block(wide + 1, int4{}), int4{});
+}
+
+struct alignas(2) Loose {
+  alignas(1) int value;
+};
+__global__ void looseAttributes(Loose *out) {
+  __device__ __shared__ int last;
+  const auto thread = threadIdx;
+#pragma unroll
+#pragma unroll
+  for (int i = 0; i < 2; ++i)
+    switch (out[i].value) {
+    case 0: int twice = 2 * thread.x; out[i].value = twice; break;
+    case 1: out[i].value = last;
+    }
+}
+
+template <int Width> __global__ void spacedLaunch(int *out) { out[threadIdx.x] = Width; }
+void launchSpaced(int *out) {
+  spacedLaunch<1> << <1, (64 >> 1) >> > (out);
+  spacedLaunch<2><<<1, 32>> >(out);
+}
+
 __noinline__ __device__ int notInlined() { return 1; }
 
 int host(float x, size_t n) {

@@ -90,7 +90,7 @@ void run(const char *name, Kernel kernel) {
         threadIdx.x = thread;
         // A negative stride stays within the tensor: an unsigned remainder of less than 0 means nothing.
         traceOf(kernel, 100, 3, 250, 310, 128, 2 * sign, block == 0 ? 1 : sign, 4,
-               0xfedcba98 + block * 0x3779b1);
+                0xfedcba98 + block * 0x3779b1);
         const bool inRange = trace.lowest >= 0 && trace.highest < 1 << 20;
         std::printf(inRange ? " %lx" : " -", trace.digest);
       }

@@ -29,7 +29,8 @@ TEST(Dialect, TakesWhatOnlyNvccTakes) {
   EXPECT_THAT(result.errors, IsEmpty());
   EXPECT_THAT(result.remarks, IsEmpty());
   for (const char *name : {"constructedShared", "noTemplateKeyword", "barePercent", "noCommas", "listToPair",
-                           "intrinsics", "bytes"})
+                           "intrinsics", "bytes", "noTypename", "discardedAsm", "pastedText",
+                           "pointerAndZero", "atomics", "looseAttributes", "spacedLaunch"})
     EXPECT_NE(statusOf(result, name), Status::Skipped);
 }
 

@@ -163,7 +163,8 @@ private:
     const Expr &other = *(sides.front() == &expression ? sides.back() : sides.front());
     if (use.type->isUnsignedIntegerType()) {
       const bool staysUnsigned = flow.isWide(use.type) || (isWide(other) && isUnsigned(other));
-      if (!staysUnsigned && std::max(howNegative(flow, expression), howNegative(flow, other)) != Negative::Never)
+      if (!staysUnsigned &&
+          std::max(howNegative(flow, expression), howNegative(flow, other)) != Negative::Never)
         giveType(expression, /*toUnsigned=*/true);
     } else if (wasUnsigned(expression)) {
       giveType(expression, /*toUnsigned=*/mayBeNegative(expression));

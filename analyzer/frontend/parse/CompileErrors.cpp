@@ -58,7 +58,9 @@ CompileErrors::Error CompileErrors::classify(const clang::Diagnostic &diagnostic
                sources.getFileOffset(diagnostic.getLocation()) + 2 >=
                    sources.getFileIDSize(sources.getFileID(diagnostic.getLocation()));
   bool syntaxWhole = isSemantic(diagnostic.getID()) || (followsError && !atEnd);
-  return {.contained = syntaxWhole && !function->hasAttr<clang::CUDAGlobalAttr>(), .function = function};
+  return {.contained = syntaxWhole && !function->hasAttr<clang::CUDAGlobalAttr>(),
+          .leavesSyntaxWhole = syntaxWhole,
+          .function = function};
 }
 
 void CompileErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
@@ -80,6 +82,9 @@ void CompileErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
 }
 
 void CompileErrors::readLosses(const clang::ASTContext &context) {
+  std::erase_if(errors, [](const Error &error) {
+    return error.function && error.leavesSyntaxWhole && isUninstantiatedTemplate(*error.function);
+  });
   losses.read(context);
   const MissingHeaders missing = missingHeadersOf(sema->getPreprocessor());
   isIncomplete = !missing.empty();

@@ -41,6 +41,7 @@ private:
   struct Error {
     std::string text; ///< with its notes, as Clang prints it
     bool contained = false;
+    bool leavesSyntaxWhole = false;
     const clang::FunctionDecl *function = nullptr;
   };
   Error classify(const clang::Diagnostic &diagnostic) const;

@@ -1,9 +1,11 @@
 #include "analyzer/frontend/parse/Dialect.h"
 
 #include "analyzer/command/Toolkit.h"
+#include "analyzer/frontend/parse/ExecutionSpaces.h"
+#include "analyzer/frontend/parse/InlineAsm.h"
 #include "analyzer/frontend/parse/Instantiations.h"
+#include "analyzer/frontend/parse/Macros.h"
 #include "analyzer/frontend/parse/MissingHeaders.h"
-#include "analyzer/frontend/parse/NvccTokens.h"
 #include "analyzer/frontend/parse/SharedVariables.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -22,13 +24,19 @@ namespace warpcheck::frontend {
 namespace {
 
 /// Errors for code that nvcc takes, after which Clang goes on with just the meaning that nvcc gives it.
-constexpr std::array<unsigned, 5> kRecoveredErrors{
+constexpr auto kRecoveredErrors = std::to_array<unsigned>({
     clang::diag::err_missing_dependent_template_keyword,
     clang::diag::err_attributes_not_allowed, // __shared__ alignas(16) T x
     clang::diag::err_attributes_misplaced,
     clang::diag::err_pragma_loop_precedes_nonloop, // a stray #pragma unroll
     clang::diag::err_attribute_invalid_on_decl,
-};
+    clang::diag::err_pragma_loop_compatibility, // two of them
+    clang::diag::err_alignas_underaligned,
+    clang::diag::err_cuda_nonstatic_constdev, // __device__ __shared__ T x
+    clang::diag::err_member_extra_qualification,
+    clang::diag::err_switch_into_protected_scope,
+    clang::diag::err_template_param_shadow,
+});
 
 /// To Clang every lambda may run on the device; to nvcc only one that says so or lies in device code.
 bool runsOnDevice(const clang::FunctionDecl &function) {
@@ -47,11 +55,12 @@ PendingRepairs &pendingRepairs() {
 /// Sits in front of the tool's own consumer during the parse, and notes the device functions with errors.
 class ErrorWatch : public clang::DiagnosticConsumer {
 public:
-  ErrorWatch(clang::Sema &sema, Instantiations instantiations, bool keepRepairs)
+  ErrorWatch(clang::Sema &sema, Instantiations instantiations, ExecutionSpaces &spaces, bool keepRepairs)
       : next(sema.getDiagnostics().getClient()), owned(sema.getDiagnostics().takeClient()), sema(sema),
-        instantiations(std::move(instantiations)), keepRepairs(keepRepairs) {}
+        instantiations(std::move(instantiations)), spaces(spaces), keepRepairs(keepRepairs) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
+    spaces.note(diagnostic, level == clang::DiagnosticsEngine::Note);
     if (level != clang::DiagnosticsEngine::Note)
       silent = instantiations.concernsAnotherUnit(diagnostic) || keepBack(diagnostic);
     if (level >= clang::DiagnosticsEngine::Error)
@@ -83,6 +92,7 @@ private:
   std::unique_ptr<clang::DiagnosticConsumer> owned;
   clang::Sema &sema;
   Instantiations instantiations;
+  ExecutionSpaces &spaces;
   bool keepRepairs;
   Functions damaged;
   bool silent = false;
@@ -111,19 +121,29 @@ public:
 
   void InitializeSema(clang::Sema &sema) override {
     this->sema = &sema;
-    watch = new ErrorWatch(sema, std::move(instantiations), keepRepairs);
+    watch = new ErrorWatch(sema, std::move(instantiations), spaces, keepRepairs);
     sema.getDiagnostics().setClient(watch, /*ShouldOwnClient=*/true);
   }
 
   /// Each instantiated function comes by here too. What a precompiled header holds was finished with it.
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     llvm::append_range(parsed, group);
+    for (clang::Decl *decl : group)
+      if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(decl)) {
+        hideDynamicSharedNames(*function);
+        HandleCXXImplicitFunctionInstantiation(function);
+      }
     return true;
+  }
+  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl *function) override {
+    if (clang::FunctionDecl *pattern = function->getTemplateInstantiationPattern(/*ForDefinition=*/false))
+      pattern->setIsUsed();
   }
   void HandleInterestingDecl(clang::DeclGroupRef) override {}
 
   void HandleTranslationUnit(clang::ASTContext &) override {
     Functions damaged = watch->detach();
+    llvm::append_range(pendingRepairs().repairs, spaces.repairs(*sema, parsed));
     for (clang::Decl *decl : parsed)
       finish(*decl, damaged);
     // Every user of a precompiled header would load and walk all these functions, for errors that it lacks.
@@ -135,6 +155,7 @@ private:
   Instantiations instantiations;
   bool keepRepairs;
   std::vector<clang::Decl *> parsed;
+  ExecutionSpaces spaces;
   clang::Sema *sema = nullptr;
   ErrorWatch *watch = nullptr; ///< owned by the engine
 };
@@ -153,8 +174,7 @@ void supplyHeaders(clang::CompilerInstance &compiler) {
   for (const auto &folder : compiler.getHeaderSearchOpts().UserEntries)
     if (auto cccl = compiler.getFileManager().getOptionalDirectoryRef(folder.Path + "/cccl"))
       preprocessor.getHeaderSearchInfo().AddSystemSearchPath({*cccl, clang::SrcMgr::C_System, false});
-  preprocessor.setPredefines(preprocessor.getPredefines() + "\n#include \"" + command::preludePath() +
-                             "\"\n");
+  includeOwnHeader(preprocessor, command::preludePath());
 }
 
 class DialectAction : public clang::PluginASTAction {
@@ -181,7 +201,7 @@ public:
       compiler.getDiagnostics().setSeverity(error, clang::diag::Severity::Ignored, {});
     supplyHeaders(compiler);
     supplyMissingHeaders(compiler.getPreprocessor());
-    defineNvccWhereSafe(compiler.getPreprocessor());
+    defineMacrosAsNvcc(compiler.getPreprocessor());
     pendingRepairs() = {.compiler = &compiler};
     if (instantiationSource() && compiler.getFrontendOpts().ProgramAction != clang::frontend::GeneratePCH)
       llvm::append_range(requested, instantiationSource()(file));
@@ -205,6 +225,12 @@ void enableNvccDialect(InstantiationSource source) {
 }
 
 PendingRepairs takePendingRepairs() { return std::exchange(pendingRepairs(), {}); }
+
+bool isUninstantiatedTemplate(const clang::FunctionDecl &function) {
+  // Calls of an invalid template fail without instantiating it.
+  return function.isDependentContext() && !function.isInvalidDecl() && function.hasBody() &&
+         !function.isUsed(/*CheckUsedAttr=*/false);
+}
 
 llvm::SmallVector<const clang::FunctionDecl *, 2> currentFunctions(const clang::Sema &sema) {
   llvm::SmallVector<const clang::FunctionDecl *, 2> functions;

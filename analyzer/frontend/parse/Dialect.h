@@ -37,6 +37,9 @@ struct PendingRepairs {
 /// What this thread's last parse needs in order to be read as nvcc reads it.
 PendingRepairs takePendingRepairs();
 
+/// After a parse: nvcc would never have read this function's body.
+bool isUninstantiatedTemplate(const clang::FunctionDecl &function);
+
 /// The function whose body Clang is parsing or instantiating, then those around it.
 llvm::SmallVector<const clang::FunctionDecl *, 2> currentFunctions(const clang::Sema &sema);
 

@@ -176,9 +176,9 @@ private:
   std::string header;
 };
 
-/// Placeholders have to come before the headers that they complete.
+/// A precompiled header is past repair.
 command::Unit sourceFor(command::Unit unit, llvm::ArrayRef<Repair> repairs) {
-  if (std::ranges::count(repairs, Repair::Kind::Declaration, &Repair::kind) != 0)
+  if (!llvm::all_of(repairs, [&](const Repair &repair) { return repair.staysIn(unit.file); }))
     unit.precompiledHeader.clear();
   return unit;
 }
@@ -201,6 +201,7 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
   bool retry = false;
   auto parsed = [&](clang::ASTContext &context) {
     double seconds = support::cpuSeconds() - started;
+    llvm::append_range(errors.repairs, takePendingRepairs().repairs);
     llvm::erase_if(errors.repairs, [&](const Repair &repair) { return llvm::is_contained(repairs, repair); });
     retry = mayRetry && !errors.stopped && !errors.repairs.empty();
     errors.readLosses(context);
@@ -293,7 +294,8 @@ std::optional<std::vector<std::string>> precompileHeader(const command::Unit &he
   compilation.compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
   compilation.compiler->getFrontendOpts().DisableFree = support::inWorker();
   PrecompileAction action(header.file);
-  if (!compilation.compiler->ExecuteAction(action) || !compilation.errors.empty() || !action.guarded)
+  if (!compilation.compiler->ExecuteAction(action) || !compilation.errors.empty() || !action.guarded ||
+      !takePendingRepairs().repairs.empty())
     return std::nullopt;
   return compilation.inputs();
 }

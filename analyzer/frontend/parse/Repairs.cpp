@@ -1,9 +1,12 @@
 #include "analyzer/frontend/parse/Repairs.h"
 
 #include "analyzer/command/Toolkit.h"
+#include "analyzer/frontend/parse/Macros.h"
+#include "analyzer/frontend/parse/TokenEditor.h"
 #include "analyzer/frontend/parse/UndeclaredNames.h"
 
 #include <clang/AST/Decl.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
@@ -11,133 +14,200 @@
 namespace warpcheck::frontend {
 namespace {
 
-namespace tok = clang::tok;
+using clang::DiagnosticsEngine;
+using Kind = Repair::Kind;
+
+/// What newer toolkits have dropped. It is supplied only to code that misses it, since other code may use
+/// the names for something else.
+struct RemovedNames {
+  llvm::StringLiteral scope;
+  llvm::StringLiteral names;
+  llvm::StringLiteral header;
+};
+
+constexpr std::array kRemovedNames{
+    RemovedNames{"", "texture surface textureReference surfaceReference", "warpcheck_nvcc_textures.h"},
+    RemovedNames{"cub", "Sum Difference Division Max Min Equality Inequality LaneId CTA_SYNC WARP_SYNC",
+                 "warpcheck_nvcc_cub.h"},
+};
+
+/// Null unless the diagnostic has an argument of this kind there.
+template <class Pointee>
+const Pointee *argument(const clang::Diagnostic &error, unsigned index,
+                        DiagnosticsEngine::ArgumentKind kind) {
+  if (index >= error.getNumArgs() || error.getArgKind(index) != kind)
+    return nullptr;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how a diagnostic holds types and declarations.
+  return reinterpret_cast<const Pointee *>(error.getRawArg(index));
+}
+
+clang::QualType typeArgument(const clang::Diagnostic &error, unsigned index) {
+  return clang::QualType::getFromOpaquePtr(argument<void>(error, index, DiagnosticsEngine::ak_qualtype));
+}
+
+bool isInName(char byte) { return llvm::isAlnum(byte) || byte == '_'; }
+
+/// A token, and the text around its spelling.
+struct Spot {
+  Spot(clang::SourceLocation location, const clang::SourceManager &sources)
+      : place(TokenPlace::of(location, sources)) {
+    const llvm::StringRef text = sources.getBufferData(sources.getDecomposedSpellingLoc(location).first);
+    before = text.take_front(place.offset).rtrim();
+    from = text.substr(place.offset);
+  }
+
+  TokenPlace place;
+  llvm::StringRef before; ///< without the white space at its end
+  llvm::StringRef from;
+};
 
 /// `T::get<3>(x)` was read as two comparisons, which shows when the template is instantiated.
-std::optional<Repair> templateKeywordBefore(clang::SourceLocation name, const clang::SourceManager &sources) {
-  auto [file, offset] = sources.getDecomposedSpellingLoc(name);
-  llvm::StringRef text = sources.getBufferData(file);
-  llvm::StringRef after =
-      text.substr(offset).drop_while([](char byte) { return llvm::isAlnum(byte) || byte == '_'; });
-  llvm::StringRef before = text.take_front(offset).rtrim();
-  if (!after.ltrim().starts_with("<") ||
-      !(before.consume_back("::") || before.consume_back("->") || before.consume_back(".")))
+std::optional<Repair> templateKeywordBefore(const Spot &name) {
+  if (!name.from.drop_while(isInName).ltrim().starts_with("<") ||
+      !(name.before.ends_with("::") || name.before.ends_with("->") || name.before.ends_with(".")))
     return std::nullopt;
-  return Repair{Repair::Kind::TemplateKeyword, sources.getFilename(sources.getSpellingLoc(name)).str(),
-                static_cast<unsigned>(before.size())};
+  return Repair{Kind::InsertBefore, "template", name.place};
 }
 
 /// In `pair = {x, y}` with a `half2`, Clang also sees a way through `__half2_raw`.
-std::optional<Repair> typeBeforeList(const clang::Diagnostic &error) {
-  const clang::SourceManager &sources = error.getSourceManager();
-  const clang::SourceLocation place = sources.getSpellingLoc(error.getLocation());
-  llvm::StringRef text = sources.getCharacterData(place);
-  if (!text.consume_front("=") || !text.ltrim().starts_with("{") || error.getNumArgs() < 2 ||
-      error.getArgKind(1) != clang::DiagnosticsEngine::ak_qualtype)
+std::optional<Repair> typeBeforeList(Spot sign, clang::QualType type) {
+  if (!sign.from.consume_front("=") || !sign.from.ltrim().starts_with("{") || type.isNull())
     return std::nullopt;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how a diagnostic holds a type.
-  const auto type = clang::QualType::getFromOpaquePtr(reinterpret_cast<void *>(error.getRawArg(1)));
   const clang::TagDecl *record = type->getAsTagDecl();
   if (!record || !record->getDeclContext()->getRedeclContext()->isTranslationUnit())
     return std::nullopt;
-  return Repair{Repair::Kind::TypeOfList, sources.getFilename(place).str(), sources.getFileOffset(place),
-                record->getNameAsString()};
+  return Repair{Kind::InsertAfter, record->getNameAsString(), sign.place};
 }
 
-class Inserter {
-public:
-  Inserter(clang::Preprocessor &preprocessor, std::vector<Repair> repairs)
-      : preprocessor(preprocessor), repairs(std::move(repairs)) {}
+/// `p + n` becomes `p + __warpcheck_bytes + n`, and `p += n` becomes `p += __warpcheck_bytes = n`.
+std::optional<Repair> countBytes(const Spot &sign) {
+  const llvm::StringRef first = sign.from.take_front();
+  const llvm::StringRef second = sign.from.substr(1, 1);
+  if ((first != "+" && first != "-") || second == first)
+    return std::nullopt;
+  return Repair{Kind::InsertAfter, ("__warpcheck_bytes " + (second == "=" ? second : first)).str(),
+                sign.place};
+}
 
-  void operator()(const clang::Token &token) {
-    if (inserted > 0) {
-      --inserted;
-    } else if (token.isOneOf(tok::coloncolon, tok::arrow, tok::period)) {
-      if (wanted(Repair::Kind::TemplateKeyword, token))
-        insert({word("template", token)});
-    } else if (token.is(tok::equal)) {
-      if (const Repair *repair = wanted(Repair::Kind::TypeOfList, token))
-        insert({word(repair->type, token)});
-    } else if (token.isOneOf(tok::plus, tok::minus, tok::plusequal, tok::minusequal) &&
-               wanted(Repair::Kind::CountBytes, token)) {
-      // `p + n` becomes `p + __warpcheck_bytes + n`, and `p += n` becomes `p += __warpcheck_bytes = n`.
-      clang::Token second = token;
-      if (token.isOneOf(tok::plusequal, tok::minusequal))
-        second.setKind(tok::equal);
-      insert({word("__warpcheck_bytes", token), second});
-    }
-  }
+/// `p > 0` becomes `p > __warpcheck_address + 0`, and `0 < p` becomes `0 + __warpcheck_address < p`.
+std::optional<Repair> compareAsAddress(const Spot &sign, clang::QualType left, clang::QualType right) {
+  if (left.isNull() || right.isNull() || sign.from.find_first_of("<>=!") != 0 ||
+      sign.from.starts_with("<<") || sign.from.starts_with(">>"))
+    return std::nullopt;
+  const auto isAddress = [](clang::QualType type) { return type->isPointerType() || type->isArrayType(); };
+  const auto isNumber = [](clang::QualType type) { return type->isIntegerType() || type->isNullPtrType(); };
+  if (isAddress(left) && isNumber(right))
+    return Repair{Kind::InsertAfter, "__warpcheck_address +", sign.place};
+  if (isNumber(left) && isAddress(right))
+    return Repair{Kind::InsertBefore, "+ __warpcheck_address", sign.place};
+  return std::nullopt;
+}
 
-private:
-  const Repair *wanted(Repair::Kind kind, const clang::Token &token) const {
-    const clang::SourceManager &sources = preprocessor.getSourceManager();
-    clang::SourceLocation place = sources.getSpellingLoc(token.getLocation());
-    unsigned offset = sources.getFileOffset(place);
-    const auto found = llvm::find_if(repairs, [&](const Repair &repair) {
-      return repair.kind == kind && repair.offset == offset && repair.file == sources.getFilename(place);
-    });
-    return found == repairs.end() ? nullptr : &*found;
-  }
+/// `auto id = threadIdx;` needs the type that nvcc gives it. Clang's own cannot be copied.
+std::optional<Repair> copyOfCoordinates(const Spot &value) {
+  const llvm::StringRef name = value.from.take_while(isInName);
+  if (name == "threadIdx" || name == "blockIdx")
+    return Repair{Kind::InsertAfter, ".operator uint3()", value.place};
+  if (name == "blockDim" || name == "gridDim")
+    return Repair{Kind::InsertAfter, ".operator dim3()", value.place};
+  return std::nullopt;
+}
 
-  clang::Token word(llvm::StringRef spelling, clang::Token place) const {
-    place.setIdentifierInfo(preprocessor.getIdentifierInfo(spelling));
-    place.setKind(place.getIdentifierInfo()->getTokenID());
-    return place;
-  }
+std::optional<Repair> spacedLaunch(const Spot &spot) {
+  if ((spot.before.ends_with("<<") && spot.from.starts_with("<")) ||
+      (spot.before.ends_with(">>") && spot.from.starts_with(">")))
+    return Repair{Kind::SpacedLaunches};
+  return std::nullopt;
+}
 
-  void insert(llvm::ArrayRef<clang::Token> tokens) {
-    inserted = tokens.size();
-    preprocessor.EnterTokenStream(tokens.copy(preprocessor.getPreprocessorAllocator()),
-                                  /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
-  }
+std::optional<Repair> removedName(const Spot &name, const clang::DeclContext *context) {
+  const auto *space = llvm::dyn_cast_or_null<clang::NamespaceDecl>(context);
+  if (context && !space)
+    return std::nullopt;
+  for (const RemovedNames &removed : kRemovedNames)
+    if (removed.scope == (space ? space->getName() : "") &&
+        llvm::is_contained(llvm::split(removed.names, ' '), name.from.take_while(isInName)))
+      return Repair{Kind::Header, removed.header.str()};
+  return std::nullopt;
+}
 
-  clang::Preprocessor &preprocessor;
-  std::vector<Repair> repairs;
-  size_t inserted = 0; ///< our own tokens that are yet to come by
-};
-
-} // namespace
-
-std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sema *sema) {
-  if (auto placeholder = sema ? placeholderFor(error, *sema) : std::nullopt)
-    return Repair{.kind = Repair::Kind::Declaration, .placeholder = *std::move(placeholder)};
+std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
+  namespace diag = clang::diag;
   if (error.getLocation().isInvalid())
     return std::nullopt;
   const clang::SourceManager &sources = error.getSourceManager();
+  const auto spot = [&] { return Spot(error.getLocation(), sources); };
+  const auto endOfRange = [&] {
+    const bool hasRange = error.getNumRanges() > 0 && error.getRange(0).isValid();
+    return Spot(hasRange ? error.getRange(0).getEnd() : error.getLocation(), sources);
+  };
   switch (error.getID()) {
-  case clang::diag::err_typecheck_pointer_arith_void_type: {
-    clang::SourceLocation place = sources.getSpellingLoc(error.getLocation());
-    return Repair{Repair::Kind::CountBytes, sources.getFilename(place).str(), sources.getFileOffset(place)};
-  }
-  case clang::diag::err_ovl_unresolvable:
-  case clang::diag::err_bound_member_function:
-  case clang::diag::err_template_kw_missing:
-    return templateKeywordBefore(error.getNumRanges() ? error.getRange(0).getEnd() : error.getLocation(),
-                                 sources);
-  case clang::diag::err_ovl_ambiguous_oper_binary: return typeBeforeList(error);
+  case diag::err_typecheck_pointer_arith_void_type: return countBytes(spot());
+  case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
+  case diag::err_typecheck_comparison_of_pointer_integer:
+  case diag::err_typecheck_invalid_operands:
+    return compareAsAddress(spot(), typeArgument(error, 0), typeArgument(error, 1));
+  case diag::err_ovl_unresolvable:
+  case diag::err_bound_member_function:
+  case diag::err_template_kw_missing: return templateKeywordBefore(endOfRange());
+  case diag::err_typename_missing:
+  case diag::err_template_arg_must_be_type_suggest:
+    return Repair{Kind::InsertBefore, "typename", spot().place};
+  case diag::err_ovl_ambiguous_oper_binary: return typeBeforeList(spot(), typeArgument(error, 1));
+  case diag::err_ovl_deleted_init: return copyOfCoordinates(endOfRange());
+  case diag::err_expected_expression: return spacedLaunch(spot());
+  case diag::err_no_template:
+  case diag::err_unknown_typename:
+  case diag::err_no_member:
+  case diag::err_typename_nested_not_found:
+    return removedName(spot(), argument<clang::DeclContext>(error, 1, DiagnosticsEngine::ak_declcontext));
   // A kernel launches a kernel, so its real build has -rdc.
-  case clang::diag::err_cuda_device_kernel_launch_require_rdc: return Repair{Repair::Kind::RelocatableCode};
+  case diag::err_cuda_device_kernel_launch_require_rdc: return Repair{Kind::RelocatableCode};
   default: return std::nullopt;
   }
 }
 
+} // namespace
+
+TokenPlace TokenPlace::of(clang::SourceLocation location, const clang::SourceManager &sources) {
+  const clang::SourceLocation spelling = sources.getSpellingLoc(location);
+  return {sources.getFilename(spelling).str(), sources.getFileOffset(spelling),
+          location.isMacroID() ? sources.getDecomposedExpansionLoc(location).second : 0};
+}
+
+bool Repair::staysIn(const std::string &mainFile) const {
+  // Placeholders come before the headers that they complete.
+  return kind != Kind::Declaration && (place.file.empty() || llvm::StringRef(place.file).ends_with(mainFile));
+}
+
+std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sema *sema) {
+  if (auto repair = dialectRepairFor(error))
+    return repair;
+  if (auto placeholder = sema ? placeholderFor(error, *sema) : std::nullopt)
+    return Repair{.kind = Kind::Declaration, .placeholder = *std::move(placeholder)};
+  return std::nullopt;
+}
+
 void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs) {
   clang::Preprocessor &preprocessor = compiler.getPreprocessor();
-  if (std::erase(repairs, Repair{Repair::Kind::RelocatableCode}) > 0) {
+  if (std::erase(repairs, Repair{Kind::RelocatableCode}) > 0) {
     compiler.getLangOpts().GPURelocatableDeviceCode = true;
     preprocessor.setPredefines("#define __CLANG_RDC__ 1\n" + preprocessor.getPredefines());
   }
   std::vector<Placeholder> placeholders;
   for (const Repair &repair : repairs)
-    if (repair.kind == Repair::Kind::Declaration)
+    if (repair.kind == Kind::Declaration)
       placeholders.push_back(repair.placeholder);
   if (!placeholders.empty())
     preprocessor.setPredefines(preprocessor.getPredefines() + declarationsOf(placeholders));
   if (repairs.size() == placeholders.size())
     return;
-  preprocessor.setPredefines(preprocessor.getPredefines() + "\n#include \"" + command::dataFolder() +
-                             "/include/warpcheck_void_pointers.h\"\n");
-  preprocessor.setTokenWatcher(Inserter(preprocessor, std::move(repairs)));
+  const std::string folder = command::dataFolder() + "/include/";
+  includeOwnHeader(preprocessor, folder + "warpcheck_nvcc_pointers.h");
+  for (const Repair &repair : repairs)
+    if (repair.kind == Kind::Header)
+      includeOwnHeader(preprocessor, folder + repair.text);
+  editTokens(preprocessor, repairs);
 }
 
 } // namespace warpcheck::frontend

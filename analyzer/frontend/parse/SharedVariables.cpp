@@ -47,7 +47,15 @@ SharedAttribute::handleDeclAttribute(clang::Sema &, clang::Decl *decl,
   return AttributeApplied;
 }
 
+void hideDynamicSharedNames(clang::FunctionDecl &function) {
+  for (clang::Decl *local : function.noload_decls())
+    if (local->isLocalExternDecl() && local->hasAttr<clang::CUDASharedAttr>() && local->isFirstDecl())
+      local->clearIdentifierNamespace();
+}
+
 void restoreSharedVariable(clang::VarDecl &variable) {
+  if (variable.getIdentifierNamespace() == 0 && variable.hasExternalStorage())
+    variable.setLocalExternDecl();
   if (!variable.hasAttrs() || llvm::none_of(variable.attrs(), isStandIn))
     return;
   llvm::erase_if(variable.getAttrs(), isStandIn);

@@ -3,6 +3,7 @@
 #include <clang/Basic/ParsedAttrInfo.h>
 
 namespace clang {
+class FunctionDecl;
 class VarDecl;
 } // namespace clang
 
@@ -18,7 +19,12 @@ public:
                                    const clang::ParsedAttr &attribute) const override;
 };
 
-/// After parsing, turns such a stand-in into the shared variable that it is. Leaves other variables alone.
+/// Lets later functions give the names of this one's `extern __shared__` arrays another type. All are one
+/// memory, whatever their types.
+void hideDynamicSharedNames(clang::FunctionDecl &function);
+
+/// After parsing, turns a stand-in or a hidden array into the shared variable that it is. Leaves other
+/// variables alone.
 void restoreSharedVariable(clang::VarDecl &variable);
 
 } // namespace warpcheck::frontend

@@ -4,6 +4,8 @@
 #include "analyzer/frontend/ptx/Instructions.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -48,8 +50,19 @@ private:
   std::map<std::pair<size_t, std::string>, llvm::BasicBlock *> blocks;
 };
 
+/// The constant string that a pointer leads to.
+std::optional<llvm::StringRef> stringAt(const llvm::Value &pointer) {
+  const auto *global = llvm::dyn_cast<llvm::GlobalVariable>(pointer.stripPointerCasts());
+  if (!global || !global->hasInitializer())
+    return std::nullopt;
+  if (global->getInitializer()->isNullValue())
+    return "";
+  const auto *bytes = llvm::dyn_cast<llvm::ConstantDataArray>(global->getInitializer());
+  return bytes && bytes->isString() ? std::optional(bytes->getAsString().split('\0').first) : std::nullopt;
+}
+
 /// Pastes constant operands into the text, as the compiler would, and spells the others as `$N`.
-std::string substitute(llvm::StringRef text, const std::map<unsigned, int64_t> &constants) {
+std::string substitute(llvm::StringRef text, const std::map<unsigned, std::string> &constants) {
   std::string result;
   while (!text.empty()) {
     result += text.take_front(text.find('$'));
@@ -65,7 +78,7 @@ std::string substitute(llvm::StringRef text, const std::map<unsigned, int64_t> &
       continue;
     }
     const auto constant = constants.find(number);
-    result += constant != constants.end() ? std::to_string(constant->second) : "$" + std::to_string(number);
+    result += constant != constants.end() ? constant->second : "$" + std::to_string(number);
     if (!braced)
       text = reference;
   }
@@ -115,7 +128,7 @@ private:
     const auto &assembly = *llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
     Emitter emitter(call);
     const auto results = bindResults(call, "$", emitter);
-    std::map<unsigned, int64_t> constants;
+    std::map<unsigned, std::string> constants;
     unsigned argument = 0;
     for (const auto [number, constraint] : llvm::enumerate(assembly.ParseConstraints())) {
       if (!constraint.hasArg())
@@ -126,7 +139,9 @@ private:
       if (unsigned tied = 0; !code.getAsInteger(10, tied) && tied < results.size())
         emitter.set(results[tied], emitter.toBits(value));
       if (constant && (code == "n" || code == "i"))
-        constants[number] = Emitter::widthOf(value) == 1 ? -*constant : *constant;
+        constants[number] = std::to_string(Emitter::widthOf(value) == 1 ? -*constant : *constant);
+      else if (const auto text = code == "X" ? stringAt(*value) : std::nullopt)
+        constants[number] = *text;
       else
         bindInput("$" + std::to_string(number), value, emitter);
     }

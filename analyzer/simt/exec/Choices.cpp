@@ -37,7 +37,12 @@ void Choices::assume(const Strand &strand, const Lanes &condition) {
     facts.push_back(terms.either(terms.negate(strand.guard[lane]), condition[lane]));
   const Term fact = terms.all(facts);
   const smt::Answer answer = path.steerTo(fact);
-  if (answer == smt::Answer::Sat) path.addAsserted(fact); else if (answer == smt::Answer::Unsat) ending.set(End::Trapped); else path.doubtful.push_back(machine.approximation(terms.negate(fact), {}, {0, 1}));
+  if (answer == smt::Answer::Sat)
+    path.addAsserted(fact);
+  else if (answer == smt::Answer::Unsat)
+    ending.set(End::Trapped);
+  else
+    path.doubtful.push_back(machine.approximation(terms.negate(fact), {}, {0, 1}));
 }
 
 } // namespace warpcheck::simt

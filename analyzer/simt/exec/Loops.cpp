@@ -59,11 +59,9 @@ bool Loops::mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool 
     return false;
   }
   const model::Limit &open = planned.depth >= 2 ? limits::kDeepOpenIterations : limits::kOpenIterations;
-  const bool counted =
-      planned.counted ||
-      (planned.iterationsDiffer && budget.isCheapSoFar() &&
-       (state.iteration[firstLane(strand.lanes)] < planned.period ||
-        hasStatedLimits(path, strand.guard[firstLane(strand.lanes)])));
+  const bool counted = planned.counted || (planned.iterationsDiffer && budget.isCheapSoFar() &&
+                                           (state.iteration[firstLane(strand.lanes)] < planned.period ||
+                                            hasStatedLimits(path, strand.guard[firstLane(strand.lanes)])));
   return ledger.allows(counted ? limits::kCountedIterations : open, state.guardedIterations, site);
 }
 

@@ -31,7 +31,9 @@ public:
   void addAsserted(Term condition);
   llvm::ArrayRef<Term> asserted() const { return demanded.getArrayRef(); }
   /// The largest value that the launch and the asserts leave to `variable`.
-  int64_t statedLimit(const smt::Node &variable) const { return assertedLimits.lookup_or(&variable, variable.range.hi); }
+  int64_t statedLimit(const smt::Node &variable) const {
+    return assertedLimits.lookup_or(&variable, variable.range.hi);
+  }
   /// Moves to an assignment that satisfies `conditions` too, without adding them.
   smt::Answer steerTo(llvm::ArrayRef<Term> conditions, smt::Method method = smt::Method::Complete);
   /// Changes `assignment` into a solution of the path and `conditions`.
@@ -50,8 +52,8 @@ public:
   std::vector<Term> doubtful;
   /// What keeps the accesses so far aligned, by the remainder that must be zero.
   llvm::MapVector<Term, Term> alignments;
-  
-  size_t facts = 0;           ///< how many of the first conditions come from the launch
+
+  size_t facts = 0; ///< how many of the first conditions come from the launch
 
 private:
   smt::Solver &solver;
@@ -59,8 +61,8 @@ private:
   smt::Evaluator evaluator;
   std::vector<Term> added;
   llvm::DenseSet<Term> members;
-llvm::SetVector<Term> demanded;
-llvm::DenseMap<const smt::Node *, int64_t> assertedLimits;
+  llvm::SetVector<Term> demanded;
+  llvm::DenseMap<const smt::Node *, int64_t> assertedLimits;
   llvm::DenseMap<const smt::Node *, smt::Range> bounds;
 };
 

@@ -65,14 +65,22 @@ __device__ inline int __reduce_add_sync(unsigned mask, int value) {
 }
 #endif
 
-#if __CUDA_ARCH__ >= 1000
+template <class = void>
+__device__ inline float __tanhf(float x) {
+  return tanhf(x);
+}
+
+// These are for sm_100, but nvcc does not miss them in a template that an older architecture leaves alone.
 #define __WARPCHECK_PAIRWISE(mode)                                                                           \
+  template <class = void>                                                                                    \
   __device__ inline float2 __fadd2_##mode(float2 a, float2 b) {                                              \
     return {__fadd_##mode(a.x, b.x), __fadd_##mode(a.y, b.y)};                                               \
   }                                                                                                          \
+  template <class = void>                                                                                    \
   __device__ inline float2 __fmul2_##mode(float2 a, float2 b) {                                              \
     return {__fmul_##mode(a.x, b.x), __fmul_##mode(a.y, b.y)};                                               \
   }                                                                                                          \
+  template <class = void>                                                                                    \
   __device__ inline float2 __ffma2_##mode(float2 a, float2 b, float2 c) {                                    \
     return {__fmaf_##mode(a.x, b.x, c.x), __fmaf_##mode(a.y, b.y, c.y)};                                     \
   }
@@ -80,4 +88,3 @@ __WARPCHECK_PAIRWISE(rn)
 __WARPCHECK_PAIRWISE(rz)
 __WARPCHECK_PAIRWISE(ru)
 __WARPCHECK_PAIRWISE(rd)
-#endif

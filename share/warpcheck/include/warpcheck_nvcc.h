@@ -57,6 +57,7 @@ extern "C" cudaError_t cudaThreadExit();
 #include <time.h>
 
 #include "warpcheck_intrinsics.h"
+#include "warpcheck_nvcc_atomics.h"
 
 // Clang knows `managed` only in HIP.
 #undef __managed__
@@ -69,4 +70,9 @@ extern "C" cudaError_t cudaThreadExit();
 #define asm _Pragma("warpcheck_asm") asm
 #define __asm _Pragma("warpcheck_asm") __asm
 #define __asm__ _Pragma("warpcheck_asm") __asm__
+// Stands for an asm statement that nvcc refuses only if it is instantiated.
+#define __WARPCHECK_ABSENT_OPERAND                                                                           \
+  [](auto __type) -> void {                                                                                  \
+    static_assert(!sizeof(__type), "invalid operand number in inline asm string");                           \
+  }(0)
 #endif

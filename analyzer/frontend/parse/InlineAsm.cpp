@@ -1,4 +1,4 @@
-#include "analyzer/frontend/parse/NvccTokens.h"
+#include "analyzer/frontend/parse/InlineAsm.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -43,46 +43,44 @@ void readOperands(clang::Preprocessor &preprocessor, llvm::SmallVectorImpl<clang
   }
 }
 
-class NvccMacro : public clang::PPCallbacks {
-public:
-  explicit NvccMacro(clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
-
-  void FileChanged(clang::SourceLocation location, FileChangeReason, clang::SrcMgr::CharacteristicKind kind,
-                   clang::FileID) override {
-    const clang::SourceManager &sources = preprocessor.getSourceManager();
-    clang::FileID file = sources.getFileID(location);
-    auto [wanted, isNew] = filesThatAsk.try_emplace(file, false);
-    if (isNew && kind == clang::SrcMgr::C_User && sources.getFileEntryRefForID(file)) {
-      llvm::StringRef text = sources.getBufferData(file);
-      wanted->second = text.contains("__NVCC__") && !text.contains("__CUDA__");
+/// Clang lacks nvcc's "C", which pastes a constant string into the text. It takes any operand for "X".
+void renameTextConstraints(clang::Preprocessor &preprocessor, llvm::MutableArrayRef<clang::Token> operands) {
+  int depth = 0;
+  for (clang::Token &token : operands) {
+    depth += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
+    if (depth == 0 && token.is(tok::string_literal) && preprocessor.getSpelling(token) == R"("C")") {
+      token.setLiteralData(R"("X")");
+      token.setLength(3);
+      token.clearFlag(clang::Token::NeedsCleaning);
     }
-    if (wanted->second != defined)
-      setDefined(wanted->second, location);
   }
+}
 
-private:
-  void setDefined(bool value, clang::SourceLocation location) {
-    defined = value;
-    clang::IdentifierInfo *name = preprocessor.getIdentifierInfo("__NVCC__");
-    if (!value) {
-      preprocessor.appendMacroDirective(name, new (preprocessor.getPreprocessorAllocator())
-                                                  clang::UndefMacroDirective(location));
-      return;
-    }
-    clang::Token one;
-    one.startToken();
-    one.setKind(tok::numeric_constant);
-    preprocessor.CreateString("1", one);
-    clang::MacroInfo *macro = preprocessor.AllocateMacroInfo(one.getLocation());
-    macro->setTokens(one, preprocessor.getPreprocessorAllocator());
-    macro->setDefinitionEndLoc(one.getLocation());
-    preprocessor.appendDefMacroDirective(name, macro, location);
+/// As Clang counts them: one that is both read and written has two numbers.
+unsigned countOperands(clang::Preprocessor &preprocessor, llvm::ArrayRef<clang::Token> operands) {
+  unsigned count = 0;
+  int depth = 0;
+  for (const clang::Token &token : operands) {
+    if (depth == 0 && token.is(tok::string_literal))
+      count += llvm::StringRef(preprocessor.getSpelling(token)).count('+');
+    count += static_cast<unsigned>(depth == 0 && token.is(tok::l_paren));
+    depth += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
   }
+  return count;
+}
 
-  clang::Preprocessor &preprocessor;
-  llvm::DenseMap<clang::FileID, bool> filesThatAsk;
-  bool defined = false;
-};
+bool namesAbsentOperand(clang::Preprocessor &preprocessor, llvm::ArrayRef<clang::Token> head,
+                        unsigned operands) {
+  std::string joined;
+  for (const clang::Token &token : head)
+    if (token.is(tok::string_literal))
+      joined += llvm::StringRef(preprocessor.getSpelling(token)).trim('"');
+  for (llvm::StringRef text = joined; !(text = text.split('%').second).empty();)
+    if (unsigned number = 0;
+        !text.consume_front("%") && !text.consumeInteger(10, number) && number >= operands)
+      return true;
+  return false;
+}
 
 } // namespace
 
@@ -94,19 +92,28 @@ void AsmPragma::HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaInt
     preprocessor.Lex(token);
     head.push_back(token);
   } while (token.isOneOf(tok::kw_asm, tok::kw_volatile, tok::kw_inline, tok::l_paren, tok::string_literal));
+  bool broken = false;
   // Without operands, % has no special meaning.
   if (bool afterPercent = false; token.isOneOf(tok::colon, tok::coloncolon)) {
     for (clang::Token &literal : head)
       if (literal.is(tok::string_literal))
         escapeRegisters(preprocessor, literal, afterPercent);
+    const size_t start = head.size();
     readOperands(preprocessor, head);
+    const auto operands = llvm::MutableArrayRef(head).drop_front(start);
+    renameTextConstraints(preprocessor, operands);
+    broken = preprocessor.getLangOpts().CPlusPlus14 && head.back().is(tok::r_paren) &&
+             namesAbsentOperand(preprocessor, llvm::ArrayRef(head).take_front(start),
+                                countOperands(preprocessor, operands));
+  }
+  if (broken) {
+    head.resize(1);
+    head[0].setKind(tok::identifier);
+    head[0].setIdentifierInfo(preprocessor.getIdentifierInfo("__WARPCHECK_ABSENT_OPERAND"));
+    head[0].clearFlag(clang::Token::DisableExpand);
   }
   preprocessor.EnterTokenStream(llvm::ArrayRef(head).copy(preprocessor.getPreprocessorAllocator()),
-                                /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
-}
-
-void defineNvccWhereSafe(clang::Preprocessor &preprocessor) {
-  preprocessor.addPPCallbacks(std::make_unique<NvccMacro>(preprocessor));
+                                /*DisableMacroExpansion=*/!broken, /*IsReinject=*/false);
 }
 
 } // namespace warpcheck::frontend
