@@ -73,9 +73,9 @@ public:
   std::vector<UnitResult> read(const triton::Module &module) && {
     module.root.walk([&](Node node) {
       if (node.is("call"))
-        if (const auto *compiler = std::ranges::find(compilers(), StringRef(calleeOf(node)), &Compiler::name);
-            compiler != compilers().end())
-          readCompilation(node, *compiler);
+        for (const Compiler &compiler : compilers())
+          if (compiler.name == StringRef(calleeOf(node)))
+            readCompilation(node, compiler);
       return true;
     });
     module.root.walk([&](Node node) {

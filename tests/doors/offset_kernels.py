@@ -129,7 +129,8 @@ class Kernel:
         elif form == 1:
             self.body.append(f"const {kind} by_{name} = gridDim.x * cols;")
             self.body.append(
-                f"for ({kind} r = 0, {name} = {offset}; r < rows; ++r, {name} += by_{name}) {{ x[{name}] = 1; see(r); }}"
+                f"for ({kind} r = 0, {name} = {offset}; r < rows; ++r, {name} += by_{name}) "
+                f"{{ x[{name}] = 1; see(r); }}"
             )
         elif form == 2:
             self.outside.append(f"__device__ void put_{name}(float *x, {kind} at) {{ x[at] = 1; see(at); }}")

@@ -42,7 +42,8 @@ class Commands(Workspace):
                 self.finds_race_if(condition, "-p", "build")
 
     def test_default_dialect_is_the_host_compilers(self):
-        self.write("k.cu", f"#include <type_traits>\nstatic_assert(std::is_integral_v<__int128>);\ntypeof(1) n;\n{RACE}")
+        extensions = "#include <type_traits>\nstatic_assert(std::is_integral_v<__int128>);\ntypeof(1) n;\n"
+        self.write("k.cu", extensions + RACE)
         self.assertEqual(self.bugs("k.cu"), RACY)
 
     def test_flags_from_the_environment(self):

@@ -57,7 +57,9 @@ class FixOracle(Workspace):
     def test_random_kernels(self) -> None:
         end = FIRST_SEED + COUNT
         kinds = [
-            kind for first in range(FIRST_SEED, end, BATCH) for kind in self.check_batch(range(first, min(first + BATCH, end)))
+            kind
+            for first in range(FIRST_SEED, end, BATCH)
+            for kind in self.check_batch(range(first, min(first + BATCH, end)))
         ]
         safe, unsafe, none = map(kinds.count, ("safe", "unsafe", "none"))
         print(f"{COUNT} kernels, {len(kinds)} reported: {safe} with a safe fix, {unsafe} unsafe, {none} none")
