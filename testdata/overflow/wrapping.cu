@@ -80,8 +80,8 @@ __global__ void scaled_again(float *x, int cols) {
 
 __global__ void two_roots(float *out, const float *table, const int *ids, int dim) {
   const int id = ids[blockIdx.x];
-  const float value = table[id * dim + threadIdx.x]; // wraps
-  out[blockIdx.x * dim + threadIdx.x] = value;       // wraps too
+  const float value = table[id * dim + threadIdx.x]; // wraps too
+  out[blockIdx.x * dim + threadIdx.x] = value;       // wraps
 }
 
 __global__ void through_shared(float *out, const int *ids, int stride) {

@@ -48,7 +48,15 @@ private:
   std::list<Group> groupsOf(llvm::ArrayRef<report::Finding *> findings, bool viaAliases) {
     std::list<Group> groups;
     for (report::Finding *finding : findings) {
-      if (std::optional<Seeds> seeds = seedsOf(flow, finding->culprits))
+      // The instantiations of a template mostly repeat one finding.
+      const auto same = llvm::find_if(groups, [&](const Group &group) {
+        return llvm::any_of(group.findings, [&](const report::Finding *other) {
+          return other->culprits == finding->culprits;
+        });
+      });
+      if (same != groups.end())
+        same->findings.push_back(finding);
+      else if (std::optional<Seeds> seeds = seedsOf(flow, finding->culprits))
         add({{finding}, *std::move(seeds)}, groups, viaAliases);
       else
         groups.push_back({.findings = {finding},

@@ -4,6 +4,7 @@
 #include "analyzer/frontend/fixes/Rewrite.h"
 #include "analyzer/frontend/fixes/Signs.h"
 
+#include "analyzer/support/Sorting.h"
 #include <clang/Basic/SourceManager.h>
 
 namespace warpcheck::frontend {
@@ -38,25 +39,35 @@ public:
     // Inner and earlier operators first, since widening those often widens the rest.
     std::vector<const Expr *> culprits = seeds.expressions;
     const SourceManager &sources = flow.context.getSourceManager();
-    llvm::stable_sort(culprits, [&](const Expr *one, const Expr *other) {
-      return sources.getFileLoc(one->getEndLoc()) < sources.getFileLoc(other->getEndLoc());
-    });
-    for (const Expr *culprit : culprits) {
+    sortBy(culprits, [&](const Expr *culprit) { return sources.getFileLoc(culprit->getEndLoc()); });
+    for (const auto [index, culprit] : llvm::enumerate(culprits)) {
       force(*culprit);
       large.insert(culprit);
       if (const Holder updated = flow.holderUpdated(*culprit))
         carry(updated);
       result.wanted.insert(culprit);
-      spread();
+      // The instantiations of one expression do not widen each other, and there can be hundreds.
+      if (index + 1 == culprits.size() || culprits[index + 1]->getEndLoc() != culprit->getEndLoc())
+        spread();
     }
-    for (size_t next = 0; next < neighbours.size(); ++next)
-      keepNumber(*neighbours[next]);
+    for (size_t next = 0; next < neighbours.size(); spread())
+      for (const size_t known = neighbours.size(); next < known; ++next)
+        keepNumber(*neighbours[next]);
     return std::move(result);
   }
 
 private:
   bool isWide(const Expr &expression) const { return result.expressions.contains(&expression); }
   bool isWanted(Value value) const { return flow.addresses.contains(value) || result.wanted.contains(value); }
+
+  /// All reads of a variable have one answer, and a helper's parameter has stores from each instantiation.
+  Negative signOf(const Expr &expression) const {
+    const Holder holder = flow.constantOf(expression) ? nullptr : flow.holderRead.lookup(&expression);
+    const auto [known, isNew] = signs.try_emplace(holder != nullptr ? Value(holder) : Value(&expression));
+    if (isNew)
+      known->second = howNegative(flow, expression);
+    return known->second;
+  }
 
   const Expr *otherOperand(const Expr &operand) const {
     for (const Expr *other : flow.operandsOf(*flow.useOf(operand).user))
@@ -68,8 +79,12 @@ private:
   void spread() {
     const auto progress = [&] { return result.expressions.size() + large.size() + result.wanted.size(); };
     for (size_t before = 0; std::exchange(before, progress()) != progress();)
-      for (size_t next = 0; next < result.expressions.size(); ++next)
-        advance(*result.expressions[next]);
+      advanceFrom(0);
+  }
+
+  void advanceFrom(size_t next) {
+    while (next < result.expressions.size())
+      advance(*result.expressions[next++]);
   }
 
   void advance(const Expr &expression) {
@@ -97,10 +112,8 @@ private:
       return;
     if (large.contains(&expression) && isOffset(expression))
       flow.addWithSources(other, result.wanted);
-    if (flow.useOf(expression).type->isUnsignedIntegerType() &&
-        howNegative(flow, expression) >= Negative::ByInput)
-      neighbours.insert(other);
-    else if (isSentinel(*other))
+    if ((flow.useOf(expression).type->isUnsignedIntegerType() && signOf(expression) >= Negative::ByInput) ||
+        isSentinel(*other))
       neighbours.insert(other);
   }
 
@@ -137,7 +150,7 @@ private:
   /// An unsigned quotient of what is negative depends on the width.
   bool dividesAlike(const Expr &quotient) const {
     const Expr *dividend = flow.operandsOf(quotient).front();
-    return !isUnsigned(quotient) || howNegative(flow, *dividend) <= Negative::ByFactor;
+    return !isUnsigned(quotient) || signOf(*dividend) <= Negative::ByFactor;
   }
 
   /// The remainder of the low half would be the wrong element of a large tensor.
@@ -203,14 +216,15 @@ private:
       rewrite.doubt("an offset meets a constant that is special only in 32 bits");
     } else if (needsWidening(operand)) {
       flow.addWithSources(&operand, result.wanted);
+      const size_t known = result.expressions.size();
       force(operand);
-      spread();
+      advanceFrom(known);
     }
   }
 
   bool needsWidening(const Expr &operand) const {
     const Negative harmless = flow.holderRead.contains(&operand) ? Negative::ByFactor : Negative::Never;
-    return isUnsigned(operand) && !flow.constantOf(operand) && howNegative(flow, operand) > harmless;
+    return isUnsigned(operand) && !flow.constantOf(operand) && signOf(operand) > harmless;
   }
 
   /// Makes the expression wide by the smallest edit within it.
@@ -292,6 +306,8 @@ private:
 
   /// The edit reaches every instantiation, and every place to which a macro copies its argument.
   void addCast(const Expr &operand) {
+    if (result.casts.contains(&operand))
+      return;
     const SourceManager &sources = flow.context.getSourceManager();
     const auto endOf = [&](const Expr &one) { return sources.getSpellingLoc(rangeOf(one).getEnd()); };
     const auto placeOf = [&](const Expr &one) { return sources.getFileLoc(rangeOf(one).getBegin()); };
@@ -374,6 +390,7 @@ private:
   bool viaAliases;
   Rewrite &rewrite;
   Widening result;
+  mutable llvm::DenseMap<Value, Negative> signs;
   llvm::DenseSet<Value> large;              ///< what may need more than 32 bits, not only have them
   llvm::SetVector<const Expr *> neighbours; ///< operands and stored values that meet wide ones
 };

@@ -40,7 +40,8 @@ std::string declarationOf(const Placeholder &placeholder, llvm::StringRef member
   case Kind::Type: break;
   }
   return formatv(
-      "{0} struct __warpcheck_open {1} : ::__warpcheck::Value {{ using Value::Value; {1}() = default; {2} };",
+      "{0} struct __warpcheck_open {1} : ::__warpcheck::Value {{ using Value::Value; {1}() = default; "
+      "__warpcheck_both {1}(const Value &__value) : Value(__value) {{} {2} };",
       placeholder.parameters.empty() ? "" : "template <" + placeholder.parameters + ">", name, members);
 }
 

@@ -9,6 +9,7 @@
 #include "torch/checks.h"
 #include "torch/device.h"
 #include "torch/dispatch.h"
+#include "torch/indexing.h"
 #include "torch/random.h"
 #include "torch/scalars.h"
 #include "torch/streams.h"

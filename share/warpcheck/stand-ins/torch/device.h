@@ -6,7 +6,7 @@
 
 // The type of an atomic matters to no check, but its size does.
 template <class __T>
-__device__ __T __warpcheck_atomic(__T *address, __T value) {
+__device__ __T __warpcheck_update(__T *address, __T value) {
   using Bits = std::conditional_t<
       sizeof(__T) == 1, unsigned char,
       std::conditional_t<sizeof(__T) == 2, unsigned short,
@@ -21,7 +21,7 @@ __device__ __T __warpcheck_atomic(__T *address, __T value) {
 #define __WARPCHECK_ATOMIC(name)                                                                             \
   template <class __T>                                                                                       \
   __device__ __T name(__T *address, typename std::common_type<__T>::type value) {                            \
-    return __warpcheck_atomic(address, value);                                                               \
+    return __warpcheck_update(address, value);                                                               \
   }
 __WARPCHECK_ATOMIC(gpuAtomicAdd)
 __WARPCHECK_ATOMIC(gpuAtomicAddNoReturn)
@@ -35,7 +35,7 @@ template <class __T,
                                std::is_same_v<__T, int16_t> || (sizeof(__T) == 1 && std::is_integral_v<__T>),
                            int> = 0>
 __device__ __T atomicAdd(__T *address, typename std::common_type<__T>::type value) {
-  return __warpcheck_atomic(address, value);
+  return __warpcheck_update(address, value);
 }
 template <class __T, std::enable_if_t<c10::__isShort<__T>, int> = 0>
 __device__ __T __ldg(const __T *address) {

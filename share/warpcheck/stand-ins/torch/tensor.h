@@ -219,6 +219,12 @@ struct __attribute__((annotate("warpcheck_open"))) Tensor {
   __WARPCHECK_METHOD(transpose)
   __WARPCHECK_METHOD(unsqueeze)
   __WARPCHECK_METHOD(view_as)
+  __WARPCHECK_METHOD(max)
+  __WARPCHECK_METHOD(min)
+  __WARPCHECK_METHOD(operator+=)
+  __WARPCHECK_METHOD(operator-=)
+  __WARPCHECK_METHOD(operator*=)
+  __WARPCHECK_METHOD(operator/=)
   template <class __Index>
   Tensor operator[](const __Index &) const;
 
@@ -266,6 +272,12 @@ __WARPCHECK_TENSOR_OPERATOR(+)
 __WARPCHECK_TENSOR_OPERATOR(-)
 __WARPCHECK_TENSOR_OPERATOR(*)
 __WARPCHECK_TENSOR_OPERATOR(/)
+__WARPCHECK_TENSOR_OPERATOR(<)
+__WARPCHECK_TENSOR_OPERATOR(<=)
+__WARPCHECK_TENSOR_OPERATOR(>)
+__WARPCHECK_TENSOR_OPERATOR(>=)
+__WARPCHECK_TENSOR_OPERATOR(==)
+__WARPCHECK_TENSOR_OPERATOR(!=)
 
 std::optional<Device> device_of(const Tensor &);
 
