@@ -105,6 +105,14 @@ private:
       return;
     std::set<Node> literals;
     values.collectLiterals(source, literals);
+    // A variable that is assigned more than once has no one value, and each of them is a part.
+    if (source.is("identifier"))
+      call.module().root.walk([&](Node node) {
+        if ((node.is("assignment") || node.is("augmented_assignment")) && node["right"] &&
+            node["left"].text() == source.text() && !values.follow(source).is("string"))
+          values.collectLiterals(node["right"], literals);
+        return true;
+      });
     settled.insert(literals.begin(), literals.end());
     Text text;
     text.appendFor(call, compiler.preamble);

@@ -67,11 +67,11 @@ class Commands(Workspace):
     def test_shared_memory_of_older_devices(self):
         self.write(
             "k.cu",
-            "__global__ void k(int *out) { extern __shared__ int t[]; t[10000 + threadIdx.x] = 1; }\n"
+            "__global__ void k(int *out) { __shared__ int t[32]; t[threadIdx.x] = 1; }\n"
             "void run(int *out) { cudaDeviceProp device; cudaGetDeviceProperties(&device, 0);\n"
-            "  if (device.major == 6) k<<<1, 32, device.sharedMemPerMultiprocessor / 2>>>(out); }\n",
+            "  k<<<1, device.sharedMemPerMultiprocessor <= 64 * 1024 ? 64 : 32>>>(out); }\n",
         )
-        self.warpcheck("k.cu", "--arch", "sm_61", status=0)
+        self.warpcheck("k.cu", "--arch", "sm_80", status=0)
         self.warpcheck("k.cu", "--arch", "sm_60", status=1)
 
     def macros_of_nvcc(self, flags):

@@ -32,13 +32,13 @@ class Folding(Workspace):
 
     def test_one_finding_whose_fix_covers_all(self):
         self.write("k.cu", kernel())
-        self.assertEqual(self.heads(status=1), [4])
+        self.assertEqual(self.heads(status=1), [3])
         self.warpcheck("k.cu", "--fix", status=1)
         self.assertEqual(self.heads(status=0), [])
 
     def test_comment_covers_its_product_and_the_next_takes_over(self):
-        self.write("k.cu", kernel("TABLE"))
-        self.assertEqual(self.heads(status=1), [3])
+        self.write("k.cu", kernel("SAMPLES"))
+        self.assertEqual(self.heads(status=1), [4])
         self.write("k.cu", kernel("TABLE", "SAMPLES"))
         self.assertEqual(self.heads(status=1), [2])
 
@@ -58,6 +58,6 @@ class Folding(Workspace):
     def test_least_rank(self):
         self.write("k.cu", kernel())
         rank = self.sarif("k.cu", status=1)["results"][0]["rank"]
-        self.assertEqual(self.heads("--min-rank", str(rank), status=1), [4])
+        self.assertEqual(self.heads("--min-rank", str(rank), status=1), [3])
         self.assertEqual(self.heads("--min-rank", str(rank + 1), status=0), [])
         self.assertIn("from 0 to 100", self.warpcheck("k.cu", "--min-rank", "high", status=2).stderr)

@@ -80,7 +80,7 @@ class Bad(Workspace):
             "UTF-16": RACE.encode("utf-16"),
             "binary": b"\x7fELF\0\0\0",
             "expected '}'": RACE.split("}")[0],
-            "'absent.h' file not found": '#include "absent.h"\n' + NO_RACE,
+            "'absent.h' was not found": '#include "absent.h"\n' + NO_RACE.replace("[64]", "[kSize]"),
             "undeclared identifier 'tyle'": NO_RACE.replace("= tile", "= tyle"),
         }.items():
             with self.subTest(cause):
