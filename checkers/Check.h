@@ -21,7 +21,7 @@ struct KernelOutput {
   std::vector<report::Finding> findings;
   model::Ledger ledger;
   model::Obligations obligations; ///< runChecks() makes gaps of those that no analysis has closed
-  std::string dump;               ///< what Options::mutateBarriers asks for
+  std::string dump;               ///< what Options::dumpMutants asks for
   bool onlyTraps = false;
   double solverSeconds = 0;
 };

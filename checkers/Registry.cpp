@@ -1,6 +1,7 @@
 #include "checkers/Registry.h"
 
 #include "analyzer/model/Reasons.h"
+#include "checkers/DependentLaunch.h"
 #include "checkers/Premises.h"
 #include "checkers/StrideOverflow.h"
 #include "checkers/Synchronization.h"
@@ -35,10 +36,12 @@ constexpr std::array kEntries{
           "Two collective calls share scratch memory with no barrier between them"},
     Entry{"shared-bounds", checkSynchronization, "An access lies outside its shared memory object"},
     Entry{"async-protocol", checkSynchronization,
-          "A rule of an mbarrier, a cluster or a bulk copy is broken"},
+          "A rule of an mbarrier, a cluster, a bulk copy or tensor memory is broken"},
     Entry{"stride-overflow", checkStrideOverflow, "A 32-bit offset wraps on a large tensor", true},
     Entry{"torn-publication", checkTornPublication,
           "Another block can see a flag before the data that it announces"},
+    Entry{"dependent-launch", checkDependentLaunch,
+          "A kernel that may overlap the one before it touches that one's data before waiting"},
 };
 
 std::string_view pageOf(std::string_view id) {

@@ -4,6 +4,7 @@
 #include "analyzer/support/Sorting.h"
 #include "checkers/sync/Barriers.h"
 #include "checkers/sync/Checks.h"
+#include "checkers/sync/Mutants.h"
 
 namespace warpcheck::checkers {
 namespace {
@@ -113,8 +114,9 @@ void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   llvm::append_range(output.findings, findings);
   llvm::append_range(output.findings, describeOutOfBounds(phrases, hazards));
 
-  if (options.mutateBarriers && !hazards.ledger.hasGap() && !hazards.hasWarnings())
-    output.dump += mutateBarriers(explore, kernel, hazards);
+  llvm::append_range(output.findings, describeAccumulators(phrases));
+  if (options.dumpMutants && !hazards.ledger.hasGap() && !hazards.hasWarnings())
+    output.dump += mutate(explore, kernel, hazards);
   output.solverSeconds += solver.stats().seconds;
 }
 

@@ -103,6 +103,18 @@ private:
       noteReader();
       advise("write the payload first, then call '__threadfence()', then set the flag");
       break;
+    case Kind::CopyInFlight:
+      warn(defect.flagWrite->id, flag + " is set while the bulk copy of " + payload + " can be in flight");
+      note(defect.payloadWrite, written);
+      noteReader();
+      advise("wait with 'cp.async.bulk.wait_group' first; with '.read' it waits only for the source");
+      break;
+    case Kind::NonCoherentRead:
+      warn(defect.payloadRead->id, payload + " is read through the read-only cache, which no fence orders");
+      note(defect.payloadWrite, written);
+      note(defect.flagWrite, "and sets the flag here");
+      advise("read it with a plain load, not with '__ldg' or 'ld.global.nc'");
+      break;
     case Kind::NoBarrier:
       warn(defect.flagWrite->id,
            thread(0) + " sets " + flag + " without waiting for the threads that write " + payload);

@@ -79,7 +79,7 @@ void checkFixes(report::UnitResult &result, support::Sources &sources, const Req
                 llvm::function_ref<report::UnitResult(const Pass &, const Texts &)> repeat) {
   Options options = request.options;
   options.dumpModel = false;
-  options.mutateBarriers = false;
+  options.dumpMutants = false;
   for (const report::Rule &rule : checkers::rules())
     if (rule.id != "stride-overflow")
       options.disabledRules.emplace(rule.id);

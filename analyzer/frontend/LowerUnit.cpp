@@ -9,6 +9,7 @@
 #include "analyzer/frontend/parse/MissingHeaders.h"
 #include "analyzer/model/Reasons.h"
 
+#include "analyzer/model/Buffers.h"
 #include <clang/AST/ASTContext.h>
 
 namespace warpcheck::frontend {
@@ -32,8 +33,11 @@ public:
 
   void run() {
     std::vector<KernelDefinition> definitions = findKernels(context, libraries);
-    launches = findLaunches(context, terms, options.budget,
-                            [&](clang::SourceLocation place) { return libraries.contain(place); });
+    launches = findLaunches(
+        context, terms, options.budget, [&](clang::SourceLocation place) { return libraries.contain(place); },
+        [&](const FunctionDecl &kernel, const model::Launch &launch) {
+          return pendingUsesOf(kernel, launch);
+        });
     addLaunchedLibraryKernels(context, libraries, launches, definitions);
     for (const KernelDefinition &definition : definitions)
       kernels.push_back(declare(definition));
@@ -49,6 +53,17 @@ private:
     Choice choice;
     std::vector<const Instantiation *> chosen;
   };
+
+  /// Few units overlap their launches, so a predecessor is lowered on its own.
+  std::optional<std::vector<model::Launch::PendingUse>> pendingUsesOf(const FunctionDecl &function,
+                                                                      const model::Launch &launch) {
+    const auto [entry, isNew] = predecessors.try_emplace(function.getCanonicalDecl());
+    if (const FunctionDecl *definition = function.getDefinition();
+        isNew && definition && !definition->isInvalidDecl() && firstError(reach.from(*definition)).empty())
+      entry->second = llvm::expectedToOptional(
+          Lowering(context, preprocessor, reach, definition, options.budget).lower(*definition));
+    return entry->second ? model::pendingUsesOf(*entry->second, launch) : std::nullopt;
+  }
 
   Pending declare(const KernelDefinition &definition) {
     const clang::SourceManager &sources = context.getSourceManager();
@@ -155,6 +170,7 @@ private:
   MissingHeaders missing = missingHeadersOf(preprocessor);
   smt::Terms terms;
   LaunchMap launches;
+  std::map<const FunctionDecl *, std::optional<model::Kernel>> predecessors;
   std::vector<Pending> kernels;
 };
 

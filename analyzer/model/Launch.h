@@ -3,6 +3,7 @@
 #include "analyzer/model/Hardware.h"
 #include "analyzer/smt/Term.h"
 
+#include "analyzer/model/Location.h"
 #include <array>
 #include <optional>
 #include <string>
@@ -24,6 +25,30 @@ struct Launch {
     smt::Term value;
     bool isPointer = false;
     bool narrowed = false; ///< the launch itself converts a 64-bit value to `width`
+    uint32_t buffer = 0;   ///< equal for equal pointers in all of a unit's launches; 0 if unknown
+  };
+
+  /// A tensor map that the host has encoded.
+  struct TensorMap {
+    uint32_t parameter = 0;
+    uint64_t offset = 0;             ///< of the map, or of the pointer to it, within a struct passed by value
+    std::optional<int64_t> distance; ///< from that pointer
+    int64_t bytes = 0;               ///< of a box; 0 if unknown
+    uint32_t buffer = 0;             ///< of the tensor
+  };
+
+  /// What the kernel launched just before, in the same stream, can still do to a buffer when this one starts.
+  struct PendingUse {
+    uint32_t buffer = 0;
+    bool writes = false;
+    std::string kernel;
+    Location place;
+  };
+
+  enum class Overlap : uint8_t {
+    Never,
+    WithUnknown, ///< it may have programmatic stream serialization, and the kernel before it is out of sight
+    WithKnown,
   };
 
   std::string file;
@@ -37,6 +62,9 @@ struct Launch {
   std::vector<smt::Term> conditions; ///< all hold when the launch is reached
   /// Another caller of its launcher could make it, but the unit has `main`, which does not.
   bool isHypothetical = false;
+  std::vector<TensorMap> tensorMaps;
+  Overlap overlap = Overlap::Never;
+  std::vector<PendingUse> pendingUses;
 };
 
 } // namespace warpcheck::model

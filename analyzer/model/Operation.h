@@ -26,6 +26,7 @@ struct Op {
   SiteId site = kNone;
 
   bool has(OpFlag flag) const { return (flags & flag) != 0; }
+  bool has(Variant variant) const { return (immediate & variant) != 0; }
   bool has(Role role) const { return positionOf(role) < operands.size(); }
   /// Whether it has any of these effects.
   bool is(uint32_t effects) const { return model::is(kind, effects); }

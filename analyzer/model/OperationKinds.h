@@ -10,6 +10,7 @@ enum class Space : uint8_t {
   Parameter, ///< a struct argument; its contents come from the launch
   Global,    ///< a variable in device memory; pointer arguments have no object
   Constant,
+  Tensor, ///< tensor memory, which only its own operations reach
 };
 
 /// Values of OpKind::Special. The three axes of each are consecutive.
@@ -94,8 +95,31 @@ enum class VoteMode : uint8_t { All, Any, Uniform, Ballot };
 enum class BarrierMode : uint8_t { Sync, Arrive, And, Or, Count };
 enum class Ordering : uint8_t { Plain, Relaxed, Acquire, Release, AcquireRelease };
 enum class Scope : uint8_t { Block, Cluster, Device, System };
-enum class FenceMode : uint8_t { Memory, AsyncProxy, MbarrierInit };
-enum class CopyGroup : uint8_t { Ordinary, Bulk };
+enum class FenceMode : uint8_t {
+  Memory,
+  AsyncProxy,
+  MbarrierInit,
+  Accumulators,    ///< wgmma.fence
+  AfterThreadSync, ///< tcgen05.fence::after_thread_sync
+};
+enum class CopyGroup : uint8_t { Ordinary, Bulk, Products, TensorLoads, TensorStores };
+enum class BulkMode : uint8_t { Linear, TensorLoad, TensorStore };
+enum class MatrixOperand : uint8_t { WarpgroupA, WarpgroupB, TensorA, TensorB };
+enum class TensorUse : uint8_t { Load, Store, Accumulator, Operand, Copy };
+enum class Allocation : uint8_t { Allocate, Free, Relinquish };
+
+/// Bits in the `immediate` of an operation with an effect.
+enum Variant : uint16_t {
+  kCommitsFirst = 1,     ///< a wait for copies closes the open group
+  kSourceOnly = 2,       ///< it waits only until the copies have read their source
+  kMustNotComplete = 4,  ///< an arrival with .noComplete
+  kMeetsAnywhere = 8,    ///< the author chose a barrier that may be met from different places
+  kOwnBlockOnly = 16,    ///< a test for shared memory that a peer's fails
+  kNonCoherent = 32,     ///< a load through the read-only cache
+  kForPair = 64,         ///< cta_group::2
+  kHalfWarp = 128,       ///< 16 lanes of tensor memory, not 32
+  kSpreadsColumns = 256, ///< a weight-stationary product: fewer rows take fewer columns
+};
 enum class Jump : uint8_t { Continue, Break };
 
 /// Operands are in parentheses, and their roles in OperationTable.h. Every value is one integer of `width`
@@ -162,6 +186,8 @@ enum class OpKind : uint8_t {
   WarpReduce, ///< (mask, value); `mode` is an AtomicOp
   Elect,      ///< (mask): true in one lane
   ActiveMask,
+  WholeWarp, ///< the instruction that follows is undefined unless all lanes run it
+  WarpMeet,  ///< (mask): waits for the lanes, and orders nothing
   ClusterArrive,
   ClusterWait,
 
@@ -170,12 +196,23 @@ enum class OpKind : uint8_t {
   MbarrierArrive,     ///< (address, count, expected bytes); `mode` 1 drops the arrivals; gives a token
   MbarrierExpect,     ///< (address, bytes); negative bytes are a completion
   MbarrierWait,       ///< (address, token), or (address, parity) with `mode` 1; whether the phase is over
-  AsyncCopy,          ///< (shared destination, source, bytes)
+  AsyncCopy,          ///< (shared destination, source, bytes[, bytes that are not filled with zeros])
   AsyncCommit,        ///< `mode` is a CopyGroup
-  AsyncWait,          ///< (groups that may stay pending); `mode` is a CopyGroup; `immediate` 1 commits first
+  AsyncWait,          ///< (groups that may stay pending); `mode` is a CopyGroup
   AsyncArrive, ///< (mbarrier): arrives once earlier copies land; `mode` 1 does not raise the count first
-  BulkCopy,    ///< (destination, source, bytes or -1 if unknown, mbarrier or 0, multicast mask or 0)
-  AsyncStore,  ///< (destination, mbarrier) of `size` bytes
+  /// (destination, source, bytes, mbarrier or 0, multicast mask or 0); `mode` is a BulkMode. The global side
+  /// of a tensor copy is its map, and its bytes are minus the number of boxes.
+  BulkCopy,
+  AsyncStore, ///< (destination, mbarrier) of `size` bytes
+
+  /// (descriptor, shape in the bits of tcgen05's instruction descriptor, bytes of an element); `mode` is a
+  /// MatrixOperand, whose rows have `size` bytes. Gives data.
+  MatrixRead,
+  TensorAccess,     ///< (tensor memory address[, shape]) of `size` columns; `mode` is a TensorUse; gives data
+  TensorAllocation, ///< (columns[, address to free]); `mode` is an Allocation; gives the address
+  TensorCommit,     ///< (mbarrier, multicast mask or 0): arrives once the thread's products are done
+  GridWait,         ///< for the kernels that this one depends on
+  GridTrigger,      ///< lets the kernels that depend on this one start
 
   Assume,     ///< (condition): an assertion, an assumption, or the way round a trap
   JumpMark,   ///< a `continue` or `break` is being taken; `mode` is a Jump

@@ -33,6 +33,8 @@ enum class Role : uint8_t {
   Mbarrier,
   Count,
   Phase,
+  Descriptor,
+  Dimensions,
 };
 
 /// What the analyses may ask of a kind of operation. None may ask for its place in the enumeration.
@@ -80,7 +82,7 @@ inline constexpr uint32_t kLossy = kIntegerResult | kManyToOne;
 inline constexpr uint32_t kWarpMeeting = kSynchronizes | kMeets | kWarpCollective;
 inline constexpr uint32_t kOnMbarrier = kSynchronizes | kUsesMbarrier;
 
-inline constexpr std::string_view kSpaces = "shared private parameter global constant";
+inline constexpr std::string_view kSpaces = "shared private parameter global constant tensor";
 inline constexpr std::string_view kSpecials =
     "thread_x thread_y thread_z block_dim_x block_dim_y block_dim_z block_x block_y block_z grid_dim_x "
     "grid_dim_y grid_dim_z cluster_x cluster_y cluster_z cluster_count_x cluster_count_y cluster_count_z "
@@ -90,7 +92,7 @@ inline constexpr std::string_view kFloatOps = "add sub mul div min max negate fr
                                               "to_signed to_unsigned resize equal less less_equal unordered";
 inline constexpr std::string_view kAtomicOps =
     "exchange add sub and or xor smin smax umin umax increment decrement compare_swap other";
-inline constexpr std::string_view kCopyGroups = "ordinary bulk";
+inline constexpr std::string_view kCopyGroups = "ordinary bulk products tensor_loads tensor_stores";
 
 inline constexpr auto kRows = std::to_array<OperationTraits>({
     {OpKind::Constant, "constant", kPure | kLeaf, 0},
@@ -146,7 +148,7 @@ inline constexpr auto kRows = std::to_array<OperationTraits>({
      kAtomicOps},
     {OpKind::Copy, "copy", kDirectAccess | kReads | kWrites, 3, {Address, Source, Bytes}},
     {OpKind::Fill, "fill", kDirectAccess | kWrites, 3, {Address, Value, Bytes}},
-    {OpKind::Fence, "fence", 0, 0, {}, "memory async_proxy mbarrier_init"},
+    {OpKind::Fence, "fence", 0, 0, {}, "memory async_proxy mbarrier_init accumulators after_thread_sync"},
     {OpKind::Barrier,
      "barrier",
      kSynchronizes | kMeets | kOrders,
@@ -160,6 +162,8 @@ inline constexpr auto kRows = std::to_array<OperationTraits>({
     {OpKind::WarpReduce, "warp_reduce", kWarpMeeting, 2, {Mask, Value}, kAtomicOps},
     {OpKind::Elect, "elect", kSynchronizes | kWarpCollective, 1, {Mask}},
     {OpKind::ActiveMask, "active_mask", kSynchronizes, 0},
+    {OpKind::WholeWarp, "whole_warp", 0, 0},
+    {OpKind::WarpMeet, "warp_meet", kSynchronizes | kWarpCollective, 1, {Mask}},
     {OpKind::ClusterArrive, "cluster_arrive", kSynchronizes, 0},
     {OpKind::ClusterWait, "cluster_wait", kSynchronizes | kOrders, 0},
     {OpKind::MbarrierInit, "mbarrier_init", kOnMbarrier, 2, {Mbarrier, Count}},
@@ -167,7 +171,7 @@ inline constexpr auto kRows = std::to_array<OperationTraits>({
     {OpKind::MbarrierArrive, "mbarrier_arrive", kOnMbarrier, 3, {Mbarrier, Count, Bytes}, "keep drop"},
     {OpKind::MbarrierExpect, "mbarrier_expect", kOnMbarrier, 2, {Mbarrier, Bytes}},
     {OpKind::MbarrierWait, "mbarrier_wait", kOnMbarrier | kOrders, 2, {Mbarrier, Phase}, "token parity"},
-    {OpKind::AsyncCopy, "async_copy", kReads | kWrites, 3, {Address, Source, Bytes}},
+    {OpKind::AsyncCopy, "async_copy", kReads | kWrites, 3, {Address, Source, Bytes, Value}},
     {OpKind::AsyncCommit, "async_commit", kSynchronizes, 0, {}, kCopyGroups},
     {OpKind::AsyncWait, "async_wait", kSynchronizes, 1, {Count}, kCopyGroups},
     {OpKind::AsyncArrive, "async_arrive", kOnMbarrier, 1, {Mbarrier}, "inc noinc"},
@@ -175,8 +179,30 @@ inline constexpr auto kRows = std::to_array<OperationTraits>({
      "bulk_copy",
      kOnMbarrier | kReads | kWrites,
      5,
-     {Address, Source, Bytes, Mbarrier, Mask}},
+     {Address, Source, Bytes, Mbarrier, Mask},
+     "linear tensor_load tensor_store"},
     {OpKind::AsyncStore, "async_store", kOnMbarrier | kWrites, 2, {Address, Mbarrier}},
+    {OpKind::MatrixRead,
+     "matrix_read",
+     kSynchronizes,
+     3,
+     {Descriptor, Dimensions, Bytes},
+     "warpgroup_a warpgroup_b tensor_a tensor_b"},
+    {OpKind::TensorAccess,
+     "tensor_access",
+     kSynchronizes,
+     1,
+     {Index, Dimensions},
+     "load store accumulator operand copy"},
+    {OpKind::TensorAllocation,
+     "tensor_allocation",
+     kSynchronizes,
+     1,
+     {Count, Index},
+     "allocate free relinquish"},
+    {OpKind::TensorCommit, "tensor_commit", kOnMbarrier, 2, {Mbarrier, Mask}},
+    {OpKind::GridWait, "grid_wait", 0, 0},
+    {OpKind::GridTrigger, "grid_trigger", 0, 0},
     {OpKind::Assume, "assume", 0, 1, {Condition}},
     {OpKind::JumpMark, "jump_mark", 0, 0, {}, "continue break"},
     {OpKind::Unmodelled, "unmodelled", 0, 0},

@@ -31,8 +31,7 @@ struct Options {
   bool allInstantiations = false;
   double budget = 1; ///< scales steps, instantiations, launches and the solver; see docs/bounds.md
   bool dumpModel = false;
-  bool mutateBarriers =
-      false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump
+  bool dumpMutants = false; ///< measures recall: drops one barrier at a time, with the outcomes in the dump
 
   /// The block shapes that replace those of the launches of this instantiation; mostly none.
   llvm::ArrayRef<Shape> shapesGivenFor(llvm::StringRef instantiation) const;

@@ -32,6 +32,10 @@ enum class Reason : uint8_t {
   ReservedMemory,
   SmallOffset,
   StandIn,
+  CopySizeInferred,
+  BytesUncounted,
+  GivenDescriptor,
+  UnknownPredecessor,
   // Bounds
   ChecksOff,
   InstantiationsSampled,

@@ -20,8 +20,11 @@ std::vector<Line> linesOf(const checkers::KernelInput &input) {
   std::set<Line> lines;
   for (const model::Site &site : input.kernel.sites)
     lines.emplace(input.kernel.files[site.file].path, site.line);
-  for (const model::Launch &launch : llvm::concat<const model::Launch>(input.launches, input.hypothetical))
+  for (const model::Launch &launch : llvm::concat<const model::Launch>(input.launches, input.hypothetical)) {
     lines.emplace(launch.file, launch.line);
+    for (const model::Launch::PendingUse &use : launch.pendingUses)
+      lines.emplace(use.place.file, use.place.line);
+  }
   return {lines.begin(), lines.end()};
 }
 
@@ -78,14 +81,26 @@ private:
   }
 
   void add(const model::Launch::Argument &argument) {
-    const auto &[parameter, offset, width, value, isPointer, narrowed] = argument;
-    all(parameter, offset, width, value, isPointer, narrowed);
+    const auto &[parameter, offset, width, value, isPointer, narrowed, buffer] = argument;
+    all(parameter, offset, width, value, isPointer, narrowed, buffer);
+  }
+
+  void add(const model::Launch::TensorMap &map) {
+    const auto &[parameter, offset, distance, size, buffer] = map;
+    all(parameter, offset, distance, size, buffer);
+  }
+
+  void add(const model::Launch::PendingUse &use) {
+    const auto &[buffer, writes, kernel, place] = use;
+    all(buffer, writes, kernel, place.file, place.column);
+    addLine(place.file, place.line);
   }
 
   void add(const model::Launch &launch) {
-    const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions,
-                 isHypothetical] = launch;
-    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical);
+    const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
+                 tensorMaps, overlap, pendingUses] = launch;
+    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical, tensorMaps,
+        overlap, pendingUses);
     addLine(file, line);
   }
 

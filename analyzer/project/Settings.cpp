@@ -228,10 +228,10 @@ llvm::Expected<uint64_t> parseSize(StringRef text) {
 std::string describe(const Options &options) {
   // A field that is added to Options stops this from compiling, so none can be left out of the cache's key.
   const auto &[disabled, block, kernelBlocks, assumptions, maxTensorBytes, publicationUnit, deliberateAsNotes,
-               allInstantiations, budget, dumpModel, mutateBarriers] = options;
+               allInstantiations, budget, dumpModel, dumpMutants] = options;
   std::string text = llvm::formatv("{0}\n{1}\n{2} {3} {4} {5} {6:e17} {7} {8}\n", llvm::join(disabled, ","),
                                    llvm::join(assumptions, "\n"), maxTensorBytes, publicationUnit,
-                                   deliberateAsNotes, allInstantiations, budget, dumpModel, mutateBarriers);
+                                   deliberateAsNotes, allInstantiations, budget, dumpModel, dumpMutants);
   auto add = [&](StringRef kernel, const Shape &shape) {
     text += llvm::formatv("{0}={1},{2},{3}\n", kernel, shape[0], shape[1], shape[2]);
   };

@@ -8,12 +8,14 @@ namespace warpcheck::publication {
 /// One way for a reader to see a flag without the payload that it announces.
 struct Defect {
   enum class Kind : uint8_t {
-    NoRelease,    ///< nothing orders the payload's write before the flag's
-    NoBarrier,    ///< the flag's writer does not wait for the threads that write the payload
-    ForeignFence, ///< the fence `culprit` is not run by the threads that write the payload, nor after them
-    NarrowScope,  ///< `culprit` has a scope that leaves out other blocks
-    FlagFirst,    ///< the flag is written before the payload
-    NoAcquire,    ///< nothing orders the flag's read before the payload's
+    NoRelease,       ///< nothing orders the payload's write before the flag's
+    NoBarrier,       ///< the flag's writer does not wait for the threads that write the payload
+    ForeignFence,    ///< the fence `culprit` is not run by the threads that write the payload, nor after them
+    NarrowScope,     ///< `culprit` has a scope that leaves out other blocks
+    FlagFirst,       ///< the flag is written before the payload
+    CopyInFlight,    ///< the bulk copy that writes the payload has not been waited for in full
+    NonCoherentRead, ///< the payload is read through the read-only cache
+    NoAcquire,       ///< nothing orders the flag's read before the payload's
     ReadersDoNotWait, ///< threads read the payload without waiting for the one that polls
     SplitStore,       ///< flag and payload are read together but written apart
     UntestedUnit,     ///< a unit of the polled access holds payload and no tested flag

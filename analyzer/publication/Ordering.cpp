@@ -143,8 +143,13 @@ private:
       defect.culprit = culprit;
       return defect;
     };
+    if (op(defect.payloadWrite).kind == OpKind::BulkCopy &&
+        !isWaitedFor(*defect.payloadWrite, *defect.flagWrite))
+      return as(Kind::CopyInFlight);
     if (release == kNone)
       return as(Kind::NoRelease);
+    if (op(defect.payloadRead).kind == OpKind::Load && op(defect.payloadRead).has(kNonCoherent))
+      return as(Kind::NonCoherentRead);
     for (const OpId id : {release, acquire, defect.flagWrite->id, flag.access->id})
       if (id != kNone && isTooNarrow(kernel.ops[id], *defect.flagWrite))
         return as(Kind::NarrowScope, id);
@@ -163,6 +168,16 @@ private:
       return std::nullopt;
     defect.customary = flag.kind == Observation::Kind::Ticket;
     return as(Kind::NoAcquire);
+  }
+
+  bool isWaitedFor(const Access &copy, const Access &flagWrite) const {
+    bool waits = false;
+    forEachBetween(traffic, copy.id, flagWrite.id, [&](OpId id) {
+      const Op &between = kernel.ops[id];
+      waits |= between.kind == OpKind::AsyncWait && between.as<CopyGroup>() == CopyGroup::Bulk &&
+               !between.has(kSourceOnly);
+    });
+    return waits;
   }
 
   std::optional<Defect> checkFlagFirst(Defect defect) const {

@@ -77,7 +77,8 @@ void Traffic::addAccesses(const Block &block) {
       add(reads, op.address(), op.size);
     if (op.kind == OpKind::Store || op.kind == OpKind::Atomic)
       add(writes, op.address(), op.size);
-    if (op.kind == OpKind::Copy || op.kind == OpKind::Fill || op.kind == OpKind::AsyncCopy) {
+    if (op.kind == OpKind::Copy || op.kind == OpKind::Fill || op.kind == OpKind::AsyncCopy ||
+        (op.kind == OpKind::BulkCopy && op.as<BulkMode>() == BulkMode::Linear)) {
       const Op &bytes = kernel.ops[op[Role::Bytes]];
       const int64_t size =
           bytes.kind == OpKind::Constant ? std::clamp<int64_t>(bytes.immediate, 1, kManyBytes) : kManyBytes;

@@ -124,7 +124,7 @@ Term Thread::computeSpecial(const Op &op) {
   case Special::Lane:
     return op.has(model::Role::Length) ? below("element", value(op[model::Role::Length]))
                                        : below("lane", constant(model::kWarpSize));
-  case Special::Warp: return below("lane", constant(model::kMostThreads / model::kWarpSize));
+  case Special::Warp: return below("lane", constant(model::kMostResidentWarps));
   default: return unknown(op.width);
   }
 }

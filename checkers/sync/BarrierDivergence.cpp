@@ -18,6 +18,15 @@ std::string headline(const Phrases &phrases, const simt::Divergence &divergence)
   if (divergence.kind == Kind::NotInOwnMask)
     return formatv("lane {0} is not in its own mask, {1:x8}, at this {2}",
                    divergence.waiting.thread % model::kWarpSize, divergence.expected, what);
+  if (divergence.kind == Kind::NoSuchBarrier)
+    return formatv("this barrier has the number {0}, but a block has only barriers 0 to 15",
+                   divergence.expected);
+  if (divergence.kind == Kind::UnevenCount)
+    return formatv("this barrier counts {0} threads, which is no multiple of 32", divergence.expected);
+  if (divergence.kind == Kind::PartOfWarp)
+    return "only some lanes of the warp reach this instruction, which needs them all";
+  if (divergence.kind == Kind::PartOfWarpgroup)
+    return "this waits for a product that only some warps of the warpgroup issue";
   if (divergence.paired)
     return formatv("threads meet at different {0}s, one on each side of a branch", what);
   if (phrases.kernel.ops[divergence.waiting.op].kind == model::OpKind::Barrier)
@@ -36,7 +45,9 @@ report::Finding describeDivergence(const Phrases &phrases, const simt::Divergenc
                formatv("{0} arrives here{1}", Phrases::thread(waiting, divergence.witness),
                        phrases.iteration(waiting)));
   const std::string second = Phrases::thread(other, divergence.witness);
-  if (other.op != kNone && divergence.kind != Kind::NotInOwnMask)
+  if (divergence.kind == Kind::PartOfWarp)
+    finding.notes.push_back({finding.location, "while " + second + " goes round it"});
+  else if (other.op != kNone && divergence.kind < Kind::NotInOwnMask)
     phrases.note(finding, other.op,
                  formatv("while {0} is at this {1}{2}", second, phrases.synchronization(other.op),
                          phrases.iteration(other)));

@@ -1,4 +1,4 @@
-// Experiments on copies of a kernel, with a barrier added or dropped.
+// Experiments on copies of a kernel, with a barrier added.
 #include "checkers/sync/Barriers.h"
 
 #include "analyzer/model/ControlFlow.h"
@@ -131,27 +131,6 @@ std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, c
       return repair;
   }
   return std::nullopt;
-}
-
-std::string mutateBarriers(const Explore &explore, const Kernel &kernel, const simt::Hazards &clean) {
-  std::map<model::Location, llvm::SmallVector<OpId>> barriers;
-  for (OpId id = 0; id < kernel.ops.size(); ++id)
-    if (const model::Op &op = kernel.ops[id]; clean.obligations.wasJudged(id) && op.kind == OpKind::Barrier &&
-                                              op.as<model::BarrierMode>() == model::BarrierMode::Sync)
-      barriers[model::locationOf(kernel, model::userSite(kernel, op.site))].push_back(id);
-  std::string lines;
-  for (const auto &[place, ops] : barriers) {
-    Kernel mutant = kernel;
-    for (const OpId id : ops)
-      std::erase(mutant.blocks[kernel.ops[id].block].ops, id);
-    const simt::Hazards hazards = explore(mutant);
-    lines += llvm::formatv("mutant {0}:{1} {2} in {3}\n", place.file, place.line,
-                           hazards.hasWarnings()     ? "reported"
-                           : hazards.ledger.hasGap() ? "partial"
-                                                     : "silent",
-                           kernel.name);
-  }
-  return lines;
 }
 
 } // namespace warpcheck::checkers::sync

@@ -14,7 +14,4 @@ using Explore = std::function<simt::Hazards(const model::Kernel &)>;
 std::optional<Repair> findRepair(const Explore &explore, const model::Kernel &kernel,
                                  const simt::Hazards &before, const Bug &bug, bool wholeBlock);
 
-/// Drops each block barrier of a clean kernel in turn. One line for each says whether that was reported.
-std::string mutateBarriers(const Explore &explore, const model::Kernel &kernel, const simt::Hazards &clean);
-
 } // namespace warpcheck::checkers::sync

@@ -12,6 +12,7 @@ report::Finding describeDivergence(const Phrases &phrases, const simt::Divergenc
 report::Finding describeScratchAliasing(const Phrases &phrases, const Bug &bug);
 report::Finding describeScratchReuse(const Phrases &phrases, const Bug &bug);
 std::vector<report::Finding> describeOutOfBounds(const Phrases &phrases, const simt::Hazards &hazards);
+std::vector<report::Finding> describeAccumulators(const Phrases &phrases);
 report::Finding describeProtocolError(const Phrases &phrases, const simt::ProtocolError &error);
 
 } // namespace warpcheck::checkers::sync

@@ -43,9 +43,16 @@ bool isOneStore(const Conflict &conflict) {
   return conflict.first.op == conflict.second.op && conflict.first.iterations == conflict.second.iterations;
 }
 
+/// A bulk copy or a product runs beside the threads, so no barrier or group of theirs is what it lacks.
+bool involvesUnit(const model::Kernel &kernel, const Conflict &conflict) {
+  return llvm::any_of(std::array{conflict.first, conflict.second}, [&](const simt::Endpoint &access) {
+    return access.asynchronous && kernel.ops[access.op].kind != model::OpKind::AsyncCopy;
+  });
+}
+
 Bug nameConflict(const model::Kernel &kernel, const Conflict &conflict,
                  const llvm::DenseSet<uint32_t> &aliased) {
-  if (conflict.needsEqualData)
+  if (conflict.needsEqualData || involvesUnit(kernel, conflict))
     return {Rule::SharedRace, {&conflict}};
   if (conflict.jump != kNone)
     return {Rule::DivergentContinue, {&conflict}};
@@ -180,6 +187,8 @@ Verdicts classify(const model::Kernel &kernel, const simt::Hazards &hazards) {
     // A thread that nothing holds back can miss a phase, and it races too; the race says more.
     const bool follows = error.fault == simt::Fault::MissedPhase && !verdicts.bugs.empty();
     if (!follows && llvm::none_of(verdicts.protocolErrors, [&](const simt::ProtocolError *known) {
+          if (simt::isAdvisory(known->fault) || simt::isAdvisory(error.fault))
+            return known->fault == error.fault;
           return known->element.object == error.element.object &&
                  (known->fault == error.fault || known->at.op == error.at.op);
         }))

@@ -36,7 +36,10 @@ llvm::StringRef Phrases::subject(const simt::Element &element, OpId op) const {
 std::string Phrases::object(const simt::Element &element, OpId op) const {
   if (const llvm::StringRef text = subject(element, op); !text.empty())
     return formatv("'{0}'", text);
-  return element.object == kNone ? "shared memory" : "'" + kernel.objects[element.object].name + "'";
+  if (element.object == kNone)
+    return "shared memory";
+  const model::MemoryObject &object = kernel.objects[element.object];
+  return object.space == model::Space::Tensor ? object.name : "'" + object.name + "'";
 }
 
 std::string Phrases::element(const simt::Element &element, OpId op) const {
@@ -45,6 +48,8 @@ std::string Phrases::element(const simt::Element &element, OpId op) const {
   const model::MemoryObject &object = kernel.objects[element.object];
   if (const llvm::StringRef text = subject(element, op); !text.empty())
     return formatv("{0} (byte {1} of {2})", text, element.offset, object.name);
+  if (object.space == model::Space::Tensor)
+    return formatv("column {0} of tensor memory", element.offset % model::kTensorColumns);
   const int64_t size = std::max<int64_t>(object.elementSize, 1);
   constexpr int64_t kLargestScalar = 16;
   if (size > kLargestScalar || (object.extents.empty() && !object.dynamic && element.offset != 0))
@@ -92,12 +97,20 @@ std::string Phrases::synchronization(OpId op) const {
   case OpKind::Shuffle: return "shuffle";
   case OpKind::Vote: return "vote";
   case OpKind::Elect: return "election";
+  case OpKind::WarpMeet: return "instruction of the whole warp";
   case OpKind::MatchAny:
   case OpKind::WarpReduce: return "warp collective";
   case OpKind::ClusterArrive:
   case OpKind::ClusterWait: return "cluster barrier";
   default: return "mbarrier";
   }
+}
+
+std::string Phrases::unit(OpId id) const {
+  const model::Op &op = kernel.ops[id];
+  if (op.kind == OpKind::TensorAccess)
+    return std::array{"load", "store", "product", "product", "copy"}.at(op.mode);
+  return op.kind == OpKind::MatrixRead ? "product" : "copy";
 }
 
 report::Finding Phrases::start(std::string rule, SiteId site, std::string message) const {
@@ -113,7 +126,8 @@ void Phrases::note(report::Finding &finding, OpId op, std::string message) const
 
 void Phrases::addAccesses(report::Finding &finding, const simt::Conflict &conflict) const {
   const auto subject = [&](const simt::Endpoint &access) {
-    return (access.asynchronous ? "a copy issued by " : "") + thread(access, conflict.witness);
+    return (access.asynchronous ? "a " + unit(access.op) + " issued by " : "") +
+           thread(access, conflict.witness);
   };
   const auto updates = [&](const simt::Endpoint &access) {
     return kernel.ops[access.op].kind == OpKind::Atomic;
@@ -164,6 +178,10 @@ void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) 
 void Phrases::finish(report::Finding &finding, const Bug &bug) const {
   const simt::Conflict &witness = *bug.conflicts.front();
   addLaunch(finding, witness.witness);
+  // Lockstep cannot excuse a race with what runs beside the warp.
+  const auto isOfUnit = [&](const simt::Endpoint &access) {
+    return access.asynchronous && kernel.ops[access.op].kind != OpKind::AsyncCopy;
+  };
   size_t further = 0;
   for (const simt::Conflict *conflict : llvm::drop_begin(bug.conflicts))
     for (const simt::Endpoint &access : {conflict->first, conflict->second}) {
@@ -177,7 +195,8 @@ void Phrases::finish(report::Finding &finding, const Bug &bug) const {
                      object(conflict->element, access.op)));
     }
   if (isWithinWarp(bug) && bug.rule != Rule::ScratchAliasing &&
-      witness.first.thread != witness.second.thread) {
+      witness.first.thread != witness.second.thread && !isOfUnit(witness.first) &&
+      !isOfUnit(witness.second)) {
     finding.message += ", within one warp";
     finding.rank -= 30;
     if (options.deliberateAsNotes)

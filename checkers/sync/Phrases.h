@@ -24,6 +24,8 @@ public:
   std::string iteration(const simt::Endpoint &endpoint) const;
   /// "the block barrier", "the shuffle"
   std::string synchronization(OpId op) const;
+  /// What an asynchronous operation starts: "copy", "product"
+  std::string unit(OpId id) const;
 
   report::Finding start(std::string rule, SiteId site, std::string message) const;
   /// Adds a note at `op`, and the calls that lead there.

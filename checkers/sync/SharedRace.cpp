@@ -15,15 +15,17 @@ report::Finding describeSharedRace(const Phrases &phrases, const Bug &bug) {
     message = formatv("two threads {0} the same element of {1} if their data selects it for both",
                       conflict.first.writes && conflict.second.writes ? "write" : "update", object);
   else if (conflict.first.asynchronous)
-    message = formatv("{0} is {1} before the asynchronous copy {2} it has been waited for", object, verb,
-                      conflict.first.writes ? "into" : "from");
+    message = formatv("{0} is {1} before the asynchronous {2} {3} it has been waited for", object, verb,
+                      phrases.unit(conflict.first.op), conflict.first.writes ? "into" : "from");
   else if (conflict.first.op == conflict.second.op && conflict.first.iterations == conflict.second.iterations)
     message = formatv("several threads write different values to the same element of {0}", object);
   else
     message = formatv("{0} is {1} while another thread can still be {2} it", object, verb,
                       conflict.first.writes ? "writing" : "reading");
-  report::Finding finding =
-      phrases.start("shared-race", placeInCommonFunction(phrases.kernel, conflict, conflict.second), message);
+  report::Finding finding = phrases.start(
+      phrases.kernel.objects[conflict.element.object].space == model::Space::Tensor ? "async-protocol"
+                                                                                    : "shared-race",
+      placeInCommonFunction(phrases.kernel, conflict, conflict.second), message);
   if (conflict.needsEqualData)
     finding.level = report::Level::Note;
   phrases.addAccesses(finding, conflict);

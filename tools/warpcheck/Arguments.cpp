@@ -54,7 +54,7 @@ Error setColour(Arguments &arguments, StringRef value) {
 Error setDump(Arguments &arguments, StringRef value) {
   if (value != "model" && value != "mutants")
     return failure("expected model or mutants");
-  (value == "model" ? arguments.dumpModel : arguments.mutateBarriers) = true;
+  (value == "model" ? arguments.dumpModel : arguments.dumpMutants) = true;
   return Error::success();
 }
 
@@ -103,7 +103,8 @@ constexpr std::array kFlags{
     Flag{"verbose", 0, "", "list each kernel with what was assumed, bounded or dropped",
          set<&Arguments::verbose, true>},
     Flag{"stats", 0, "", "print the time spent in each phase", set<&Arguments::stats, true>},
-    Flag{"dump", 0, "model|mutants", "print kernel models, or the outcome of dropping each barrier", setDump},
+    Flag{"dump", 0, "model|mutants",
+         "print kernel models, or what breaking each barrier, wait or count gives", setDump},
     Flag{"list-checks", 0, "", "list the checks", set<&Arguments::action, Action::ListChecks>},
     Flag{"explain", 0, "RULE", "print a check's page", setExplain},
     Flag{"version", 0, "", "print the version", set<&Arguments::action, Action::Version>},
@@ -207,7 +208,7 @@ llvm::Expected<project::Settings> loadSettings(const Arguments &arguments) {
     if (Error error = project::applySetting(*setting, settings, value, here))
       return error;
   settings.options.dumpModel = arguments.dumpModel;
-  settings.options.mutateBarriers = arguments.mutateBarriers;
+  settings.options.dumpMutants = arguments.dumpMutants;
   return settings;
 }
 

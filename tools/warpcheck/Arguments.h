@@ -23,7 +23,7 @@ struct Arguments {
   bool fix = false;
   bool unsafeFixes = false;
   bool dumpModel = false;
-  bool mutateBarriers = false;
+  bool dumpMutants = false;
   bool stats = false;
   bool verbose = false;
   std::optional<bool> colour;

@@ -111,6 +111,14 @@ uint32_t Catalog::object(GlobalVariable &variable) {
   return dynamicShared = add(std::move(object));
 }
 
+void Catalog::addTensorMemory() {
+  if (!llvm::is_contained(llvm::map_range(kernel.objects, std::mem_fn(&model::MemoryObject::space)),
+                          model::Space::Tensor))
+    add({.name = "tensor memory",
+         .space = model::Space::Tensor,
+         .size = model::kTensorColumns * model::kTensorBands});
+}
+
 uint32_t Catalog::object(const AllocaInst &local) {
   const StringRef name = sourceNameOf(local);
   model::MemoryObject object{.name =

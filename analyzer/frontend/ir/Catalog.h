@@ -21,6 +21,7 @@ public:
   model::SiteId site(const report::Location &location, llvm::StringRef function = {});
   uint32_t object(llvm::GlobalVariable &variable);
   uint32_t object(const llvm::AllocaInst &local);
+  void addTensorMemory();
 
 private:
   uint32_t add(model::MemoryObject object);

@@ -99,6 +99,9 @@ Parts Translator::access(Instruction &instruction, Value *pointer, Type *type, V
         .ordering = orderingOf(stored ? cast<StoreInst>(instruction).getOrdering()
                                       : cast<LoadInst>(instruction).getOrdering()),
         .scope = scopeOf(instruction)};
+  // This is what becomes of __ldg().
+  if (instruction.hasMetadata(LLVMContext::MD_invariant_load))
+    op.immediate = model::kNonCoherent;
   const OpId base = scalar(pointer);
   const Parts data = stored ? partsOf(stored) : Parts();
   Parts result;
@@ -164,6 +167,8 @@ Parts Translator::placeholder(CallBase &call, Op op) {
                           op.operands);
   if (op.kind == OpKind::Barrier && op[model::Role::Id] != builder.constant(32, 0))
     op.flags &= ~model::kAligned;
+  if (op.kind == OpKind::TensorAccess || op.kind == OpKind::TensorAllocation)
+    catalog.addTensorMemory();
   const OpId id = builder.add(std::move(op));
   return call.getType()->isVoidTy() ? Parts() : Parts{id};
 }

@@ -130,6 +130,17 @@ LaunchApi launchApiOf(const FunctionDecl &function) {
       .Default(LaunchApi::None);
 }
 
+bool encodesTensorMap(const CallExpr &call) {
+  constexpr unsigned kArguments = 12;
+  if (call.getNumArgs() != kArguments ||
+      (call.getDirectCallee() != nullptr && call.getDirectCallee()->hasBody()))
+    return false;
+  const EnumDecl *elements = call.getArg(1)->getType()->getAsEnumDecl();
+  return elements != nullptr && elements->getName() == "CUtensorMapDataType_enum" &&
+         call.getArg(0)->getType()->isPointerType() && call.getArg(7)->getType()->isPointerType() &&
+         call.getArg(8)->getType()->isEnumeralType();
+}
+
 const FunctionDecl *lambdaIn(const Expr &value) {
   const CXXRecordDecl *closure = value.getType().isNull() ? nullptr : value.getType()->getAsCXXRecordDecl();
   return closure && closure->isLambda() ? hostDefinition(closure->getLambdaCallOperator()) : nullptr;
@@ -155,21 +166,22 @@ CallGraph::CallGraph(const ASTContext &context, LibraryTest isLibrary) : context
       for (const CXXCtorInitializer *initializer : constructor->inits())
         scan(function, initializer->getInit());
   }
-  markCallersOfLaunches();
+  addCallers(launching);
+  addCallers(encoding);
   // An installed library's own kernels are not the user's to repair.
   for (const FunctionDecl *function : order)
     if (!launching.contains(function) && isLauncherMethod(*function) &&
         !(isLibrary && isLibrary(function->getLocation())))
       hiding.insert(function);
   launching.insert_range(hiding);
-  markCallersOfLaunches();
+  addCallers(launching);
 }
 
-void CallGraph::markCallersOfLaunches() {
-  llvm::SmallVector<const FunctionDecl *> pending(launching.begin(), launching.end());
+void CallGraph::addCallers(llvm::DenseSet<const FunctionDecl *> &functions) {
+  llvm::SmallVector<const FunctionDecl *> pending(functions.begin(), functions.end());
   while (!pending.empty())
     for (const FunctionDecl *user : nodes[pending.pop_back_val()].users)
-      if (launching.insert(user).second)
+      if (functions.insert(user).second)
         pending.push_back(user);
 }
 
@@ -263,6 +275,8 @@ void CallGraph::scan(const FunctionDecl *user, const Stmt *body) {
     if (const auto *call = dyn_cast<CallExpr>(&statement)) {
       callees.insert(call->getCallee()->IgnoreParenImpCasts());
       linkCallbacks(*call);
+      if (user != nullptr && encodesTensorMap(*call))
+        encoding.insert(user);
     } else if (const FunctionDecl *named = functionNamedBy(statement)) {
       link(user, named, isa<CXXConstructExpr>(statement) || callees.contains(&statement));
     } else if (const VarDecl *variable = staticVariableNamedBy(&statement)) {

@@ -27,6 +27,9 @@ namespace warpcheck::frontend::launch {
 /// The runtime's functions that start a kernel.
 enum class LaunchApi : uint8_t { None, Plain, Config, ConfigVariadic, GraphNode };
 LaunchApi launchApiOf(const clang::FunctionDecl &function);
+/// Whether this calls cuTensorMapEncodeTiled, by name or through a pointer of its type.
+bool encodesTensorMap(const clang::CallExpr &call);
+
 /// The call operator of a lambda that is no template, if `value` is one.
 const clang::FunctionDecl *lambdaIn(const clang::Expr &value);
 /// The dim3 fields of the method's class, in order.
@@ -39,6 +42,7 @@ public:
 
   bool leadsToLaunch(const clang::FunctionDecl *function) const { return launching.contains(function); }
   bool leadsToLaunch(const clang::Stmt *statement) const;
+  bool leadsToTensorMap(const clang::FunctionDecl *function) const { return encoding.contains(function); }
   /// Whether this is a launcher's method that takes a kernel and its arguments, and launches it only in the
   /// host pass. The unit is parsed for the device, so that part of the body is missing.
   bool hidesLaunch(const clang::FunctionDecl *function) const { return hiding.contains(function); }
@@ -82,13 +86,14 @@ private:
   void link(const clang::FunctionDecl *user, const clang::FunctionDecl *named, bool called);
   void linkCallbacks(const clang::CallExpr &call);
   void linkLambdas(const clang::FunctionDecl *user, const clang::Stmt &statement);
-  void markCallersOfLaunches();
+  void addCallers(llvm::DenseSet<const clang::FunctionDecl *> &functions);
 
   const clang::ASTContext &context;
   llvm::DenseMap<const clang::FunctionDecl *, Node> nodes;
   std::vector<const clang::FunctionDecl *> order;
   llvm::DenseSet<const clang::FunctionDecl *> launching;
   llvm::DenseSet<const clang::FunctionDecl *> hiding;
+  llvm::DenseSet<const clang::FunctionDecl *> encoding;
   llvm::DenseMap<const clang::VarDecl *, int> writes; ///< uses other than plain reads
   llvm::DenseSet<const clang::Decl *> machineCounts;
   Chevrons chevronSites;

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/launch/Interpreter.h"
 
+#include "analyzer/frontend/launch/TensorMaps.h"
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -58,6 +59,17 @@ std::map<unsigned, int64_t> constantsAmong(llvm::ArrayRef<Term> arguments, const
   return constants;
 }
 
+/// Whether a call out of sight may put work of its own behind the last launch, or wait for that.
+bool mayUseStream(const FunctionDecl *function, llvm::ArrayRef<const Expr *> arguments) {
+  const llvm::StringRef name =
+      function != nullptr && function->getIdentifier() != nullptr ? function->getName() : "";
+  return name.starts_with("cudaMem") || name.ends_with("Synchronize") ||
+         llvm::any_of(arguments, [](const Expr *argument) {
+           const auto *pointee = argument->getType()->getPointeeCXXRecordDecl();
+           return pointee != nullptr && pointee->getName() == "CUstream_st";
+         });
+}
+
 bool reportsSuccess(const FunctionDecl &function) {
   const auto *status = function.getReturnType()->getAsEnumDecl();
   return status != nullptr && status->getName() == "cudaError";
@@ -66,7 +78,8 @@ bool reportsSuccess(const FunctionDecl &function) {
 } // namespace
 
 Interpreter::Interpreter(ASTContext &context, const CallGraph &graph, smt::Terms &terms, double budget)
-    : context(context), graph(graph), terms(terms), memory(terms), budget(budget) {}
+    : context(context), graph(graph), terms(terms), memory(terms), lastLaunch(memory.newObject(Origin::Zero)),
+      budget(budget) {}
 
 llvm::SmallVector<Term, 8> Interpreter::anyArguments(const FunctionDecl &function, Origin origin) {
   llvm::SmallVector<Term, 8> arguments;
@@ -117,6 +130,10 @@ Term Interpreter::evaluateCall(const CallExpr &expression) {
     call.arguments.push_back(evaluate(argument));
   if (!state.alive)
     return {};
+  if (encodesTensorMap(expression)) {
+    encodeTensorMap(memory, state, call.arguments, bufferOf(call.arguments[3]));
+    return {};
+  }
   return callee != nullptr ? callFunction(*callee, call) : callThrough(pointer, call);
 }
 
@@ -205,7 +222,7 @@ Term Interpreter::nameByCall(Term result, const FunctionDecl &function, const Ca
 bool Interpreter::shouldInline(const FunctionDecl &definition) const {
   const auto active =
       llvm::count_if(frames, [&](const Frame &outer) { return outer.function == &definition; });
-  if (graph.leadsToLaunch(&definition))
+  if (graph.leadsToLaunch(&definition) || graph.leadsToTensorMap(&definition))
     return steps < stepLimit && frames.size() < kMaxDepth && active < 2;
   // Constructors of dim3 and the like are followed to the end.
   const bool tiny = graph.sizeOf(&definition) < kMaxInlinedSize / 20;
@@ -216,7 +233,7 @@ bool Interpreter::shouldInline(const FunctionDecl &definition) const {
 
 Term Interpreter::enter(const FunctionDecl &definition, const Expr *site, Term self,
                         llvm::ArrayRef<Term> arguments) {
-  if (graph.leadsToLaunch(&definition))
+  if (graph.leadsToLaunch(&definition) || graph.leadsToTensorMap(&definition))
     inlineLimit = std::min(stepLimit, steps + static_cast<uint64_t>(kInlineStepsPerLauncher * budget));
   const Term slot = definition.getReturnType()->isRecordType() ? temporary() : Term{};
   frames.push_back(
@@ -321,6 +338,8 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
   if (function != nullptr && !function->hasBody())
     for (const auto [argument, expression] : llvm::zip(call.arguments, call.expressions))
       callIfItLaunches(*expression, argument);
+  if (mayUseStream(function, call.expressions))
+    memory.clobber(state, lastLaunch, kSize.size(), Origin::Zero);
   const bool writes = clobberArguments(function, call, origin);
   // Calls into the CUDA runtime are taken to succeed.
   if (isa<CXXConstructExpr>(call.site) || call.site.getType()->isVoidType() ||

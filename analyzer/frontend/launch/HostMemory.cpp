@@ -302,6 +302,15 @@ void HostMemory::clobberPointees(State &state, Term address) {
   }
 }
 
+Cells HostMemory::cellsFrom(const State &state, Term address) const {
+  Cells cells;
+  if (const auto region = regionOf(address))
+    for (const Cell &cell : cellsOf(state, *region))
+      if (cell.offset >= address.offset)
+        cells.push_back({cell.offset - address.offset, cell.size, cell.value, cell.type});
+  return cells;
+}
+
 int64_t HostMemory::version(const State &state, Term address) const {
   uint64_t hash = 0;
   if (const auto region = regionOf(address))

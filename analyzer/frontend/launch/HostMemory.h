@@ -84,6 +84,8 @@ public:
   void clobberAll(State &state);
   /// Loses the local objects that the object at `address` points to.
   void clobberPointees(State &state, Term address);
+  /// The cells of the object at `address`, with offsets from there; none if that is a choice.
+  Cells cellsFrom(const State &state, Term address) const;
   /// Tells apart the contents that the object at `address` has at different times.
   int64_t version(const State &state, Term address) const;
 

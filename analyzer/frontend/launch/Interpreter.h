@@ -16,6 +16,8 @@ namespace warpcheck::frontend::launch {
 struct SeenLaunch {
   const clang::FunctionDecl *kernel;
   model::Launch launch;
+  Term stream;
+  llvm::SmallVector<size_t, 1> predecessors; ///< the launches that it may overlap
 };
 
 /// A function to start from, with those of its arguments that are known constants.
@@ -163,10 +165,15 @@ private:
   Term pointedTo(Term list, unsigned index, const clang::ParmVarDecl &parameter);
   void launchByLauncher(const clang::CXXMethodDecl &method, const Call &call);
   std::optional<Term> forwarded(const Call &call, size_t position, const clang::ParmVarDecl &parameter);
-  void readConfig(Term config, QualType type, model::Launch &launch);
+  /// Gives the stream.
+  Term readConfig(Term config, QualType type, model::Launch &launch);
   using ArgumentSource = llvm::function_ref<std::optional<Term>(unsigned index, const clang::ParmVarDecl &)>;
-  void record(const Expr &site, Term kernel, model::Launch launch, llvm::ArrayRef<const Expr *> given,
-              ArgumentSource argument);
+  void record(const Expr &site, Term kernel, model::Launch launch, std::optional<Term> stream,
+              llvm::ArrayRef<const Expr *> given, ArgumentSource argument);
+  void addArguments(model::Launch &launch, const FunctionDecl &kernel, llvm::ArrayRef<const Expr *> given,
+                    ArgumentSource argument);
+  void findPredecessors(SeenLaunch &seen);
+  uint32_t bufferOf(Term pointer);
   void locate(const Expr &site, model::Launch &launch) const;
   void addFields(model::Launch &launch, uint32_t parameter, Term object, int64_t offset, QualType type,
                  const std::string &name);
@@ -178,6 +185,8 @@ private:
   const CallGraph &graph;
   smt::Terms &terms;
   HostMemory memory;
+  Term lastLaunch; ///< a place that holds its number, from 1; 0 if something else may have come after it
+  llvm::DenseMap<Term, uint32_t> buffers;
   State state;
   std::deque<Frame> frames;
   llvm::DenseMap<const clang::Decl *, Term> statics; ///< addresses of functions and of static variables

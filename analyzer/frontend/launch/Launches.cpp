@@ -74,11 +74,37 @@ void reviveLaunches(const launch::CallGraph &graph, launch::Interpreter &interpr
     if (const FunctionDecl *kernel = site->getDirectCallee();
         kernel && launched.contains(kernel->getCanonicalDecl()) && !reached.contains(site))
       interpreter.reached.erase(site);
+  // Launches are taken out below, so their numbers would name others.
+  for (launch::SeenLaunch &seen : llvm::drop_begin(interpreter.launches, known))
+    if (!std::exchange(seen.predecessors, {}).empty())
+      seen.launch.overlap = model::Launch::Overlap::WithUnknown;
   auto &launches = interpreter.launches;
   launches.erase(
       std::remove_if(launches.begin() + known, launches.end(),
                      [&](const launch::SeenLaunch &seen) { return launched.contains(seen.kernel); }),
       launches.end());
+}
+
+void addPendingUses(std::vector<launch::SeenLaunch> &launches, PendingUses pendingUses) {
+  for (launch::SeenLaunch &seen : launches)
+    for (const size_t before : seen.predecessors)
+      if (const auto uses =
+              pendingUses ? pendingUses(*launches[before].kernel, launches[before].launch) : std::nullopt)
+        llvm::append_range(seen.launch.pendingUses, *uses);
+      else
+        seen.launch.overlap = model::Launch::Overlap::WithUnknown;
+  // A buffer's number would otherwise tell apart launches that are the same, and change with unrelated code.
+  for (model::Launch &launch : llvm::map_range(launches, std::mem_fn(&launch::SeenLaunch::launch))) {
+    const auto forgetUnlessPending = [&](uint32_t &buffer) {
+      if (!llvm::is_contained(
+              llvm::map_range(launch.pendingUses, std::mem_fn(&model::Launch::PendingUse::buffer)), buffer))
+        buffer = 0;
+    };
+    for (model::Launch::Argument &argument : launch.arguments)
+      forgetUnlessPending(argument.buffer);
+    for (model::Launch::TensorMap &map : launch.tensorMaps)
+      forgetUnlessPending(map.buffer);
+  }
 }
 
 void runHostCode(const clang::ASTContext &context, const launch::CallGraph &graph,
@@ -101,12 +127,13 @@ void runHostCode(const clang::ASTContext &context, const launch::CallGraph &grap
 
 } // namespace
 
-LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget, LibraryTest isLibrary) {
+LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double budget, LibraryTest isLibrary,
+                       PendingUses pendingUses) {
   const launch::CallGraph graph(context, isLibrary);
   smt::Terms scratch;
   launch::Interpreter interpreter(context, graph, scratch, budget);
   runHostCode(context, graph, interpreter);
-
+  addPendingUses(interpreter.launches, pendingUses);
   llvm::MapVector<const FunctionDecl *, std::vector<model::Launch>> seen;
   for (launch::SeenLaunch &one : interpreter.launches)
     seen[one.kernel].push_back(std::move(one.launch));

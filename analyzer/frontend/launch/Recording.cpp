@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/launch/Interpreter.h"
 
+#include "analyzer/frontend/launch/TensorMaps.h"
 #include <clang/AST/Attr.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
@@ -9,10 +10,12 @@
 namespace warpcheck::frontend::launch {
 
 using namespace clang;
+using Overlap = model::Launch::Overlap;
 
 namespace {
 
 constexpr int64_t kClusterDimensionAttribute = 4; // cudaLaunchAttributeClusterDimension
+constexpr int64_t kOverlapAttribute = 6;          // cudaLaunchAttributeProgrammaticStreamSerialization
 constexpr int64_t kMaxAttributes = 16;
 constexpr size_t kMaxArgumentValues = 256;
 constexpr int64_t kMaxArrayElements = 16;
@@ -85,8 +88,8 @@ void Interpreter::launchByChevrons(const CUDAKernelCallExpr &expression) {
   // A launch with an error has not converted its arguments to the types of the parameters.
   for (const Expr *argument : expression.arguments())
     values.push_back(evaluate(argument));
-  record(expression, kernel, std::move(launch), {expression.getArgs(), expression.getNumArgs()},
-         [&](unsigned index, const ParmVarDecl &parameter) {
+  record(expression, kernel, std::move(launch), config.size() > 3 ? sizeIn(*config[3]) : Term{},
+         {expression.getArgs(), expression.getNumArgs()}, [&](unsigned index, const ParmVarDecl &parameter) {
            if (!expression.containsErrors())
              return index < values.size() ? std::optional(values[index]) : std::nullopt;
            return forwarded({expression, {}, {expression.getArgs(), expression.getNumArgs()}, values}, index,
@@ -94,7 +97,7 @@ void Interpreter::launchByChevrons(const CUDAKernelCallExpr &expression) {
          });
 }
 
-void Interpreter::readConfig(Term config, QualType type, model::Launch &launch) {
+Term Interpreter::readConfig(Term config, QualType type, model::Launch &launch) {
   const auto at = [&](llvm::StringRef name) {
     return field(config, type, name)
         .value_or(std::pair(memory.newObject(Origin::Unknown), context.VoidPtrTy));
@@ -103,21 +106,28 @@ void Interpreter::readConfig(Term config, QualType type, model::Launch &launch) 
   launch.block = loadDim3(at("blockDim").first);
   launch.dynamicSharedBytes =
       memory.load(state, at("dynamicSmemBytes").first, kSize, named("dynamicSmemBytes"));
-  const int64_t count = memory.load(state, at("numAttrs").first, kUnsigned, named("numAttrs")).range().hi;
+  const smt::Range count = memory.load(state, at("numAttrs").first, kUnsigned, named("numAttrs")).range();
   const Term list = memory.load(state, at("attrs").first, kPointer, named("attrs"));
   const QualType attributeType = at("attrs").second->getPointeeType();
-  for (int64_t index = 0; index < std::min(count, kMaxAttributes); ++index) {
+  for (int64_t index = 0; index < std::min(count.hi, kMaxAttributes); ++index) {
     const Term attribute = list.plus(index * sizeOf(attributeType));
     const auto id = field(attribute, attributeType, "id");
     const auto value = field(attribute, attributeType, "val");
-    if (!id || !value ||
-        !memory.load(state, id->first, kUnsigned, named("id")).is(kClusterDimensionAttribute))
+    if (!id || !value)
+      continue;
+    const Term kind = memory.load(state, id->first, kUnsigned, named("id"));
+    if (kind.range().contains(kOverlapAttribute) &&
+        !memory.load(state, value->first, kInt, named("allowed")).is(0))
+      launch.overlap =
+          std::max(launch.overlap, kind.has(smt::kApproximate) ? Overlap::WithUnknown : Overlap::WithKnown);
+    if (!kind.is(kClusterDimensionAttribute))
       continue;
     const auto [x, y, z] = loadDim3(value->first);
     if (x.isConstant() && y.isConstant() && z.isConstant())
       launch.cluster = {static_cast<uint32_t>(x.offset), static_cast<uint32_t>(y.offset),
                         static_cast<uint32_t>(z.offset)};
   }
+  return memory.load(state, at("stream").first, kPointer, named("stream"));
 }
 
 /// The value that a kernel's parameter gets from an argument of a call that forwards it.
@@ -149,7 +159,7 @@ void Interpreter::launchByLauncher(const CXXMethodDecl &method, const Call &call
       next != nullptr && scalarOf(next->getType()) == kSize
           ? memory.load(state, member(call.self, *next), kSize, named(next->getName()))
           : memory.fresh(kSize, Origin::Unknown, "shared bytes");
-  record(call.site, call.arguments[0], std::move(launch), call.expressions.drop_front(),
+  record(call.site, call.arguments[0], std::move(launch), std::nullopt, call.expressions.drop_front(),
          [&](unsigned index, const ParmVarDecl &parameter) { return forwarded(call, index + 1, parameter); });
 }
 
@@ -174,8 +184,8 @@ void Interpreter::launchByGraphNode(const Call &call) {
   launch.block = loadDim3(at("blockDim"));
   launch.dynamicSharedBytes = memory.load(state, at("sharedMemBytes"), kUnsigned, named("sharedMemBytes"));
   const Term list = memory.load(state, at("kernelParams"), kPointer, named("kernelParams"));
-  record(call.site, memory.load(state, at("func"), kPointer, named("func")), std::move(launch), {},
-         [&](unsigned index, const ParmVarDecl &parameter) { return pointedTo(list, index, parameter); });
+  record(call.site, memory.load(state, at("func"), kPointer, named("func")), std::move(launch), std::nullopt,
+         {}, [&](unsigned index, const ParmVarDecl &parameter) { return pointedTo(list, index, parameter); });
 }
 
 void Interpreter::launchByApi(LaunchApi api, const Call &call) {
@@ -187,12 +197,14 @@ void Interpreter::launchByApi(LaunchApi api, const Call &call) {
   if (arguments.size() < (api == LaunchApi::Plain ? 5U : api == LaunchApi::Config ? 3U : 2U))
     return;
   model::Launch launch;
+  std::optional<Term> stream;
   if (api == LaunchApi::Plain) {
+    stream = arguments.size() > 5 ? arguments[5] : Term{};
     launch.grid = loadDim3(arguments[1]);
     launch.block = loadDim3(arguments[2]);
     launch.dynamicSharedBytes = arguments[4];
   } else {
-    readConfig(arguments[0], call.expressions[0]->getType()->getPointeeType(), launch);
+    stream = readConfig(arguments[0], call.expressions[0]->getType()->getPointeeType(), launch);
   }
   const auto passed = [&](unsigned index, const ParmVarDecl &parameter) {
     return forwarded(call, index + 2, parameter);
@@ -200,7 +212,7 @@ void Interpreter::launchByApi(LaunchApi api, const Call &call) {
   const auto listed = [&](unsigned index, const ParmVarDecl &parameter) -> std::optional<Term> {
     return pointedTo(arguments[api == LaunchApi::Plain ? 3 : 2], index, parameter);
   };
-  record(call.site, arguments[api == LaunchApi::Plain ? 0 : 1], std::move(launch),
+  record(call.site, arguments[api == LaunchApi::Plain ? 0 : 1], std::move(launch), stream,
          call.expressions.drop_front(api == LaunchApi::ConfigVariadic ? 2 : arguments.size()),
          api == LaunchApi::ConfigVariadic ? ArgumentSource(passed) : ArgumentSource(listed));
 }
@@ -225,44 +237,80 @@ void Interpreter::locate(const Expr &site, model::Launch &launch) const {
   }
 }
 
-void Interpreter::record(const Expr &site, Term kernel, model::Launch launch,
+/// Without a `stream`, it is ordered in some other way.
+void Interpreter::record(const Expr &site, Term kernel, model::Launch launch, std::optional<Term> stream,
                          llvm::ArrayRef<const Expr *> given, ArgumentSource argument) {
   if (!state.alive)
     return;
   reached.insert(&site);
   locate(site, launch);
   boundMachineCounts(launch, memory, state, terms);
+  Term number;
   memory.alternatives(
       kernel,
       [&](Term address, Term condition) {
         const FunctionDecl *function = functions.lookup(address.base);
         if (function == nullptr || !function->hasAttr<CUDAGlobalAttr>())
           return;
-        model::Launch complete = launch;
-        complete.conditions = state.path;
-        llvm::append_range(complete.conditions, smt::conjunctsOf(condition));
-        for (const auto [index, parameter] : llvm::enumerate(function->getMostRecentDecl()->parameters())) {
-          const auto scalar = scalarOf(parameter->getType());
-          const auto value =
-              scalar || parameter->getType()->isRecordType() ? argument(index, *parameter) : std::nullopt;
-          if (value && scalar) {
-            addArgument(complete, index, 0, *scalar, *value);
-            const auto written =
-                index < given.size() ? scalarOf(given[index]->IgnoreParenCasts()->getType()) : std::nullopt;
-            complete.arguments.back().narrowed = written && written->bits == 64 && scalar->bits == 32;
-          } else if (value) {
-            addFields(complete, index, *value, 0, parameter->getType(), parameter->getNameAsString());
-          }
-        }
-        launches.push_back({function, std::move(complete)});
+        SeenLaunch seen{function, launch, stream.value_or(Term{})};
+        seen.launch.conditions = state.path;
+        llvm::append_range(seen.launch.conditions, smt::conjunctsOf(condition));
+        addArguments(seen.launch, *function, given, argument);
+        findPredecessors(seen);
+        launches.push_back(std::move(seen));
+        if (stream && condition.isTrue())
+          number = Term::constant(static_cast<int64_t>(launches.size()));
       },
       HostMemory::kManyFunctions);
+  memory.store(state, lastLaunch, kSize, number);
+}
+
+void Interpreter::findPredecessors(SeenLaunch &seen) {
+  if (seen.launch.overlap != Overlap::WithKnown)
+    return;
+  memory.alternatives(
+      memory.load(state, lastLaunch, kSize, named("the last launch")), [&](Term number, Term) {
+        if (number.isConstant() && !number.is(0) && launches[number.offset - 1].stream == seen.stream)
+          seen.predecessors.push_back(number.offset - 1);
+        else
+          seen.launch.overlap = Overlap::WithUnknown;
+      });
+}
+
+uint32_t Interpreter::bufferOf(Term pointer) {
+  return pointer.isConstant() ? 0 : buffers.try_emplace(pointer, buffers.size() + 1).first->second;
+}
+
+void Interpreter::addArguments(model::Launch &launch, const FunctionDecl &kernel,
+                               llvm::ArrayRef<const Expr *> given, ArgumentSource argument) {
+  for (const auto [index, parameter] : llvm::enumerate(kernel.getMostRecentDecl()->parameters())) {
+    const auto scalar = scalarOf(parameter->getType());
+    const auto value =
+        scalar || parameter->getType()->isRecordType() ? argument(index, *parameter) : std::nullopt;
+    if (value && scalar) {
+      addArgument(launch, index, 0, *scalar, *value);
+      const auto written =
+          index < given.size() ? scalarOf(given[index]->IgnoreParenCasts()->getType()) : std::nullopt;
+      launch.arguments.back().narrowed = written && written->bits == 64 && scalar->bits == 32;
+    } else if (value) {
+      addFields(launch, index, *value, 0, parameter->getType(), parameter->getNameAsString());
+      for (const FoundMap &map : tensorMapsIn(memory, state, *value, sizeOf(parameter->getType())))
+        launch.tensorMaps.push_back({static_cast<uint32_t>(index), static_cast<uint64_t>(map.offset),
+                                     std::nullopt, map.bytes, map.buffer});
+    }
+  }
 }
 
 void Interpreter::addArgument(model::Launch &launch, uint32_t parameter, int64_t offset, Scalar type,
                               Term value) {
   launch.arguments.push_back({parameter, static_cast<uint64_t>(offset), type.bits,
                               type.isPointer ? memory.nonNull(value) : value, type.isPointer});
+  if (!type.isPointer)
+    return;
+  launch.arguments.back().buffer = bufferOf(value);
+  for (const FoundMap &map : tensorMapsIn(memory, state, value, HostMemory::kWhole))
+    launch.tensorMaps.push_back(
+        {parameter, static_cast<uint64_t>(offset), map.offset, map.bytes, map.buffer});
 }
 
 void Interpreter::addFields(model::Launch &launch, uint32_t parameter, Term object, int64_t offset,
@@ -279,7 +327,8 @@ void Interpreter::addFields(model::Launch &launch, uint32_t parameter, Term obje
       addFields(launch, parameter, object, offset + index * sizeOf(array->getElementType()),
                 array->getElementType(), name + "[" + std::to_string(index) + "]");
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition() || record->isInvalidDecl() || record->isUnion())
+  if (record == nullptr || !record->hasDefinition() || record->isInvalidDecl() || record->isUnion() ||
+      record->getName() == "CUtensorMap_st")
     return;
   for (const CXXBaseSpecifier &base : record->bases()) {
     if (base.isVirtual())

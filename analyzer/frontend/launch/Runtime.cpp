@@ -3,6 +3,7 @@
 #include "analyzer/frontend/launch/Device.h"
 #include "analyzer/frontend/launch/Interpreter.h"
 
+#include "analyzer/frontend/launch/TensorMaps.h"
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
@@ -78,6 +79,13 @@ std::optional<Term> Interpreter::callBuiltin(const FunctionDecl &function, const
       function.getReturnType()->isIntegerType() && call.expressions[0]->isPRValue() &&
       call.expressions[1]->isPRValue() && context.getSourceManager().isInSystemHeader(function.getLocation()))
     return name == "min" ? terms.min(arguments[0], arguments[1]) : terms.max(arguments[0], arguments[1]);
+  // Of what goes to the device, only tensor maps are followed.
+  if (name.starts_with("cudaMemcpy") && !name.contains("2D") && !name.contains("Symbol") &&
+      arguments.size() >= 4 && arguments[2].isConstant() &&
+      !tensorMapsIn(memory, state, arguments[1], bytes()).empty()) {
+    memory.copy(state, arguments[0], arguments[1], bytes());
+    return Term{};
+  }
   if (name.starts_with("cuda") && queryDevice(name, call))
     return Term{};
   return std::nullopt;

@@ -221,6 +221,13 @@ std::vector<int64_t> identityOf(Launch &launch) {
   forEachValue(launch, [&](Term &value) { print.add(value); });
   for (const Term condition : launch.conditions)
     print.add(condition);
+  for (const Launch::TensorMap &map : launch.tensorMaps)
+    print.words.push_back(map.bytes);
+  print.words.push_back(static_cast<int64_t>(launch.overlap));
+  for (const Launch::PendingUse &use : launch.pendingUses)
+    for (const auto [position, argument] : llvm::enumerate(launch.arguments))
+      if (argument.buffer == use.buffer)
+        llvm::append_values(print.words, position, use.place.line, use.writes);
   return std::move(print.words);
 }
 

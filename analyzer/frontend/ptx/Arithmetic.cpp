@@ -14,7 +14,7 @@ bool isPlain(const Step &step) {
   return llvm::all_of(step.modifiers(), [](llvm::StringRef modifier) {
     if (const std::optional<Type> type = typeNamed(modifier))
       return !modifier.contains('x') && (!type->isFloat || modifier == "f32" || modifier == "f64");
-    return llvm::is_contained({"rn", "ftz", "lo", "hi", "wide", "cc"}, modifier);
+    return llvm::is_contained({"rn", "ftz", "lo", "hi", "wide"}, modifier);
   });
 }
 
@@ -131,6 +131,28 @@ void lowerBinary(Step &step) {
     step.out(emitFloat(step, *meaning.whenFloat, {a, b}));
   else
     step.out(step.emitter.binary(type.isSigned ? meaning.whenSigned : meaning.whenUnsigned, a, b));
+}
+
+void lowerWithCarry(Step &step) {
+  Emitter &emitter = step.emitter;
+  const Operand flag{.name = kCarry.str()};
+  const bool multiplies = step.opcode().starts_with("mad");
+  const OpKind kind = step.opcode().starts_with("sub") ? OpKind::Sub : OpKind::Add;
+  Value carry = emitter.constant(1, 0);
+  const auto combine = [&](Value a, Value b) {
+    Value result = emitter.binary(kind, a, b);
+    carry = emitter.binary(OpKind::Or, carry,
+                           kind == OpKind::Sub ? emitter.binary(OpKind::ULt, a, b)
+                                               : emitter.binary(OpKind::ULt, result, a));
+    return result;
+  };
+  Value first = multiplies ? integerProduct(step) : step.in(1);
+  Value result = combine(first, step.in(multiplies ? 3 : 2));
+  if (takesCarry(step.opcode()))
+    result = combine(result, step.read(flag, step.type().width));
+  step.out(result);
+  if (step.has("cc"))
+    step.write(flag, carry);
 }
 
 void lowerUnary(Step &step) {

@@ -5,6 +5,7 @@
 namespace warpcheck::ptx {
 namespace {
 
+using model::BulkMode;
 using model::CopyGroup;
 using model::OpKind;
 using model::Ordering;
@@ -17,7 +18,8 @@ void lowerArrive(Step &step) {
                          .width = 64,
                          .mode = modeOf(step.has("arrive_drop")),
                          .ordering = step.ordering(Ordering::Release),
-                         .scope = step.scope(model::Scope::Block)},
+                         .scope = step.scope(model::Scope::Block),
+                         .immediate = step.has("noComplete") ? model::kMustNotComplete : 0},
                         {step.address(1), count, expects ? step.in(2, 32) : emitter.constant(32, 0)}));
 }
 
@@ -31,20 +33,38 @@ void lowerWait(Step &step) {
                              {step.address(1), step.in(2, byParity ? 32 : 64)}));
 }
 
+/// Zeros fill what a shorter source leaves, or all of it under the predicate that ignores the source.
+void lowerOrdinaryCopy(Step &step) {
+  Emitter &emitter = step.emitter;
+  llvm::SmallVector<Value, 4> operands{step.address(0), step.address(1), step.in(2, 32)};
+  if (step.operandCount() > (step.has("L2::cache_hint") ? 4U : 3U)) {
+    Value given = step.in(3, 0);
+    operands.push_back(Emitter::widthOf(given) == 1
+                           ? emitter.select(given, emitter.constant(32, 0), operands[2])
+                           : emitter.resize(given, 32));
+  }
+  emitter.emit({.kind = OpKind::AsyncCopy, .flags = model::kSharedSpace}, operands);
+}
+
 void lowerBulkCopy(Step &step) {
   Emitter &emitter = step.emitter;
   const bool isTensor = step.has("tensor");
   size_t next = 2;
-  Value bytes = isTensor ? emitter.constant(32, -1) : step.in(next++, 32);
+  Value bytes = isTensor ? emitter.constant(32, step.choice({"tile::gather4", "tile::scatter4"}) ? -4 : -1)
+                         : step.in(next++, 32);
   const bool signals = step.operand(next).kind == Operand::Kind::Address;
   Value mbarrier = signals ? step.address(next++) : emitter.constant(32, 0);
   if (step.operand(next).kind == Operand::Kind::Vector) // the offsets of im2col
     ++next;
   Value mask =
       step.has("multicast::cluster") ? emitter.resize(step.in(next, 16), 32) : emitter.constant(32, 0);
-  emitter.emit(
-      {.kind = OpKind::BulkCopy, .ordering = step.has("reduce") ? Ordering::Relaxed : Ordering::Plain},
-      {step.address(0), step.address(1), bytes, mbarrier, mask});
+  emitter.emit({.kind = OpKind::BulkCopy,
+                .mode = modeOf(!isTensor ? BulkMode::Linear
+                               : signals ? BulkMode::TensorLoad
+                                         : BulkMode::TensorStore),
+                .ordering = step.has("reduce") ? Ordering::Relaxed : Ordering::Plain,
+                .immediate = pairVariant(step)},
+               {step.address(0), step.address(1), bytes, mbarrier, mask});
 }
 
 } // namespace
@@ -77,16 +97,34 @@ void lowerAsyncCopy(Step &step) {
   if (step.has("commit_group"))
     emitter.emit({.kind = OpKind::AsyncCommit, .mode = group});
   else if (step.has("wait_group"))
-    emitter.emit({.kind = OpKind::AsyncWait, .mode = group}, step.in(0, 32));
+    emitter.emit(
+        {.kind = OpKind::AsyncWait, .mode = group, .immediate = step.has("read") ? model::kSourceOnly : 0},
+        step.in(0, 32));
   else if (step.has("wait_all"))
-    emitter.emit({.kind = OpKind::AsyncWait, .mode = group, .immediate = 1}, emitter.constant(32, 0));
+    emitter.emit({.kind = OpKind::AsyncWait, .mode = group, .immediate = model::kCommitsFirst},
+                 emitter.constant(32, 0));
   else if (step.has("mbarrier"))
     emitter.emit({.kind = OpKind::AsyncArrive, .mode = modeOf(step.has("noinc"))}, step.address(0));
   else if (step.has("bulk"))
     lowerBulkCopy(step);
-  else // A shorter source only means that zeros fill the rest.
-    emitter.emit({.kind = OpKind::AsyncCopy, .flags = model::kSharedSpace},
-                 {step.address(0), step.address(1), step.in(2, 32)});
+  else
+    lowerOrdinaryCopy(step);
+}
+
+/// The answer to a request for more work arrives as a bulk copy does.
+void lowerLaunchControl(Step &step) {
+  constexpr int64_t kAnswerBytes = 16;
+  Emitter &emitter = step.emitter;
+  if (step.has("try_cancel"))
+    emitter.emit({.kind = OpKind::BulkCopy},
+                 {step.address(0), emitter.constant(64, 0), emitter.constant(32, kAnswerBytes),
+                  step.address(1), emitter.constant(32, step.has("multicast::cluster::all") ? -1 : 0)});
+  else
+    lowerOpaque(step);
+}
+
+void lowerGridDependency(Step &step) {
+  step.emitter.emit({.kind = step.has("wait") ? OpKind::GridWait : OpKind::GridTrigger});
 }
 
 void lowerAsyncStore(Step &step) {

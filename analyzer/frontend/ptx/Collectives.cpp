@@ -42,6 +42,9 @@ void lowerBlockBarrier(Step &step) {
   // No PTX has this modifier: it marks what __syncthreads() and its reductions become.
   if (step.has("syncthreads"))
     op.flags = model::kAligned;
+  // Libraries use the intrinsic for a plain barrier of the block.
+  if (step.opcode() == "barrier" && !step.has("aligned") && !step.has("intrinsic"))
+    op.immediate = model::kMeetsAnywhere;
   if (reduces) {
     op.width = mode == BarrierMode::Count ? 32 : 1;
     operands.push_back(step.in(step.operandCount() - 1, 1));

@@ -218,6 +218,9 @@ private:
   }
 
   void execute(const Statement &statement, const Labels &labels, Emitter &emitter) {
+    if (takesCarry(statement.name) || llvm::is_contained(statement.modifiers, "cc"))
+      if (llvm::AllocaInst *&carry = scopes[1][kCarry]; carry == nullptr)
+        carry = emitter.variable(1);
     Step step(statement, emitter, scopes);
     const auto body = [&] {
       if (statement.name != "bra")

@@ -9,12 +9,6 @@ void ignore(Step & /*step*/) {}
 void lowerTrap(Step &step) { step.emitter.trap(); }
 void lowerExit(Step &step) { step.emitter.exit(); }
 
-/// The product reads shared memory through descriptors; its fences order nothing that is modelled.
-void lowerWarpGroupMatrix(Step &step) {
-  if (step.has("mma_async"))
-    lowerUnmodelled(step);
-}
-
 /// It reaches global memory on several devices, and never shared memory.
 void lowerMultimem(Step &step) {
   if (step.has("ld_reduce"))
@@ -54,7 +48,10 @@ constexpr auto kTable = std::to_array<Entry>({
     {"ldmatrix stmatrix", lowerMatrixRows},
     {"wmma", lowerMatrixTile},
     {"mma movmatrix", lowerAcrossLanes},
-    {"wgmma", lowerWarpGroupMatrix},
+    {"wgmma", lowerWarpgroupProduct},
+    {"tcgen05", lowerTensorCore},
+    {"clusterlaunchcontrol", lowerLaunchControl},
+    {"griddepcontrol", lowerGridDependency},
     {"bar barrier", lowerBarrier},
     {"shfl", lowerShuffle},
     {"vote", lowerVote},
@@ -68,11 +65,8 @@ constexpr auto kTable = std::to_array<Entry>({
     {"trap", lowerTrap},
     {"exit", lowerExit},
     {"tex tld4 txq suld suq createpolicy", lowerOpaque},
-    {"nanosleep prefetch prefetchu applypriority discard griddepcontrol setmaxnreg brkpt pmevent sust sured",
-     ignore},
-    {"call ret brx tcgen05 clusterlaunchcontrol alloca stacksave stackrestore shared local global const "
-     "param",
-     lowerUnmodelled},
+    {"nanosleep prefetch prefetchu applypriority discard setmaxnreg brkpt pmevent sust sured", ignore},
+    {"call ret brx alloca stacksave stackrestore shared local global const param", lowerUnmodelled},
 });
 
 /// With no address and a destination, an instruction can only compute.
@@ -108,7 +102,9 @@ void lower(Step &step) {
         map[opcode] = entry.lower;
     return map;
   }();
-  if (const auto entry = kByOpcode.lookup(step.opcode()))
+  if (step.has("cc") || takesCarry(step.opcode()))
+    lowerWithCarry(step);
+  else if (const auto entry = kByOpcode.lookup(step.opcode()))
     entry(step);
   else if (looksPure(step))
     lowerOpaque(step);

@@ -17,6 +17,7 @@ void lowerUnmodelled(Step &step);
 void lowerMove(Step &step);
 void lowerConvert(Step &step);
 void lowerBinary(Step &step);
+void lowerWithCarry(Step &step);
 void lowerUnary(Step &step);
 void lowerMultiply(Step &step);
 void lowerCompare(Step &step);
@@ -48,6 +49,10 @@ void lowerMatrixRows(Step &step);
 void lowerMatrixTile(Step &step);
 void lowerAcrossLanes(Step &step);
 
+// TensorCores.cpp
+void lowerWarpgroupProduct(Step &step);
+void lowerTensorCore(Step &step);
+
 // Collectives.cpp
 void lowerBarrier(Step &step);
 void lowerShuffle(Step &step);
@@ -61,9 +66,23 @@ void lowerActiveMask(Step &step);
 void lowerMbarrier(Step &step);
 void lowerAsyncCopy(Step &step);
 void lowerAsyncStore(Step &step);
+void lowerLaunchControl(Step &step);
+void lowerGridDependency(Step &step);
 
 // Shared by the entries.
 model::AtomicOp atomicOpOf(const Step &step);
+/// From a modifier such as `.m64n128k16`.
+struct MatrixShape {
+  unsigned m = 0, n = 0, k = 1;
+};
+std::optional<MatrixShape> shapeOf(const Step &step);
+/// model::kForPair if the instruction is for a pair of blocks, or else 0.
+inline int64_t pairVariant(const Step &step) { return step.has("cta_group::2") ? model::kForPair : 0; }
+/// The register in which `.cc` leaves its carry. No PTX can spell it.
+inline constexpr llvm::StringLiteral kCarry = "carry flag";
+inline bool takesCarry(llvm::StringRef opcode) {
+  return opcode == "addc" || opcode == "subc" || opcode == "madc";
+}
 
 template <class Mode>
 constexpr uint8_t modeOf(Mode mode) {

@@ -25,13 +25,11 @@ Value touch(Step &step, bool loads, Value address, unsigned bytes) {
   return first;
 }
 
-struct Shape {
-  unsigned m = 0, n = 0, k = 1;
-};
+} // namespace
 
-std::optional<Shape> shapeOf(const Step &step) {
+std::optional<MatrixShape> shapeOf(const Step &step) {
   for (llvm::StringRef text : step.modifiers()) {
-    Shape shape;
+    MatrixShape shape;
     const auto extent = [&](llvm::StringRef letter, unsigned &into) {
       return text.consume_front(letter) && !text.consumeInteger(10, into) && into > 0 && into <= 256;
     };
@@ -41,8 +39,6 @@ std::optional<Shape> shapeOf(const Step &step) {
   return std::nullopt;
 }
 
-} // namespace
-
 void lowerMatrixRows(Step &step) {
   const auto matrices = step.choice({"x1", "x2", "x4"});
   if (!matrices) {
@@ -50,6 +46,7 @@ void lowerMatrixRows(Step &step) {
     return;
   }
   Emitter &emitter = step.emitter;
+  emitter.emit({.kind = OpKind::WholeWarp});
   const bool loads = step.opcode() == "ldmatrix";
   const unsigned rows = (step.has("m16n16") ? 16 : 8) << *matrices;
   Value lane = emitter.special(model::Special::Lane);
@@ -72,7 +69,7 @@ void lowerMatrixTile(Step &step) {
     lowerAcrossLanes(step);
     return;
   }
-  const std::optional<Shape> shape = shapeOf(step);
+  const std::optional<MatrixShape> shape = shapeOf(step);
   if (!shape) {
     lowerUnmodelled(step);
     return;
@@ -108,6 +105,7 @@ void lowerMatrixTile(Step &step) {
 }
 
 void lowerAcrossLanes(Step &step) {
+  step.emitter.emit({.kind = OpKind::WholeWarp});
   llvm::SmallVector<Value, 8> inputs = step.inputsFrom(1);
   inputs.push_back(step.emitter.special(model::Special::Lane));
   // One summary keeps the size linear in the number of registers.

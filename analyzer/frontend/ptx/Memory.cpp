@@ -24,7 +24,8 @@ void forEachScalar(Step &step, OpKind kind, size_t addressIndex, size_t count,
                                       (type.isFloat && kind != OpKind::Store ? model::kFloat : 0)),
         .ordering = step.ordering(isAtomic ? Ordering::Relaxed : Ordering::Plain),
         .scope = step.scope(isAtomic ? Scope::Device : Scope::System),
-        .size = std::max(1U, type.width / 8U)};
+        .size = std::max(1U, type.width / 8U),
+        .immediate = step.has("nc") ? model::kNonCoherent : 0};
   Value base = step.address(addressIndex);
   for (size_t index = 0; index < count; ++index, op.flags |= model::kVectorPart) {
     if (!isAtomic)
@@ -134,7 +135,7 @@ void lowerFence(Step &step) {
   if (step.has("mbarrier_init")) {
     op.mode = modeOf(model::FenceMode::MbarrierInit);
   } else if (step.has("proxy")) {
-    if (!step.choice({"async", "async::generic", "async_generic"}))
+    if (!step.choice({"async", "async::generic", "async_generic"}) || step.has("global"))
       return;
     op.mode = modeOf(model::FenceMode::AsyncProxy);
   }
@@ -144,8 +145,12 @@ void lowerFence(Step &step) {
 void lowerSpaceTest(Step &step) {
   // In the order of model::Space.
   const auto space = step.choice({"shared", "local", "param", "global", "const"});
-  step.out(step.emitter.emit({.kind = OpKind::InSpace, .width = 1, .mode = modeOf(space.value_or(0))},
-                             step.address(1)));
+  step.out(
+      step.emitter.emit({.kind = OpKind::InSpace,
+                         .width = 1,
+                         .mode = modeOf(space.value_or(0)),
+                         .immediate = step.choice({"shared::cluster", "cluster"}) ? 0 : model::kOwnBlockOnly},
+                        step.address(1)));
 }
 
 void lowerMapToRank(Step &step) {

@@ -6,6 +6,8 @@ namespace warpcheck::simt {
 
 using model::Space;
 
+constexpr uint32_t kWidestCosted = 256;
+
 Accesses::Accesses(const RunPart &run, Choices &choices, MemoryOrder &order, Targets &targets)
     : RunPart(run), choices(choices), order(order), targets(targets), backing(run),
       memory(terms, machine, [this](Term address, unsigned size) { return backing.read(address, size); }) {}
@@ -25,11 +27,13 @@ Access *Accesses::record(const Warp &warp, OpId id, const Target &target, uint32
   const bool reserved = target.space == Space::Shared && kernel.objects[target.object].reserved;
   if (reserved)
     ledger.record(Reason::ReservedMemory);
-  if (target.space != Space::Shared || size == 0 || reserved) {
+  if ((target.space != Space::Shared && target.space != Space::Tensor) || size == 0 || reserved) {
     trace.elsewhere.insert(id);
     return nullptr;
   }
-  budget.spend(2 + (size / 16));
+  budget.spend(2 + (std::min(size, kWidestCosted) / 16));
+  if (writes && !trace.mbarrierWrites.empty())
+    noteMbarrierWrites(warp, id, target, size);
   return &trace.accesses.emplace_back(
       Access{.op = id,
              .firstThread = warp.thread(0),
@@ -42,6 +46,22 @@ Access *Accesses::record(const Warp &warp, OpId id, const Target &target, uint32
              .address = target.address,
              .guard = target.guard,
              .clocks = trace.clocks[warp.index]});
+}
+
+void Accesses::noteMbarrierWrites(const Warp &warp, OpId id, const Target &target, uint32_t size) {
+  constexpr int64_t kMbarrierBytes = 8;
+  auto &written = trace.mbarrierWrites;
+  const smt::Range span = target.address.range();
+  if (!target.address.isConstant() ||
+      written.upper_bound(span.lo - kMbarrierBytes) == written.lower_bound(span.hi + size))
+    return;
+  for (const unsigned lane : EachLane{target.lanes}) {
+    const int64_t start = target.address[lane].offset;
+    for (auto hit = written.upper_bound(start - kMbarrierBytes);
+         hit != written.end() && hit->first < start + size; ++hit)
+      if (path.truthOf(target.guard[lane]) == true)
+        hit->second = {id, warp.thread(lane), trace.now};
+  }
 }
 
 Lanes Accesses::loadFrom(const Warp &warp, OpId id, const Target &target) {

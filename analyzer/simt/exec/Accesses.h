@@ -21,7 +21,7 @@ public:
   void atomic(Warp &warp, const Strand &strand, OpId id);
   void copyOrFill(Warp &warp, const Strand &strand, OpId id);
 
-  /// Null unless the target is shared memory that is judged. Valid until the next call.
+  /// Null unless the target is shared or tensor memory that is judged. Valid until the next call.
   Access *record(const Warp &warp, OpId id, const Target &target, uint32_t size, bool writes);
   /// Gives the target's bytes arbitrary contents.
   void overwrite(const Warp &warp, const Target &target, uint64_t size);
@@ -34,6 +34,7 @@ private:
     return targets.resolve(pointer, warps.read(warp, pointer), strand);
   }
   bool isTracked(const Target &target) const;
+  void noteMbarrierWrites(const Warp &warp, OpId id, const Target &target, uint32_t size);
   static Memory::Place placeOf(const Warp &warp, const Target &target, unsigned lane);
   Lanes loadFrom(const Warp &warp, OpId id, const Target &target);
   void describeStoredValue(const Warp &warp, Access &access) const;

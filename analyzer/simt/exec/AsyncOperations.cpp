@@ -3,41 +3,33 @@
 namespace warpcheck::simt {
 namespace {
 
-constexpr int64_t kBulkAlignment = 16;
+using model::BulkMode;
 
-int64_t inRank(int64_t address, unsigned rank) {
-  return address + ((int64_t{rank} - AddressMap::rankOf(address)) << AddressMap::kRankShift);
-}
+constexpr int64_t kBulkAlignment = 16;
+constexpr int64_t kTensorAlignment = 128;
 
 } // namespace
 
-Mbarrier *AsyncOperations::mbarrierAt(int64_t address) {
-  const auto found = mbarriers.find(address);
-  return found == mbarriers.end() ? nullptr : found->second.get();
-}
-
-void AsyncOperations::noteRemoteUse(Moment moment, int64_t address) {
-  if (AddressMap::rankOf(address) != moment.thread / trace.threadsPerBlock)
-    trace.remoteUses.emplace_back(moment, address);
-}
-
 LaneMask AsyncOperations::useMbarrier(Warp &warp, const Strand &strand, OpId id, bool forcing) {
-  const OpKind kind = kernel.ops[id].kind;
+  const Op &op = kernel.ops[id];
   std::array<Term, kWarpSize> results;
   LaneMask done = 0;
   budget.spend(std::popcount(strand.lanes) / 4);
-  const WarpClocks before = *trace.clocks[warp.index];
+  const std::shared_ptr<const WarpClocks> before = trace.clocks[warp.index];
   std::optional<Term> result;
   unsigned last = kNone;
   for (const unsigned lane : EachLane{strand.lanes}) {
     // Lanes that wait alike fare alike.
-    const bool repeats = kind == OpKind::MbarrierWait && last != kNone && before[lane] == before[last] &&
+    const bool repeats = op.kind == OpKind::MbarrierWait && last != kNone &&
+                         (*before)[lane] == (*before)[last] &&
                          warps.operand(warp, id, Role::Mbarrier).isUniform() &&
                          warps.operand(warp, id, Role::Phase).isUniform() && !result;
     if (repeats)
       continue;
-    const int64_t address = choices.pin(warp, id, Role::Mbarrier, lane);
-    result = operateMbarrier(warp, id, lane, address, forcing);
+    if (op.has(Role::Address))
+      result = transfer(warp, id, lane) ? std::optional(Term{}) : std::nullopt;
+    else
+      result = mbarriers.operate(warp, id, lane, forcing);
     last = lane;
     if (!result)
       continue;
@@ -48,141 +40,105 @@ LaneMask AsyncOperations::useMbarrier(Warp &warp, const Strand &strand, OpId id,
     return 0;
   completed += forcing ? 0 : 1;
   warps.write(warp, id, Lanes::generate(done, [&](unsigned lane) { return results[lane]; }), done);
-  for (auto &[address, barrier] : mbarriers)
-    for (const Violation &violation : llvm::drop_begin(barrier->violations, barrier->reported)) {
-      ending.obey(observer.violated(violation, address));
-      ++barrier->reported;
-    }
   return done;
 }
 
-/// Gives nothing if the lane has to wait, for the phase or for the initialization.
-std::optional<Term> AsyncOperations::operateMbarrier(Warp &warp, OpId id, unsigned lane, int64_t address,
-                                                     bool forcing) {
-  const Op &op = kernel.ops[id];
-  const uint32_t thread = warp.thread(lane);
-  const ClockRef clock = trace.clockOf(thread);
-  const Mbarrier::Actor actor{{id, thread, trace.now}, clock};
-  const auto number = [&](Role role) { return choices.pin(warp, id, role, lane); };
-  if (op.kind == OpKind::MbarrierInit) {
-    mbarriers[address] = std::make_unique<Mbarrier>(order.newSlot(), number(Role::Count), actor.moment);
-    return Term{};
-  }
-  if (op.kind == OpKind::BulkCopy || op.kind == OpKind::AsyncStore)
-    return transfer(warp, id, lane, address) ? std::optional(Term{}) : std::nullopt;
-  Mbarrier *barrier = mbarrierAt(address);
-  if (!barrier)
-    return std::nullopt;
-  noteRemoteUse(actor.moment, address);
-  const bool countsBytes = !plan.hasUnsizedCopies;
-  switch (op.kind) {
-  case OpKind::MbarrierInvalidate: barrier->invalidate(actor); break;
-  case OpKind::MbarrierArrive:
-    return Term::constant(
-        barrier->arrive(actor, number(Role::Count), countsBytes ? number(Role::Bytes) : 0, op.mode == 1));
-  case OpKind::MbarrierExpect:
-    if (const int64_t bytes = countsBytes ? number(Role::Bytes) : 0; bytes > 0)
-      barrier->expect(actor, bytes);
-    else if (bytes < 0)
-      barrier->deliver(actor, -bytes);
-    break;
-  case OpKind::AsyncArrive:
-    trace.landings[thread].push_back(
-        {Completion::CopyGroup, trace.now, barrier->slot, barrier->arrive(actor, op.mode, 0, false) + 1});
-    break;
-  default:
-    support::assertThat(op.kind == OpKind::MbarrierWait, "each operation on an mbarrier has its case");
-    return waitOnMbarrier(warp, id, *barrier, actor, forcing);
-  }
-  return Term{};
-}
-
-std::optional<Term> AsyncOperations::waitOnMbarrier(Warp &warp, OpId id, Mbarrier &barrier,
-                                                    const Mbarrier::Actor &actor, bool forcing) {
-  const unsigned lane = actor.moment.thread % kWarpSize;
-  const bool byParity = kernel.ops[id].mode == 1;
-  const int64_t which = choices.pin(warp, id, Role::Phase, lane);
-  const uint32_t needed = byParity ? barrier.phasesNeeded(actor, which) : which + 1;
-  const bool mayFail = !plan.spins[id] && needed > (*actor.clock)[barrier.slot];
-  if (mayFail && (peeksFail || (forcing && needed > barrier.completed())))
-    return smt::kFalse;
-  if (needed > barrier.completed())
-    return std::nullopt;
-  if (const ClockRef released = barrier.pass(actor, needed, byParity))
-    order.acquireInLane(warp, lane, released);
-  return smt::kTrue;
-}
-
 void AsyncOperations::copyAsync(Warp &warp, const Strand &strand, OpId id) {
+  const Op &op = kernel.ops[id];
   const auto size = static_cast<uint32_t>(choices.pin(warp, id, Role::Bytes, firstLane(strand.lanes)));
-  for (const Target &target :
-       targets.resolve(kernel.ops[id].address(), warps.operand(warp, id, Role::Address), strand)) {
+  // Two copies store the same if they take as much from the same place, or nothing.
+  const auto contents = [&](Term source, Term taken) {
+    return terms.ite(terms.eq(taken, {}), {}, terms.add(source, terms.scale(taken, AddressMap::kSharedEnd)));
+  };
+  for (const Target &target : targets.resolve(op.address(), warps.operand(warp, id, Role::Address), strand)) {
     if (Access *access = accesses.record(warp, id, target, size, true)) {
       access->completion = Completion::CopyGroup;
       if (plan.needsStoredValue[id])
-        access->value = warps.operand(warp, id, Role::Source);
+        access->value =
+            zipLanes(target.lanes, warps.operand(warp, id, Role::Source),
+                     warps.operand(warp, id, op.has(Role::Value) ? Role::Value : Role::Bytes), contents);
     }
     accesses.overwrite(warp, target, size);
   }
 }
 
-/// A bulk copy or an asynchronous store. Fails if it must wait for its mbarrier to be initialized.
-bool AsyncOperations::transfer(Warp &warp, OpId id, unsigned lane, int64_t mbarrier) {
+AsyncOperations::Transfer AsyncOperations::measure(const Warp &warp, OpId id, unsigned lane) {
   const Op &op = kernel.ops[id];
-  const bool bulk = op.kind == OpKind::BulkCopy;
-  const int64_t size = bulk ? choices.pin(warp, id, Role::Bytes, lane) : op.size;
-  if (size < 0 || plan.hasUnsizedCopies) {
-    ledger.record(Reason::Unmodelled, op.site, "the size of a tensor copy");
-    return true;
-  }
-  const int64_t multicast = bulk ? choices.pin(warp, id, Role::Mask, lane) & 0xffff : 0;
-  llvm::SmallVector<std::optional<unsigned>, 1> ranks;
-  for (const unsigned rank : EachLane{static_cast<LaneMask>(multicast)})
-    ranks.emplace_back(rank);
-  if (ranks.empty())
-    ranks.emplace_back();
-  const auto moved = [](int64_t address, std::optional<unsigned> rank) {
-    return rank ? inRank(address, *rank) : address;
+  if (op.kind == OpKind::AsyncStore)
+    return {op.size};
+  const int64_t bytes = choices.pin(warp, id, Role::Bytes, lane);
+  if (op.as<BulkMode>() == BulkMode::Linear)
+    return {std::max<int64_t>(bytes, 0)};
+  const Term map =
+      warps.operand(warp, id, op.as<BulkMode>() == BulkMode::TensorLoad ? Role::Source : Role::Address)[lane];
+  if (const int64_t box = maps.bytesOfBox(map); box != 0)
+    return {-bytes * box};
+  ledger.record(Reason::CopySizeInferred, op.site);
+  return {kBulkAlignment, map};
+}
+
+/// A bulk copy or an asynchronous store. Fails if it must wait for its mbarrier to be initialized.
+bool AsyncOperations::transfer(const Warp &warp, OpId id, unsigned lane) {
+  const Op &op = kernel.ops[id];
+  const int64_t mbarrier = choices.pin(warp, id, Role::Mbarrier, lane);
+  const auto ranks = mbarriers.ranksOf(warp, id, lane);
+  const auto signalled = [&](std::optional<unsigned> rank) {
+    const unsigned side = AddressMap::rankOf(mbarrier) % 2;
+    return rank ? AddressMap::inRank(mbarrier, op.has(model::kForPair) ? (*rank & ~1U) | side : *rank)
+                : mbarrier;
   };
-  if (mbarrier != 0 && llvm::any_of(ranks, [&](auto rank) { return !mbarrierAt(moved(mbarrier, rank)); }))
+  if (mbarrier != 0 && llvm::any_of(ranks, [&](auto rank) { return !mbarriers.at(signalled(rank)); }))
     return false;
 
   const Moment moment{id, warp.thread(lane), trace.now};
-  const ClockRef clock = trace.clockOf(moment.thread);
+  const Term destination = warps.operand(warp, id, Role::Address)[lane];
+  if (const unsigned reach = op.has(model::kForPair) ? 2 : 1;
+      mbarrier != 0 && !ranks.front() && destination.isConstant() &&
+      AddressMap::rankOf(destination.offset) / reach != AddressMap::rankOf(mbarrier) / reach)
+    ending.obey(observer.violated({Fault::ForeignMbarrier, moment}, mbarrier));
+  Transfer moved = measure(warp, id, lane);
+  const auto mode = op.kind == OpKind::BulkCopy ? op.as<BulkMode>() : BulkMode::Linear;
   for (const std::optional<unsigned> rank : ranks) {
-    Mbarrier *barrier = mbarrier != 0 ? mbarrierAt(moved(mbarrier, rank)) : nullptr;
-    const uint32_t phase = barrier ? barrier->deliver({moment, clock}, size) : 0;
-    const Term destination = warps.operand(warp, id, Role::Address)[lane];
-    recordTransfer(warp, id, lane, Role::Address, {destination.base, moved(destination.offset, rank)}, size,
-                   barrier, phase);
-    if (bulk)
-      recordTransfer(warp, id, lane, Role::Source, warps.operand(warp, id, Role::Source)[lane], size, barrier,
-                     phase);
+    if (mbarrier != 0) {
+      moved.barrier = mbarriers.at(signalled(rank));
+      moved.phase =
+          mbarriers.deliver(moment, signalled(rank), moved.unsizedMap ? Mbarrier::Bytes() : moved.size);
+    }
+    if (mode != BulkMode::TensorStore)
+      recordTransfer(
+          warp, id, lane, Role::Address,
+          {destination.base, rank ? AddressMap::inRank(destination.offset, *rank) : destination.offset},
+          moved);
+    if (mode != BulkMode::TensorLoad && op.has(Role::Source))
+      recordTransfer(warp, id, lane, Role::Source, warps.operand(warp, id, Role::Source)[lane], moved);
   }
   return true;
 }
 
-void AsyncOperations::recordTransfer(Warp &warp, OpId id, unsigned lane, Role side, Term address,
-                                     int64_t size, const Mbarrier *barrier, uint32_t phase) {
+void AsyncOperations::recordTransfer(const Warp &warp, OpId id, unsigned lane, Role side, Term address,
+                                     const Transfer &moved) {
   const Op &op = kernel.ops[id];
   const Strand alone{op.block, 0, laneBit(lane), Lanes(smt::kTrue)};
   for (const Target &target : targets.resolve(op[side], Lanes(address), alone)) {
     Access *access =
-        accesses.record(warp, id, target, std::min(size, kLargestDynamicShared), side == Role::Address);
+        accesses.record(warp, id, target, std::min(moved.size, kLargestDynamicShared), side == Role::Address);
     if (!access)
       continue;
-    access->completion = barrier ? Completion::Transaction : Completion::BulkGroup;
-    access->slot = barrier ? barrier->slot : 0;
-    access->phase = phase;
+    access->completion = moved.barrier ? Completion::Transaction : Completion::BulkGroup;
+    access->slot = moved.barrier ? moved.barrier->slot : 0;
+    access->phase = moved.phase;
+    access->isWide = op.kind == OpKind::BulkCopy;
+    access->unsizedMap = moved.unsizedMap;
     if (side == Role::Address)
-      accesses.overwrite(warp, target, size);
-    if (op.kind != OpKind::BulkCopy)
+      accesses.overwrite(warp, target, moved.size);
+    if (op.kind != OpKind::BulkCopy || !address.isConstant())
       continue;
-    access->proxyFenced = order.proxyFencedFor(warp.thread(lane));
-    if (address.isConstant() && warps.operand(warp, id, Role::Bytes)[lane].isConstant() &&
-        (size | address.offset) % kBulkAlignment != 0)
-      ending.obey(
-          observer.violated({Fault::MisalignedCopy, {id, warp.thread(lane), trace.now}}, address.offset));
+    const Moment moment{id, warp.thread(lane), trace.now};
+    if (op.as<BulkMode>() != BulkMode::Linear && address.offset % kTensorAlignment != 0)
+      ending.obey(observer.violated({Fault::MisalignedTensorCopy, moment}, address.offset));
+    else if (warps.operand(warp, id, Role::Bytes)[lane].isConstant() &&
+             (moved.size | address.offset) % kBulkAlignment != 0)
+      ending.obey(observer.violated({Fault::MisalignedCopy, moment}, address.offset));
   }
 }
 
@@ -193,14 +149,16 @@ void AsyncOperations::closeCopyGroups(const Warp &warp, const Strand &strand, Op
   for (const unsigned lane : EachLane{strand.lanes}) {
     const uint32_t thread = warp.thread(lane);
     std::vector<Time> &commits = commitsOf[thread][op.mode];
-    if (op.kind == OpKind::AsyncCommit || op.immediate == 1)
+    if (op.kind == OpKind::AsyncCommit || op.has(model::kCommitsFirst))
       commits.push_back(trace.now);
     if (op.kind == OpKind::AsyncCommit)
       continue;
-    if (const auto pending = static_cast<size_t>(choices.pin(warp, id, Role::Count, lane));
-        commits.size() > pending)
-      trace.landings[thread].push_back(
-          {completion, commits[commits.size() - pending - 1], thread, trace.now});
+    const auto pending = static_cast<size_t>(choices.pin(warp, id, Role::Count, lane));
+    if (commits.size() <= pending)
+      continue;
+    trace.landings[thread].push_back({completion, commits[commits.size() - pending - 1], thread, trace.now});
+    // A later wait that leaves more pending adds nothing, and would put the landings out of order.
+    commits.erase(commits.begin(), commits.end() - static_cast<ptrdiff_t>(pending));
   }
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "analyzer/simt/exec/Accesses.h"
-#include "analyzer/simt/exec/Mbarrier.h"
-
-#include <map>
+#include "analyzer/simt/exec/Mbarriers.h"
+#include "analyzer/simt/exec/TensorMaps.h"
 
 namespace warpcheck::simt {
 
-/// Mbarriers and asynchronous copies.
+/// Asynchronous copies.
 ///
 /// A copy can land at any time between its issue and the wait that covers it. So its accesses are logged at
 /// the issue, and count as in flight for each thread until that thread's clock holds the covering group or
@@ -15,36 +14,37 @@ namespace warpcheck::simt {
 /// all that a waiter gains.
 class AsyncOperations : RunPart {
 public:
-  /// With `peeksFail`, an mbarrier test that no loop repeats finds the phase still open.
-  AsyncOperations(const RunPart &run, Choices &choices, MemoryOrder &order, Targets &targets,
-                  Accesses &accesses, bool peeksFail)
-      : RunPart(run), choices(choices), order(order), targets(targets), accesses(accesses),
-        peeksFail(peeksFail), commitsOf(warps.size() * kWarpSize) {}
+  AsyncOperations(const RunPart &run, Choices &choices, Targets &targets, Accesses &accesses,
+                  Mbarriers &mbarriers, const TensorMaps &maps)
+      : RunPart(run), choices(choices), targets(targets), accesses(accesses), mbarriers(mbarriers),
+        maps(maps), commitsOf(warps.size() * kWarpSize) {}
 
   /// Gives the lanes that go on. With `forcing`, nothing else can move, so tests that need not succeed fail.
   LaneMask useMbarrier(Warp &warp, const Strand &strand, OpId id, bool forcing);
   void copyAsync(Warp &warp, const Strand &strand, OpId id);
   void closeCopyGroups(const Warp &warp, const Strand &strand, OpId id);
-  /// Null if none has been initialized there.
-  Mbarrier *mbarrierAt(int64_t address);
+
   /// Counts the operations on mbarriers that went through unforced.
   uint64_t completions() const { return completed; }
 
 private:
-  std::optional<Term> operateMbarrier(Warp &warp, OpId id, unsigned lane, int64_t address, bool forcing);
-  std::optional<Term> waitOnMbarrier(Warp &warp, OpId id, Mbarrier &barrier, const Mbarrier::Actor &actor,
-                                     bool forcing);
-  bool transfer(Warp &warp, OpId id, unsigned lane, int64_t mbarrier);
-  void recordTransfer(Warp &warp, OpId id, unsigned lane, Role side, Term address, int64_t size,
-                      const Mbarrier *barrier, uint32_t phase);
-  void noteRemoteUse(Moment moment, int64_t address);
+  struct Transfer {
+    int64_t size = 0;
+    std::optional<Term> unsizedMap;
+    const Mbarrier *barrier = nullptr;
+    uint32_t phase = 0;
+  };
+
+  bool transfer(const Warp &warp, OpId id, unsigned lane);
+  Transfer measure(const Warp &warp, OpId id, unsigned lane);
+  void recordTransfer(const Warp &warp, OpId id, unsigned lane, Role side, Term address,
+                      const Transfer &moved);
 
   Choices &choices;
-  MemoryOrder &order;
   Targets &targets;
   Accesses &accesses;
-  bool peeksFail;
-  std::map<int64_t, std::unique_ptr<Mbarrier>> mbarriers;
+  Mbarriers &mbarriers;
+  const TensorMaps &maps;
   std::vector<std::array<std::vector<Time>, 2>> commitsOf; ///< by thread and model::CopyGroup
   uint64_t completed = 0;
 };

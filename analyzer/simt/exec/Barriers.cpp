@@ -18,6 +18,11 @@ LaneMask Barriers::arrive(Warp &warp, const Strand &strand, OpId id) {
     const Moment moment{id, warp.thread(firstLane(lanes)), trace.now};
     const int64_t given = choices.pin(warp, id, Role::Threads, firstLane(lanes));
     const int64_t expected = std::cmp_equal(given, scenario.threads()) ? 0 : given;
+    const auto isGiven = [&](Role role) { return warps.operand(warp, id, role).isConstant(); };
+    if (isGiven(Role::Id) && (name < 0 || name >= model::kBarriersPerBlock))
+      ending.obey(observer.mismatched({Mismatch::Kind::NoSuchBarrier, moment, moment, name}));
+    if (isGiven(Role::Threads) && given % kWarpSize != 0 && (expected != 0 || !scenario.setting.shapeAssumed))
+      ending.obey(observer.mismatched({Mismatch::Kind::UnevenCount, moment, moment, given}));
     if (barrier.slot == kNone)
       barrier.slot = order.newSlot();
     if (barrier.arrivals.empty()) {
@@ -132,8 +137,8 @@ bool Barriers::meet(uint32_t rank, Barrier &barrier) {
   }
   // What a thread did before it exited is done when the others pass.
   barrier.clock->join(trace.departures[rank].seen);
-  // Other blocks, and the fences that bulk copies need, are not settled by this barrier.
-  if (!plan.spansCluster && !plan.hasBulkCopies) {
+  // Other blocks, and the fences that the async proxy needs, are not settled by this barrier.
+  if (!plan.spansCluster && !plan.usesAsyncProxy) {
     observer.intervalEnded();
     forgetOrderedAccesses(*barrier.clock);
   }

@@ -8,13 +8,16 @@ void ClusterBarrier::arrive(Warp &warp, const Strand &strand, OpId id) {
     phases.resize(phase + 1);
   Clock &clock = *phases[phase].clock;
   const bool relaxed = kernel.ops[id].ordering == model::Ordering::Relaxed;
-  if (!relaxed)
+  if (relaxed)
+    order.publishFenced(warp, strand.lanes, clock, /*toOtherBlocks=*/true);
+  else
     order.publish(warp, strand.lanes, clock);
+  if (const Moment open = openArrivals[warp.thread(firstLane(strand.lanes))]; open.happened())
+    ending.obey(observer.violated({Fault::SecondClusterArrival, {id, open.thread, trace.now}, {open}}, 0));
   for (const unsigned lane : EachLane{strand.lanes}) {
     ++arrivalsOf[warp.thread(lane)];
     clock.raise(warp.thread(lane), 1); // shows at least that the block has started
-    if (const ClockRef &fenced = order.fencedBy(warp.thread(lane)); relaxed && fenced)
-      clock.join(*fenced);
+    openArrivals[warp.thread(lane)] = {id, warp.thread(lane), trace.now};
     // It orders no memory, but no block can leave before it.
     phases[phase].progress.raise(warp.thread(lane), trace.now);
   }
@@ -35,6 +38,8 @@ LaneMask ClusterBarrier::pass(Warp &warp, LaneMask lanes) {
       phase.clock->join(departure.seen);
   }
   order.acquire(warp, lanes, phase.clock);
+  for (const unsigned lane : EachLane{lanes})
+    openArrivals[warp.thread(lane)] = {};
   trace.departures[warp.rank].outlasts.join(phase.progress);
   return lanes;
 }

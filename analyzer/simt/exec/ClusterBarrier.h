@@ -9,7 +9,7 @@ namespace warpcheck::simt {
 class ClusterBarrier : RunPart {
 public:
   ClusterBarrier(const RunPart &run, MemoryOrder &order)
-      : RunPart(run), order(order), arrivalsOf(warps.size() * kWarpSize) {}
+      : RunPart(run), order(order), arrivalsOf(warps.size() * kWarpSize), openArrivals(arrivalsOf.size()) {}
 
   void arrive(Warp &warp, const Strand &strand, OpId id);
   /// Gives the lanes that go on.
@@ -24,6 +24,7 @@ private:
 
   MemoryOrder &order;
   std::vector<uint32_t> arrivalsOf; ///< by thread
+  std::vector<Moment> openArrivals; ///< by thread, the one that it has not waited for
   std::vector<Phase> phases;
 };
 

@@ -53,6 +53,26 @@ LaneMask Collectives::arrive(Warp &warp, const Strand &strand, OpId id) {
   return strand.lanes;
 }
 
+/// A lane that is ready further on, and has run no more of these, has gone round this one. One that waits
+/// somewhere may yet come.
+void Collectives::requireWholeWarp(Warp &warp, const Strand &strand, OpId id) {
+  if (strand.lanes == warp.live || !strand.guard.isTrue())
+    return;
+  const unsigned own = firstLane(strand.lanes);
+  const BlockId block = kernel.ops[id].block;
+  for (const Strand &other : warp.ready)
+    for (const unsigned lane : EachLane{other.lanes & ~strand.lanes})
+      if (warp.wholeWarpOperations[lane] <= warp.wholeWarpOperations[own] &&
+          warps.iterationsAt(warp, block, lane) == warps.iterationsAt(warp, block, own)) {
+        ending.obey(observer.mismatched({Mismatch::Kind::PartOfWarp,
+                                         {id, warp.thread(own), trace.now},
+                                         {kNone, warp.thread(lane), trace.now}}));
+        return;
+      }
+  for (const unsigned lane : EachLane{strand.lanes})
+    ++warp.wholeWarpOperations[lane];
+}
+
 void Collectives::matchParked(Warp &warp) {
   LaneOps ops;
   LaneMask waiting = 0;

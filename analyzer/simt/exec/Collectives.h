@@ -16,6 +16,8 @@ public:
   LaneMask arrive(Warp &warp, const Strand &strand, OpId id);
   /// Releases parked lanes that wait at the same kind of operation with the same mask, at one place or not.
   void matchParked(Warp &warp);
+  /// Executes a WholeWarp.
+  void requireWholeWarp(Warp &warp, const Strand &strand, OpId id);
   LaneMask membersOf(const Warp &warp, OpId id, unsigned lane);
 
 private:

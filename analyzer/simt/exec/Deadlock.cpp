@@ -48,7 +48,7 @@ std::optional<std::pair<Violation, int64_t>> Deadlock::findStuckMbarrier(llvm::A
     if (!op.is(model::kUsesMbarrier))
       continue;
     const int64_t address = choices.pin(*warp, moment.op, Role::Mbarrier, moment.thread % kWarpSize);
-    const Mbarrier *barrier = async.mbarrierAt(address);
+    const Mbarrier *barrier = mbarriers.at(address);
     Violation violation = barrier && op.kind == OpKind::MbarrierWait
                               ? barrier->diagnose(moment)
                               : Violation{Fault::NeverInitialized, moment};
@@ -60,6 +60,9 @@ std::optional<std::pair<Violation, int64_t>> Deadlock::findStuckMbarrier(llvm::A
 }
 
 Mismatch Deadlock::findStuckBarrier(llvm::ArrayRef<Stuck> stuck) {
+  for (const Stuck &each : stuck)
+    if (kernel.ops[each.moment.op].kind == OpKind::AsyncWait)
+      return {Mismatch::Kind::PartOfWarpgroup, each.moment, each.moment};
   const auto &[warp, first] = stuck.front();
   for (const Stuck &other : stuck)
     if (other.moment.op != first.op)

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "analyzer/simt/exec/AsyncOperations.h"
 #include "analyzer/simt/exec/Collectives.h"
+#include "analyzer/simt/exec/Mbarriers.h"
 
 namespace warpcheck::simt {
 
 /// Finds, among threads that all wait for ever, the wait that holds up the others, and tells the observer.
 class Deadlock : RunPart {
 public:
-  Deadlock(const RunPart &run, Choices &choices, Collectives &collectives, AsyncOperations &async)
-      : RunPart(run), choices(choices), collectives(collectives), async(async) {}
+  Deadlock(const RunPart &run, Choices &choices, Collectives &collectives, Mbarriers &mbarriers)
+      : RunPart(run), choices(choices), collectives(collectives), mbarriers(mbarriers) {}
 
   End explain();
 
@@ -26,7 +26,7 @@ private:
 
   Choices &choices;
   Collectives &collectives;
-  AsyncOperations &async;
+  Mbarriers &mbarriers;
 };
 
 } // namespace warpcheck::simt

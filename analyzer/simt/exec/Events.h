@@ -32,17 +32,21 @@ struct Arrival {
 /// Two threads that should meet, and do not.
 struct Mismatch {
   enum class Kind : uint8_t {
-    OtherBarrier,   ///< `other` waits somewhere else
-    Skipped,        ///< `other` went past and worked on
-    OtherIteration, ///< `other` is at the same barrier, having skipped it before
-    WrongCount,     ///< a named barrier gets more or fewer threads than it counts
-    NotInOwnMask,   ///< a lane calls a collective whose mask lacks it
+    OtherBarrier,    ///< `other` waits somewhere else
+    Skipped,         ///< `other` went past and worked on
+    OtherIteration,  ///< `other` is at the same barrier, having skipped it before
+    WrongCount,      ///< a named barrier gets more or fewer threads than it counts
+    NotInOwnMask,    ///< a lane calls a collective whose mask lacks it
+    NoSuchBarrier,   ///< a barrier's number is past the last
+    UnevenCount,     ///< its count is no multiple of the warp size
+    PartOfWarp,      ///< `other` goes round an instruction that needs the whole warp
+    PartOfWarpgroup, ///< a product that `waiting` waits for is not issued by all four warps
   };
 
   Kind kind;
   Moment waiting;
   Moment other;
-  int64_t expected = 0; ///< the count of a named barrier, or the mask
+  int64_t expected = 0; ///< the count or the number of a named barrier, or the mask
 };
 
 enum class Fault : uint8_t {
@@ -61,7 +65,26 @@ enum class Fault : uint8_t {
   MissingProxyFence,
   PeerMayHaveExited,
   PeerMayNotHaveStarted,
+  MbarrierOverwritten,
+  MustNotComplete,
+  RemoteWait,
+  ForeignMbarrier,
+  SecondClusterArrival,
+  MisalignedTensorCopy,
+  RefilledUnderLoad,
+  BadAllocation,
+  LateAllocation,
+  TensorMemoryExhausted,
+  NotAllocated,
+  NeverFreed,
+  // Breaches that libraries commit on purpose, and that hardware has not been seen to punish.
+  UnfencedCopy,
+  CarriedStore,
+  ExitUnderCopy,
+  MissingThreadSyncFence,
 };
+
+inline bool isAdvisory(Fault fault) { return fault >= Fault::UnfencedCopy; }
 
 /// The state of an mbarrier in one phase.
 struct PhaseCounts {
@@ -72,7 +95,7 @@ struct PhaseCounts {
   int64_t deliveredBytes = 0;
 };
 
-/// A broken rule of an mbarrier, a cluster or a bulk copy.
+/// A broken rule of an mbarrier, a cluster, a bulk copy or tensor memory.
 struct Violation {
   Fault fault;
   Moment at;

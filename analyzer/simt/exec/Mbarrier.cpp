@@ -79,9 +79,12 @@ Mbarrier::Phase &Mbarrier::contribute(const Actor &actor, Fault ifUnordered) {
   if (const uint32_t known = knownPhases(actor); known < completed())
     report(ifUnordered, actor.moment, &phases[known]);
   Phase &phase = phases.back();
-  if (std::exchange(phase.lastJoined, actor.clock) != actor.clock)
-    phase.released->join(*actor.clock);
-  phase.released->raise(actor.moment.thread, actor.moment.time);
+  if (phase.lastJoined != actor.clock || actor.release > phase.lastRelease) {
+    phase.released->join(*actor.clock, actor.release);
+    phase.lastJoined = actor.clock;
+    phase.lastRelease = actor.release;
+  }
+  phase.released->raiseThread(actor.moment.thread, actor.moment.time, actor.release);
   return phase;
 }
 
@@ -99,23 +102,50 @@ uint32_t Mbarrier::completeIfDue() {
   if (counts.arrivals > counts.expectedArrivals && !phase.arrivals.empty())
     report(Fault::ExcessArrivals, phase.arrivals.back(), &phase);
   // Bytes may land before they are expected, so only the end of the phase can compare the two.
-  if (counts.arrivals < counts.expectedArrivals || counts.expectedBytes != counts.deliveredBytes)
-    return current;
+  if (counts.arrivals >= counts.expectedArrivals && counts.expectedBytes == counts.deliveredBytes &&
+      !phase.expectsUnknown && !phase.getsUnknown)
+    complete();
+  return current;
+}
+
+std::optional<Time> Mbarrier::awaitsUncountedSince() const {
+  const Phase &phase = phases.back();
+  const PhaseCounts &counts = phase.counts;
+  const bool mayAddUp =
+      phase.expectsUnknown || (phase.getsUnknown && counts.deliveredBytes < counts.expectedBytes);
+  return mayAddUp && !phase.arrivals.empty() && counts.arrivals >= counts.expectedArrivals
+             ? std::optional(phase.arrivals.back().time)
+             : std::nullopt;
+}
+
+bool Mbarrier::mayAddToUncounted(const Actor &actor) const {
+  const uint32_t known = knownPhases(actor);
+  return known < completed() && (phases[known].expectsUnknown || phases[known].getsUnknown);
+}
+
+Mbarrier::Bytes Mbarrier::expectedIn(uint32_t phase) const {
+  return phases[phase].expectsUnknown ? Bytes() : phases[phase].counts.expectedBytes;
+}
+
+void Mbarrier::complete() {
+  const uint32_t current = completed();
+  Phase &phase = phases.back();
+  phase.lastJoined = nullptr;
   phase.released->raise(slot, current + 1);
   if (current > 0)
     for (const Moment wait : phases[current - 1].waits)
       if (!isWarpVisible(wait, model::kNone, *phase.released))
         report(Fault::MissedPhase, wait, &phase);
   phases.emplace_back().counts = {current + 1, expectedArrivals};
-  return current;
 }
 
-uint32_t Mbarrier::arrive(const Actor &actor, int64_t count, int64_t expectedBytes, bool drop) {
+uint32_t Mbarrier::arrive(const Actor &actor, int64_t count, Bytes expected, bool drop) {
   Phase &phase = contribute(actor, Fault::ExcessArrivals);
   phase.counts.arrivals += count;
-  phase.counts.expectedBytes += expectedBytes;
+  phase.counts.expectedBytes += expected.value_or(0);
+  phase.expectsUnknown |= !expected;
   phase.arrivals.push_back(actor.moment);
-  if (expectedBytes != 0)
+  if (expected != 0)
     addTransfer(actor, phase);
   if (phase.counts.expectedBytes > kLargestCount)
     report(Fault::CountOutOfRange, actor.moment, &phase);
@@ -124,16 +154,18 @@ uint32_t Mbarrier::arrive(const Actor &actor, int64_t count, int64_t expectedByt
   return completeIfDue();
 }
 
-uint32_t Mbarrier::expect(const Actor &actor, int64_t bytes) {
+uint32_t Mbarrier::expect(const Actor &actor, Bytes bytes) {
   Phase &phase = contribute(actor, Fault::ExcessBytes);
-  phase.counts.expectedBytes += bytes;
+  phase.counts.expectedBytes += bytes.value_or(0);
+  phase.expectsUnknown |= !bytes;
   addTransfer(actor, phase);
   return completeIfDue();
 }
 
-uint32_t Mbarrier::deliver(const Actor &actor, int64_t bytes) {
+uint32_t Mbarrier::deliver(const Actor &actor, Bytes bytes) {
   Phase &phase = contribute(actor, Fault::ExcessBytes);
-  phase.counts.deliveredBytes += bytes;
+  phase.counts.deliveredBytes += bytes.value_or(0);
+  phase.getsUnknown |= !bytes;
   addTransfer(actor, phase);
   return completeIfDue();
 }
@@ -166,7 +198,7 @@ Violation Mbarrier::diagnose(Moment wait) const {
   const PhaseCounts &counts = phase.counts;
   Fault fault = Fault::MissingArrivals;
   if (counts.arrivals >= counts.expectedArrivals)
-    fault = Fault::BytesDiffer;
+    fault = phase.getsUnknown ? Fault::ExcessBytes : Fault::BytesDiffer;
   else if (counts.arrivals == 0 && phase.transfers.empty())
     fault = Fault::WaitNeverEnds;
   std::vector<Moment> related = landmarksOf(phase);

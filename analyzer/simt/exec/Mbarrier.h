@@ -14,17 +14,30 @@ class Mbarrier {
 public:
   struct Actor {
     Moment moment;
-    const ClockRef &clock;
+    ClockRef clock;
+    Release release = Release::Full;
   };
+  using Bytes = std::optional<int64_t>; ///< nothing if their number is not known
 
   /// `slot` is its place in the vector clocks.
   Mbarrier(uint32_t slot, int64_t count, Moment init);
 
   /// These give the phase that they count towards.
-  uint32_t arrive(const Actor &actor, int64_t count, int64_t expectedBytes, bool drop);
-  uint32_t expect(const Actor &actor, int64_t bytes);
-  uint32_t deliver(const Actor &actor, int64_t bytes);
+  uint32_t arrive(const Actor &actor, int64_t count, Bytes expected, bool drop);
+  uint32_t expect(const Actor &actor, Bytes bytes);
+  uint32_t deliver(const Actor &actor, Bytes bytes);
   void invalidate(const Actor &actor);
+  /// For what an earlier fence releases through the next arrival.
+  Clock &openRelease() { return *phases.back().released; }
+
+  /// A phase with bytes that are not counted stays open while more could come. If only that keeps it open:
+  /// since when.
+  std::optional<Time> awaitsUncountedSince() const;
+  /// Ends the open phase.
+  void complete();
+  /// Whether the actor could be adding to a phase that was closed in that way.
+  bool mayAddToUncounted(const Actor &actor) const;
+  Bytes expectedIn(uint32_t phase) const;
 
   /// How many phases must be over before a wait for this parity can return.
   uint32_t phasesNeeded(const Actor &actor, int64_t parity) const;
@@ -43,10 +56,13 @@ private:
     PhaseCounts counts;
     std::shared_ptr<Clock> released = std::make_shared<Clock>();
     ClockRef lastJoined;
+    Release lastRelease = Release::Passed;
     std::vector<Moment> arrivals;
     std::vector<Moment> transfers; ///< expectations and deliveries
     std::vector<Moment> waits;     ///< by parity, that this phase ended
     std::vector<Moment> passedBy;  ///< waits that went through on the phase before, and learned nothing
+    bool expectsUnknown = false;
+    bool getsUnknown = false;
   };
 
   void use(const Actor &actor);

@@ -6,6 +6,10 @@ using model::Ordering;
 
 namespace {
 
+bool does(const model::Op &op, Ordering direction) {
+  return op.ordering == direction || op.ordering == Ordering::AcquireRelease;
+}
+
 ClockRef joined(const ClockRef &a, const ClockRef &b) {
   if (!a || !b || a == b)
     return a ? a : b;
@@ -19,27 +23,54 @@ ClockRef joined(const ClockRef &a, const ClockRef &b) {
 MemoryOrder::MemoryOrder(const RunPart &run)
     : RunPart(run), threads(warps.size() * kWarpSize), nextSlot(threads.size()) {
   WarpClocks blank;
-  blank.fill(std::make_shared<Clock>());
+  blank.fill(std::make_shared<Clock>(plan.hasWeakEdges));
   trace.clocks.assign(warps.size(), std::make_shared<WarpClocks>(blank));
 }
 
-void MemoryOrder::acquireInLane(const Warp &warp, unsigned lane, const ClockRef &clock) {
-  const ClockRef own = trace.clockOf(warp.thread(lane));
-  if (lastAcquired.from == own && lastAcquired.with == clock) {
-    setClocks(warp, laneBit(lane), lastAcquired.result);
-    return;
-  }
-  acquire(warp, laneBit(lane), clock);
-  lastAcquired = {own, clock, trace.clockOf(warp.thread(lane))};
+ClockRef MemoryOrder::joinShared(const ClockRef &from, const ClockRef &with, Release how) {
+  for (size_t back = 1; back <= std::min(joins, recentJoins.size()); ++back)
+    if (const Join &known = recentJoins[(joins - back) % recentJoins.size()];
+        known.with == with && known.how == how && (known.from == from || known.result == from))
+      return known.result;
+  auto result = std::make_shared<Clock>(*from);
+  result->join(*with, how);
+  recentJoins[joins++ % recentJoins.size()] = {from, with, result, how};
+  return result;
 }
 
-void MemoryOrder::publish(const Warp &warp, LaneMask lanes, Clock &into) const {
+void MemoryOrder::acquireInLane(const Warp &warp, unsigned lane, const ClockRef &clock) {
+  setClocks(warp, laneBit(lane), joinShared(trace.clockOf(warp.thread(lane)), clock, Release::Full));
+}
+
+void MemoryOrder::observeInLane(const Warp &warp, unsigned lane, const ClockRef &clock) {
+  ClockRef &observed = threads[warp.thread(lane)].observed;
+  observed = observed ? joinShared(observed, clock, Release::Full) : clock;
+  setClocks(warp, laneBit(lane), joinShared(trace.clockOf(warp.thread(lane)), clock, Release::Passed));
+}
+
+void MemoryOrder::publish(const Warp &warp, LaneMask lanes, Clock &into, Release how) const {
   const Clock *last = nullptr;
   for (const unsigned lane : EachLane{lanes}) {
     if (const Clock *clock = trace.clockOf(warp.thread(lane)).get(); clock != last)
-      into.join(*(last = clock));
-    into.raise(warp.thread(lane), trace.now);
+      into.join(*(last = clock), how);
+    into.raiseThread(warp.thread(lane), trace.now, how);
   }
+}
+
+void MemoryOrder::publishFenced(const Warp &warp, LaneMask lanes, Clock &into, bool toOtherBlocks) const {
+  const auto add = [&](Fenced ThreadState::*which, Release how) {
+    const Clock *last = nullptr;
+    for (const unsigned lane : EachLane{lanes}) {
+      const Fenced &fenced = threads[warp.thread(lane)].*which;
+      if (!fenced.clock)
+        continue;
+      if (fenced.clock.get() != last)
+        into.join(*(last = fenced.clock.get()), how);
+      into.raiseThread(warp.thread(lane), fenced.time, how);
+    }
+  };
+  add(&ThreadState::passed, Release::Passed);
+  add(toOtherBlocks ? &ThreadState::forCluster : &ThreadState::forBlock, Release::Full);
 }
 
 void MemoryOrder::acquire(const Warp &warp, LaneMask lanes, const ClockRef &clock) {
@@ -51,7 +82,7 @@ void MemoryOrder::acquire(const Warp &warp, LaneMask lanes, const ClockRef &cloc
   for (const unsigned lane : EachLane{lanes}) {
     if (ClockRef &own = (*clocks)[lane]; own != before) {
       before = own;
-      after = joined(own, clock);
+      after = joinShared(own, clock, Release::Full);
     }
     (*clocks)[lane] = after;
   }
@@ -70,11 +101,11 @@ void MemoryOrder::synchronizeThroughFlag(const Warp &warp, OpId id, const Target
   const bool strong = op.kind == OpKind::Atomic || op.isStrong();
   if (!strong || target.space != model::Space::Shared)
     return;
-  const bool acquires = op.ordering == Ordering::Acquire || op.ordering == Ordering::AcquireRelease;
-  const bool releases = op.ordering == Ordering::Release || op.ordering == Ordering::AcquireRelease;
+  const bool acquires = does(op, Ordering::Acquire);
+  const bool releases = does(op, Ordering::Release);
   for (const unsigned lane : EachLane{target.lanes}) {
     ThreadState &thread = threads[warp.thread(lane)];
-    if (!releases && !thread.fenced && flagClocks.empty())
+    if (!releases && !thread.forBlock.clock && flagClocks.empty())
       continue;
     budget.spend(1 + (threads.size() / 256));
     ClockRef &flag = flagClocks[target.address[lane]];
@@ -84,46 +115,37 @@ void MemoryOrder::synchronizeThroughFlag(const Warp &warp, OpId id, const Target
       thread.observed = joined(thread.observed, flag);
     if (op.kind == OpKind::Load)
       continue;
-    ClockRef released = thread.fenced;
-    if (releases) {
-      auto own = std::make_shared<Clock>();
-      publish(warp, laneBit(lane), *own);
-      released = std::move(own);
-    }
+    const bool isRemote = AddressMap::rankOf(target.address[lane].offset) != warp.rank;
+    auto released = std::make_shared<Clock>();
+    publishFenced(warp, laneBit(lane), *released, isRemote);
+    if (releases)
+      publish(warp, laneBit(lane), *released,
+              isRemote && op.scope == model::Scope::Block ? Release::Passed : Release::Full);
     // A read-modify-write passes on what was released before it.
     flag = op.kind == OpKind::Atomic ? joined(flag, released) : released;
   }
 }
 
 void MemoryOrder::fence(const Warp &warp, const Strand &strand, OpId id) {
-  const auto mode = kernel.ops[id].as<model::FenceMode>();
-  if (mode == model::FenceMode::AsyncProxy) {
-    for (const unsigned lane : EachLane{strand.lanes})
-      proxyFences.emplace_back(Moment{id, warp.thread(lane), trace.now}, trace.clockOf(warp.thread(lane)));
+  const Op &op = kernel.ops[id];
+  const auto mode = op.as<model::FenceMode>();
+  if (mode == model::FenceMode::AsyncProxy || mode == model::FenceMode::AfterThreadSync)
+    trace.fences[warp.index].push_back({mode, strand.lanes, trace.now, trace.clocks[warp.index]});
+  if (mode != model::FenceMode::Memory && mode != model::FenceMode::MbarrierInit)
     return;
-  }
   budget.spend(kWarpSize);
   for (const unsigned lane : EachLane{strand.lanes}) {
     ThreadState &thread = threads[warp.thread(lane)];
-    acquire(warp, laneBit(lane), std::exchange(thread.observed, nullptr));
-    auto own = std::make_shared<Clock>();
-    publish(warp, laneBit(lane), *own);
-    thread.fenced = std::move(own);
-  }
-}
-
-ClockRef MemoryOrder::proxyFencedFor(uint32_t thread) const {
-  budget.spend(proxyFences.size() / 8);
-  auto fenced = std::make_shared<Clock>();
-  const Clock *last = nullptr;
-  for (const auto &[moment, clock] : proxyFences) {
-    if (!moment.isVisibleTo(thread, *trace.clockOf(thread)))
+    if (does(op, Ordering::Acquire))
+      acquire(warp, laneBit(lane), std::exchange(thread.observed, nullptr));
+    if (!does(op, Ordering::Release))
       continue;
-    if (clock.get() != last)
-      fenced->join(*(last = clock.get()));
-    fenced->raise(moment.thread, moment.time);
+    thread.passed = {trace.clockOf(warp.thread(lane)), trace.now};
+    if (mode == model::FenceMode::Memory)
+      thread.forBlock = thread.passed;
+    if (mode == model::FenceMode::Memory && op.scope != model::Scope::Block)
+      thread.forCluster = thread.passed;
   }
-  return fenced;
 }
 
 } // namespace warpcheck::simt

@@ -17,32 +17,43 @@ public:
   /// A place in the clocks for a barrier or an mbarrier.
   uint32_t newSlot() { return nextSlot++; }
   /// Adds to `into` all that these lanes have done and seen.
-  void publish(const Warp &warp, LaneMask lanes, Clock &into) const;
+  void publish(const Warp &warp, LaneMask lanes, Clock &into, Release how = Release::Full) const;
+  /// Adds what their last fences have released, to their own block or to others.
+  void publishFenced(const Warp &warp, LaneMask lanes, Clock &into, bool toOtherBlocks) const;
   void acquire(const Warp &warp, LaneMask lanes, const ClockRef &clock);
   /// Lets the threads that pass one wait share the resulting clock.
   void acquireInLane(const Warp &warp, unsigned lane, const ClockRef &clock);
+  /// For a relaxed wait: the stores that `clock` releases are acquired only by a later fence.
+  void observeInLane(const Warp &warp, unsigned lane, const ClockRef &clock);
   /// For a `clock` that the lanes have just been published into.
   void setClocks(const Warp &warp, LaneMask lanes, const ClockRef &clock);
   void synchronizeThroughFlag(const Warp &warp, OpId id, const Target &target);
   void fence(const Warp &warp, const Strand &strand, OpId id);
-  /// What the thread's last fence has released; null if it has run none.
-  const ClockRef &fencedBy(uint32_t thread) const { return threads[thread].fenced; }
-  /// The accesses that a proxy fence has ordered before the thread's next bulk copy.
-  ClockRef proxyFencedFor(uint32_t thread) const;
 
 private:
+  struct Fenced {
+    ClockRef clock;
+    Time time = 0;
+  };
   struct ThreadState {
-    ClockRef fenced;   ///< what a later relaxed store publishes
+    Fenced passed;   ///< by its last fence of any kind that releases
+    Fenced forBlock; ///< what a later relaxed operation publishes
+    Fenced forCluster;
     ClockRef observed; ///< what a later fence acquires
   };
+  struct Join {
+    ClockRef from, with, result;
+    Release how = Release::Full;
+  };
+
+  ClockRef joinShared(const ClockRef &from, const ClockRef &with, Release how);
 
   std::vector<ThreadState> threads;
   uint32_t nextSlot;
   llvm::DenseMap<Term, ClockRef> flagClocks; ///< what has been released through each address
-  std::vector<std::pair<Moment, ClockRef>> proxyFences;
-  struct {
-    ClockRef from, with, result;
-  } lastAcquired;
+  std::array<Join, 64>
+      recentJoins; ///< the lanes of a warp, and the warps of a group, mostly repeat each other's
+  size_t joins = 0;
 };
 
 } // namespace warpcheck::simt

@@ -1,9 +1,12 @@
 #include "analyzer/simt/exec/Run.h"
 
+#include "analyzer/simt/exec/AsyncOperations.h"
 #include "analyzer/simt/exec/Barriers.h"
 #include "analyzer/simt/exec/Branches.h"
 #include "analyzer/simt/exec/ClusterBarrier.h"
 #include "analyzer/simt/exec/Deadlock.h"
+#include "analyzer/simt/exec/Products.h"
+#include "analyzer/simt/exec/TensorMemory.h"
 
 namespace warpcheck::simt {
 namespace {
@@ -21,7 +24,9 @@ public:
       : RunPart(run), choices(run, navigator), order(run), targets(run),
         accesses(run, choices, order, targets), collectives(run, choices, order),
         barriers(run, choices, order, accesses), cluster(run, order),
-        async(run, choices, order, targets, accesses, peeksFail), strands(run, order, accesses),
+        mbarriers(run, choices, order, peeksFail), maps(run),
+        async(run, choices, targets, accesses, mbarriers, maps), products(run, choices, order, accesses),
+        tensorMemory(run, choices, order, accesses), strands(run, order, accesses),
         loops(run, choices, strands, accesses), branches(run, choices, strands, loops) {}
 
   void runToEnd();
@@ -32,6 +37,7 @@ private:
   bool wakeAnyway();
   void runStrand(Warp &warp, Strand strand);
   LaneMask execute(Warp &warp, const Strand &strand, OpId id);
+  LaneMask closeGroups(Warp &warp, const Strand &strand, OpId id);
 
   Choices choices;
   MemoryOrder order;
@@ -40,7 +46,11 @@ private:
   Collectives collectives;
   Barriers barriers;
   ClusterBarrier cluster;
+  Mbarriers mbarriers;
+  TensorMaps maps;
   AsyncOperations async;
+  Products products;
+  TensorMemory tensorMemory;
   Strands strands;
   Loops loops;
   Branches branches;
@@ -57,17 +67,19 @@ void Scheduler::runToEnd() {
     if (moved || ending)
       continue;
     if (llvm::all_of(warps, [](const Warp &warp) { return warp.live == 0; })) {
+      tensorMemory.requireAllFreed();
       ending.obey(observer.allExited());
       ending.set(End::Finished);
     } else if (!wakeAnyway()) {
-      ending.set(Deadlock(*this, choices, collectives, async).explain());
+      ending.set(Deadlock(*this, choices, collectives, mbarriers).explain());
     }
   }
+  maps.inferSizes(mbarriers);
 }
 
 /// When nothing can move: ends the waits that only wait because this run chose to let them.
 bool Scheduler::wakeAnyway() {
-  if (barriers.completeOneThatLacksOnlyExited())
+  if (mbarriers.completeOneUncounted() || barriers.completeOneThatLacksOnlyExited())
     return true;
   if (const uint64_t completions = barriers.completions() + async.completions();
       std::exchange(completionsSeen, completions) != completions)
@@ -104,6 +116,8 @@ bool Scheduler::wake(Warp &warp, bool forcing) {
       ++trace.now;
       free = op.kind == OpKind::ClusterWait ? cluster.pass(warp, strand.lanes)
                                             : async.useMbarrier(warp, strand, parked.op, forcing);
+    } else if (op.kind == OpKind::AsyncWait) {
+      free = products.wait(warp, strand, parked.op);
     }
     if (free == 0)
       continue;
@@ -140,6 +154,20 @@ void Scheduler::runStrand(Warp &warp, Strand strand) {
   }
   if (!ending)
     branches.branch(warp, strand);
+}
+
+LaneMask Scheduler::closeGroups(Warp &warp, const Strand &strand, OpId id) {
+  const Op &op = kernel.ops[id];
+  const auto group = op.as<model::CopyGroup>();
+  if (group <= model::CopyGroup::Bulk)
+    async.closeCopyGroups(warp, strand, id);
+  else if (group != model::CopyGroup::Products)
+    tensorMemory.wait(warp, strand.lanes, group);
+  else if (op.kind == OpKind::AsyncCommit)
+    products.commit(warp, strand);
+  else
+    return products.wait(warp, strand, id);
+  return strand.lanes;
 }
 
 /// Gives the lanes that go on; the others wait at the operation.
@@ -187,7 +215,11 @@ LaneMask Scheduler::execute(Warp &warp, const Strand &strand, OpId id) {
   case OpKind::ClusterWait: return cluster.pass(warp, strand.lanes);
   case OpKind::AsyncCopy: async.copyAsync(warp, strand, id); break;
   case OpKind::AsyncCommit:
-  case OpKind::AsyncWait: async.closeCopyGroups(warp, strand, id); break;
+  case OpKind::AsyncWait: return closeGroups(warp, strand, id);
+  case OpKind::WholeWarp: collectives.requireWholeWarp(warp, strand, id); break;
+  case OpKind::MatrixRead: products.read(warp, strand, id); break;
+  case OpKind::TensorAccess: tensorMemory.access(warp, strand, id); break;
+  case OpKind::TensorAllocation: tensorMemory.changeAllocation(warp, strand, id); break;
   case OpKind::Assume: choices.assume(strand, warps.operand(warp, id, Role::Condition)); break;
   case OpKind::JumpMark: break;
   case OpKind::Unmodelled:
@@ -207,6 +239,7 @@ End run(const Setup &setup, Navigator &navigator, Observer &observer, Path &path
   Warps warps(setup);
   trace.threadsPerBlock = warps.threadsPerBlock();
   trace.steps.resize(warps.size());
+  trace.fences.resize(warps.size());
   trace.landings.resize(warps.size() * kWarpSize);
   trace.departures.resize(setup.scenario.blocks());
   Ending ending;

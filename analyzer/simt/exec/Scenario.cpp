@@ -234,8 +234,10 @@ Term Scenario::special(Special which, unsigned thread, unsigned rank) {
     return terms.add(at(Special::BlockInClusterX), terms.scale(row, cluster[0]));
   }
   case Special::ClusterSize: return Term::constant(volumeOf(cluster));
-  case Special::Lane: return Term::constant(thread % kWarpSize);
-  case Special::Warp: return Term::constant(thread / kWarpSize);
+  case Special::Lane:
+    return Term::constant(thread % kWarpSize);
+    // A place in the multiprocessor, which other blocks may have filled up to here.
+  case Special::Warp: return Term::constant(model::kMostResidentWarps - 1 - (thread / kWarpSize));
   case Special::DynamicSharedSize:
     if (!dynamicSharedBytes && !unknownDynamicBytes)
       unknownDynamicBytes = terms.symbol("dynamic shared bytes", smt::Range::ofUnsigned(18), smt::kArgument);

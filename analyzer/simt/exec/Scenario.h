@@ -47,6 +47,7 @@ public:
   std::vector<Term> facts;
   smt::Assignment assignment; ///< satisfies the facts
   smt::Answer feasible = smt::Answer::Sat;
+  llvm::DenseMap<std::pair<OpId, Term>, int64_t> inferredCopySizes; ///< by copy and map, over all runs so far
 
 private:
   using Slot = model::Slot;

@@ -18,19 +18,19 @@ bool isApproximatePointer(Term address) {
 }
 
 /// Calls `visit` with each pointer that `address` chooses between, and the condition for it.
-void forEachChoice(smt::Terms &terms, Term address, Term guard, unsigned depth,
+void forEachChoice(smt::Terms &terms, const AddressMap &addresses, Term address, Term guard, unsigned depth,
                    llvm::function_ref<void(Term, Term)> visit) {
   if (depth < kDeepestPointerChoice)
     for (const Term addend : smt::addendsOf(address)) {
       const smt::Node &node = *addend.base;
-      if (node.kind != smt::Kind::Ite || addend.offset != 1 ||
-          address.offset >= (1 << AddressMap::kSharedShift) / 2)
+      if (node.kind != smt::Kind::Ite || addend.offset != 1 || addresses.namesObject(address.offset))
         continue;
       const Term rest = terms.sub(address, {&node, 0});
       for (const bool taken : {true, false})
         if (const Term when = terms.both(guard, taken ? node.operands[0] : terms.negate(node.operands[0]));
             !when.isFalse())
-          forEachChoice(terms, terms.add(rest, node.operands[taken ? 1 : 2]), when, depth + 1, visit);
+          forEachChoice(terms, addresses, terms.add(rest, node.operands[taken ? 1 : 2]), when, depth + 1,
+                        visit);
       return;
     }
   visit(address, guard);
@@ -43,6 +43,11 @@ llvm::SmallVector<Target, 1> Targets::resolve(OpId pointer, const Lanes &address
   if (objects.none())
     return {targetIn(kNone, strand.lanes, address, strand.guard)};
   const smt::Range range = address.range();
+  // Among packed objects, an address that has left its own lies in the next.
+  const bool hasOneObject =
+      addresses.isPacked() && objects.count() == 1 && !plan.pointsTo.mayBeGlobal(pointer);
+  if (hasOneObject && !isApproximatePointer(address[firstLane(strand.lanes)]))
+    return {targetIn(objects.find_first(), strand.lanes, address, strand.guard)};
   if (const auto object = addresses.objectAt(range.lo);
       object && object == addresses.objectAt(range.hi) &&
       AddressMap::rankOf(range.lo) == AddressMap::rankOf(range.hi))
@@ -54,7 +59,7 @@ llvm::SmallVector<Target, 1> Targets::resolve(OpId pointer, const Lanes &address
   };
   llvm::SmallVector<std::pair<uint32_t, Choice>, 1> choices;
   for (const unsigned lane : EachLane{strand.lanes})
-    forEachChoice(terms, address[lane], strand.guard[lane], 0, [&](Term chosen, Term guard) {
+    forEachChoice(terms, addresses, address[lane], strand.guard[lane], 0, [&](Term chosen, Term guard) {
       uint32_t object = addresses.objectAt(chosen.offset).value_or(kNone);
       const bool global = chosen.offset >= AddressMap::bufferAddress(0) / 2 || chosen.is(0);
       if (!global && (object == kNone || !objects[object])) {
@@ -88,7 +93,9 @@ void Targets::inSpace(Warp &warp, const Strand &strand, OpId id) {
   for (const Target &target : resolve(op.input(), warps.read(warp, op.input()), unguarded))
     if (target.space == op.as<Space>())
       for (const unsigned lane : EachLane{target.lanes})
-        inside[lane] = terms.either(inside[lane], target.guard[lane]);
+        if (target.space != Space::Shared || !op.has(model::kOwnBlockOnly) ||
+            AddressMap::rankOf(target.address[lane].offset) == warp.rank)
+          inside[lane] = terms.either(inside[lane], target.guard[lane]);
   warps.write(warp, id, Lanes::generate(strand.lanes, [&](unsigned lane) { return inside[lane]; }),
               strand.lanes);
 }

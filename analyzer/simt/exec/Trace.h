@@ -4,6 +4,7 @@
 #include "analyzer/simt/plan/Plan.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <map>
 
 namespace warpcheck::simt {
 
@@ -14,8 +15,13 @@ enum class Completion : uint8_t {
   Immediate,
   CopyGroup, ///< cp.async
   BulkGroup,
-  Transaction, ///< with a phase of an mbarrier
+  Transaction, ///< with a phase of an mbarrier, a warpgroup's group of products, or a warp's wait for tensor
+               ///< memory
+  Commit,      ///< tcgen05: with the arrival of the thread's next commit
 };
+
+/// The bytes that an access touches, as sorted and disjoint half-open ranges from its address.
+using Footprint = std::vector<std::pair<int32_t, int32_t>>;
 
 /// One warp's access to one shared object.
 struct Access {
@@ -35,7 +41,18 @@ struct Access {
   std::optional<Lanes> value;
   std::optional<std::vector<Lanes>> determinants; ///< of a value that is not computed
   std::shared_ptr<const WarpClocks> clocks;
-  ClockRef proxyFenced; ///< for a bulk copy, the accesses that a proxy fence has ordered before it
+  /// One lane stands for a unit that works on its own: a bulk copy, a product, or anything in tensor memory.
+  bool isWide = false;
+  std::shared_ptr<const Footprint> footprint; ///< null if it touches all of its `size`
+  std::optional<Term> unsizedMap; ///< of a tensor copy whose size is inferred once the run is over
+};
+
+/// A fence that matters only between two accesses that are ordered already.
+struct FenceMark {
+  model::FenceMode mode;
+  LaneMask lanes;
+  Time time;
+  std::shared_ptr<const WarpClocks> clocks;
 };
 
 /// A deciding branch, a jump or a synchronization that some lanes of a warp went through.
@@ -71,7 +88,10 @@ struct Trace {
   std::vector<std::vector<Step>> steps; ///< by warp
   std::vector<std::shared_ptr<const WarpClocks>> clocks; ///< by warp, now
   std::vector<std::vector<Landing>> landings;            ///< by thread
+  std::vector<std::vector<FenceMark>> fences;            ///< by warp
   std::vector<Time> blockBarriers;
+  std::map<int64_t, Moment>
+      mbarrierWrites; ///< by the address of each valid mbarrier, any other write to its bytes
   llvm::MapVector<uint32_t, Time> unmodelled; ///< by thread, when it first did something that the model lacks
   llvm::DenseSet<OpId> elsewhere;    ///< accesses that turned out to touch no shared memory that is judged
   std::vector<Departure> departures; ///< by rank
@@ -94,10 +114,17 @@ struct Trace {
       return observer == thread || clock[thread] >= access.time;
     if (access.completion == Completion::Transaction)
       return clock[access.slot] > access.phase;
-    return llvm::any_of(llvm::reverse(landings[thread]), [&](const Landing &landing) {
-      return landing.completion == access.completion && landing.issuedBefore > access.time &&
-             (landing.slot == observer ? landing.time <= at : clock[landing.slot] >= landing.time);
-    });
+    for (const Landing &landing : llvm::reverse(landings[thread])) {
+      if (landing.completion != access.completion)
+        continue;
+      // Only an arrival can land cp.async out of turn.
+      if (landing.issuedBefore <= access.time && access.completion != Completion::CopyGroup)
+        break;
+      if (landing.issuedBefore > access.time &&
+          (landing.slot == observer ? landing.time <= at : clock[landing.slot] >= landing.time))
+        return true;
+    }
+    return false;
   }
 };
 

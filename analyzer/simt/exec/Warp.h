@@ -45,6 +45,7 @@ struct Warp {
   std::vector<LoopState> loops;
   llvm::DenseMap<BlockId, Register> guards;
   std::array<OpId, kWarpSize> lastBarrier{};
+  std::array<uint32_t, kWarpSize> wholeWarpOperations{}; ///< how many each lane has run
   uint64_t lastFork = 0;
   LaneMask exitedSinceBarrier = 0;
 

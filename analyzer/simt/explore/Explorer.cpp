@@ -21,11 +21,23 @@ bool neverEnds(const model::Kernel &kernel, const model::Loop &loop) {
   });
 }
 
+bool keepsLowAddressBits(const Plan &plan) {
+  const model::Kernel &kernel = plan.kernel;
+  return plan.readsDescriptors || llvm::any_of(plan.needsResult.set_bits(), [&](OpId id) {
+           const model::Op &op = kernel.ops[id];
+           return op.kind == model::OpKind::And && plan.pointsTo.mayBeIn(id, model::Space::Shared) &&
+                  llvm::any_of(op.operands, [&](OpId mask) {
+                    return kernel.ops[mask].kind == model::OpKind::Constant &&
+                           AddressMap::needsPacking(kernel.ops[mask].immediate);
+                  });
+         });
+}
+
 class Explorer {
 public:
   Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
-      : kernel(kernel), request(request), solver(solver), addresses(kernel),
-        plan(std::in_place, kernel, exactStores), owed(obligationsOf(kernel, plan->pointsTo)),
+      : kernel(kernel), request(request), solver(solver), plan(std::in_place, kernel, exactStores),
+        addresses(kernel, keepsLowAddressBits(*plan)), owed(obligationsOf(kernel, plan->pointsTo)),
         budget(solver, ledger, request.budget) {}
 
   Hazards run() {
@@ -180,9 +192,9 @@ private:
   const model::Kernel &kernel;
   const Request &request;
   smt::Solver &solver;
-  AddressMap addresses;
   llvm::DenseSet<OpId> exactStores;
   std::optional<Plan> plan;
+  AddressMap addresses;
   ShapeEvidence evidence;
   model::Obligations owed;
   model::Ledger ledger; ///< what holds whichever guess is kept

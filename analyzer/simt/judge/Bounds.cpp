@@ -18,11 +18,14 @@ public:
 
   void run() {
     llvm::MapVector<OpId, std::vector<const Access *>> suspects;
-    for (const Access &access : trace.accesses)
+    for (const Access &access : trace.accesses) {
+      if (context.kernel.objects[access.object].space == model::Space::Tensor)
+        continue;
       if (!capacityOf(access.object))
         context.ledger.record(Reason::IndexTrusted, context.kernel.ops[access.op].site);
       else if (!context.hazards.outOfBounds.contains(access.op) && !isSurelyInside(access))
         suspects[access.op].push_back(&access);
+    }
     for (const auto &[op, accesses] : suspects)
       if (!(capacityOf(accesses.front()->object)->isConstant() ? checkFixedSize(accesses)
                                                                : checkUnderSamples(accesses)))

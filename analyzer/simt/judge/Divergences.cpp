@@ -63,7 +63,11 @@ bool readsRacingValue(const Context &context, OpId value) {
 } // namespace
 
 Ruling Divergences::judgeMeeting(const Warps &warps, uint32_t rank, llvm::ArrayRef<Arrival> arrivals) {
-  std::vector<Mismatch> mismatches = mismatchesAmong(warps, arrivals);
+  const bool meetAnywhere = llvm::all_of(arrivals, [&](const Arrival &arrival) {
+    return kernel.ops[arrival.moment.op].has(model::kMeetsAnywhere);
+  });
+  std::vector<Mismatch> mismatches =
+      meetAnywhere ? std::vector<Mismatch>() : mismatchesAmong(warps, arrivals);
   addSkips(warps.of(rank), arrivals.front().moment, mismatches);
   for (const Mismatch &mismatch : mismatches)
     if (const Ruling ruling = judge(mismatch); ruling != Ruling::GoOn)
@@ -180,8 +184,7 @@ bool Divergences::arePaired(BlockId branch, const Mismatch &mismatch) const {
 
 Ruling Divergences::judge(Mismatch mismatch) {
   auto &[kind, waiting, other, expected] = mismatch;
-  const BlockId branch =
-      kind == Kind::WrongCount || kind == Kind::NotInOwnMask ? kNone : partingBranch(waiting, other);
+  const BlockId branch = kind >= Kind::WrongCount ? kNone : partingBranch(waiting, other);
   // The finding belongs to the barrier that was skipped, not to the one that the others have gone on to.
   const auto depthOf = [&](Moment moment) {
     const uint32_t loop = kernel.blocks[kernel.ops[moment.op].block].loop;
@@ -198,7 +201,8 @@ Ruling Divergences::judge(Mismatch mismatch) {
   if (divergence.paired && !kernel.ops[waiting.op].has(model::kAligned) &&
       !kernel.ops[other.op].has(model::kAligned))
     return Ruling::GoOn;
-  const bool parts = !divergence.paired && kind != Kind::NotInOwnMask;
+  const bool parts = !divergence.paired && kind != Kind::NotInOwnMask && kind != Kind::NoSuchBarrier &&
+                     kind != Kind::PartOfWarp;
   const Ruling ruling = parts ? Ruling::Regroup : Ruling::GoOn;
   if (adrift)
     return ruling;

@@ -50,7 +50,8 @@ void Hazards::forEachFault(llvm::function_ref<void(OpId, const Witness &)> visit
   for (const auto &[op, overrun] : outOfBounds)
     visit(op, overrun.witness);
   for (const ProtocolError &error : protocolErrors)
-    visit(error.at.op, error.witness);
+    if (!isAdvisory(error.fault))
+      visit(error.at.op, error.witness);
 }
 
 bool Hazards::hasWarnings() const {

@@ -7,8 +7,9 @@ namespace warpcheck::simt {
 Ruling judgeViolation(const Context &context, Path &path, const Trace &trace, const Violation &violation,
                       int64_t address, model::SiteId exit) {
   // After these the barrier still works as its users expect, so what follows is no mere consequence.
-  const bool stillWorks =
-      violation.fault == Fault::UsedAfterInvalidation || violation.fault == Fault::MissedPhase;
+  const bool stillWorks = isAdvisory(violation.fault) || violation.fault == Fault::NeverFreed ||
+                          violation.fault == Fault::UsedAfterInvalidation ||
+                          violation.fault == Fault::MissedPhase;
   const Ruling ruling = stillWorks ? Ruling::GoOn : Ruling::Stop;
   if (!stillWorks)
     context.hazards.halts.insert(violation.at.op);
@@ -33,7 +34,7 @@ Ruling judgeViolation(const Context &context, Path &path, const Trace &trace, co
 }
 
 Ruling judgeLifetimes(const Context &context, Path &path, const Trace &trace) {
-  if (context.scenario.blocks() == 1)
+  if (context.scenario.blocks() == 1 && !context.plan.usesAsyncProxy)
     return Ruling::GoOn;
   const std::vector<Departure> &departures = trace.departures;
   const auto outlasted = [&](unsigned rank) {
@@ -50,9 +51,15 @@ Ruling judgeLifetimes(const Context &context, Path &path, const Trace &trace) {
       const Moment moment{access.op, access.firstThread + lane, access.time};
       const int64_t address = path.valueOf(access.address[lane]);
       const unsigned rank = AddressMap::rankOf(address);
-      if (rank == moment.thread / trace.threadsPerBlock || rank >= lifetimes.size() ||
+      if (address >= AddressMap::kSharedEnd || rank >= lifetimes.size() ||
           path.valueOf(access.guard[lane]) == 0)
         continue;
+      if (rank == moment.thread / trace.threadsPerBlock) {
+        if (context.kernel.ops[access.op].kind == model::OpKind::BulkCopy &&
+            !trace.isOver(access, lane, kNone, lifetimes[rank], trace.now))
+          judgeViolation(context, path, trace, {Fault::ExitUnderCopy, moment}, address);
+        continue;
+      }
       const Clock &clock = *(*access.clocks)[lane];
       const auto peers = llvm::seq(rank * trace.threadsPerBlock, (rank + 1) * trace.threadsPerBlock);
       if (llvm::none_of(peers, [&](uint32_t peer) { return clock[peer] != 0; }))

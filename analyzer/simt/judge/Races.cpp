@@ -88,7 +88,7 @@ private:
     const Clock *common = (*accesses.front()->clocks)[firstLane(accesses.front()->lanes)].get();
     uint64_t hash = 0;
     for (const Access *access : accesses) {
-      if (access->completion != Completion::Immediate)
+      if (access->completion != Completion::Immediate || access->isWide)
         return std::nullopt;
       hash = smt::mix(smt::mix(hash, (uint64_t{access->op} << 32) | access->lanes),
                       (uint64_t{access->size} << 32) | access->firstThread);
@@ -195,8 +195,8 @@ private:
       for (const auto &[other, others] : byOp) {
         const Access &a = *writes.front();
         const Access &b = *others.front();
-        if (a.writes && a.object == b.object && (!b.writes || writer <= other) &&
-            mayRace(context.plan, writer, other) &&
+        if (a.writes && a.object == b.object && !a.footprint && !b.footprint &&
+            (!b.writes || writer <= other) && mayRace(context.plan, writer, other) &&
             context.ledger.allows(limits::kProbedPairs, probed, siteOf(a)) &&
             context.ledger.allows(limits::kProbesOfOnePair, context.memo.probes.lookup({writer, other}),
                                   siteOf(a)) &&
@@ -228,7 +228,7 @@ private:
       if (a.address().base == b.address().base ||
           trace.isOver(*a.access, a.lane, b.thread(), *(*b.access->clocks)[b.lane], b.access->time))
         continue;
-      suspects.propose({a, b, false, std::nullopt});
+      suspects.propose({a, b});
       any = true;
     }
     return any;

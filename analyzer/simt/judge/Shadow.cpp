@@ -1,5 +1,6 @@
 #include "analyzer/simt/judge/Shadow.h"
 
+#include "analyzer/simt/judge/WideOverlaps.h"
 #include "analyzer/smt/Integers.h"
 
 namespace warpcheck::simt {
@@ -32,8 +33,7 @@ struct WordHash : llvm::DenseMapInfo<int64_t> {
 
 Strength strengthOf(const Plan &plan, OpId id) {
   const model::Op &op = plan.kernel.ops[id];
-  if (op.kind == model::OpKind::AsyncStore)
-    return Strength::Plain;
+
   if (op.kind == model::OpKind::Atomic || op.ordering != model::Ordering::Plain || plan.spins[id])
     return Strength::Atomic;
   return op.has(model::kVolatile) ? Strength::Volatile : Strength::Plain;
@@ -116,10 +116,17 @@ private:
     llvm::erase_if(list, [&](const Entry &old) {
       if ((old.bytes & entry.bytes) == 0 || !mayRace(old.strength, entry.strength))
         return false;
-      const bool ordered =
-          trace.isOver(*old.touch.access, old.touch.lane, entry.touch.thread(), clock, access.time);
-      if (!ordered || access.proxyFenced)
-        found({old.touch, entry.touch, ordered, access.writes ? old.ownWrite : entry.ownWrite});
+      const Access &earlier = *old.touch.access;
+      const bool ordered = trace.isOver(earlier, old.touch.lane, entry.touch.thread(), clock, access.time);
+      const bool readsStore = !access.writes && earlier.completion == Completion::Immediate &&
+                              old.touch.thread() != entry.touch.thread();
+      const Release release = !ordered     ? Release::Passed
+                              : readsStore ? clock.releaseOf(old.touch.thread(), earlier.time)
+                                           : Release::Full;
+      if (release != Release::Full)
+        found({old.touch, entry.touch,
+               release == Release::Carried ? std::optional(Fault::CarriedStore) : std::nullopt,
+               access.writes ? old.ownWrite : entry.ownWrite});
       return ordered && covers && (old.bytes & ~entry.bytes) == 0;
     });
   }
@@ -156,12 +163,16 @@ void findOverlaps(const Plan &plan, const Trace &trace, Budget &budget,
                   llvm::ArrayRef<const Access *> accesses,
                   llvm::function_ref<std::optional<int64_t>(Touch)> addressOf, bool certain,
                   llvm::function_ref<void(const Overlap &)> found) {
+  if (llvm::any_of(accesses, [](const Access *access) { return access->isWide; }))
+    findWideOverlaps(plan, trace, budget, accesses, addressOf, found);
   Shadow shadow(trace, certain, found);
   // Words that nobody writes need no shadow.
   for (const Access *access : accesses)
-    if (access->writes)
+    if (access->writes && !access->isWide)
       forEachWord(*access, addressOf, [&](int64_t word, Touch, uint8_t) { shadow.reserve(word); });
   for (const Access *access : accesses) {
+    if (access->isWide)
+      continue;
     budget.spend((std::popcount(access->lanes) * (access->writes ? 2 : 1) * (1 + (access->size / 16)) / 2) +
                  (std::exchange(shadow.comparisons, 0) / 16));
     if (budget.isExhausted())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/simt/exec/Budget.h"
+#include "analyzer/simt/exec/Events.h"
 #include "analyzer/simt/exec/Trace.h"
 
 namespace warpcheck::simt {
@@ -19,7 +20,7 @@ struct Touch {
 struct Overlap {
   Touch earlier;
   Touch later;
-  bool ordered;
+  std::optional<Fault> lacks; ///< set if they are ordered, and only something else is missing between them
   /// If one of them reads: what the reading thread had stored there itself.
   std::optional<Touch> ownWrite;
 };
@@ -28,8 +29,7 @@ struct Overlap {
 bool mayRace(const Plan &plan, OpId a, OpId b);
 
 /// Shadow memory. Finds the touches that overlap without order, in one pass over accesses in the order of the
-/// run. Ordered pairs are given only where a bulk copy is the later one. If all touches are `certain` to
-/// happen, a few writes of one operation to a word stand for the rest.
+/// run. If all touches are `certain` to happen, a few writes of one operation to a word stand for the rest.
 void findOverlaps(const Plan &plan, const Trace &trace, Budget &budget,
                   llvm::ArrayRef<const Access *> accesses,
                   llvm::function_ref<std::optional<int64_t>(Touch)> addressOf, bool certain,

@@ -77,7 +77,7 @@ Term Suspects::storedBy(Touch store) {
 }
 
 bool Suspects::isHarmless(const Overlap &overlap, Specializer &specialized) {
-  const auto stores = overlap.ordered ? std::nullopt : storesToCompare(overlap);
+  const auto stores = overlap.lacks ? std::nullopt : storesToCompare(overlap);
   if (!stores)
     return false;
   const auto same = [&](Term a, Term b) { return a == b || specialized(a) == specialized(b); };
@@ -113,16 +113,16 @@ Term Suspects::changesValue(const Overlap &overlap) {
 void Suspects::propose(const Overlap &overlap, bool fromSample) {
   const Access &a = *overlap.earlier.access;
   const Access &b = *overlap.later.access;
-  if (overlap.ordered && (!a.writes || a.completion != Completion::Immediate ||
-                          (*b.proxyFenced)[overlap.earlier.thread()] >= a.time))
-    return;
+
   if (trace.followsUnmodelled(a, overlap.earlier.lane) || trace.followsUnmodelled(b, overlap.later.lane))
     return;
-  const auto [entry, isNew] = pending.try_emplace({opsOf(a, b), overlap.ordered});
+  const auto [entry, isNew] = pending.try_emplace({opsOf(a, b), overlap.lacks.has_value()});
   Candidates &candidates = entry->second;
   if (isNew) {
     const auto known = context.hazards.conflicts.find(opsOf(a, b));
-    candidates.closed = known != context.hazards.conflicts.end() && known->second.jump == kNone;
+    candidates.closed = overlap.lacks
+                            ? context.hazards.has({*overlap.lacks, {b.op}})
+                            : known != context.hazards.conflicts.end() && known->second.jump == kNone;
   }
   overlapped |= candidates.closed;
   if (candidates.closed)
@@ -137,7 +137,7 @@ void Suspects::propose(const Overlap &overlap, bool fromSample) {
   overlapped |= !condition.isFalse();
   if (!condition.isFalse())
     condition = terms.all({condition, overlapOf(overlap.earlier, overlap.later),
-                           overlap.ordered ? smt::kTrue : changesValue(overlap)});
+                           overlap.lacks ? smt::kTrue : changesValue(overlap)});
   if (path.truthOf(condition) == false)
     return;
   // Threads of different warps make the better witness.
@@ -263,9 +263,9 @@ void Suspects::record(const Overlap &overlap, const smt::Assignment &assignment)
   const int64_t address = std::max(valueOf(overlap.earlier.address()), valueOf(overlap.later.address()));
   const uint32_t object = overlap.earlier.access->object;
   const Element element{object, address - context.addresses.addressOf(object, AddressMap::rankOf(address))};
-  if (overlap.ordered) {
+  if (overlap.lacks) {
     context.hazards.protocolErrors.push_back(
-        {.fault = Fault::MissingProxyFence,
+        {.fault = *overlap.lacks,
          .at = endpointOf(trace, *overlap.later.access, overlap.later.lane),
          .related = {endpointOf(trace, *overlap.earlier.access, overlap.earlier.lane)},
          .element = element,

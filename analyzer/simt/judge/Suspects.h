@@ -49,7 +49,7 @@ private:
   Path &path;
   const Trace &trace;
   Prover prover;
-  /// By the two operations, and by whether all that they lack is a proxy fence.
+  /// By the two operations, and by whether all that they lack is a fence or a release.
   llvm::MapVector<std::pair<std::pair<OpId, OpId>, unsigned>, Candidates> pending;
   llvm::SmallDenseSet<uint32_t> strided;
 

@@ -1,5 +1,6 @@
 #include "analyzer/simt/plan/Plan.h"
 
+#include "analyzer/model/Consumers.h"
 #include "analyzer/model/ControlFlow.h"
 
 namespace warpcheck::simt {
@@ -89,6 +90,26 @@ OpId findSkippedBarrier(const Plan &plan, BlockId from) {
   return found;
 }
 
+/// A block barrier is taken to wait for loads from shared memory, and not for those from tensor memory.
+void findLateLoads(Plan &plan) {
+  const model::Kernel &kernel = plan.kernel;
+  const model::Consumers consumers(kernel, plan.pointsTo);
+  for (const BlockPlan &block : plan.blocks)
+    for (const OpId id : block.ops) {
+      const Op &load = kernel.ops[id];
+      const bool ofTensor =
+          load.kind == OpKind::TensorAccess && load.as<model::TensorUse>() == model::TensorUse::Load;
+      const auto isBarrier = [](const Op &op) {
+        return op.kind == OpKind::Barrier || op.kind == OpKind::ClusterArrive;
+      };
+      if (ofTensor ||
+          (load.kind == OpKind::Load && plan.pointsTo.mayBeIn(load.address(), model::Space::Shared)))
+        plan.lateLoads[id] = consumers.isFirstNeededAfter(
+            id, [&](const Op &op) { return op.kind == OpKind::MbarrierArrive || isBarrier(op); },
+            [&](const Op &op) { return !ofTensor && isBarrier(op); });
+    }
+}
+
 void survey(Plan &plan, OpId id) {
   const model::Kernel &kernel = plan.kernel;
   const Op &op = kernel.ops[id];
@@ -102,11 +123,20 @@ void survey(Plan &plan, OpId id) {
       plan.skippedBarriers[id] = barrier;
     break;
   case OpKind::Barrier: plan.hasPhases |= !isConstant(Role::Threads, 0); break;
-  case OpKind::MbarrierWait: plan.hasPhases = true; break;
+  case OpKind::MbarrierWait: plan.hasPhases = true; [[fallthrough]];
+  case OpKind::MbarrierArrive: plan.hasWeakEdges |= op.ordering == model::Ordering::Relaxed; break;
+  case OpKind::Fence: plan.hasWeakEdges |= op.as<model::FenceMode>() == model::FenceMode::MbarrierInit; break;
+  case OpKind::MatrixRead: plan.readsDescriptors = true; [[fallthrough]];
+  case OpKind::TensorAccess:
+  case OpKind::TensorAllocation:
+    plan.usesAsyncProxy = true;
+    plan.spansCluster |= op.has(model::kForPair);
+    break;
+  case OpKind::TensorCommit: plan.spansCluster |= !isConstant(Role::Mask, 0); break;
   case OpKind::BulkCopy:
-    plan.hasBulkCopies = true;
-    plan.hasUnsizedCopies |= isConstant(Role::Bytes, -1);
-    plan.spansCluster |= !isConstant(Role::Mask, 0);
+    plan.usesAsyncProxy = true;
+    plan.hasTensorCopies |= op.as<model::BulkMode>() != model::BulkMode::Linear;
+    plan.spansCluster |= !isConstant(Role::Mask, 0) || op.has(model::kForPair);
     break;
   case OpKind::MapToRank:
   case OpKind::ClusterArrive:
@@ -126,6 +156,16 @@ Plan::Plan(const model::Kernel &kernel, const llvm::DenseSet<OpId> &exactStores)
   for (const BlockPlan &block : blocks)
     for (const OpId id : block.ops)
       survey(*this, id);
+  hasWeakEdges |= spansCluster || usesAsyncProxy;
+  lateLoads.resize(kernel.ops.size());
+  if (usesAsyncProxy)
+    findLateLoads(*this);
+  if (readsDescriptors)
+    followsSharedAddress = model::computedFrom(kernel, [&](OpId id) {
+      const Op &op = kernel.ops[id];
+      return op.kind == OpKind::Load ? !model::slotOf(kernel, id) && !pointsTo.mayBeGlobal(op.address())
+                                     : pointsTo.mayBeIn(id, model::Space::Shared);
+    });
   planLoops(*this);
   surveyArguments(*this);
   findSteadyReads(*this);

@@ -82,11 +82,16 @@ struct Plan {
   /// Iterations to run of a loop whose trip count is unknown: enough to reuse every stage of a ring.
   unsigned loopPrefix = 2;
   unsigned stages = 1;
-  bool hasWork = false;   ///< any shared access or synchronization
-  bool hasPhases = false; ///< mbarriers, named barriers or clusters: state that counts iterations
-  bool hasPeeks = false;  ///< an mbarrier test that no loop repeats
-  bool hasBulkCopies = false;
-  bool hasUnsizedCopies = false;
+  bool hasWork = false;        ///< any shared access or synchronization
+  bool hasPhases = false;      ///< mbarriers, named barriers or clusters: state that counts iterations
+  bool hasPeeks = false;       ///< an mbarrier test that no loop repeats
+  bool usesAsyncProxy = false; ///< bulk copies, wgmma or tcgen05
+  bool hasTensorCopies = false;
+  bool hasWeakEdges = false; ///< some synchronization may order threads without publishing their stores
+  bool readsDescriptors = false;
+  llvm::BitVector
+      followsSharedAddress;  ///< values that are computed from one, or from what the kernel has stored
+  llvm::BitVector lateLoads; ///< their results can be first needed after the thread has let others go on
   bool spansCluster = false;
   llvm::BitVector writtenArguments; ///< pointer parameters that the kernel stores through
   bool writesOtherGlobals = false;

@@ -103,6 +103,8 @@ private:
     }
     if (op.is(model::kSynchronizes))
       decide(op.block);
+    if (op.kind == OpKind::WholeWarp)
+      execute(id);
     const bool storesConstant = op.kind == OpKind::Store && op.has(Role::Value) &&
                                 kernel.ops[op.value()].kind == OpKind::Constant && touchesShared(op);
     if ((exactStores.contains(id) && op.is(model::kWrites)) || storesConstant)
