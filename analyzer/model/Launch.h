@@ -62,6 +62,7 @@ struct Launch {
   std::vector<smt::Term> conditions; ///< all hold when the launch is reached
   /// Another caller of its launcher could make it, but the unit has `main`, which does not.
   bool isHypothetical = false;
+  bool mayHaveCluster = false; ///< by an attribute, whether or not `cluster` could be read from that
   std::vector<TensorMap> tensorMaps;
   Overlap overlap = Overlap::Never;
   std::vector<PendingUse> pendingUses;

@@ -14,7 +14,8 @@ using enum Reason;
 
 const Limit kSteps{StepBudget, 20'000'000,
                    "Steps for one instantiation: operations of a warp, work on terms and memory, and the "
-                   "solver's work. They take a few seconds. `--budget` scales it."};
+                   "solver's work. They take a few seconds. A pipeline of bulk copies or products gets three "
+                   "times as many. `--budget` scales it."};
 const Limit kStepsWhileJudging{StepBudget, 24'000'000,
                                "The same while accesses are being compared, so that a run which ends the "
                                "budget is still judged. `--budget` scales it."};

@@ -62,6 +62,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "[`stride-overflow`](checks/stride-overflow.md)."},
     {StandIn, "stand-in", Weight::Assumption, "a stand-in for the headers of {0}",
      "They were not found; see [Extensions](extensions.md)."},
+    {ClusterInStep, "cluster-in-step", Weight::Assumption, "the blocks of a cluster branch alike",
+     "In a pipeline, where a size or a schedule decides that the host was not seen to compute."},
     {CopySizeInferred, "copy-size-inferred", Weight::Assumption,
      "a tensor copy fills the room up to the next buffer",
      "Its map was not seen to be encoded; see [Tensor copies](hopper.md#tensor-copies)."},

@@ -32,6 +32,7 @@ enum class Reason : uint8_t {
   ReservedMemory,
   SmallOffset,
   StandIn,
+  ClusterInStep,
   CopySizeInferred,
   BytesUncounted,
   GivenDescriptor,

@@ -98,9 +98,9 @@ private:
 
   void add(const model::Launch &launch) {
     const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-                 tensorMaps, overlap, pendingUses] = launch;
-    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical, tensorMaps,
-        overlap, pendingUses);
+                 mayHaveCluster, tensorMaps, overlap, pendingUses] = launch;
+    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
+        mayHaveCluster, tensorMaps, overlap, pendingUses);
     addLine(file, line);
   }
 

@@ -40,6 +40,9 @@ std::string headline(const simt::ProtocolError &error, const std::string &elemen
   case Fault::MissedPhase:
     return formatv("this wait can miss its phase: nothing keeps phase {0} of {1} from ending first",
                    counts.phase, element);
+  case Fault::IdleWaitMissesPhase:
+    return formatv("this wait can miss its phase of {0}, in a warp that does nothing else in shared memory",
+                   element);
   case Fault::CountOutOfRange: return formatv("a count of {0} lies outside 1 to 2^20 - 1", element);
   case Fault::MisalignedCopy:
     return formatv("the size and the address of this bulk copy, at {0}, must be multiples of 16", element);

@@ -146,6 +146,11 @@ void Phrases::addAccesses(report::Finding &finding, const simt::Conflict &confli
                : second.writes ? "writes"
                                : "reads",
                element(conflict.element, second.op), iteration(second)));
+  if (conflict.release != kNone)
+    note(finding, conflict.release, "the reader's next arrival is here");
+  if (conflict.lastWait != kNone)
+    note(finding, conflict.lastWait,
+         "the last wait before the second access is here, and does not cover the first");
 }
 
 void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) const {

@@ -5,6 +5,7 @@
 #include "analyzer/frontend/launch/TensorMaps.h"
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::frontend::launch {
 
@@ -16,6 +17,7 @@ namespace {
 constexpr double kInlineStepsPerLauncher = 12'000;
 constexpr double kStepsPerEntry = 150'000;
 constexpr double kStepsPerUnit = 1'000'000;
+constexpr double kMapStepsPerUnit = 3'000'000;
 constexpr unsigned kMaxInlinedSize = 600;
 constexpr size_t kMaxHelperDepth = 24;
 constexpr size_t kMaxDepth = 32;
@@ -201,6 +203,9 @@ Term Interpreter::callFunction(const FunctionDecl &function, const Call &call) {
     launchByLauncher(*method, call);
     return {};
   }
+  if (!isEncoding && !graph.leadsToLaunch(definition) && graph.leadsToTensorMap(definition) &&
+      shouldInline(*definition))
+    return enterEncoder(*definition, call);
   if (shouldInline(*definition))
     return nameByCall(enter(*definition, &call.site, call.self, call.arguments), function, call);
   if (graph.leadsToLaunch(definition))
@@ -219,10 +224,26 @@ Term Interpreter::nameByCall(Term result, const FunctionDecl &function, const Ca
   return result;
 }
 
+/// Libraries compute a box in long chains of small functions. That has its own allowance, and takes none of
+/// the launcher's.
+Term Interpreter::enterEncoder(const FunctionDecl &definition, const Call &call) {
+  const uint64_t before = steps;
+  const uint64_t limit = steps + static_cast<uint64_t>(kMapStepsPerUnit * budget) - mapSteps;
+  const llvm::SaveAndRestore encoding(isEncoding, true);
+  const llvm::SaveAndRestore ownInlineLimit(inlineLimit, limit);
+  const llvm::SaveAndRestore ownStepLimit(stepLimit, limit);
+  const Term result = enter(definition, &call.site, call.self, call.arguments);
+  mapSteps += std::exchange(steps, before) - before;
+  return result;
+}
+
 bool Interpreter::shouldInline(const FunctionDecl &definition) const {
   const auto active =
       llvm::count_if(frames, [&](const Frame &outer) { return outer.function == &definition; });
-  if (graph.leadsToLaunch(&definition) || graph.leadsToTensorMap(&definition))
+  if (!graph.leadsToLaunch(&definition) && graph.leadsToTensorMap(&definition))
+    return static_cast<double>(mapSteps) < kMapStepsPerUnit * budget && frames.size() < kMaxDepth &&
+           active == 0;
+  if (graph.leadsToLaunch(&definition))
     return steps < stepLimit && frames.size() < kMaxDepth && active < 2;
   // Constructors of dim3 and the like are followed to the end.
   const bool tiny = graph.sizeOf(&definition) < kMaxInlinedSize / 20;
@@ -233,8 +254,9 @@ bool Interpreter::shouldInline(const FunctionDecl &definition) const {
 
 Term Interpreter::enter(const FunctionDecl &definition, const Expr *site, Term self,
                         llvm::ArrayRef<Term> arguments) {
-  if (graph.leadsToLaunch(&definition) || graph.leadsToTensorMap(&definition))
+  if (graph.leadsToLaunch(&definition))
     inlineLimit = std::min(stepLimit, steps + static_cast<uint64_t>(kInlineStepsPerLauncher * budget));
+
   const Term slot = definition.getReturnType()->isRecordType() ? temporary() : Term{};
   frames.push_back(
       {.function = &definition, .site = site, .self = self, .initialized = self, .returnSlot = slot});

@@ -143,6 +143,7 @@ private:
   Term callThrough(Term pointer, const Call &call);
   Term callFunction(const FunctionDecl &function, const Call &call);
   Term nameByCall(Term result, const FunctionDecl &function, const Call &call);
+  Term enterEncoder(const FunctionDecl &definition, const Call &call);
   bool shouldInline(const FunctionDecl &definition) const;
   Term enter(const FunctionDecl &definition, const Expr *site, Term self, llvm::ArrayRef<Term> arguments);
   void initializeMembers(const clang::CXXConstructorDecl &constructor);
@@ -197,6 +198,8 @@ private:
   uint64_t inlineLimit =
       0;                  ///< past this step, only calls that lead to a launch are followed; those move it on
   uint64_t stepLimit = 0; ///< past this one, no call is
+  uint64_t mapSteps = 0;  ///< spent on the way to tensor maps
+  bool isEncoding = false;
   unsigned nesting = 0;
   const FunctionDecl *revived = nullptr;            ///< see Entry::takesDeadBranches
   llvm::DenseMap<const smt::Node *, Term> failures; ///< for the result of an unknown call, whether it is -1

@@ -135,8 +135,14 @@ LaunchMap findLaunches(clang::ASTContext &context, smt::Terms &terms, double bud
   runHostCode(context, graph, interpreter);
   addPendingUses(interpreter.launches, pendingUses);
   llvm::MapVector<const FunctionDecl *, std::vector<model::Launch>> seen;
-  for (launch::SeenLaunch &one : interpreter.launches)
-    seen[one.kernel].push_back(std::move(one.launch));
+  for (launch::SeenLaunch &one : interpreter.launches) {
+    std::vector<model::Launch> &earlier = seen[one.kernel];
+    // A launcher that keeps its maps from an earlier call uses the boxes that it encoded then.
+    for (const model::Launch &other : earlier)
+      if (one.launch.tensorMaps.empty() && other.line == one.launch.line && other.file == one.launch.file)
+        one.launch.tensorMaps = other.tensorMaps;
+    earlier.push_back(std::move(one.launch));
+  }
   LaunchMap result;
   for (const auto &[kernel, launches] : seen) {
     result[kernel] = launch::condense(launches, scratch, terms, budget);

@@ -120,6 +120,7 @@ Term Interpreter::readConfig(Term config, QualType type, model::Launch &launch) 
         !memory.load(state, value->first, kInt, named("allowed")).is(0))
       launch.overlap =
           std::max(launch.overlap, kind.has(smt::kApproximate) ? Overlap::WithUnknown : Overlap::WithKnown);
+    launch.mayHaveCluster |= kind.range().contains(kClusterDimensionAttribute);
     if (!kind.is(kClusterDimensionAttribute))
       continue;
     const auto [x, y, z] = loadDim3(value->first);

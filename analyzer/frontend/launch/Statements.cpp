@@ -113,6 +113,11 @@ void Interpreter::declare(const VarDecl &variable) {
   frame().bindings[&variable] = address;
   if (!adopts)
     initialize(address, type, initializer);
+  // What is returned by name is built in place, and may point into itself.
+  if (variable.isNRVOVariable() && !frame().returnSlot.isConstant()) {
+    assign(frame().returnSlot, type, address);
+    frame().bindings[&variable] = frame().returnSlot;
+  }
   if (const auto *decomposition = dyn_cast<DecompositionDecl>(&variable))
     for (const BindingDecl *binding : decomposition->bindings())
       if (const VarDecl *holder = binding->getHoldingVar())

@@ -113,6 +113,15 @@ std::optional<Repair> copyOfCoordinates(const Spot &value) {
   return std::nullopt;
 }
 
+/// What an absent header's function returns is an object here, which converts to any pointer.
+std::optional<Repair> conversionOfPlaceholder(const Spot &cast, clang::QualType from) {
+  const clang::CXXRecordDecl *record = from.isNull() ? nullptr : from->getAsCXXRecordDecl();
+  if (!record || record->getQualifiedNameAsString() != "__warpcheck::Value" ||
+      !cast.from.starts_with("reinterpret_cast"))
+    return std::nullopt;
+  return Repair{Kind::Replace, "static_cast", cast.place};
+}
+
 std::optional<Repair> spacedLaunch(const Spot &spot) {
   if ((spot.before.ends_with("<<") && spot.from.starts_with("<")) ||
       (spot.before.ends_with(">>") && spot.from.starts_with(">")))
@@ -155,6 +164,7 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
     return Repair{Kind::InsertBefore, "typename", spot().place};
   case diag::err_ovl_ambiguous_oper_binary: return typeBeforeList(spot(), typeArgument(error, 1));
   case diag::err_ovl_deleted_init: return copyOfCoordinates(endOfRange());
+  case diag::err_bad_cxx_cast_generic: return conversionOfPlaceholder(spot(), typeArgument(error, 1));
   case diag::err_expected_expression: return spacedLaunch(spot());
   case diag::err_no_template:
   case diag::err_unknown_typename:

@@ -33,6 +33,7 @@ struct Repair {
   enum class Kind : uint8_t {
     InsertBefore,
     InsertAfter,
+    Replace,
     Header,
     SpacedLaunches,
     RelocatableCode,
@@ -40,7 +41,7 @@ struct Repair {
   };
 
   Kind kind = Kind::InsertBefore;
-  std::string text; ///< words and punctuation to insert, or the name of a header of warpcheck's
+  std::string text; ///< words and punctuation to put in, or the name of a header of warpcheck's
   TokenPlace place;
   Placeholder placeholder; ///< for Declaration
 

@@ -27,7 +27,7 @@ public:
       : preprocessor(preprocessor), sources(preprocessor.getSourceManager()) {
     for (const Repair &repair : repairs) {
       joinsBrackets |= repair.kind == Repair::Kind::SpacedLaunches;
-      if (repair.kind != Repair::Kind::InsertBefore && repair.kind != Repair::Kind::InsertAfter)
+      if (repair.kind > Repair::Kind::Replace)
         continue;
       // Each instantiation of a template asks for the same repair.
       if (auto &here = insertions[repair.place.offset]; !llvm::is_contained(here, repair))
@@ -50,13 +50,16 @@ private:
       return;
     const TokenPlace place = TokenPlace::of(token.getLocation(), sources);
     Tokens tokens{token};
+    bool replaces = false;
     for (const Repair &repair : found->second)
       if (repair.place == place) {
         const Tokens added = tokensOf(repair.text, token);
+        if (repair.kind == Repair::Kind::Replace && !std::exchange(replaces, true))
+          tokens.clear();
         tokens.insert(repair.kind == Repair::Kind::InsertBefore ? tokens.begin() : tokens.end(),
                       added.begin(), added.end());
       }
-    if (tokens.size() > 1)
+    if (replaces || tokens.size() > 1)
       replace(token, tokens);
   }
 

@@ -97,6 +97,9 @@ Kind kindOf(const Use &use, unsigned error, const clang::Sema &sema) {
       error);
   if (error == diag::err_expected_namespace_name || endsWithWord(use.before, {"namespace"}))
     return Kind::Namespace;
+  // A using-declaration shows only how the name is written.
+  if (endsWithWord(use.before, {"using"}) && use.after.starts_with(";"))
+    return llvm::isUpper(use.name[0]) ? Kind::Type : Kind::Function;
   if (use.name.upper() == use.name && isCalled && !sema.CurContext->isFunctionOrMethod() &&
       !use.before.ends_with("="))
     return Kind::NothingCalled;

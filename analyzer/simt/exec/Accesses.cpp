@@ -32,6 +32,7 @@ Access *Accesses::record(const Warp &warp, OpId id, const Target &target, uint32
     return nullptr;
   }
   budget.spend(2 + (std::min(size, kWidestCosted) / 16));
+  trace.lastAccesses[warp.index] = trace.now;
   if (writes && !trace.mbarrierWrites.empty())
     noteMbarrierWrites(warp, id, target, size);
   return &trace.accesses.emplace_back(
@@ -115,6 +116,7 @@ void Accesses::describeStoredValue(const Warp &warp, Access &access) const {
 
 void Accesses::store(Warp &warp, const Strand &strand, OpId id) {
   const Op &op = kernel.ops[id];
+
   const bool hasValue = op.has(Role::Value) && op.size <= Backing::kWidestValue;
   const bool evaluated = hasValue && plan.needsStoredValue[id];
   for (const Target &target : targetsOf(warp, strand, op.address())) {
@@ -125,10 +127,14 @@ void Accesses::store(Warp &warp, const Strand &strand, OpId id) {
       continue;
     budget.spend(std::popcount(target.lanes) / 2);
     changes += target.space == Space::Shared ? 1 : 0;
+    // The fragments of products are too many to give each a term before it is read.
+    const bool isDeferred = hasValue && !evaluated && plan.readsDescriptors;
     for (const unsigned lane : EachLane{target.lanes}) {
       const Memory::Place place = placeOf(warp, target, lane);
-      if (!hasValue) {
-        memory.mirror(place, op.size, backing.unknownOrigin(lane), target.guard[lane]);
+      if (!hasValue || isDeferred) {
+        memory.mirror(place, op.size,
+                      isDeferred ? backing.unevaluatedOrigin(lane) : backing.unknownOrigin(lane),
+                      target.guard[lane]);
         continue;
       }
       const Term value = evaluated

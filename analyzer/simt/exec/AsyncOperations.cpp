@@ -91,7 +91,11 @@ bool AsyncOperations::transfer(const Warp &warp, OpId id, unsigned lane) {
     return false;
 
   const Moment moment{id, warp.thread(lane), trace.now};
-  const Term destination = warps.operand(warp, id, Role::Address)[lane];
+  Term destination = warps.operand(warp, id, Role::Address)[lane];
+  // The stage that has picked the mbarrier picks the buffer too.
+  if (!warps.operand(warp, id, Role::Mbarrier)[lane].isConstant() &&
+      !destination.has(smt::kData | smt::kApproximate))
+    destination = Term::constant(choices.pin(warp, id, Role::Address, lane));
   if (const unsigned reach = op.has(model::kForPair) ? 2 : 1;
       mbarrier != 0 && !ranks.front() && destination.isConstant() &&
       AddressMap::rankOf(destination.offset) / reach != AddressMap::rankOf(mbarrier) / reach)

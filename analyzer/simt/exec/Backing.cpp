@@ -14,6 +14,7 @@ namespace {
 constexpr int64_t kMostTableEntries = 32;
 // The buffer from which unknown contents are read; no kernel has this many arguments.
 constexpr unsigned kUnknownBuffer = 1 << 16;
+constexpr int64_t kUnevaluatedBit = int64_t{1} << 61;
 
 Term readTable(smt::Terms &terms, Machine &machine, llvm::ArrayRef<uint8_t> table, Term offset,
                unsigned size) {
@@ -44,6 +45,8 @@ Term readTable(smt::Terms &terms, Machine &machine, llvm::ArrayRef<uint8_t> tabl
 
 Term Backing::read(Term address, unsigned size) {
   const unsigned width = 8 * size;
+  if (address.offset >= kUnevaluatedBit && address.offset < 2 * kUnevaluatedBit && address.isConstant())
+    return machine.data(address, width, smt::kUnevaluated);
   const std::optional<uint32_t> index = addresses.objectAt(address.offset);
   const model::MemoryObject *object = index ? &kernel.objects[*index] : nullptr;
   const int64_t offset = index ? address.offset - addresses.addressOf(*index, 0) : 0;
@@ -69,6 +72,8 @@ Term Backing::read(Term address, unsigned size) {
       static_cast<int64_t>(smt::mix(smt::mix(buffer, index.value_or(kNone)), (version << 4) + size) >> 2);
   return terms.load(table, address, Machine::rangeOf(width));
 }
+
+Term Backing::unevaluatedOrigin(unsigned lane) const { return unknownOrigin(lane).plus(kUnevaluatedBit); }
 
 Term Backing::unknownOrigin(unsigned lane) const {
   constexpr unsigned kBytesPerOrigin = 18;

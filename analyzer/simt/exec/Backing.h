@@ -14,6 +14,8 @@ public:
   Term read(Term address, unsigned size);
   /// An address whose contents are arbitrary, and another at each time and in each lane.
   Term unknownOrigin(unsigned lane) const;
+  /// The same for a value that was stored, but not computed.
+  Term unevaluatedOrigin(unsigned lane) const;
 };
 
 } // namespace warpcheck::simt

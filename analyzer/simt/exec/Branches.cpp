@@ -71,9 +71,25 @@ void Branches::predicate(Warp &warp, const Strand &strand, const Lanes &conditio
   }
 }
 
+/// Blocks that feed each other's pipelines need equally many tiles, and the host rounds its counts for that.
+bool Branches::isSharedByCluster(const Lanes &condition) const {
+  return scenario.blocks() > 1 && plan.usesAsyncProxy && condition.isUniform() &&
+         scenario.restsOnUntraced(condition[0]);
+}
+
 LaneMask Branches::decide(Warp &warp, const Strand &strand, const Lanes &condition) {
   const model::Block &block = kernel.blocks[strand.block];
   Fork fork = choices.forkAt(warp, strand.block, firstLane(strand.lanes));
+  const std::pair<uint64_t, uint32_t> place{fork.instance, warp.thread(0) % warps.threadsPerBlock()};
+  const bool isShared = isSharedByCluster(condition);
+  if (const auto way = clusterWays.find(place); isShared && way != clusterWays.end()) {
+    if (const Term same = way->second ? condition[0] : terms.negate(condition[0]);
+        path.truthOf(same) != true) {
+      ledger.record(Reason::ClusterInStep, block.site);
+      choices.assume(strand, Lanes(same));
+    }
+    return way->second ? strand.lanes : 0;
+  }
   fork.preferred = block.successors[0] != block.postDominator && !plan.blocks[block.successors[0]].onlyExits;
   if (block.loop != kNone)
     for (const bool taken : {true, false})
@@ -86,6 +102,8 @@ LaneMask Branches::decide(Warp &warp, const Strand &strand, const Lanes &conditi
             llvm::all_of(smt::variablesOf(condition[firstLane(strand.lanes)]), indexesKnownGrid);
       }
   const LaneMask taken = choices.decide(fork, condition, strand.lanes);
+  if (isShared)
+    clusterWays[place] = taken != 0;
   warp.lastFork = (uint64_t{strand.block} << 1) | (taken != 0 ? 1 : 0);
   budget.spend(kWarpSize);
   return taken;

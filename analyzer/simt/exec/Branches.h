@@ -20,10 +20,13 @@ public:
 private:
   void predicate(Warp &warp, const Strand &strand, const Lanes &condition);
   LaneMask decide(Warp &warp, const Strand &strand, const Lanes &condition);
+  bool isSharedByCluster(const Lanes &condition) const;
 
   Choices &choices;
   Strands &strands;
   Loops &loops;
+  llvm::DenseMap<std::pair<uint64_t, uint32_t>, bool>
+      clusterWays; ///< by fork, and by the warp's place in its block
 };
 
 } // namespace warpcheck::simt

@@ -18,6 +18,7 @@ End Deadlock::explain() {
     return End::LostThreads;
   }
   // A warp that cannot meet holds up everything else, and an mbarrier holds up the barriers after it.
+  // A lane that waits on an mbarrier would come if that wait ended.
   if (const std::optional<Mismatch> mismatch = findStuckCollective(stuck))
     observer.mismatched(*mismatch);
   else if (const auto cause = findStuckMbarrier(stuck))
@@ -34,7 +35,8 @@ std::optional<Mismatch> Deadlock::findStuckCollective(llvm::ArrayRef<Stuck> stuc
     const LaneMask members = collectives.membersOf(*warp, waiting.op, waiting.thread % kWarpSize);
     for (const Parked &parked : warp->parked)
       for (const unsigned lane : EachLane{parked.strand.lanes & members})
-        if (parked.op != waiting.op || collectives.membersOf(*warp, parked.op, lane) != members)
+        if (!kernel.ops[parked.op].is(model::kUsesMbarrier) &&
+            (parked.op != waiting.op || collectives.membersOf(*warp, parked.op, lane) != members))
           return Mismatch{
               Mismatch::Kind::OtherBarrier, waiting, {parked.op, warp->thread(lane), parked.since}};
   }

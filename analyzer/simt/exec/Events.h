@@ -82,6 +82,7 @@ enum class Fault : uint8_t {
   CarriedStore,
   ExitUnderCopy,
   MissingThreadSyncFence,
+  IdleWaitMissesPhase,
 };
 
 inline bool isAdvisory(Fault fault) { return fault >= Fault::UnfencedCopy; }

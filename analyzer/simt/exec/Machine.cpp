@@ -17,6 +17,7 @@ enum Function : uint8_t { kApproximation, kStandIn, kArbitraryData, kModelFuncti
 // Beyond these a term costs more to solve than it can tell, and recursion over it needs too much stack.
 constexpr unsigned kDeepestTerm = 160;
 constexpr size_t kWidestSum = 96;
+constexpr unsigned kMostTestedChoices = 4;
 
 Term constant(int64_t value) { return Term::constant(value); }
 
@@ -183,7 +184,7 @@ Term Machine::combine(AtomicOp how, Term old, Term value, Term expected, unsigne
   return data({old, value}, width);
 }
 
-Term Machine::floating(const model::Op &op, llvm::ArrayRef<Term> operands) {
+Term Machine::floating(const model::Op &op, llvm::ArrayRef<Term> operands, unsigned choices) {
   const Term a = operands.front();
   const Term b = operands.back();
   if (a.isConstant() && b.isConstant())
@@ -194,6 +195,13 @@ Term Machine::floating(const model::Op &op, llvm::ArrayRef<Term> operands) {
     return a;
   if (a == b && how == model::FloatOp::Less)
     return smt::kFalse;
+  // Otherwise a test of a chosen value would be unrelated to the same test of the value that was chosen.
+  if (op.width == 1 && b.isConstant() && !a.isConstant() && a.offset == 0 && a.base->kind == Kind::Ite &&
+      choices < kMostTestedChoices) {
+    const auto test = [&](size_t arm) { return floating(op, {a.base->operands[arm], b}, choices + 1); };
+    const Term then = test(1);
+    return terms.ite(a.base->operands[0], then, test(2));
+  }
   return uninterpreted(op, operands);
 }
 

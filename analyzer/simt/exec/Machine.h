@@ -56,7 +56,7 @@ private:
   std::optional<Lanes> applyToAllLanes(const model::Op &op, llvm::ArrayRef<const Lanes *> operands) const;
   Term arithmetic(const model::Op &op, Term a, Term b);
 
-  Term floating(const model::Op &op, llvm::ArrayRef<Term> operands);
+  Term floating(const model::Op &op, llvm::ArrayRef<Term> operands, unsigned choices = 0);
   Term uninterpreted(const model::Op &op, llvm::ArrayRef<Term> operands);
 
   Term wrap(Term value, unsigned width, bool isSigned) override;

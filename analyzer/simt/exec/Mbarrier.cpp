@@ -34,7 +34,10 @@ std::vector<Moment> Mbarrier::landmarksOf(const Phase &phase) {
 }
 
 void Mbarrier::report(Fault fault, Moment at, const Phase *phase, std::vector<Moment> related) {
-  if (llvm::any_of(violations, [&](const Violation &seen) { return seen.fault == fault; }))
+  if (llvm::any_of(violations, [&](const Violation &seen) {
+        return seen.fault == fault &&
+               (fault != Fault::MissedPhase || seen.at.thread / kWarpSize == at.thread / kWarpSize);
+      }))
     return;
   if (phase)
     llvm::append_range(related, landmarksOf(*phase));
@@ -63,20 +66,23 @@ void Mbarrier::invalidate(const Actor &actor) {
     report(Fault::UsedAfterInvalidation, *unordered, nullptr, {invalidation});
 }
 
-uint32_t Mbarrier::knownPhases(const Actor &actor) const {
+uint32_t Mbarrier::knownPhases(const Actor &actor, bool byWarps) const {
   uint32_t known = (*actor.clock)[slot];
   // A thread that has seen every arrival needs no wait to know that the phase is over.
   while (known < completed() && phases[known].transfers.empty() &&
          llvm::all_of(
              llvm::reverse(phases[known].arrivals),
-             [&](Moment arrival) { return arrival.isVisibleTo(actor.moment.thread, *actor.clock); }))
+             [&](Moment arrival) {
+               return arrival.isVisibleTo(actor.moment.thread, *actor.clock) ||
+                      (byWarps && isWarpVisible(arrival, model::kNone, *actor.clock));
+             }))
     ++known;
   return known;
 }
 
 Mbarrier::Phase &Mbarrier::contribute(const Actor &actor, Fault ifUnordered) {
   use(actor);
-  if (const uint32_t known = knownPhases(actor); known < completed())
+  if (const uint32_t known = knownPhases(actor, /*byWarps=*/true); known < completed())
     report(ifUnordered, actor.moment, &phases[known]);
   Phase &phase = phases.back();
   if (phase.lastJoined != actor.clock || actor.release > phase.lastRelease) {

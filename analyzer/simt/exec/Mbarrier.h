@@ -48,7 +48,7 @@ public:
   Violation diagnose(Moment wait) const;
 
   const uint32_t slot;
-  std::vector<Violation> violations; ///< one of each kind
+  std::vector<Violation> violations; ///< one of each kind, and a missed phase for each warp
   size_t reported = 0;
 
 private:
@@ -66,7 +66,9 @@ private:
   };
 
   void use(const Actor &actor);
-  uint32_t knownPhases(const Actor &actor) const;
+  /// `byWarps` takes the arrivals that one instruction makes, as on each block of a cluster, to land
+  /// together.
+  uint32_t knownPhases(const Actor &actor, bool byWarps = false) const;
   Phase &contribute(const Actor &actor, Fault ifUnordered);
   void addTransfer(const Actor &actor, Phase &phase);
   uint32_t completeIfDue();

@@ -132,6 +132,8 @@ std::optional<Term> Mbarriers::wait(const Warp &warp, OpId id, unsigned lane, in
   const int64_t which = choices.pin(warp, id, Role::Phase, lane);
   const uint32_t needed = byParity ? barrier.phasesNeeded(actor, which) : which + 1;
   const bool mayFail = !plan.spins[id] && needed > (*actor.clock)[barrier.slot];
+  if (mayFail)
+    reach.failablePeeks.insert(id);
   if (mayFail && (peeksFail || (forcing && needed > barrier.completed())))
     return smt::kFalse;
   if (needed > barrier.completed())

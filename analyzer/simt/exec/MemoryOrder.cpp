@@ -66,7 +66,9 @@ void MemoryOrder::publishFenced(const Warp &warp, LaneMask lanes, Clock &into, b
         continue;
       if (fenced.clock.get() != last)
         into.join(*(last = fenced.clock.get()), how);
-      into.raiseThread(warp.thread(lane), fenced.time, how);
+      // Libraries initialize a last mbarrier after their fence, long before its first use.
+      const bool coversLater = how == Release::Passed && threads[warp.thread(lane)].fencesInits;
+      into.raiseThread(warp.thread(lane), coversLater ? trace.now : fenced.time, how);
     }
   };
   add(&ThreadState::passed, Release::Passed);
@@ -90,7 +92,10 @@ void MemoryOrder::acquire(const Warp &warp, LaneMask lanes, const ClockRef &cloc
 }
 
 void MemoryOrder::setClocks(const Warp &warp, LaneMask lanes, const ClockRef &clock) {
-  auto clocks = std::make_shared<WarpClocks>(*trace.clocks[warp.index]);
+  // Lanes come one by one from a wait, and nothing has kept the table of the one before.
+  const std::shared_ptr<const WarpClocks> &known = trace.clocks[warp.index];
+  auto clocks = known.use_count() == 1 ? std::const_pointer_cast<WarpClocks>(known)
+                                       : std::make_shared<WarpClocks>(*known);
   for (const unsigned lane : EachLane{lanes})
     (*clocks)[lane] = clock;
   trace.clocks[warp.index] = std::move(clocks);
@@ -141,6 +146,7 @@ void MemoryOrder::fence(const Warp &warp, const Strand &strand, OpId id) {
     if (!does(op, Ordering::Release))
       continue;
     thread.passed = {trace.clockOf(warp.thread(lane)), trace.now};
+    thread.fencesInits |= mode == model::FenceMode::MbarrierInit;
     if (mode == model::FenceMode::Memory)
       thread.forBlock = thread.passed;
     if (mode == model::FenceMode::Memory && op.scope != model::Scope::Block)

@@ -39,6 +39,7 @@ private:
     Fenced passed;   ///< by its last fence of any kind that releases
     Fenced forBlock; ///< what a later relaxed operation publishes
     Fenced forCluster;
+    bool fencesInits = false;
     ClockRef observed; ///< what a later fence acquires
   };
   struct Join {

@@ -3,6 +3,7 @@
 #include "analyzer/model/Kernel.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace warpcheck::simt {
 
@@ -16,12 +17,14 @@ struct Reach {
     blocks |= other.blocks;
     shortenedLoops |= other.shortenedLoops;
     sampledForks |= other.sampledForks;
+    failablePeeks.insert_range(other.failablePeeks);
     someRunTrapped |= other.someRunTrapped;
   }
 
   llvm::BitVector blocks;
   llvm::BitVector shortenedLoops; ///< cut, leapt, or left while they could have gone on
   llvm::BitVector sampledForks;   ///< branches that were not tried in all combinations with the others
+  llvm::DenseSet<model::OpId> failablePeeks; ///< tests of an mbarrier whose phase was not known to be over
   bool someRunTrapped = false;
 };
 

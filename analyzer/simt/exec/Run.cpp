@@ -240,6 +240,7 @@ End run(const Setup &setup, Navigator &navigator, Observer &observer, Path &path
   trace.threadsPerBlock = warps.threadsPerBlock();
   trace.steps.resize(warps.size());
   trace.fences.resize(warps.size());
+  trace.lastAccesses.resize(warps.size());
   trace.landings.resize(warps.size() * kWarpSize);
   trace.departures.resize(setup.scenario.blocks());
   Ending ending;

@@ -44,7 +44,7 @@ Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, 
     cluster = *plan.kernel.clusterShape;
   } else if (setting.launch && setting.launch->cluster) {
     cluster = *setting.launch->cluster;
-  } else if (plan.spansCluster && !setting.launch) {
+  } else if (plan.spansCluster && (!setting.launch || setting.launch->mayHaveCluster)) {
     cluster = {2, 1, 1};
     ledger.record(Reason::ClusterAssumed);
   }
@@ -106,7 +106,10 @@ void Scenario::importLaunch() {
     smt::Range range = symbol.range;
     if (positive.contains(&symbol) && range.hi > 1)
       range.lo = std::max<int64_t>(range.lo, 1);
-    return terms.symbol(symbol.name, range, smt::kArgument);
+    const Term own = terms.symbol(symbol.name, range, smt::kArgument);
+    if ((symbol.traits & smt::kApproximate) == 0)
+      traced.insert(own.base);
+    return own;
   });
   llvm::append_range(facts, known.fixBlock(setting.block));
   llvm::append_range(facts, known.conditions());
@@ -244,6 +247,12 @@ Term Scenario::special(Special which, unsigned thread, unsigned rank) {
     return dynamicSharedBytes ? *dynamicSharedBytes : *unknownDynamicBytes;
   default: return terms.opaque(-1, {}, smt::Range::ofUnsigned(31), smt::kData);
   }
+}
+
+bool Scenario::restsOnUntraced(Term value) const {
+  return llvm::any_of(smt::variablesOf(value), [&](const smt::Node *variable) {
+    return variable->traits != smt::kBlockIndex && !traced.contains(variable);
+  });
 }
 
 std::vector<std::string> Scenario::describe(const smt::Assignment &values) const {

@@ -37,6 +37,8 @@ public:
   /// "n = 5" for each input that the run has used.
   std::vector<std::string> describe(const smt::Assignment &values) const;
 
+  /// Whether `value` rests on an argument whose making on the host was not followed.
+  bool restsOnUntraced(Term value) const;
   unsigned threads() const { return volumeOf(setting.block); }
   unsigned blocks() const { return plan.spansCluster ? volumeOf(cluster) : 1; }
 
@@ -71,6 +73,7 @@ private:
   std::map<Slot, ArgumentUsage> usage;
   std::set<Slot> namedByUser; ///< that these are positive is only likely
   std::map<Slot, Term> passed;
+  llvm::DenseSet<const smt::Node *> traced; ///< the host's own inputs
   std::map<Slot, Input> inputs;
   std::vector<Term> likelyFacts; ///< dropped if the launch contradicts them
 

@@ -89,6 +89,7 @@ struct Trace {
   std::vector<std::shared_ptr<const WarpClocks>> clocks; ///< by warp, now
   std::vector<std::vector<Landing>> landings;            ///< by thread
   std::vector<std::vector<FenceMark>> fences;            ///< by warp
+  std::vector<Time> lastAccesses;                        ///< by warp
   std::vector<Time> blockBarriers;
   std::map<int64_t, Moment>
       mbarrierWrites; ///< by the address of each valid mbarrier, any other write to its bytes

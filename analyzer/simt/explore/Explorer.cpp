@@ -15,6 +15,9 @@
 namespace warpcheck::simt {
 namespace {
 
+// A ring with mbarriers cannot leap, and its steps are cheap: most values are the same in all lanes.
+constexpr double kPipelineBudget = 3;
+
 bool neverEnds(const model::Kernel &kernel, const model::Loop &loop) {
   return llvm::all_of(llvm::seq_inclusive(loop.header, loop.last), [&](BlockId block) {
     return llvm::all_of(kernel.blocks[block].successors, [&](BlockId next) { return loop.contains(next); });
@@ -38,7 +41,8 @@ public:
   Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
       : kernel(kernel), request(request), solver(solver), plan(std::in_place, kernel, exactStores),
         addresses(kernel, keepsLowAddressBits(*plan)), owed(obligationsOf(kernel, plan->pointsTo)),
-        budget(solver, ledger, request.budget) {}
+        budget(solver, ledger,
+               request.budget * (plan->usesAsyncProxy && plan->hasPhases ? kPipelineBudget : 1)) {}
 
   Hazards run() {
     Hazards all = blank();
@@ -173,15 +177,24 @@ private:
                      << terms.size() << " terms, " << llvm::join(scenario.describe(path.assignment()), ", ")
                      << "\n";
       hazards.someRunEnded |= end != End::Trapped;
+      return path.assignment();
     };
-    runOnce(scenario.assignment, false);
-    if (plan->hasPeeks)
-      runOnce(scenario.assignment, true);
+    // A run in which another test of an mbarrier could fail is repeated with all tests failing.
+    size_t peeksTried = 0;
+    const auto runBothWays = [&](smt::Assignment start) {
+      smt::Assignment reached = runOnce(std::move(start), false);
+      const size_t peeks = hazards.reach.failablePeeks.size();
+      if (std::exchange(peeksTried, peeks) == peeks)
+        return;
+      steering.followAssignment();
+      runOnce(std::move(reached), true);
+    };
+    runBothWays(scenario.assignment);
     while (!budget.isExhausted() && hazards.wantedStores.empty()) {
       std::optional<smt::Assignment> next = steering.nextRun(budget);
       if (!next)
         break;
-      runOnce(*std::move(next), false);
+      runBothWays(*std::move(next));
     }
     steering.recordWhatIsLeft(budget);
     if (machine.assumedNoWrap())

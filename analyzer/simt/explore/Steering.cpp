@@ -7,6 +7,7 @@ namespace {
 
 // Threads whose conditions stand for all in a query for a split.
 constexpr size_t kSplitSample = 48;
+constexpr unsigned kFewestGroupedTrips = 3;
 
 template <class Item>
 llvm::SmallVector<Item> sample(llvm::ArrayRef<Item> items, size_t count) {
@@ -23,9 +24,14 @@ llvm::SmallVector<Item> sample(llvm::ArrayRef<Item> items, size_t count) {
 Steering::Edge Steering::edgeOf(const Fork &fork, Outcome outcome, bool paired) const {
   const bool split = outcome == Outcome::SplitWarp || outcome == Outcome::SplitBlock;
   // Only a loop's own test tells all the iterations of the prefix apart.
-  const unsigned distinct = fork.exit && !split && !paired ? plan.loopPrefix : 1;
-  return {fork.block, fork.lastBarrier, std::min(fork.iteration, distinct), outcome,
-          paired ? fork.previous + 1 : 0};
+  const unsigned distinct = fork.exit && !split && !paired ? prefixAt(fork) : 1;
+  unsigned iteration = std::min(fork.iteration, distinct);
+  if (fork.exit && outcome == (*fork.exit ? Outcome::All : Outcome::None) && iteration < distinct &&
+      groupsTripCounts())
+    iteration = iteration > plan.stages    ? plan.stages + 1
+                : iteration == plan.stages ? iteration
+                                           : std::min(iteration, kFewestGroupedTrips);
+  return {fork.block, fork.lastBarrier, iteration, outcome, paired ? fork.previous + 1 : 0};
 }
 
 bool Steering::covered(const Fork &fork, bool taken, bool paired) const {
@@ -44,7 +50,7 @@ std::optional<bool> Steering::choose(const Fork &fork) const {
   // With known sizes the ragged tile comes in the last iteration alone, so one run goes all the way.
   const bool stays =
       fork.mustStay || followsParting(fork) || (fork.sizesKnown && !ranOut.contains(fork.block));
-  if (fork.exit && (stays || fork.iteration >= plan.loopPrefix))
+  if (fork.exit && (stays || fork.iteration >= prefixAt(fork)))
     return *fork.exit != stays;
   for (const bool paired : {false, true})
     for (const bool taken : {fork.preferred, !fork.preferred})
@@ -63,7 +69,7 @@ Steering::Visit &Steering::visitOf(Path &path, const Fork &fork, llvm::ArrayRef<
     return history.visits[entry->second];
   forks.insert(fork.block);
   Visit visit{fork, path.conditions().size()};
-  const bool overdue = fork.exit && fork.iteration > 2 * plan.loopPrefix;
+  const bool overdue = fork.exit && fork.iteration > 2 * prefixAt(fork);
   const std::optional<bool> choice = target && !overdue && !fork.mustStay ? std::nullopt : choose(fork);
   visit.steered = !target || choice;
   visit.wanted = choice.value_or(path.valueOf(conditions.front()) != 0);
@@ -85,7 +91,7 @@ void Steering::steer(Path &path, const Fork &fork, Visit &visit, llvm::ArrayRef<
     llvm::append_range(wanted, promised);
   // What a quick search misses becomes a goal. Only a loop that has to end cannot wait for that.
   const bool urgent =
-      fork.exit && (fork.iteration > plan.loopPrefix + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
+      fork.exit && (fork.iteration > prefixAt(fork) + 1 || fork.mustStay) && (fork.iteration % 4 == 0);
   visit.steered =
       path.steerTo(wanted, urgent ? smt::Method::Complete : smt::Method::Quick) == smt::Answer::Sat;
 }
@@ -176,7 +182,7 @@ void Steering::addGoals(const std::shared_ptr<const History> &finished, size_t i
     return;
   }
   for (const bool taken : {false, true}) {
-    if (fork.exit && fork.iteration >= plan.loopPrefix && taken != *fork.exit) {
+    if (fork.exit && fork.iteration >= prefixAt(fork) && taken != *fork.exit) {
       if (*fork.exit ? visit.someTook : visit.someSkipped)
         recordLeaving(fork);
       continue;
@@ -221,7 +227,7 @@ void Steering::addPathGoals(const std::shared_ptr<const History> &finished) {
     if (!optionalWork.allows(limits::kWholePaths, static_cast<double>(index)))
       break;
     const Fork &fork = visit.fork;
-    const bool staysTooLong = fork.exit && fork.iteration >= plan.loopPrefix;
+    const bool staysTooLong = fork.exit && fork.iteration >= prefixAt(fork);
     for (const bool taken : {false, true}) {
       const Edge edge{fork.block, kNone, 0, taken ? Outcome::All : Outcome::None, before | 1};
       Progress &state = progress[edge];
@@ -336,6 +342,8 @@ std::optional<smt::Assignment> Steering::nextRun(const Budget &budget) {
 void Steering::recordWhatIsLeft(const Budget &budget) {
   if (const std::optional<BlockId> branch = unexplored(); branch && !budget.isExhausted())
     ledger.record(Reason::Undecided, siteOf(*branch), "whether a branch can go the other way");
+  if (groupsTripCounts())
+    ledger.record(Reason::PathsSampled);
   if (pairGoals.empty() && pathGoals.empty() && !optionalWork.has(Reason::PathsSampled))
     return;
   ledger.record(Reason::PathsSampled);

@@ -23,6 +23,8 @@ public:
   /// Makes another value a goal.
   void pin(Path &path, const Fork &fork, Term equality) override;
   void finishRun(const Path &path, End end);
+  /// The next run goes wherever its assignment leads.
+  void followAssignment() { target = UINT64_MAX; }
   /// The assignment for the next run, if a goal is left. While that is cheap, pairs of consecutive outcomes
   /// follow, and then whole paths.
   std::optional<smt::Assignment> nextRun(const Budget &budget);
@@ -74,6 +76,11 @@ private:
   };
 
   model::SiteId siteOf(BlockId block) const { return plan.kernel.blocks[block].site; }
+  /// In a deep pipeline, one trip count stands for all that leave its ring partly filled, and one for all
+  /// that wrap.
+  bool groupsTripCounts() const { return plan.usesAsyncProxy && plan.stages > 4; }
+  /// For a fork that can leave a loop.
+  unsigned prefixAt(const Fork &fork) const { return plan.loops[plan.kernel.blocks[fork.block].loop].prefix; }
   std::optional<BlockId> unexplored() const;
   Edge edgeOf(const Fork &fork, Outcome outcome, bool paired) const;
   bool covered(const Fork &fork, bool taken, bool paired) const;

@@ -14,6 +14,10 @@ bool comesFirst(const model::Kernel &kernel, const Access &a, const Access &b) {
        llvm::zip(loopsAround(kernel, blockA), loopsAround(kernel, blockB), a.iterations, b.iterations))
     if (loopA == loopB && iterationA != iterationB)
       return iterationA < iterationB;
+  // The roles of a pipeline count the same rounds, each in a loop of its own.
+  if ((a.isWide || b.isWide) && kernel.blocks[blockA].loop != kNone && kernel.blocks[blockB].loop != kNone &&
+      a.iterations[0] != b.iterations[0])
+    return a.iterations[0] < b.iterations[0];
   if (blockA != blockB)
     return blockA < blockB;
   const std::vector<OpId> &ops = kernel.blocks[blockA].ops;
@@ -50,6 +54,26 @@ OpId findJump(const Context &context, const Trace &trace, Touch first, Touch sec
   return kNone;
 }
 
+OpId lastWaitOf(const model::Kernel &kernel, const Trace &trace, Touch touch) {
+  for (const Step &step : stepsFrom(trace, touch, false))
+    if (kernel.ops[step.op].kind == model::OpKind::MbarrierWait)
+      return step.op;
+  return kNone;
+}
+
+/// One thread commonly arrives for its warpgroup.
+OpId releaseAfter(const model::Kernel &kernel, const Trace &trace, Touch touch) {
+  const uint32_t own = touch.thread() / kWarpSize;
+  const uint32_t first =
+      own - (touch.thread() % trace.threadsPerBlock / kWarpSize % model::kWarpsPerWarpgroup);
+  for (const uint32_t warp : {own, first})
+    for (const Step &step : trace.steps[warp])
+      if (step.op != kNone && step.time > touch.access->time &&
+          kernel.ops[step.op].kind == model::OpKind::MbarrierArrive)
+        return step.op;
+  return kNone;
+}
+
 /// The threads that a touch's thread has synchronized with since the block last did.
 std::optional<Group> groupOf(const Context &context, const Trace &trace, Touch touch) {
   Group group;
@@ -75,6 +99,10 @@ Conflict describeConflict(const Context &context, const Trace &trace, Touch a, T
   if (!comesFirst(context.kernel, *a.access, *b.access))
     std::swap(a, b);
   Conflict conflict{endpointOf(trace, *a.access, a.lane), endpointOf(trace, *b.access, b.lane)};
+  if (a.access->isWide || b.access->isWide) {
+    conflict.lastWait = lastWaitOf(context.kernel, trace, b);
+    conflict.release = a.access->writes ? kNone : releaseAfter(context.kernel, trace, a);
+  }
   conflict.jump = findJump(context, trace, a, b);
   if (conflict.jump != kNone)
     conflict.skippedBarrier = context.plan.skippedBarriers.at(conflict.jump);

@@ -50,6 +50,8 @@ struct Conflict {
   bool needsEqualData = false; ///< two writes that meet only for particular contents of memory
   OpId jump = kNone;           ///< a continue or break that skipped a barrier between the two
   OpId skippedBarrier = kNone;
+  OpId lastWait = kNone;         ///< on an mbarrier, by the second thread
+  OpId release = kNone;          ///< the next arrival on one in the first thread's warpgroup
   bool usesGroupBarrier = false; ///< the first thread waits for several warps, but not for the block
   std::optional<std::array<Group, 2>> groups; ///< set if the threads' groups are disjoint
   Witness witness;

@@ -34,7 +34,27 @@ Ruling Judge::ruleOnMeeting(llvm::function_ref<Ruling()> judge) {
 }
 
 Ruling Judge::violated(const Violation &violation, int64_t address) {
-  return ruleOnProtocol([&] { return judgeViolation(context, path, trace, violation, address); });
+  return ruleOnProtocol([&] {
+    if (violation.fault != Fault::MissedPhase)
+      return judgeViolation(context, path, trace, violation, address);
+    missedPhases.emplace_back(violation, address);
+    return Ruling::GoOn;
+  });
+}
+
+/// Libraries let spare warps run their producer's loop. These only poll, and so are never far behind.
+void Judge::judgeMissedPhases(End end) {
+  for (auto &[violation, address] : missedPhases) {
+    const uint32_t warp = violation.at.thread / kWarpSize;
+    const auto signals = [&, since = violation.at.time](const Step &step) {
+      return step.op != kNone && step.time > since && context.kernel.ops[step.op].is(model::kUsesMbarrier) &&
+             context.kernel.ops[step.op].kind != model::OpKind::MbarrierWait;
+    };
+    if (end == End::Finished && context.plan.usesAsyncProxy && trace.lastAccesses[warp] < violation.at.time &&
+        llvm::none_of(trace.steps[warp], signals))
+      violation.fault = Fault::IdleWaitMissesPhase;
+    judgeViolation(context, path, trace, violation, address);
+  }
 }
 
 void Judge::compare(const Trace &accessed) {
@@ -63,6 +83,7 @@ void Judge::runEnded(End end) {
         context.hazards.obligations.close(step.op, model::Closure::Exact);
   for (const OpId id : trace.elsewhere)
     context.hazards.obligations.close(id, model::Closure::Exact);
+  judgeMissedPhases(end);
   if (end == End::AtFault && !stopped && !divergences.areAdrift())
     context.ledger.record(Reason::Undecided, kNone, "why threads wait for ever");
   intervalEnded();

@@ -26,11 +26,14 @@ private:
 
   Ruling ruleOnMeeting(llvm::function_ref<Ruling()> judge);
   void compare(const Trace &accessed);
+  void judgeMissedPhases(End end);
 
   const Context &context;
   Path &path;
   const Trace &trace;
   Divergences divergences;
+  std::vector<std::pair<Violation, int64_t>>
+      missedPhases;     ///< what they cost shows in what their warps go on to do
   bool stopped = false; ///< by a broken protocol
 };
 

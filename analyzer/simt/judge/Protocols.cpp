@@ -8,6 +8,7 @@ Ruling judgeViolation(const Context &context, Path &path, const Trace &trace, co
                       int64_t address, model::SiteId exit) {
   // After these the barrier still works as its users expect, so what follows is no mere consequence.
   const bool stillWorks = isAdvisory(violation.fault) || violation.fault == Fault::NeverFreed ||
+                          violation.fault == Fault::PeerMayHaveExited ||
                           violation.fault == Fault::UsedAfterInvalidation ||
                           violation.fault == Fault::MissedPhase;
   const Ruling ruling = stillWorks ? Ruling::GoOn : Ruling::Stop;

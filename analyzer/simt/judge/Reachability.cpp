@@ -53,6 +53,16 @@ bool hasOneSpace(const Plan &plan, OpId pointer) {
   return objects == 0 || (objects == 1 && !plan.pointsTo.mayBeGlobal(pointer));
 }
 
+/// Each test that can fail is run failing. So a wait behind one that was not reached would wait for a phase
+/// that the thread knows to be over.
+bool testsMbarrier(const model::Kernel &kernel, OpId condition) {
+  bool tests = false;
+  if (condition != kNone)
+    model::walkOperands(kernel, condition,
+                        [&](OpId id) { return !(tests |= kernel.ops[id].kind == OpKind::MbarrierWait); });
+  return tests;
+}
+
 bool restsOnSample(const Plan &plan, const Reach &reach, OpId condition) {
   bool rests = false;
   model::walkOperands(plan.kernel, condition, [&](OpId id) {
@@ -90,7 +100,11 @@ void closeUnreachable(const Plan &plan, const Reach &reach, model::Obligations &
     const llvm::SmallVector<BlockId> frontier =
         reach.blocks[block] ? llvm::SmallVector<BlockId>() : frontierOf(plan, reach, block);
     // With no branch in the way, only a trap can have kept the runs from it.
-    if (frontier.empty() ? reach.someRunTrapped : llvm::all_of(frontier, isSettled))
+    const auto isSettledFor = [&](BlockId branch) {
+      return isSettled(branch) || (kernel.ops[id].kind == OpKind::MbarrierWait &&
+                                   testsMbarrier(kernel, kernel.blocks[branch].condition));
+    };
+    if (frontier.empty() ? reach.someRunTrapped : llvm::all_of(frontier, isSettledFor))
       obligations.close(id, model::Closure::Unreachable);
   }
 }

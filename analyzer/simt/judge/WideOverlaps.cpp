@@ -72,15 +72,23 @@ private:
     for (const auto &pieces = earlier[wide][writes]; view.seen < pieces.size(); ++view.seen)
       view.pending.push_back({pieces[view.seen], access.isWide ? pieces[view.seen]->lanes : ~LaneMask{0}});
     budget.spend(1 + (view.pending.size() / 32));
-    std::erase_if(view.pending, [&](Pending &pending) {
+    // What holds for a thread's latest access by one operation holds for its earlier ones.
+    llvm::SmallDenseMap<std::pair<uint32_t, OpId>, LaneMask, 16> cleared;
+    for (Pending &pending : llvm::reverse(view.pending)) {
       const Piece &old = *pending.piece;
-      if (old.start < later.end && later.start < old.end && mayRace(plan, old.access->op, access.op))
-        pending.open &= ~settle(old, later, pending.open);
-      return pending.open == 0;
-    });
+      if (old.end <= later.start || later.end <= old.start || !mayRace(plan, old.access->op, access.op))
+        continue;
+      LaneMask none = 0;
+      LaneMask &known = !wide && old.access->completion == Completion::Immediate
+                            ? cleared[{old.access->firstThread, old.access->op}]
+                            : none;
+      known |= settle(old, later, pending.open & ~known);
+      pending.open &= ~known;
+    }
+    std::erase_if(view.pending, [](const Pending &pending) { return pending.open == 0; });
   }
 
-  /// Gives the lanes that overlap and lack nothing.
+  /// Gives the lanes that need no further look.
   LaneMask settle(const Piece &old, const Piece &later, LaneMask open) {
     const bool laterIsNarrow = !later.access->isWide;
     const Piece &narrow = laterIsNarrow ? later : old;
@@ -91,17 +99,18 @@ private:
       const Touch own{narrow.access, static_cast<uint8_t>(lane)};
       const Touch other{wide.access, static_cast<uint8_t>(firstLane(wide.lanes))};
       const int64_t start = addressOf(own).value_or(0);
-      if (narrow.access->isWide ? !touch(narrow, wide) : !touches(wide, start, start + narrow.access->size))
-        continue;
+      const bool overlaps =
+          narrow.access->isWide ? touch(narrow, wide) : touches(wide, start, start + narrow.access->size);
       Overlap overlap{laterIsNarrow ? other : own, laterIsNarrow ? own : other};
       if (isOrdered(trace, overlap.earlier, overlap.later)) {
         overlap.lacks = missingFence(plan, trace, budget, overlap.earlier, overlap.later);
-        if (!overlap.lacks || isAdvisory(*overlap.lacks))
+        if (!overlap.lacks || (overlaps && isAdvisory(*overlap.lacks)))
           settled |= laneBit(lane);
         if (!overlap.lacks)
           continue;
       }
-      found(overlap);
+      if (overlaps)
+        found(overlap);
     }
     return settled;
   }

@@ -4,7 +4,9 @@
 #include "analyzer/simt/plan/Periods.h"
 #include "analyzer/simt/plan/Plan.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/MathExtras.h>
+#include <set>
 
 namespace warpcheck::simt {
 namespace {
@@ -14,6 +16,7 @@ using model::OpKind;
 
 // A larger modulus indexes a tile, not a ring of stages.
 constexpr int64_t kMostStages = 8;
+constexpr int64_t kMostStagesOfBulkCopies = 16;
 
 bool isFixedByTheShape(const model::Kernel &kernel, OpId condition, BlockId header) {
   bool fixed = true;
@@ -86,7 +89,12 @@ unsigned stagesSuggestedBy(const Plan &plan, const Op &op) {
   case OpKind::Xor: stages = 2; break;
   default: return 1;
   }
-  return stages > 1 && stages <= kMostStages && followsCounter() ? stages : 1;
+  return stages > 1 &&
+                 stages <= (plan.usesAsyncProxy && op.kind != OpKind::And ? kMostStagesOfBulkCopies
+                                                                          : kMostStages) &&
+                 followsCounter()
+             ? stages
+             : 1;
 }
 
 /// A ring that only counted loops go round is run in full anyway.
@@ -152,6 +160,44 @@ bool countersReachSharedAccesses(const Plan &plan, const model::Loop &loop) {
   return false;
 }
 
+/// A persistent kernel loops over tiles around its rings. That loop needs only to reuse the stages that it
+/// turns itself, such as those of its accumulators.
+void planTileLoops(Plan &plan) {
+  const model::Kernel &kernel = plan.kernel;
+  // A loop that only waits carries nothing, and a counted one is run in full.
+  const auto isRing = [&](uint32_t loop) {
+    return plan.loops[loop].synchronizes && plan.loops[loop].open &&
+           !plan.blocks[kernel.loops[loop].header].phis.empty();
+  };
+  const auto ringAround = [&](uint32_t loop) {
+    while (loop != kNone && !isRing(loop))
+      loop = kernel.loops[loop].parent;
+    return loop;
+  };
+  std::vector<std::set<unsigned>> stagesOf(kernel.loops.size());
+  for (const auto [block, planned] : llvm::zip(kernel.blocks, plan.blocks))
+    if (const uint32_t ring = ringAround(block.loop); ring != kNone)
+      for (const OpId id : planned.ops)
+        stagesOf[ring].insert(stagesSuggestedBy(plan, kernel.ops[id]));
+  llvm::BitVector isAroundRing(kernel.loops.size());
+  for (const uint32_t loop : llvm::seq<uint32_t>(kernel.loops.size()))
+    if (const uint32_t outer = ringAround(kernel.loops[loop].parent); outer != kNone && isRing(loop))
+      isAroundRing.set(outer);
+  if (isAroundRing.none())
+    return;
+
+  unsigned tileStages = 2;
+  for (const unsigned loop : isAroundRing.set_bits())
+    for (const unsigned stages : stagesOf[loop])
+      if (stages < plan.stages)
+        tileStages = std::max(tileStages, stages);
+  // The roles loop over the same tiles, whether or not each has a ring inside.
+  for (const auto [loop, planned] : llvm::enumerate(plan.loops))
+    if (isRing(loop) && ringAround(kernel.loops[loop].parent) == kNone &&
+        (isAroundRing[loop] || !stagesOf[loop].contains(plan.stages)))
+      planned.prefix = tileStages + 1;
+}
+
 void planLoop(Plan &plan, uint32_t index) {
   const model::Kernel &kernel = plan.kernel;
   const model::Loop &loop = kernel.loops[index];
@@ -168,8 +214,13 @@ void planLoop(Plan &plan, uint32_t index) {
       planned.synchronizes |= plan.blocks[block].branch == BranchKind::Deciding;
       const bool fixed = isFixedByTheShape(kernel, kernel.blocks[block].condition, loop.header);
       (fixed ? planned.counted : planned.open) = true;
-      if (kernel.blocks[block].loop == index)
-        findSpins(plan, index, kernel.blocks[block].condition);
+      if (kernel.blocks[block].loop != index)
+        continue;
+      findSpins(plan, index, kernel.blocks[block].condition);
+      // As the first test of `while (!a || !b)` is.
+      for (const BlockId before : plan.controllers[block])
+        if (before < block && kernel.blocks[before].loop == index && kernel.blocks[before].condition != kNone)
+          findSpins(plan, index, kernel.blocks[before].condition);
     }
   }
   planned.iterationsDiffer = !planned.synchronizes && countersReachSharedAccesses(plan, loop);
@@ -205,10 +256,12 @@ void planLoops(Plan &plan) {
       if (kernel.ops[id].has(Role::Expected))
         markFirstGuesses(plan, kernel.ops[id]);
       hasMbarriers |= kernel.ops[id].kind == OpKind::MbarrierWait;
-      plan.hasPeeks |= kernel.ops[id].kind == OpKind::MbarrierWait && !plan.spins[id];
     }
   // A parity repeats only after two trips round the ring.
-  plan.loopPrefix = (hasMbarriers ? 2 * plan.stages : openStages) + 1;
+  for (LoopPlan &planned : plan.loops)
+    planned.prefix = (hasMbarriers ? 2 * plan.stages : openStages) + 1;
+  if (hasMbarriers && plan.usesAsyncProxy)
+    planTileLoops(plan);
 }
 
 } // namespace warpcheck::simt

@@ -36,7 +36,9 @@ struct BlockPlan {
 
 struct LoopPlan {
   unsigned depth = 0;
-  unsigned period = 0;           ///< see periodOf()
+  unsigned period = 0; ///< see periodOf()
+  unsigned prefix =
+      2; ///< iterations to run if its trip count is unknown: enough to reuse every stage of a ring
   uint32_t nest = kNone;         ///< the outermost loop around it, itself included, that does not synchronize
   bool counted = false;          ///< some exit depends on constants and thread ids alone
   bool open = false;             ///< some exit depends on more than that
@@ -78,13 +80,13 @@ struct Plan {
   llvm::BitVector trackedObjects;   ///< their contents are read by the slice
   llvm::BitVector spins;            ///< waits and loads that a loop repeats, or confirms, until they succeed
   llvm::DenseSet<OpId> steadyReads; ///< atomics that only read global memory, which nobody changes meanwhile
+
   llvm::DenseMap<OpId, OpId> skippedBarriers; ///< for each JumpMark that skips one
-  /// Iterations to run of a loop whose trip count is unknown: enough to reuse every stage of a ring.
-  unsigned loopPrefix = 2;
+
   unsigned stages = 1;
-  bool hasWork = false;        ///< any shared access or synchronization
-  bool hasPhases = false;      ///< mbarriers, named barriers or clusters: state that counts iterations
-  bool hasPeeks = false;       ///< an mbarrier test that no loop repeats
+  bool hasWork = false;   ///< any shared access or synchronization
+  bool hasPhases = false; ///< mbarriers, named barriers or clusters: state that counts iterations
+
   bool usesAsyncProxy = false; ///< bulk copies, wgmma or tcgen05
   bool hasTensorCopies = false;
   bool hasWeakEdges = false; ///< some synchronization may order threads without publishing their stores

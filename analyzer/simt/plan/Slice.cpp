@@ -31,6 +31,8 @@ public:
     for (const model::Block &block : kernel.blocks)
       llvm::copy_if(block.ops, std::back_inserter(writers),
                     [&](OpId id) { return kernel.ops[id].is(model::kWrites); });
+    if (llvm::any_of(kernel.ops, [](const Op &op) { return op.kind == OpKind::MatrixRead; }))
+      findFragments();
     for (const model::Block &block : kernel.blocks)
       for (const OpId id : block.ops)
         seed(id);
@@ -52,6 +54,37 @@ private:
   llvm::BitVector spread(llvm::function_ref<bool(const Op &)> source) const {
     return computedFrom(kernel,
                         [&](OpId id) { return kernel.ops[id].block != kNone && source(kernel.ops[id]); });
+  }
+
+  /// The results of products go through local arrays into the buffer that also holds a pipeline's state.
+  /// Other
+  /// floating-point values in locals, such as a factor that decides whether a tile is loaded at all, are few.
+  void findFragments() {
+    llvm::SmallBitVector arrays(kernel.objects.size());
+    for (size_t known = SIZE_MAX; std::exchange(known, arrays.count()) != arrays.count();) {
+      fragments = spread([&](const Op &op) {
+        return op.kind == OpKind::MatrixRead || op.kind == OpKind::TensorAccess ||
+               (op.kind == OpKind::Load && ((op.has(model::kFloat) && touchesShared(op)) ||
+                                            plan.pointsTo.objects(op.address()).anyCommon(arrays)));
+      });
+      for (const OpId id : writers) {
+        const Op &op = kernel.ops[id];
+        const bool holdsFragment = op.has(Role::Source) ? plan.pointsTo.objects(op.source()).anyCommon(arrays)
+                                                        : op.has(Role::Value) && fragments[op.value()];
+        if (holdsFragment && plan.pointsTo.mayBeIn(op.address(), Space::Private))
+          arrays |= plan.pointsTo.objects(op.address());
+        else if (holdsFragment)
+          floatingPoint.set(op.has(Role::Source) ? op.source() : op.value());
+      }
+    }
+  }
+
+  bool isFloatingPointWork(const Op &store) const {
+    const llvm::BitVector &work = !fragments.empty() && !plan.pointsTo.mayBeIn(store.address(), Space::Shared)
+                                      ? fragments
+                                      : floatingPoint;
+    return llvm::any_of(std::array{Role::Value, Role::Source},
+                        [&](Role role) { return store.has(role) && work[store[role]]; });
   }
 
   void findDeterminants() {
@@ -175,10 +208,7 @@ private:
           continue;
         // Floating-point work is most of a kernel and rarely bears on an address, so it waits until asked
         // for.
-        const bool costly = llvm::any_of(std::array{Role::Value, Role::Source}, [&](model::Role role) {
-          return op.has(role) && floatingPoint[op[role]];
-        });
-        if (costly && exactStores.empty())
+        if (isFloatingPointWork(op) && exactStores.empty())
           execute(id);
         else
           store(id);
@@ -217,6 +247,7 @@ private:
   llvm::BitVector executed;
   llvm::BitVector reached;
   llvm::BitVector floatingPoint;
+  llvm::BitVector fragments; ///< empty unless the kernel has products
   llvm::DenseSet<OpId> writtenPointers;
   std::vector<OpId> writers;
   std::vector<OpId> work;
