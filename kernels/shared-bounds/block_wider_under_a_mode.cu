@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: The mode is the same for all threads, so it cannot keep the last warp out of the array.
+// needs its launch: only that makes the block wider than the array
 __global__ void stage(int *data, int mode) {
 #ifdef FIXED
   __shared__ int tile[96];

@@ -67,25 +67,18 @@ private:
     const StatedLimits stated(context, path, op, capacity);
     bool trusts = false;
     unsigned queries = 0;
-    // What lets in some threads of a known block, inside the array, is no limit on the others.
-    llvm::DenseSet<Term> guardsInside;
-    const auto sharesGuard = [&](Touch touch) {
-      return !context.scenario.setting.shapeAssumed && touch.access->iterations == Iterations{} &&
-             guardsInside.contains(touch.guard());
-    };
+
     llvm::SmallVector<Touch, 2> extremes; // of the addresses that depend on inputs: the first and the last
     for (const Access *access : accesses)
       for (const unsigned lane : EachLane{access->lanes}) {
         const Touch touch{access, static_cast<uint8_t>(lane)};
-        if (offsetOf(touch).range().within({0, capacity - access->size})) {
-          if (!access->address.isUniform() && access->iterations == Iterations{})
-            guardsInside.insert(touch.guard());
+        if (offsetOf(touch).range().within({0, capacity - access->size}))
           continue;
-        }
         if (!touch.address().isConstant()) {
           extremes.truncate(std::min<size_t>(extremes.size(), 1));
           extremes.push_back(touch);
-        } else if (wrapsInside(touch, capacity) || (stated.guardMayExcuse(touch) && !sharesGuard(touch))) {
+        } else if (wrapsInside(touch, capacity) ||
+                   (stated.guardMayExcuse(touch) && !sharesGuardWithInside(touch))) {
           trusts = true;
           break;
         } else if (report(touch, path.assignment()) ||
@@ -98,6 +91,16 @@ private:
              overrunsStatedLimit(touch, stated, Side::Below);
     };
     return llvm::any_of(extremes, overruns) || (!trusts && extremes.empty());
+  }
+
+  /// What lets other threads of a known block into the array is no limit on this one.
+  bool sharesGuardWithInside(Touch touch) const {
+    return !context.scenario.setting.shapeAssumed && touch.access->iterations == Iterations{} &&
+           llvm::any_of(trace.accesses, [&](const Access &other) {
+             return other.op == touch.access->op && other.iterations == Iterations{} &&
+                    !other.address.isUniform() && other.guard.isUniform() &&
+                    other.guard[0] == touch.guard() && isSurelyInside(other);
+           });
   }
 
   /// Shared addresses have 32 bits, so `p[~i]` with an unsigned `i` counts backwards.

@@ -51,6 +51,12 @@ void findSpins(Plan &plan, uint32_t index, OpId condition) {
     const Op &op = kernel.ops[id];
     if (op.block == kNone || !loop.contains(op.block))
       return false;
+    // In `while (!a || !b)`, the test of `a` chooses the way to the result.
+    if (op.kind == OpKind::Phi && op.width == 1 && op.block != loop.header)
+      if (const model::Block &above = kernel.blocks[kernel.blocks[op.block].dominator];
+          above.loop == index && above.condition != kNone && kernel.ops[above.condition].block < op.block &&
+          id == condition)
+        findSpins(plan, index, above.condition);
     const bool rereads = op.kind == OpKind::Atomic || (op.kind == OpKind::Load && op.isStrong());
     const bool polls =
         rereads && plan.pointsTo.mayBeIn(op.address(), model::Space::Shared) && staysPut(op.address());
@@ -214,13 +220,8 @@ void planLoop(Plan &plan, uint32_t index) {
       planned.synchronizes |= plan.blocks[block].branch == BranchKind::Deciding;
       const bool fixed = isFixedByTheShape(kernel, kernel.blocks[block].condition, loop.header);
       (fixed ? planned.counted : planned.open) = true;
-      if (kernel.blocks[block].loop != index)
-        continue;
-      findSpins(plan, index, kernel.blocks[block].condition);
-      // As the first test of `while (!a || !b)` is.
-      for (const BlockId before : plan.controllers[block])
-        if (before < block && kernel.blocks[before].loop == index && kernel.blocks[before].condition != kNone)
-          findSpins(plan, index, kernel.blocks[before].condition);
+      if (kernel.blocks[block].loop == index)
+        findSpins(plan, index, kernel.blocks[block].condition);
     }
   }
   planned.iterationsDiffer = !planned.synchronizes && countersReachSharedAccesses(plan, loop);
