@@ -46,9 +46,12 @@ def build(form: Form, nvcc: str, folder: Path) -> Path | str:
     if not marked:
         return "no '// arch:' line"
     program = folder / re.sub(r"\W", "_", form.name)
-    command = [nvcc, "-std=c++17", "-w", "-lineinfo", f"-arch={marked[1]}", *form.flags]
+    # -arch=sm_90a would also build for plain compute_90, which has no wgmma.
+    virtual = marked[1].replace("sm", "compute")
+    target = f"-gencode=arch={virtual},code=[{marked[1]},{virtual}]"
+    command = [nvcc, "-std=c++17", "-w", "-lineinfo", target, *form.flags]
     done = subprocess.run(
-        [*command, str(form.source), "-o", str(program)], capture_output=True, text=True, check=False
+        [*command, str(form.source), "-lcuda", "-o", str(program)], capture_output=True, text=True, check=False
     )
     return program if done.returncode == 0 else done.stderr.strip()
 
@@ -104,7 +107,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     nvcc, sanitizer = find_program("nvcc"), find_program("compute-sanitizer")
-    sources = [source for source in sorted(KERNELS.glob("*/*.cu")) if source.parent.name != "gaps"]
+    sources = [source for source in sorted(KERNELS.glob("*/*.cu")) if "int main(" in source.read_text()]
     forms = [form for source in sources for form in forms_of(source)]
     forms = [form for form in forms if re.search(args.only, form.name)]
     if not forms:

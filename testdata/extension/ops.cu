@@ -1,4 +1,5 @@
 // A PyTorch extension with one bug in each kernel that says so. It compiles with PyTorch's headers and with the stand-in.
+#include <ATen/cuda/detail/IndexUtils.cuh>
 #include <ATen/AccumulateType.h>
 #include <ATen/ATen.h>
 #include <ATen/cuda/Atomic.cuh>
@@ -53,4 +54,14 @@ __global__ void mirror(at::PackedTensorAccessor64<c10::complex<float>, 2, at::Re
 
 void mirror_rows(at::Tensor x) {
   mirror<<<x.size(0), 64>>>(x.packed_accessor64<c10::complex<float>, 2, at::RestrictPtrTraits>());
+}
+
+__global__ void gather(float *out, const at::cuda::detail::TensorInfo<float, int> from) {
+  __shared__ float tile[64];
+  tile[threadIdx.x] = from.data[at::cuda::detail::IndexToOffset<float, int, -1>::get(threadIdx.x, from)];
+  out[threadIdx.x] = tile[63 - threadIdx.x]; // shared-race
+}
+
+void gather_row(at::Tensor out, at::Tensor x) {
+  gather<<<1, 64>>>(out.data_ptr<float>(), at::cuda::detail::getTensorInfo<float, int>(x));
 }

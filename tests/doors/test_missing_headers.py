@@ -137,3 +137,11 @@ class MissingHeaders(Workspace):
     def test_kernel_that_the_parser_skips_is_an_error(self):
         self.write("k.cu", "#include <absent.h>\nint broken = (1\n__global__ void hidden(int *p) { *p = 1; }\n;\n")
         self.assertIn("k.cu:3:1: error: this kernel cannot be analysed", self.warpcheck("k.cu", status=2).stderr)
+
+    def test_launch_behind_a_cast_of_an_imported_type(self):
+        launcher = (
+            "using absent::View;\ntemplate <int Size> void go(int *p) { stage<Size><<<1, 128>>>(p, 1); }\n"
+            "void run(View view) { go<64>(reinterpret_cast<int *>(view.data())); }\n"
+        )
+        self.write("k.cu", "#include <absent.h>\n" + OVERRUN + launcher)
+        self.assertIn("stage<64>", self.warpcheck("k.cu", status=1).stdout)

@@ -17,7 +17,9 @@ ReferenceKernel read(const std::filesystem::path &path) {
     ++number;
     llvm::StringRef line = text;
     kernel.hasFixedForm |= line.starts_with("#") && line.contains("FIXED");
-    if (line.starts_with("#include"))
+    if (line.consume_front("#include \""))
+      kernel.includes.push_back("#include \"" + path.parent_path().string() + "/" + line.str());
+    else if (line.starts_with("#include"))
       kernel.includes.push_back(text);
     else if (line.consume_front("// arch: "))
       kernel.architecture = line.trim();
