@@ -1,4 +1,4 @@
-// Thin wrappers shared by the test programs. No bug is planted here.
+// Thin wrappers that the reference kernels for sm_100a share.
 // Distinct pointer parameters of a launcher name distinct, 128-byte aligned device buffers.
 #pragma once
 #pragma GCC system_header

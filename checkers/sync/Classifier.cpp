@@ -83,6 +83,11 @@ bool haveOneCause(const model::Kernel &kernel, const Bug &a, const Bug &b) {
   // A copy that is waited for too late meets whatever comes next, the next copy included.
   if (x.first.asynchronous && x.first.op == y.first.op)
     return true;
+  // A product reads both its operands for as long as it runs.
+  if (x.first.asynchronous && involvesUnit(kernel, x) &&
+      llvm::any_of(b.conflicts,
+                   [&](const Conflict *known) { return siteOf(x.first.op) == siteOf(known->first.op); }))
+    return true;
   // Threads that share an index, or all do what one should, collide in each store of the function.
   const auto functionOf = [&](const Conflict &each) {
     return kernel.sites[framesOf(kernel, model::userSite(kernel, siteOf(each.first.op))).back()].caller;

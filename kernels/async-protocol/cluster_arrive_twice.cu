@@ -8,7 +8,7 @@ __device__ unsigned peer(const void *p, unsigned rank) {
   asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(a) : "r"(sa(p)), "r"(rank));
   return a;
 }
-__device__ void clusterSync() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+__device__ void clusterSync() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }  // expect: async-protocol
 
 __global__ void __cluster_dims__(2) k(int *out) {
   __shared__ int tile[64];
@@ -17,7 +17,7 @@ __global__ void __cluster_dims__(2) k(int *out) {
 #ifdef FIXED
   asm volatile("barrier.cluster.wait;" ::: "memory");
 #endif
-  clusterSync();  // expect: async-protocol
+  clusterSync();
   int v;
   asm volatile("ld.shared::cluster.u32 %0, [%1];" : "=r"(v) : "r"(peer(tile + threadIdx.x, __clusterRelativeBlockRank() ^ 1)) : "memory");
   clusterSync();

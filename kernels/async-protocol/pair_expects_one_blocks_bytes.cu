@@ -38,7 +38,7 @@ __global__ __cluster_dims__(2, 1, 1) __launch_bounds__(192) void tc_pair_gemm(co
     for (int k = 0; k < p.k; k += BK, r.next()) {
       mbar_wait_cluster(&s.empty[r.stage], r.phase ^ 1);
       if (rank == 0) mbar_arrive_expect(&s.full[r.stage], STAGE_TX);  // expect: async-protocol
-      tma_load_pair(s.ring[r.stage].a, &p.a, k, blockIdx.x * BM, &s.full[r.stage]);
+      tma_load_pair(s.ring[r.stage].a, &p.a, k, blockIdx.x * BM, &s.full[r.stage]);  // expect: async-protocol
       tma_load_pair(s.ring[r.stage].b, &p.b, k, blockIdx.y * BN + rank * (BN / 2), &s.full[r.stage]);
     }
     for (int i = 0; i < STAGES; ++i, r.next()) mbar_wait_cluster(&s.empty[r.stage], r.phase ^ 1);

@@ -4,7 +4,7 @@
 
 __device__ unsigned sa(const void *p) { return (unsigned)__cvta_generic_to_shared(p); }
 __device__ void put(void *to, const void *from, unsigned n) {
-  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group;" ::"l"(to), "r"(sa(from)), "r"(n) : "memory");
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group;" ::"l"(to), "r"(sa(from)), "r"(n) : "memory");  // expect: async-protocol
 }
 
 __global__ void k(int *out) {

@@ -12,7 +12,8 @@ def joined(paths):
     """One unit with each kernel file in a namespace of its own, since parsing the headers is most of the time."""
     include = re.compile(r"^#include .*\n", re.M)
     texts = [path.read_text() for path in paths]
-    unit = "".join(dict.fromkeys(line for text in texts for line in include.findall(text))).replace('"../', f'"{SOURCE}/kernels/')
+    unit = "".join(dict.fromkeys(line for text in texts for line in include.findall(text)))
+    unit = unit.replace('"../', f'"{SOURCE}/kernels/')
     for path, text in zip(paths, texts):
         unit += f"namespace in_{path.stem} {{\n{include.sub('', text)}}}\n"
         unit += "".join(f"#undef {name}\n" for name in re.findall(r"^#define (\w+)", text, re.M))
