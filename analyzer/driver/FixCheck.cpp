@@ -17,6 +17,8 @@ using report::Location;
 
 /// Enough for a fix that does not compile, the next fix, and two extensions of that.
 constexpr unsigned kMostRounds = 4;
+/// Each round compiles the kernel again, which for one built from a template library takes many seconds.
+constexpr size_t kMostFunctions = 300;
 
 /// A finding's first fix, while it is being checked.
 struct Trial {
@@ -65,6 +67,10 @@ public:
   }
 
   void run() {
+    for (const report::KernelVerdict &kernel : result.kernels)
+      while (kernel.spans.size() > kMostFunctions && !concerning(kernel.name).empty())
+        reject(concerning(kernel.name), "the kernel calls too many functions for one to be checked");
+
     for (unsigned round = 0; round < kMostRounds && !open().empty(); ++round)
       tryAll();
     withdrawOpen("the fix that was tried could not be made to work");

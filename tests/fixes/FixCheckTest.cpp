@@ -64,6 +64,18 @@ TEST(FixCheck, WithdrawsOnlyTheFixesThatFail) {
   EXPECT_EQ(findings[3].fixes.size(), 1U);
 }
 
+TEST(FixCheck, OffersNoFixForAKernelThatIsTooLargeToCompileAgain) {
+  const std::string text = "a * b\nc * d";
+  support::Sources sources;
+  sources.set(kFile, text);
+  UnitResult result = analyse(text);
+  result.kernels[0].spans.resize(301);
+  checkOverflowFixes(result, sources, [](const Texts &texts, const auto &) { return analyse(texts.at(kFile)); });
+  EXPECT_THAT(result.findings[0].fixes, IsEmpty());
+  EXPECT_THAT(result.findings[0].notes.at(0).message, HasSubstr("too many functions"));
+  EXPECT_EQ(result.findings[1].fixes.size(), 1U);
+}
+
 TEST(FixCheck, ExtendsAFixByThoseForWhatItUncovers) {
   const auto findings = checked("a * b * c * d");
   ASSERT_EQ(findings.size(), 1U);

@@ -61,12 +61,12 @@ void lowerProduct(Step &step, const MatrixShape &shape) {
   Value dimensions = packDimensions(emitter, shape.m, shape.n);
   // Only 16-bit types can be transposed; the last operands say so, for A if it is in shared memory and for B.
   if (step.type(1).isFloat && step.type(1).width == 16)
-    for (size_t back = 1; back <= (hasSharedA ? 2 : 1); ++back)
+    for (size_t back = 1; back <= (hasSharedA ? 2U : 1U); ++back)
       dimensions = emitter.binary(OpKind::Or, dimensions,
                                   emitter.binary(OpKind::Shl, step.in(step.operandCount() - back, 32),
                                                  static_cast<int64_t>(17 - back)));
   llvm::SmallVector<Value, 8> inputs{emitter.special(model::Special::Lane)};
-  for (size_t index = 0; index < (hasSharedA ? 1 : 2); ++index)
+  for (size_t index = 0; index < (hasSharedA ? 1U : 2U); ++index)
     for (const Operand &part : step.elements(index))
       inputs.push_back(step.read(part, 0));
   if (hasSharedA)
