@@ -199,6 +199,18 @@ TEST_F(Launches, KeepsTheShapeOfAKernelWhoseOnlyLaunchIsDead) {
   EXPECT_THAT(widths(), ElementsAre(96));
 }
 
+TEST_F(Launches, GivesADeadLaunchWhatEarlierBranchesOnItsFlagChose) {
+  run(R"(__global__ void plain(int n) {}
+         void go(int n) {
+           bool padded = false;
+           int bytes = 520;
+           if (!padded) bytes = 512;
+           if (padded) k<<<1, 128, bytes>>>(n, 0); else plain<<<1, 128, bytes>>>(n);
+         })");
+  EXPECT_FALSE(only().dynamicSharedBytes.is(512));
+  EXPECT_TRUE(only("plain").dynamicSharedBytes.is(512));
+}
+
 TEST_F(Launches, TakesAnExportedLauncherForAnyArguments) {
   run(R"(__global__ void inner(int n) {}
          void exported(int n) { k<<<1, 64>>>(n, 0); }

@@ -207,7 +207,7 @@ private:
       giveType(value, held->isUnsignedIntegerType());
     // What is no offset, and is only widened by the declaration that it shares, keeps its old conversion.
     else if (!isWide(value) && !isWanted(use.holder) && !isa<PseudoObjectExpr>(value) &&
-             !flow.constantOf(value) && !flow.context.hasSameUnqualifiedType(value.getType(), held) &&
+             !flow.constantOf(value) && !ASTContext::hasSameUnqualifiedType(value.getType(), held) &&
              !isa_and_nonnull<CompoundAssignOperator>(use.user))
       casts[&value] = spelled(held);
   }

@@ -89,7 +89,7 @@ void Rewrite::retype(Holder holder, StringRef type) {
     const unsigned position = parameter != nullptr ? parameter->getFunctionScopeIndex() : 0;
     if (parameter != nullptr && other->getNumParams() != function->getNumParams())
       refuse("it would have to change a pack of parameters");
-    else if (const TypeLoc written = writtenTypeOf(parameter ? Holder(other->getParamDecl(position)) : other))
+    else if (const TypeLoc written = writtenTypeOf(parameter ? Holder{other->getParamDecl(position)} : other))
       retype(written, type);
   }
 }

@@ -34,8 +34,10 @@ constexpr std::array<Conduit, 6> kConduits{{{"min", Role::Clamped, 0, 1},
                                             {"__shfl_xor_sync", Role::Copied, 1, 1}}};
 
 const Expr &bare(const Expr &expression) {
-  const Expr *inner = expression.IgnoreImplicit()->IgnoreParens();
-  return inner == &expression ? expression : bare(*inner);
+  const Expr *inner = &expression;
+  while (inner != inner->IgnoreImplicit()->IgnoreParens())
+    inner = inner->IgnoreImplicit()->IgnoreParens();
+  return *inner;
 }
 
 bool isMutableReference(QualType type) {

@@ -301,6 +301,16 @@ bool CallGraph::leadsToLaunch(const Stmt *statement) const {
   return found;
 }
 
+std::vector<const Expr *> CallGraph::guardsOfLaunches(const FunctionDecl &function) const {
+  std::vector<const Expr *> guards;
+  forEachNode(function.getBody(), [&](const Stmt &node) {
+    if (const auto *choice = dyn_cast<IfStmt>(&node);
+        choice && choice->getCond() && (leadsToLaunch(choice->getThen()) || leadsToLaunch(choice->getElse())))
+      guards.push_back(choice->getCond());
+  });
+  return guards;
+}
+
 bool CallGraph::holdsMachineCount(const Expr &place) const {
   const Decl *storage = storageNamedBy(place);
   return storage != nullptr && machineCounts.contains(storage);

@@ -42,6 +42,8 @@ public:
 
   bool leadsToLaunch(const clang::FunctionDecl *function) const { return launching.contains(function); }
   bool leadsToLaunch(const clang::Stmt *statement) const;
+  /// The conditions of the function's `if` statements that have an arm which leads to a launch.
+  std::vector<const clang::Expr *> guardsOfLaunches(const clang::FunctionDecl &function) const;
   bool leadsToTensorMap(const clang::FunctionDecl *function) const { return encoding.contains(function); }
   /// Whether this is a launcher's method that takes a kernel and its arguments, and launches it only in the
   /// host pass. The unit is parsed for the device, so that part of the body is missing.

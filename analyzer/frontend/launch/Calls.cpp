@@ -100,6 +100,7 @@ void Interpreter::run(const Entry &start, Origin origin) {
   stepLimit = steps + static_cast<uint64_t>(kStepsPerEntry * share);
   state = {.alive = true};
   revived = start.takesDeadBranches ? &entry : nullptr;
+  reopened.clear();
   frames.emplace_back().function = &entry;
   llvm::SmallVector<Term, 8> arguments = anyArguments(entry, origin);
   for (const auto [position, value] : start.constants)

@@ -125,6 +125,7 @@ private:
   void execute(const Stmt *statement);
   void executeLive(const Stmt &statement);
   void declare(const clang::VarDecl &variable);
+  Term reopen(const Expr &condition, Term value);
   void executeIf(const clang::IfStmt &statement);
   void executeReturn(const clang::ReturnStmt &statement);
   void executeSwitch(const clang::SwitchStmt &statement);
@@ -201,7 +202,8 @@ private:
   uint64_t mapSteps = 0;  ///< spent on the way to tensor maps
   bool isEncoding = false;
   unsigned nesting = 0;
-  const FunctionDecl *revived = nullptr;            ///< see Entry::takesDeadBranches
+  const FunctionDecl *revived = nullptr;                 ///< see Entry::takesDeadBranches
+  std::map<std::pair<std::string, bool>, Term> reopened; ///< tests in `revived`, by their text and value
   llvm::DenseMap<const smt::Node *, Term> failures; ///< for the result of an unknown call, whether it is -1
 };
 

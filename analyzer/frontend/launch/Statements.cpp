@@ -10,6 +10,18 @@ using namespace clang;
 
 namespace {
 
+struct Test {
+  const Expr *operand;
+  bool isNegated;
+};
+
+Test testOf(const Expr &condition) {
+  const Expr *bare = condition.IgnoreParenImpCasts();
+  if (const auto *negation = dyn_cast<UnaryOperator>(bare); negation && negation->getOpcode() == UO_LNot)
+    return {negation->getSubExpr()->IgnoreParenImpCasts(), true};
+  return {bare, false};
+}
+
 constexpr unsigned kMaxScalingIterations = 50; // doubling passes the largest input by then
 constexpr unsigned kMaxPlainIterations = 16;
 constexpr unsigned kMaxOpenLaunchIterations = 2;
@@ -124,15 +136,28 @@ void Interpreter::declare(const VarDecl &variable) {
         declare(*holder);
 }
 
+/// A test that guards a launch can go either way, and the same way wherever it is repeated: an earlier branch
+/// on the same flag may have sized the launch.
+Term Interpreter::reopen(const Expr &condition, Term value) {
+  const Test tested = testOf(condition);
+  const std::string text = spell(*tested.operand);
+  if (llvm::none_of(graph.guardsOfLaunches(*revived),
+                    [&](const Expr *guard) { return spell(*testOf(*guard).operand) == text; }))
+    return value;
+  const auto [entry, isNew] = reopened.try_emplace({text, value.isFalse() == tested.isNegated});
+  if (isNew)
+    entry->second = memory.fresh(kBool, Origin::Unknown, text);
+  return tested.isNegated ? terms.negate(entry->second) : entry->second;
+}
+
 void Interpreter::executeIf(const IfStmt &statement) {
   execute(statement.getInit());
   execute(statement.getConditionVariableDeclStmt());
   Term condition = statement.isConsteval()
                        ? Term::constant(static_cast<int64_t>(statement.isNegatedConsteval()))
                        : test(statement.getCond());
-  if (frame().function == revived && !statement.isConsteval() && condition.isConstant() &&
-      graph.leadsToLaunch(condition.isFalse() ? statement.getThen() : statement.getElse()))
-    condition = memory.fresh(kBool, Origin::Unknown, spell(*statement.getCond()));
+  if (frame().function == revived && !statement.isConsteval() && condition.isConstant())
+    condition = reopen(*statement.getCond(), condition);
   const auto side = [&](const Stmt *body) { return [this, body] { return execute(body), Term{}; }; };
   branch(condition, side(statement.getThen()), side(statement.getElse()));
 }

@@ -103,7 +103,7 @@ void Products::commit(const Warp &warp, const Strand &strand) {
 
 LaneMask Products::wait(const Warp &warp, const Strand &strand, OpId id) {
   const int64_t done = commitsOf[warp.index] - choices.pin(warp, id, Role::Count, firstLane(strand.lanes));
-  if (done <= 0 || done > commitsOf[warp.index])
+  if (done <= 0 || std::cmp_greater(done, commitsOf[warp.index]))
     return strand.lanes;
   const Warpgroup &warpgroup = warpgroupOf(warp);
   const Group &group = warpgroup.groups[done - 1];

@@ -78,6 +78,13 @@ Access *TensorMemory::record(const Warp &warp, OpId id, unsigned lane, const Col
   return access;
 }
 
+int64_t TensorMemory::Block::endOfAllocated(int64_t column) const {
+  for (const auto &[first, allocation] : allocations)
+    if (first <= column)
+      column = std::max(column, first + allocation.count);
+  return column;
+}
+
 void TensorMemory::access(Warp &warp, const Strand &strand, OpId id) {
   const Op &op = kernel.ops[id];
   const auto use = op.as<TensorUse>();
@@ -87,10 +94,8 @@ void TensorMemory::access(Warp &warp, const Strand &strand, OpId id) {
     warps.write(warp, id, Lanes(machine.data(Term::constant(trace.now), op.width)), strand.lanes);
   for (const unsigned lane : EachLane{byWarp ? laneBit(firstLane(strand.lanes)) : strand.lanes}) {
     const Columns columns = columnsOf(warp, id, lane);
-    int64_t allocatedUpTo = columns.first;
-    for (const auto &[first, allocation] : blocks[warp.rank].allocations)
-      if (first <= allocatedUpTo)
-        allocatedUpTo = std::max(allocatedUpTo, first + allocation.count);
+    const int64_t allocatedUpTo = blocks[warp.rank].endOfAllocated(columns.first);
+
     if (allocatedUpTo < columns.first + columns.count &&
         warps.operand(warp, id, Role::Index)[lane].isConstant())
       report(Fault::NotAllocated, {id, warp.thread(lane), trace.now},

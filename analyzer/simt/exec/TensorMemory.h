@@ -31,6 +31,9 @@ private:
     Moment moment;
   };
   struct Block {
+    /// The first column from `column` on that is not allocated.
+    int64_t endOfAllocated(int64_t column) const;
+
     std::map<int64_t, Allocation> allocations; ///< by first column
     int64_t lastCount = model::kTensorColumns;
     Moment relinquished;
