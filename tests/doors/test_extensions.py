@@ -51,7 +51,7 @@ class Extensions(Workspace):
         marked = {("warpcheck-" + mark[1], number) for number, mark in marks.items() if mark}
         findings, kernels = self.outcome()
         self.assertEqual(findings, marked)
-        self.assertEqual([kernel["status"] for kernel in kernels], ["checked"] * 3)
+        self.assertEqual([kernel["status"] for kernel in kernels], ["checked"] * 4)
         self.assertTrue(all("stand-in" in reasons_of(kernel) for kernel in kernels))
 
     @unittest.skipUnless(REAL_HEADERS, "WARPCHECK_TORCH_INCLUDE does not name PyTorch's include folder")
