@@ -121,9 +121,14 @@ void Driver::addTo(report::UnitResult &result) && {
   for (Progress &progress : kernels) {
     const model::Ledger &ledger = progress.verdict.coverage;
     if (const auto error = std::ranges::find(ledger, Reason::DoesNotCompile, &model::Entry::reason);
-        error != ledger.end() && request.compileErrorsFail)
-      result.errors.emplace_back("kernel '" + progress.verdict.name +
-                                 "' cannot be analysed: " + error->detail);
+        error != ledger.end() && request.compileErrorsFail) {
+      std::string text = "kernel '" + progress.verdict.name + "' cannot be analysed: " + error->detail;
+      for (const model::Entry &entry : ledger)
+        if (entry.reason == Reason::MissingHeader)
+          text += "; '" + entry.detail + "' was not found";
+      result.errors.emplace_back(std::move(text));
+    }
+
     addProgress(std::move(progress), result);
   }
   result.dump += dump;

@@ -24,6 +24,7 @@ std::vector<std::string> rulesOf(const std::string &source, std::vector<std::str
   for (const report::KernelVerdict &kernel : result.kernels)
     EXPECT_EQ(kernel.status, Status::Checked) << report::describe(kernel);
   std::vector<std::string> rules;
+  rules.reserve(result.findings.size());
   for (const report::Finding &finding : result.findings)
     rules.emplace_back(finding.rule);
   return rules;
