@@ -73,7 +73,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   sortBy(candidates, [](const Candidate &one) { return one.factorKind != Candidate::Factor::Extent; });
   llvm::append_range(candidates, ranges::findCounts(flow, layout, ledger));
   ranges::Footprint footprint(flow, layout);
-  ranges::WitnessSearch search(flow, footprint, input.launches, input.options, ledger);
+  ranges::WitnessSearch search(flow, layout, footprint, input.launches, input.options, ledger);
   Roots roots(flow, input.options, output.findings);
 
   // The products of a root that has its warning only add notes, so the others get the solver's time first.
@@ -94,7 +94,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   // What the program never does has no bearing on the verdict.
   model::Ledger unheeded;
   model::Recorder aside(input.kernel, unheeded);
-  ranges::WitnessSearch otherCalls(flow, footprint, input.hypothetical, input.options, aside);
+  ranges::WitnessSearch otherCalls(flow, layout, footprint, input.hypothetical, input.options, aside);
   for (const Candidate &candidate : candidates)
     roots.decide(candidate, otherCalls, smt::Method::Quick);
   output.solverSeconds += otherCalls.solverSeconds();

@@ -9,7 +9,6 @@
 namespace warpcheck::ranges {
 namespace {
 
-using model::OpKind;
 using Variables = std::set<const smt::Node *>;
 
 constexpr double kOuterSize = 4;     // a batch, or the heads of a small model
@@ -19,8 +18,6 @@ constexpr double kTileSize = 128;    // a factor that is the shape of a block
 constexpr double kWorkPerEntry = 64; // the elements that a block has to show for one entry of a side table
 constexpr int64_t kUsualSize = 256;  // large enough to survive a division by a group's size
 constexpr int64_t kModestSize = 16;  // of a size that only the larger tensor has
-/// By the number of dimensions that the factor spans: a long row, a matrix, a whole sample.
-constexpr std::array<int64_t, 3> kUsualFactors{1 << 14, 1 << 22, 1 << 26};
 
 Variables variablesOf(Thread &thread, const Monomial &term) {
   Variables variables;
@@ -51,16 +48,6 @@ double sizeBeyond(const Dimensions &more, const Dimensions &fewer, bool blocksOn
   return size;
 }
 
-/// The position of the last argument among the extents, or -1.
-int64_t lastArgumentIn(const model::Kernel &kernel, const Monomial &term) {
-  int64_t last = -1;
-  for (const OpId extent : term.extents)
-    if (const model::Op &op = kernel.ops[extent];
-        op.kind == OpKind::Argument && !kernel.parameters[op.immediate].isTile)
-      last = std::max(last, op.immediate);
-  return last;
-}
-
 /// The bytes of `other` for each byte of `own`, given the steps that they take along one root.
 double ratioOf(Thread &thread, const TensorAccess &other, const Monomial &theirs, const TensorAccess &own,
                const Monomial &mine) {
@@ -76,6 +63,20 @@ double ratioOf(Thread &thread, const TensorAccess &other, const Monomial &theirs
   return elements * std::max(steps, covers ? sizeBeyond(other.dimensions, own.dimensions, true) : 0);
 }
 
+/// Where a block gathers many rows for each of its own, they are taken to be different ones. A table with one
+/// row looked up for each can be of any size, and does not count.
+double gatheredRatioOf(const TensorAccess &gathered, const TensorAccess &own) {
+  const auto isLoaded = [](const Dimension &dimension) { return dimension.kind == Dimension::Kind::Loaded; };
+  Dimensions theirs = gathered.underlying;
+  Dimensions mine = own.dimensions;
+  mine.insert(own.underlying.begin(), own.underlying.end());
+  std::erase_if(theirs, isLoaded);
+  std::erase_if(mine, isLoaded);
+  const double rows = sizeBeyond(theirs, mine) / sizeBeyond(mine, theirs);
+  return rows <= 1 ? 0
+                   : rows * static_cast<double>(gathered.elementSize) / static_cast<double>(own.elementSize);
+}
+
 } // namespace
 
 /// A stride that is a multiple of another is the outer one. Strides that nothing relates are listed outermost
@@ -85,15 +86,16 @@ bool Footprint::isOuter(Thread &thread, const Monomial &other, const Monomial &o
   const Variables mine = variablesOf(thread, own);
   if (std::ranges::includes(mine, theirs))
     return mine == theirs && other.grows() && own.tile != 0 && other.tile > own.tile;
-  const int64_t position = lastArgumentIn(flow.kernel, other);
+  const int64_t position = layout.lastArgumentIn(other);
   return std::ranges::includes(theirs, mine) ||
-         (other.extents.size() == 1 && position >= 0 && position < lastArgumentIn(flow.kernel, own));
+         (other.extents.size() == 1 && position >= 0 && position < layout.lastArgumentIn(own));
 }
 
-double Footprint::outerSize(Thread &thread, const Candidate &candidate, OpId address) {
+Footprint::Outside Footprint::outsideOf(Thread &thread, const Candidate &candidate, OpId address) {
+  Outside outside;
   const Monomial *own = layout.leading(candidate.value);
   if (own == nullptr)
-    return 1;
+    return outside;
   // What steps by a multiple of the factor, and is no part of the product, steps over all of it.
   const auto stepsOver = [&](const Monomial &other) {
     return llvm::none_of(layout.expand(candidate.value),
@@ -102,17 +104,16 @@ double Footprint::outerSize(Thread &thread, const Candidate &candidate, OpId add
              return !part.extents.empty() && std::ranges::includes(other.extents, part.extents);
            });
   };
-  std::set<OpId> indices;
-  bool isTiled = false;
+
   for (const Monomial &other : layout.expand(address)) {
     if ((!other.grows() && !other.lane) || (other.grows() && other.index == own->index) ||
         (!isOuter(thread, other, *own) && !stepsOver(other)))
       continue;
-    isTiled |= !other.grows();
+    outside.isTiled |= !other.grows();
     if (other.grows())
-      indices.insert(other.index);
+      outside.indices.insert(other.index);
   }
-  return std::pow(kOuterSize, indices.size()) * (isTiled ? kLanes : 1);
+  return outside;
 }
 
 const Monomial *Footprint::stepOf(OpId address, const Dimension &root) {
@@ -136,54 +137,71 @@ bool Footprint::isSideTable(const TensorAccess &own) {
   const auto isDense = [&](const Monomial &term) {
     return term.grows() && term.extents.empty() && !flow.has(term.index, kLoadedIndex);
   };
-  return llvm::any_of(*accesses, isIndexedByIt) ||
+  return llvm::any_of(accesses, isIndexedByIt) ||
          (llvm::any_of(layout.expand(own.address), isDense) && layout.expand(own.address).size() > 1);
 }
 
-double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {
-  if (!accesses)
+const TensorAccess &Footprint::accessOn(const Route &route) {
+  if (accesses.empty())
     accesses = findTensorAccesses(flow);
-  TensorAccess own = *llvm::find_if(*accesses, [&](const TensorAccess &access) {
+  return *llvm::find_if(accesses, [&](const TensorAccess &access) {
     return access.access == route.access && access.address == route.address;
   });
-  const std::optional<Dimension> root = dimensionOf(flow, candidate.root);
-  if (!root)
-    return 1;
-  const auto movesAlong = [&](const TensorAccess &access) { return access.dimensions.contains(*root); };
-  for (const TensorAccess &access : llvm::make_filter_range(*accesses, movesAlong))
+}
+
+double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess own, const Monomial *step) {
+  const auto movesAlong = [&](const TensorAccess &access) { return access.dimensions.contains(root); };
+  for (const TensorAccess &access : llvm::make_filter_range(accesses, movesAlong))
     if (access.tensor == own.tensor)
       own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
-  // A quotient hides the product in it from the address.
-  const Monomial *mine = route.divided ? layout.leading(candidate.value) : stepOf(own.address, *root);
   std::map<OpId, double> ratios;
-  for (const TensorAccess &access : llvm::make_filter_range(*accesses, movesAlong))
-    if (const Monomial *theirs = stepOf(access.address, *root); theirs != nullptr && mine != nullptr)
-      ratios[access.tensor] = std::max(ratios[access.tensor], ratioOf(thread, access, *theirs, own, *mine));
+  for (const TensorAccess &access : accesses) {
+    double &ratio = ratios[access.tensor];
+    if (const Monomial *theirs = stepOf(access.address, root);
+        movesAlong(access) && theirs != nullptr && step != nullptr)
+      ratio = std::max(ratio, ratioOf(thread, access, *theirs, own, *step));
+    else if (!movesAlong(access) && access.underlying.contains(root))
+      ratio = std::max(ratio, gatheredRatioOf(access, own));
+  }
   ratios[own.tensor] = 1;
   double sum = 0;
   for (const double ratio : llvm::make_second_range(ratios))
     sum += ratio;
   // What the blocks along some axis share, such as weights, is rarely the largest tensor.
-  const bool isShared = llvm::any_of(*accesses, [&](const TensorAccess &other) {
+  const bool isShared = llvm::any_of(accesses, [&](const TensorAccess &other) {
     return sizeBeyond(other.dimensions, own.dimensions, true) > 1;
   });
-  return std::max({sum, isSideTable(own) ? kWorkPerEntry : 1, isShared ? kOuterSize : 1}) *
-         outerSize(thread, candidate, route.address);
+  return std::max({sum, isSideTable(own) ? kWorkPerEntry : 1, isShared ? kOuterSize : 1});
 }
 
-int64_t Footprint::usualFactor(const Candidate &candidate, const Route &route) {
+double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {
+  const TensorAccess &own = accessOn(route);
+  const std::optional<Dimension> root = dimensionOf(flow, candidate.root);
+  if (!root)
+    return 1;
+  // A quotient hides the product in it from the address.
+  double sum = sumAlong(thread, *root, own,
+                        route.divided ? layout.leading(candidate.value) : stepOf(own.address, *root));
+  // An inner offset wraps after the outer ones, so it needs all that they need.
+  const Outside outside = outsideOf(thread, candidate, route.address);
+  for (const OpId index : outside.indices)
+    if (const std::optional<Dimension> outer = dimensionOf(flow, layout.rootOf(index)))
+      sum = std::max(sum, sumAlong(thread, *outer, own, stepOf(own.address, *outer)));
+  return sum * std::pow(kOuterSize, outside.indices.size()) * (outside.isTiled ? kLanes : 1);
+}
+
+bool Footprint::isStridedVector(const Candidate &candidate, const Route &route) {
   const Monomial *own = layout.leading(candidate.value);
-  if (own == nullptr || own->extents.empty() || candidate.factor == kNone ||
-      layout.expand(candidate.factor).empty())
-    return kUsualFactors.front();
-  // A stride argument spans the dimensions whose strides follow it, and the innermost may have none.
-  std::set<int64_t> inner;
-  for (const Monomial &other : layout.expand(route.address))
-    if (const int64_t position = lastArgumentIn(flow.kernel, other);
-        position > lastArgumentIn(flow.kernel, *own) || (other.lane && other.extents.empty()))
-      inner.insert(position);
-  const size_t spanned = std::max(inner.size(), layout.expand(candidate.factor).front().extents.size());
-  return kUsualFactors[std::clamp<size_t>(spanned, 1, kUsualFactors.size()) - 1];
+  if (candidate.kind != Candidate::Kind::Product || own == nullptr || own->extents.size() != 1 ||
+      !flow.has(candidate.index, kLane) || !candidate.plane.empty() || layout.isBound(own->extents.front()))
+    return false;
+  const OpId tensor = accessOn(route).tensor;
+  return llvm::all_of(accesses, [&](const TensorAccess &access) {
+    return access.tensor != tensor || (flow.kernel.ops[access.access].is(model::kScalarAccess) &&
+                                       llvm::all_of(layout.expand(access.address), [&](const Monomial &term) {
+                                         return term.extents == own->extents || (!term.grows() && !term.lane);
+                                       }));
+  });
 }
 
 } // namespace warpcheck::ranges

@@ -18,11 +18,21 @@ public:
 
   /// As a multiple of the bytes that the candidate's own offset spans along `route`. At least 1.
   double multipleFor(Thread &thread, const Candidate &candidate, const Route &route);
-  /// The stride at which the candidate's index is as modest as real shapes have it.
-  int64_t usualFactor(const Candidate &candidate, const Route &route);
+  /// Whether each thread touches one element for each step of the candidate's stride, and never the ones
+  /// between. That is a vector with an increment, which is 1 in nearly every call.
+  bool isStridedVector(const Candidate &candidate, const Route &route);
 
 private:
-  double outerSize(Thread &thread, const Candidate &candidate, OpId address);
+  /// The dimensions of a tensor that lie outside the one that an offset walks.
+  struct Outside {
+    std::set<OpId> indices;
+    bool isTiled = false;
+  };
+
+  const TensorAccess &accessOn(const Route &route);
+  /// The bytes of all tensors for each byte of `own`, which takes `step` along `root`.
+  double sumAlong(Thread &thread, const Dimension &root, TensorAccess own, const Monomial *step);
+  Outside outsideOf(Thread &thread, const Candidate &candidate, OpId address);
   bool isOuter(Thread &thread, const Monomial &other, const Monomial &own) const;
   const Monomial *stepOf(OpId address, const Dimension &root);
 
@@ -30,7 +40,7 @@ private:
 
   const Dataflow &flow;
   Layout &layout;
-  std::optional<std::vector<TensorAccess>> accesses;
+  std::vector<TensorAccess> accesses; ///< found when they are first needed
 };
 
 } // namespace warpcheck::ranges

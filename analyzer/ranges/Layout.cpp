@@ -165,6 +165,15 @@ OpId Layout::rootOf(OpId index) const {
   return index;
 }
 
+int64_t Layout::lastArgumentIn(const Monomial &term) const {
+  int64_t last = -1;
+  for (const OpId extent : term.extents)
+    if (const Op &op = kernel.ops[extent];
+        op.kind == OpKind::Argument && !kernel.parameters[op.immediate].isTile)
+      last = std::max(last, op.immediate);
+  return last;
+}
+
 bool Layout::isBound(OpId extent) {
   if (!bounds) {
     bounds.emplace();

@@ -33,6 +33,8 @@ public:
   const Monomial *leading(OpId value);
   /// The block id, load or loop that makes `index` grow.
   OpId rootOf(OpId index) const;
+  /// The position of the last argument among the extents, or -1.
+  int64_t lastArgumentIn(const Monomial &term) const;
   /// Whether the kernel compares something with this extent or divides by it, so that it is no mere stride.
   bool isBound(OpId extent);
   /// Whether the other addends of `address` show that `term` only moves within a row or an innermost matrix.

@@ -24,13 +24,16 @@ llvm::SmallVector<OpId, 3> inputsOf(const Dataflow &flow, OpId value) {
   return llvm::to_vector<3>(llvm::ArrayRef(op.operands).drop_front(op.kind == OpKind::Select ? 1 : 0));
 }
 
-Dimensions dimensionsOf(const Dataflow &flow, OpId address) {
+Dimensions dimensionsOf(const Dataflow &flow, OpId address, bool throughLoads) {
   Dimensions dimensions;
   llvm::SmallSetVector<OpId, 32> reached;
   reached.insert(address);
   for (size_t next = 0; next < reached.size(); ++next) {
-    if (const std::optional<Dimension> dimension = dimensionOf(flow, reached[next]))
+    if (const std::optional<Dimension> dimension = dimensionOf(flow, reached[next])) {
       dimensions.insert(*dimension);
+      if (throughLoads && dimension->kind == Dimension::Kind::Loaded)
+        reached.insert(flow.kernel.ops[reached[next]].address());
+    }
     reached.insert_range(inputsOf(flow, reached[next]));
   }
   return dimensions;
@@ -78,7 +81,8 @@ std::vector<TensorAccess> findTensorAccesses(const Dataflow &flow) {
         findStart(flow, access);
         if (const std::optional<model::Slot> slot = model::slotOf(kernel, access.tensor))
           access.tensor = fields.try_emplace(*slot, access.tensor).first->second;
-        access.dimensions = dimensionsOf(flow, address);
+        access.dimensions = dimensionsOf(flow, address, false);
+        access.underlying = dimensionsOf(flow, address, true);
       }
     }
   }

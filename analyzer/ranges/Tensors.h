@@ -28,6 +28,7 @@ struct TensorAccess {
   OpId tensor = kNone;     ///< the pointer that the address starts from
   int64_t elementSize = 1; ///< what its growing index counts
   Dimensions dimensions;
+  Dimensions underlying; ///< the same, and what the loaded indices among them move with
 };
 
 std::vector<TensorAccess> findTensorAccesses(const Dataflow &flow);

@@ -1,6 +1,7 @@
 #include "analyzer/ranges/Witness.h"
 
 #include "analyzer/ranges/Ascent.h"
+#include "analyzer/ranges/UsualShape.h"
 #include "analyzer/smt/Variables.h"
 
 namespace warpcheck::ranges {
@@ -19,6 +20,8 @@ constexpr int64_t kSmallestEvidentConstant = 64;
 constexpr int64_t kRounding = 1 << 24;
 
 constexpr int64_t kUsualSpread = 16;
+/// Above any vocabulary or width, and as much as an image of 2048 by 2048.
+constexpr int64_t kLongestRow = 1 << 22;
 
 Term constant(int64_t value) { return Term::constant(value); }
 
@@ -110,10 +113,10 @@ bool narrows(const model::Launch &launch, int64_t parameter) {
 
 } // namespace
 
-WitnessSearch::WitnessSearch(const Dataflow &flow, Footprint &footprint,
+WitnessSearch::WitnessSearch(const Dataflow &flow, Layout &layout, Footprint &footprint,
                              llvm::ArrayRef<model::Launch> launches, const Options &options,
                              model::Recorder &ledger)
-    : flow(flow), footprint(footprint), launches(launches), options(options), ledger(ledger),
+    : flow(flow), layout(layout), footprint(footprint), launches(launches), options(options), ledger(ledger),
       threads(std::max<size_t>(launches.size(), 1)), solver(kSolverEffort * options.budget) {}
 
 Thread &WitnessSearch::threadFor(size_t launch) {
@@ -136,12 +139,17 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
     }
     for (const Route &route :
          thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
-      const Answer answer = findIn({*thread, candidate, route, method}, witness);
-      if (answer == Answer::Sat) {
+      Witness found;
+      const Answer answer = findIn({*thread, candidate, route, method}, found);
+      // Another launch or route may need no unlikely shape.
+      const bool isLikely = found.doubt == Witness::Doubt::None;
+      if (answer == Answer::Sat && (isLikely || overall != Answer::Sat)) {
+        witness = std::move(found);
         witness.launch = launch;
-        return answer;
+        if (isLikely)
+          return answer;
       }
-      if (answer == Answer::Unknown)
+      if (answer != Answer::Unsat && overall != Answer::Sat)
         overall = answer;
     }
   }
@@ -205,7 +213,7 @@ Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int
   const Term value = thread.value(query.candidate.value);
   const auto ascends = [&] {
     return ascend(facts, value, factorOf(thread, flow, query.candidate),
-                  footprint.usualFactor(query.candidate, query.route), least, assignment);
+                  usualFactor(flow, layout, query.candidate, query.route), least, assignment);
   };
   Answer reachable = solver.solve(facts, assignment, smt::Method::Quick);
   if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
@@ -280,7 +288,7 @@ void WitnessSearch::addGoals(Query &query, int64_t limit) const {
 /// The solver's own witness can be two rows of 2^30 elements. It stays if no better one is found quickly.
 void WitnessSearch::makeUsual(Query query, int64_t least, smt::Assignment &assignment) {
   const Term factor = factorOf(query.thread, flow, query.candidate);
-  const int64_t usual = footprint.usualFactor(query.candidate, query.route);
+  const int64_t usual = usualFactor(flow, layout, query.candidate, query.route);
   const smt::Range near{usual / kUsualSpread, usual * kUsualSpread};
   if (factor.isConstant() || near.contains(smt::Evaluator(assignment)(factor)))
     return;
@@ -288,6 +296,35 @@ void WitnessSearch::makeUsual(Query query, int64_t least, smt::Assignment &assig
   query.method = smt::Method::Quick;
   if (smt::Assignment other; solve(query, least, other) == Answer::Sat)
     assignment = std::move(other);
+}
+
+/// Holds the lengths of rows to what models have, and gives whether the offset can then still wrap. A stride
+/// that is no bound, or spans more than a row, can be a whole sample.
+bool WitnessSearch::wrapsWithUsualRows(Query query, int64_t least, smt::Assignment &assignment) {
+  const Candidate &candidate = query.candidate;
+  if (candidate.kind != Candidate::Kind::Product || !candidate.plane.empty())
+    return true;
+  bool isTooLong = false;
+  const auto limit = [&](Term length) {
+    if (smt::variablesOf(length).size() != 1)
+      return;
+    query.goals.push_back(query.thread.terms.le(length, constant(kLongestRow)));
+    isTooLong |= smt::Evaluator(assignment)(length) > kLongestRow;
+  };
+  if (usualFactor(flow, layout, candidate, query.route) <= kLongestRow / kUsualSpread)
+    limit(factorOf(query.thread, flow, candidate));
+  for (const Monomial &term : layout.expand(query.route.address))
+    for (const OpId extent : term.extents)
+      if (layout.isBound(extent))
+        limit(query.thread.value(extent));
+  if (!isTooLong)
+    return true;
+  query.method = smt::Method::Complete;
+  smt::Assignment usual;
+  const Answer answer = solve(query, least, usual);
+  if (answer == Answer::Sat)
+    assignment = std::move(usual);
+  return answer != Answer::Unsat;
 }
 
 Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const {
@@ -349,7 +386,12 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
     return answer;
   if (!fixedFactor && candidate.kind != Candidate::Kind::NarrowedStride)
     makeUsual(query, least, assignment);
+  const bool isUsual = wrapsWithUsualRows(query, least, assignment);
   witness = witnessOf(query, bits, assignment);
+  if (footprint.isStridedVector(candidate, route))
+    witness.doubt = Witness::Doubt::StridedVector;
+  else if (!isUsual)
+    witness.doubt = Witness::Doubt::LongRow;
   return answer;
 }
 

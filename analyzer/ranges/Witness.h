@@ -7,8 +7,16 @@ namespace warpcheck::ranges {
 
 /// A shape under which a candidate wraps.
 struct Witness {
+  /// Why real inputs are unlikely to have it, whatever memory it takes.
+  enum class Doubt : uint8_t {
+    None,
+    StridedVector,
+    LongRow, ///< a row has to be longer than any model's
+  };
+
   const model::Launch *launch = nullptr;
   const Route *route = nullptr;
+  Doubt doubt = Doubt::None;
   unsigned bits = 31;     ///< the value reaches 2^bits
   int64_t factor = 0;     ///< 0 if there is none, or it moves with the index
   int64_t firstIndex = 0; ///< the smallest index that wraps with that factor; with none, one that wraps
@@ -20,8 +28,8 @@ struct Witness {
 /// Asks whether candidates can wrap under the facts of some launch, by ranges first and by the solver then.
 class WitnessSearch {
 public:
-  WitnessSearch(const Dataflow &flow, Footprint &footprint, llvm::ArrayRef<model::Launch> launches,
-                const Options &options, model::Recorder &ledger);
+  WitnessSearch(const Dataflow &flow, Layout &layout, Footprint &footprint,
+                llvm::ArrayRef<model::Launch> launches, const Options &options, model::Recorder &ledger);
 
   /// Sets `witness` on Sat. Unknown means that the solver could not decide, or that the budget is spent.
   smt::Answer find(const Candidate &candidate, smt::Method method, Witness &witness);
@@ -42,6 +50,7 @@ private:
   smt::Answer findIn(Query query, Witness &witness);
   void addGuards(Query &query) const;
   void makeUsual(Query query, int64_t least, smt::Assignment &assignment);
+  bool wrapsWithUsualRows(Query query, int64_t least, smt::Assignment &assignment);
   void addGoals(Query &query, int64_t limit) const;
   Witness witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const;
   bool isEvident(const Query &query) const;
@@ -51,6 +60,7 @@ private:
   smt::Answer solve(const Query &query, int64_t least, smt::Assignment &assignment);
 
   const Dataflow &flow;
+  Layout &layout;
   Footprint &footprint;
   llvm::ArrayRef<model::Launch> launches;
   const Options &options;

@@ -28,7 +28,7 @@ constexpr double kGiB = 0x1p30;
 constexpr double kDeviceBytes = 128 * kGiB; // between an H100 and an H200
 constexpr unsigned kHighestRank = 79;       // a synchronization fault needs no large input, and has 80
 constexpr double kRankPerDoubling = 7;
-constexpr unsigned kRankOfOtherCalls = 20;
+constexpr unsigned kRankOfUnlikelyShapes = 20;
 constexpr size_t kMostSizes = 5;
 
 /// 79 up to 2 GiB, 37 at a device's size, and at least 1.
@@ -83,9 +83,16 @@ report::Product Reporter::describe(const Candidate &candidate, const Witness &wi
     product.level = report::Level::Note;
     product.notes.back().message += ", more than a device holds";
   }
+  if (witness.doubt != Witness::Doubt::None) {
+    product.level = report::Level::Note;
+    product.rank = std::min(product.rank, kRankOfUnlikelyShapes);
+    product.notes.push_back({product.location, witness.doubt == Witness::Doubt::StridedVector
+                                                   ? "this is a vector, whose stride is 1 in most calls"
+                                                   : "it takes a row of more than 2^22 elements"});
+  }
   if (launch != nullptr && launch->isHypothetical) {
     product.level = report::Level::Note;
-    product.rank = std::min(product.rank, kRankOfOtherCalls);
+    product.rank = std::min(product.rank, kRankOfUnlikelyShapes);
     product.notes.push_back(
         {launched, "other arguments allow that here; the calls in this program do not lead to it"});
   } else if (launch != nullptr && !isOnHost) {

@@ -133,6 +133,42 @@ TEST(StrideOverflow, WhatNeedsMoreThanADeviceIsANote) {
   }
 }
 
+TEST(StrideOverflow, RowsThatAreGatheredWrapBeforeTheirSum) {
+  const auto findings = findingsIn(R"(
+    __global__ void pool(float *sums, const float *cache, const int *slots, const int *lengths, int most, int dim) {
+      const int sequence = blockIdx.x;
+      float sum = 0;
+      for (int token = 0; token < lengths[sequence]; ++token)
+        sum += cache[slots[long(sequence) * most + token] * dim + int(threadIdx.x)];
+      sums[sequence * dim + int(threadIdx.x)] = sum;
+    })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].location.line, 6U);
+}
+
+TEST(StrideOverflow, WhatNeedsAnUnlikelyShapeIsANote) {
+  const auto findings = findingsIn(R"(
+    __global__ void scale(float *x, int n, int increment) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) x[i * increment] *= 2;
+    }
+    __global__ void few_rows(float *x, int cols) {
+      for (int col = threadIdx.x; col < cols; col += 32) x[int(blockIdx.x) * cols + col] = 0;
+    }
+    void clear(float *x, int cols) { few_rows<<<16, 32>>>(x, cols); })");
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_THAT(findings, testing::Each(testing::Field(&report::Finding::level, report::Level::Note)));
+  EXPECT_THAT(findings[0].notes[1].message, HasSubstr("a vector, whose stride is 1 in most calls"));
+  EXPECT_THAT(findings[1].notes[1].message, HasSubstr("a row of more than 2^22 elements"));
+}
+
+TEST(StrideOverflow, TakesARowOfHeadsForARow) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, int token, int head) { x[int(blockIdx.x) * token + int(blockIdx.y) * head + int(threadIdx.x)] = 0; })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].notes[0].message, HasSubstr("= 131072 when token = 16384"));
+}
+
 TEST(StrideOverflow, WhatAProgramNeverLaunchesIsANote) {
   const auto findings = findingsIn(std::string(kRows) + R"(
     void clear(short *x, int rows, int stride) { k<<<rows, 32>>>(x, stride); }

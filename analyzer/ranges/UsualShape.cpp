@@ -1,0 +1,57 @@
+#include "analyzer/ranges/UsualShape.h"
+
+#include <map>
+
+namespace warpcheck::ranges {
+namespace {
+
+constexpr int64_t kRow = 1 << 14; // also as heads times their width
+constexpr int64_t kMatrix = 1 << 22;
+constexpr int64_t kSample = 1 << 26;
+
+/// What moves an address along one stride.
+struct Axis {
+  bool grows = false;
+  bool hasLanes = false;
+  bool loops = false;
+
+  /// What takes several tiles or a loop is long. What one block holds whole, or takes one entry of, may be as
+  /// short as a head.
+  bool isLong() const { return loops || (grows && hasLanes); }
+};
+
+/// By their extents. A stride argument spans the strides that follow it, and a product those of its factors.
+std::map<llvm::SmallVector<OpId, 3>, Axis> axesInside(const Dataflow &flow, Layout &layout,
+                                                      const Monomial &own, OpId address) {
+  std::map<llvm::SmallVector<OpId, 3>, Axis> axes;
+  for (const Monomial &other : layout.expand(address)) {
+    const bool isInside =
+        std::ranges::includes(own.extents, other.extents) ||
+        (other.extents.size() == 1 && layout.lastArgumentIn(other) > layout.lastArgumentIn(own));
+    if (!isInside || other.extents == own.extents || (!other.grows() && !other.lane))
+      continue;
+    Axis &axis = axes[other.extents];
+    axis.grows |= other.grows();
+    axis.hasLanes |= other.lane;
+    axis.loops |= other.grows() && flow.isLoopVariable(other.index);
+  }
+  return axes;
+}
+
+} // namespace
+
+int64_t usualFactor(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
+  const Monomial *own = layout.leading(candidate.value);
+  // An index that is loaded, or taken in tiles, counts rows or tokens.
+  if (own == nullptr || own->extents.empty() || candidate.factor == kNone || candidate.index == kNone ||
+      layout.expand(candidate.factor).empty() || flow.has(candidate.index, kLane | kLoadedIndex))
+    return kRow;
+  const auto axes = axesInside(flow, layout, *own, route.address);
+  const size_t spanned = std::max(axes.size(), layout.expand(candidate.factor).front().extents.size());
+  const bool hasLongAxis = llvm::any_of(axes, [](const auto &axis) { return axis.second.isLong(); });
+  if (spanned < 2 || (spanned == 2 && !hasLongAxis))
+    return kRow;
+  return spanned > 2 && hasLongAxis ? kSample : kMatrix;
+}
+
+} // namespace warpcheck::ranges
