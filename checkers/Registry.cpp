@@ -1,7 +1,9 @@
 #include "checkers/Registry.h"
+#include "checkers/UninitializedShared.h"
 
 #include "analyzer/model/Reasons.h"
 #include "checkers/DependentLaunch.h"
+#include "checkers/GlobalRace.h"
 #include "checkers/Premises.h"
 #include "checkers/StrideOverflow.h"
 #include "checkers/Synchronization.h"
@@ -42,6 +44,10 @@ constexpr std::array kEntries{
           "Another block can see a flag before the data that it announces"},
     Entry{"dependent-launch", checkDependentLaunch,
           "A kernel that may overlap the one before it touches that one's data before waiting"},
+    Entry{"global-race", checkGlobalRace,
+          "Two threads touch the same global memory with nothing to order them"},
+    Entry{"uninitialized-shared", checkUninitializedShared,
+          "A value of shared memory that no thread wrote reaches global memory, an address or a branch"},
 };
 
 std::string_view pageOf(std::string_view id) {

@@ -1,4 +1,5 @@
 #include "checkers/TornPublication.h"
+#include "analyzer/pairs/Locality.h"
 
 #include "analyzer/model/Reasons.h"
 #include "analyzer/model/Source.h"
@@ -19,12 +20,15 @@ constexpr Shape kAssumedShape{64, 1, 1};
 
 Setting settingOf(const KernelInput &input) {
   Setting setting{kAssumedShape, false, std::max(1U, input.options.publicationUnit)};
+  setting.staysInBlock = [&input](OpId write, OpId read) {
+    return pairs::meetOnlyInOneBlock(input.kernel, input.launches, input.options, write, read);
+  };
   const auto consider = [&](Shape shape) {
     const auto threads = [](Shape of) { return uint64_t{of[0]} * of[1] * of[2]; };
     if (llvm::all_of(shape, [](uint32_t extent) { return extent >= 1 && extent <= model::kMostThreads; }) &&
         threads(shape) <= model::kMostThreads &&
         (!setting.shapeIsKnown || threads(shape) > threads(setting.shape)))
-      setting = {shape, true, setting.unit};
+      std::tie(setting.shape, setting.shapeIsKnown) = std::pair(shape, true);
   };
   if (const llvm::ArrayRef<Shape> given = input.options.shapesGivenFor(input.kernel.name); !given.empty())
     llvm::for_each(given, consider);
@@ -85,7 +89,9 @@ private:
 
   void noteReader() {
     note(defect.flagRead, "another block can see the flag here");
-    note(defect.payloadRead, "and then read the old payload here");
+    note(defect.payloadRead, defect.payloadRead == defect.payloadWrite
+                                 ? "and then have its own write here undone by that one"
+                                 : "and then read the old payload here");
   }
 
   void wordOrdering() {
@@ -153,7 +159,10 @@ private:
       warn(defect.flagRead->id, flag + " is read with no acquire before " + payload + " is read");
       note(defect.payloadWrite, written);
       note(defect.flagWrite, "and sets the flag here");
-      note(defect.payloadRead, "another block can see the flag and still read the old payload here");
+      note(defect.payloadRead,
+           defect.payloadRead == defect.payloadWrite
+               ? "another block can see the flag and still write here before that write lands"
+               : "another block can see the flag and still read the old payload here");
       advise("call '__threadfence()' after reading the flag, or read it with acquire order");
       break;
     }

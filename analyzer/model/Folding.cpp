@@ -106,4 +106,19 @@ std::optional<int64_t> foldFloat(const Op &op, unsigned from, int64_t a, int64_t
   }
 }
 
+unsigned sourceLane(ShuffleMode mode, unsigned lane, int64_t operand, int64_t control) {
+  const auto self = static_cast<int>(lane);
+  const auto b = static_cast<int>(operand & 31);
+  const auto segment = static_cast<int>((control >> 8) & 31);
+  const int limit = (self & segment) | (static_cast<int>(control & 31) & ~segment);
+  switch (mode) {
+  case ShuffleMode::Up: return self - b >= limit ? self - b : self;
+  case ShuffleMode::Down: return self + b <= limit ? self + b : self;
+  case ShuffleMode::Butterfly: return (self ^ b) <= limit ? self ^ b : self;
+  case ShuffleMode::Index: break;
+  }
+  const int chosen = (self & segment) | (b & ~segment);
+  return chosen <= limit ? chosen : self;
+}
+
 } // namespace warpcheck::model

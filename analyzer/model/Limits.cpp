@@ -68,6 +68,17 @@ const Limit kCandidates{Undecided, 2048, "Different conditions under which two o
 const Limit kSliceWidenings{
     Approximated, 4, "Times that a kernel is run again with more of its stored values computed", "race"};
 const Limit kRoutes{OffsetsSampled, 4, "Different ways from one product to a global access"};
+const Limit kSampledLaunches{
+    LaunchesSampled, 4,
+    "Launches of one instantiation that are searched for global races and unwritten reads"};
+const Limit kGlobalPairsOfLines{GlobalPairsSampled, 4,
+                                "Pairs of global accesses that come of the same two places in the source"};
+const Limit kGlobalPairWork{GlobalPairsSampled, 1'000'000,
+                            "The solver's work on global races in one instantiation, about a tenth of a "
+                            "second. `--budget` scales it."};
+const Limit kTaintSteps{WritesUnfollowed, 3'000'000,
+                        "Operations of single threads in the search for unwritten reads, in one "
+                        "instantiation. `--budget` scales it."};
 
 llvm::ArrayRef<const Limit *> all() {
   static constexpr std::array kAll{&kSteps,
@@ -98,7 +109,11 @@ llvm::ArrayRef<const Limit *> all() {
                                    &kBoundsQueries,
                                    &kCandidates,
                                    &kSliceWidenings,
-                                   &kRoutes};
+                                   &kRoutes,
+                                   &kSampledLaunches,
+                                   &kGlobalPairsOfLines,
+                                   &kGlobalPairWork,
+                                   &kTaintSteps};
   return kAll;
 }
 

@@ -56,6 +56,10 @@ extern const Limit kBoundsQueries;
 extern const Limit kCandidates;
 extern const Limit kSliceWidenings;
 extern const Limit kRoutes;
+extern const Limit kSampledLaunches;
+extern const Limit kGlobalPairsOfLines;
+extern const Limit kGlobalPairWork;
+extern const Limit kTaintSteps;
 
 llvm::ArrayRef<const Limit *> all();
 

@@ -34,7 +34,7 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "Sizes in a shared address leave each access aligned as its type demands. Rows that are read as vectors "
      "hold whole vectors, unless the kernel has a path for other lengths."},
     {SeparateBuffers, "separate-buffers", Weight::Assumption, "pointer arguments do not overlap",
-     "Nor are they null, unless the kernel tests for it."},
+     "Unless a launch passes one twice. Nor are they null, unless the kernel tests for it."},
     {NoWrap, "no-wrap", Weight::Assumption, "shared indices do not wrap",
      "[`stride-overflow`](checks/stride-overflow.md) checks offsets into global memory."},
     {SteadyGlobal, "steady-global", Weight::Assumption, "global memory is steady between barriers",
@@ -50,7 +50,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {OwnRow, "own-row", Weight::Assumption, "a loaded index stays within its thread's row",
      "As the label does in `counts[threadIdx.x * labels + label]`."},
     {DistinctIndices, "distinct-indices", Weight::Assumption, "loaded indices differ where they have to",
-     "A race that needs two of them to be equal, as no permutation has them, is a note."},
+     "A shared race that needs two of them to be equal, as no permutation has them, is a note. A global one "
+     "is not reported."},
     {TrapsAvoided, "traps-avoided", Weight::Assumption, "assertions hold",
      "Traps are not reached. An instantiation that only traps is passed over."},
     {ExactDivision, "exact-division", Weight::Assumption, "a multiplier and a shift stand for a division",
@@ -74,6 +75,9 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {UnknownPredecessor, "unknown-predecessor", Weight::Assumption,
      "the kernel before it leaves alone what it touches before its wait",
      "That kernel is out of sight; see [`dependent-launch`](checks/dependent-launch.md)."},
+    {HandedOver, "handed-over", Weight::Assumption, "a flag, a lock or a grid barrier orders global accesses",
+     "One of them follows a wait. [`torn-publication`](checks/torn-publication.md) checks the protocols that "
+     "it knows."},
     {ChecksOff, "checks-off", Weight::Bound, "not looked for: {0}", "The settings turn these rules off."},
     {InstantiationsSampled, "instantiations-sampled", Weight::Bound, "{0} instantiations",
      "The others have no barrier, use of shared memory or block shape that these lack. Each combination of "
@@ -96,6 +100,24 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "loop variable with no fixed step."},
     {TensorSize, "tensor-size", Weight::Bound, "tensors within max-tensor-bytes",
      "An offset would wrap only in a larger one."},
+    {SizesSampled, "sizes-sampled", Weight::Bound, "global accesses compared under sample sizes",
+     "A race that some choice of sizes or strides avoids is not reported; see "
+     "[`global-race`](checks/global-race.md)."},
+    {GlobalUnfollowed, "global-unfollowed", Weight::Bound,
+     "a global access is compared with others in part or not at all",
+     "It is asynchronous, or its address or guard comes from another thread, from a float, or from a loop "
+     "variable with no fixed step."},
+    {GlobalPairsSampled, "global-pairs-sampled", Weight::Bound, "some pairs of global accesses",
+     "Each pair of source lines has its turn before any has another."},
+    {LaunchesSampled, "launches-sampled", Weight::Bound,
+     "some launches are searched for global races and unwritten reads",
+     "The others are still run for the other rules."},
+    {WritesSampled, "writes-sampled", Weight::Bound, "unwritten shared memory sought under sample inputs",
+     "See [`uninitialized-shared`](checks/uninitialized-shared.md)."},
+    {WritesUnfollowed, "writes-unfollowed", Weight::Bound,
+     "shared memory is taken to be written from here on",
+     "Data decides what is written, or the operation is one that the search for unwritten reads does not "
+     "follow."},
     {StoppedAtFinding, "stopped-at-finding", Weight::Bound,
      "some accesses near the {0} finding are not judged",
      "A broken barrier or protocol would explain any race among them."},

@@ -37,6 +37,7 @@ enum class Reason : uint8_t {
   BytesUncounted,
   GivenDescriptor,
   UnknownPredecessor,
+  HandedOver,
   // Bounds
   ChecksOff,
   InstantiationsSampled,
@@ -49,6 +50,12 @@ enum class Reason : uint8_t {
   ValuesSampled,
   OffsetsSampled,
   TensorSize,
+  SizesSampled,
+  GlobalUnfollowed,
+  GlobalPairsSampled,
+  LaunchesSampled,
+  WritesSampled,
+  WritesUnfollowed,
   StoppedAtFinding,
   // Gaps
   DoesNotCompile,

@@ -37,6 +37,8 @@ struct Setting {
   Shape shape;
   bool shapeIsKnown;
   unsigned unit; ///< in bytes
+  /// Whether a write and a read are known to meet only in threads of one block.
+  std::function<bool(model::OpId write, model::OpId read)> staysInBlock;
 };
 
 /// For a payload that lies apart from its flag.

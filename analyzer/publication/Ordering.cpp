@@ -1,5 +1,7 @@
 #include "analyzer/publication/Defect.h"
 
+#include "analyzer/model/Operands.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warpcheck::publication {
@@ -46,8 +48,15 @@ public:
     const bool isTicket = flag.kind == Observation::Kind::Ticket;
     for (const Access &write : traffic.writes)
       if (isTicket ? write.id == flag.access->id
-                   : !traffic.polled.contains(write.id) && mayOverlap(write.region, flag.access->region))
+                   : !traffic.polled.contains(write.id) && write.id != flag.access->id &&
+                         mayOverlap(write.region, flag.access->region))
         flagWrites.push_back(&write);
+    // Where one write lies at the flag's own offset of an allocation, those at other offsets are payload.
+    const auto isFar = [&](const Access *write) {
+      return traffic.addresses.areFarApart(write->region.address, flag.access->region.address);
+    };
+    if (!llvm::all_of(flagWrites, isFar))
+      std::erase_if(flagWrites, [&](const Access *write) { return isFar(write) && !op(write).isStrong(); });
   }
 
   std::optional<Defect> run() {
@@ -64,7 +73,7 @@ public:
         mildest = mildest ? mildest : defect;
       }
     }
-    return mildest;
+    return mildest ? mildest : checkStoresUnderLock();
   }
 
 private:
@@ -81,13 +90,40 @@ private:
            });
   }
 
+  /// The next holder's stores have to come after these, even if nobody reads them under the lock.
+  std::optional<Defect> checkStoresUnderLock() {
+    for (const Access &write : traffic.writes)
+      if (isLock() && op(&write).kind == OpKind::Store && !llvm::is_contained(flagWrites, &write) &&
+          followsFlag(write) && !isOwn(write, write) && announcer(write, write) != nullptr)
+        if (std::optional<Defect> defect = check({Kind::NoRelease, flag.access, &write, nullptr, &write}))
+          return defect;
+    return std::nullopt;
+  }
+
   bool isPayloadRead(const Access &read) const {
     if (op(&read).kind == OpKind::Atomic || read.first == flag.access->first ||
         traffic.polled.contains(read.first))
       return false;
+    // What leads a thread to its flag, as a key does to its slot, is read before it and is no payload.
+    return followsFlag(read) && !leadsToFlag(read);
+  }
+
+  bool leadsToFlag(const Access &read) const {
+    llvm::DenseSet<OpId> tested;
+    for (BlockId at = op(flag.access).block; at != 0; at = kernel.blocks[at].dominator)
+      if (const OpId condition = kernel.blocks[kernel.blocks[at].dominator].condition;
+          condition != kNone && kernel.blocks[at].predecessors.size() == 1)
+        walkOperands(kernel, condition, [&](OpId id) { return tested.insert(id).second; });
+    return llvm::any_of(traffic.reads, [&](const Access &other) {
+      return tested.contains(other.id) && op(&other).isStrong() && mayOverlap(other.region, read.region);
+    });
+  }
+
+  bool followsFlag(const Access &access) const {
     if (flag.kind == Observation::Kind::Poll)
-      return order.precedes(flag.access->id, read.id) || kernel.loops[flag.loop].contains(op(&read).block);
-    return llvm::any_of(order.guardsOf(op(&read).block), [&](const Guard &guard) {
+      return order.precedes(flag.access->id, access.id) ||
+             kernel.loops[flag.loop].contains(op(&access).block);
+    return llvm::any_of(order.guardsOf(op(&access).block), [&](const Guard &guard) {
       return llvm::is_contained(flag.conditions, guard.condition);
     });
   }
@@ -135,7 +171,7 @@ private:
     const OpId release = findRelease(traffic, defect.payloadWrite->id, defect.flagWrite->id);
     const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
     // A single test is a flag only if one side treats it as one.
-    if (flag.kind == Observation::Kind::Test && acquire == kNone &&
+    if (flag.kind == Observation::Kind::Test && !isLock() && acquire == kNone &&
         (release == kNone || op(defect.payloadRead).isStrong()))
       return std::nullopt;
     const auto as = [&](Kind kind, OpId culprit = kNone) {
@@ -216,7 +252,7 @@ private:
       return false;
     if (ordering.scope == Scope::Cluster && usesClusters())
       return false;
-    return !isOwn(flagWrite, *flag.access);
+    return !isOwn(flagWrite, *flag.access) && !setting.staysInBlock(flagWrite.id, flag.access->id);
   }
 
   bool usesClusters() const {

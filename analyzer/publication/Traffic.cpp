@@ -187,9 +187,27 @@ bool Traffic::countsArrivals(OpId comparison, const Op &counter) const {
   });
 }
 
+/// Whether it swaps one constant in, and a later write to the same place puts another there.
+bool Traffic::triesLock(const Access &read) const {
+  const Op &op = kernel.ops[read.id];
+  const auto constantOf = [&](const Op &write) {
+    const bool swaps = write.kind == OpKind::Store || write.as<AtomicOp>() == AtomicOp::CompareSwap ||
+                       write.as<AtomicOp>() == AtomicOp::Exchange;
+    return write.is(kScalarAccess) && swaps && write.has(Role::Value) &&
+                   kernel.ops[write.value()].kind == OpKind::Constant
+               ? std::optional(kernel.ops[write.value()].immediate)
+               : std::nullopt;
+  };
+  return constantOf(op) && llvm::any_of(writes, [&](const Access &write) {
+           const std::optional<int64_t> restored = constantOf(kernel.ops[write.id]);
+           return write.region.address == read.region.address && order.precedes(read.id, write.id) &&
+                  restored && restored != constantOf(op);
+         });
+}
+
 void Traffic::findTest(const Access &read) {
   const Op &op = kernel.ops[read.id];
-  const bool isCounter = op.kind == OpKind::Atomic;
+  const bool isCounter = op.kind == OpKind::Atomic && !triesLock(read);
   if (isCounter) {
     const auto kind = op.as<AtomicOp>();
     const bool byOne = (kind == AtomicOp::Add || kind == AtomicOp::Sub) &&
@@ -197,7 +215,7 @@ void Traffic::findTest(const Access &read) {
                        llvm::is_contained({1, -1}, kernel.ops[op.value()].immediate);
     if (!byOne && kind != AtomicOp::Increment && kind != AtomicOp::Decrement)
       return;
-  } else if (op.kind != OpKind::Load || op.has(kFloat)) {
+  } else if (op.has(kFloat)) {
     return;
   }
   const std::vector<bool> depends = dependents(read.id);

@@ -52,6 +52,7 @@ private:
   void findTest(const Access &read);
 
   bool canPoll(const model::Op &op, const model::Loop &loop) const;
+  bool triesLock(const Access &read) const;
   bool waitsForRoom(const model::Loop &loop) const;
   bool countsArrivals(model::OpId comparison, const model::Op &counter) const;
   std::vector<bool> dependents(model::OpId source) const;

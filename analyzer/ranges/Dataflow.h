@@ -33,6 +33,7 @@ public:
   explicit Dataflow(const model::Kernel &kernel);
 
   const model::Kernel &kernel;
+  const model::PointsTo pointsTo;
 
   bool has(OpId value, unsigned sources) const { return (origins[value] & sources) != 0; }
   llvm::ArrayRef<OpId> users(OpId value) const { return uses[value]; }
@@ -64,7 +65,6 @@ private:
   unsigned transferLoad(OpId load) const;
   bool endsAtRunTime(const model::Loop &loop) const;
 
-  model::PointsTo pointsTo;
   std::vector<llvm::SmallVector<OpId, 2>> uses;
   std::vector<uint16_t> origins;
   std::vector<bool> runTimeLoops;

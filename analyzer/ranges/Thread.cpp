@@ -3,6 +3,7 @@
 #include "analyzer/ranges/Thread.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/ranges/Products.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -19,6 +20,7 @@ namespace {
 
 constexpr unsigned kMaxDepth = 400;
 constexpr unsigned kWidestData = 48;
+constexpr int64_t kMostDoublings = 30;
 
 Term constant(int64_t value) { return Term::constant(value); }
 
@@ -51,10 +53,92 @@ Term Thread::below(llvm::StringRef name, Term limit, unsigned traits) {
   return symbol;
 }
 
+Term Thread::flatThreadId() {
+  return terms.add(threadIndex[0],
+                   terms.mul(block[0], terms.add(threadIndex[1], terms.mul(block[1], threadIndex[2]))));
+}
+
+/// What is computed from data is other data, and from inputs another input. A comparison keeps its two sides.
+Term Thread::computeUninterpreted(OpId id) {
+  const Op &op = kernel.ops[id];
+  unsigned traits = 0;
+  for (const OpId operand : op.operands)
+    if (const Term term = value(operand); !term.isConstant())
+      traits |= term.base->traits;
+  if ((traits & smt::kApproximate) != 0 || ((traits & smt::kData) == 0 && flow.has(id, kGrowing | kLane)))
+    return unknown(op.width);
+  if (op.kind != OpKind::Float || op.width != 1 || op.as<model::FloatOp>() == model::FloatOp::Unordered)
+    return terms.symbol("", nonNegative(op.width), (traits & smt::kData) != 0 ? smt::kData : smt::kArgument);
+  const bool isEquality = op.as<model::FloatOp>() == model::FloatOp::Equal;
+  const auto side = [&](OpId operand) {
+    // The bits of a constant are not ordered as its value is.
+    return value(operand).isConstant() ? constant(1) : value(operand);
+  };
+  const Term left = side(op.left());
+  return isEquality ? terms.eq(left, side(op.right())) : terms.lt(left, side(op.right()));
+}
+
+/// Where the very value differs from what would do for its magnitude.
+std::optional<Term> Thread::computeOwnValue(OpId id) {
+  const Op &op = kernel.ops[id];
+  switch (op.kind) {
+  case OpKind::Constant: return constant(op.immediate);
+  case OpKind::Popcount:
+  case OpKind::LeadingZeros: return computeArithmetic(op);
+  case OpKind::Special:
+    if (op.isSpecial(Special::Lane))
+      return terms.floorMod(flatThreadId(), constant(model::kWarpSize));
+    if (op.isSpecial(Special::Warp) || (op.isSpecial(Special::ClusterX) && !kernel.clusterShape))
+      return unknown(op.width);
+    return std::nullopt;
+  case OpKind::Load:
+    return op.isStrong() || flow.storeFeeding(id) != kNone ? unknown(op.width) : computeLoad(id);
+  case OpKind::Float:
+  case OpKind::Opaque: return computeUninterpreted(id);
+  case OpKind::Argument: return std::nullopt;
+  case OpKind::Atomic:
+  case OpKind::Shuffle: return unknown(op.width);
+  default:
+    if (flow.isSearch(id) || (op.has(model::kFloat) && flow.isLoopVariable(id)) ||
+        (op.kind == OpKind::Phi && llvm::any_of(op.operands, [&](OpId operand) {
+           return kernel.ops[operand].kind == OpKind::Undefined;
+         })))
+      return unknown(op.width);
+    return op.has(model::kFloat) ? computeUninterpreted(id) : computeGeometric(id);
+  }
+}
+
+/// A loop variable that is doubled or halved in each iteration.
+std::optional<Term> Thread::computeGeometric(OpId phi) {
+  const Op &op = kernel.ops[phi];
+  if (!flow.isLoopVariable(phi) || op.operands.size() != 2)
+    return std::nullopt;
+  const model::Block &header = kernel.blocks[op.block];
+  const unsigned back = header.predecessors[0] >= op.block ? 0 : 1;
+  const Op &update = kernel.ops[op.operands[back]];
+  const bool doubles = update.kind == OpKind::Mul || update.kind == OpKind::Shl;
+  const bool halves = update.kind == OpKind::SDiv || update.kind == OpKind::UDiv || update.is(model::kShifts);
+  if ((!doubles && !halves) || update.left() != phi ||
+      constantOf(kernel, update.right()) != (update.is(model::kShifts) ? 1 : 2))
+    return std::nullopt;
+  const Term iteration = counter(header.loop);
+  facts.push_back(terms.le(iteration, constant(kMostDoublings)));
+  const Term power = terms.bitFunction(smt::Kind::Pow2, terms.min(iteration, constant(kMostDoublings)), 0);
+  const Term start = value(op.operands[1 - back]);
+  // A quotient of powers would be beyond the solver.
+  if (!doubles && start.offset == 0 && start.base != nullptr && start.base->kind == smt::Kind::Pow2) {
+    const Term left = terms.sub(start.base->operands[0], iteration);
+    return terms.ite(terms.lt(left, {}), {}, terms.bitFunction(smt::Kind::Pow2, terms.max(left, {}), 0));
+  }
+  return doubles ? terms.mul(start, power) : terms.floorDiv(start, power);
+}
+
 Term Thread::compute(OpId id) {
   const Op &op = kernel.ops[id];
+  if (const std::optional<Term> own = fidelity == Fidelity::Value ? computeOwnValue(id) : std::nullopt)
+    return *own;
   if (op.has(model::kFloat))
-    return terms.symbol("", nonNegative(op.width), smt::kData);
+    return terms.symbol("", nonNegative(op.width), op.kind == OpKind::Argument ? smt::kArgument : smt::kData);
   switch (op.kind) {
   case OpKind::Constant: return constant(op.immediate);
   case OpKind::Argument: {
@@ -218,7 +302,9 @@ Term Thread::computeLoad(OpId id) {
     return computeConstantLoad(id);
   if (!flow.readsGlobal(id))
     return unknown(op.width);
-  const Range range = nonNegative(op.width);
+  // A size or an index is not negative, but a thread's own element can be.
+  const bool isElement = fidelity == Fidelity::Value && op.width == 32 && flow.has(op.address(), kLane);
+  const Range range = isElement ? Range::ofSigned(op.width) : nonNegative(op.width);
   return op.kind == OpKind::Atomic ? terms.symbol("", range, smt::kData)
                                    : terms.opaque(-op.width, address, range, smt::kData);
 }

@@ -16,8 +16,15 @@ using smt::Term;
 /// wraps. A symbol has smt::kApproximate only if it stands for something in the kernel that is not followed.
 class Thread {
 public:
+  /// What a term has to get right.
+  enum class Fidelity : uint8_t {
+    Magnitude, ///< how large a value can be in some thread
+    Value,     ///< the very value in this thread, so all that other threads have a hand in is approximate
+  };
+
   /// With no launch, the grid and the arguments are free.
-  Thread(const Dataflow &flow, const model::Launch *launch, const Options &options);
+  Thread(const Dataflow &flow, const model::Launch *launch, const Options &options,
+         Fidelity fidelity = Fidelity::Magnitude);
 
   smt::Terms terms;
 
@@ -34,11 +41,27 @@ public:
   /// Conditions under which nothing in `term` is approximate.
   std::vector<Term> exactness(Term term);
 
+  /// Whether those conditions are more than a guess at what is not followed.
+  bool canBeExact(Term term) const;
+  /// The number of the iteration that `loop` is in, or was left in.
+  Term counter(uint32_t loop);
+  /// The condition for reaching a block, once its immediate dominator has run.
+  Term local(BlockId id);
+
+  /// What the launch, the options and the operations computed so far take for granted.
+  llvm::ArrayRef<Term> givenFacts() const { return facts; }
+  Term blockSize(unsigned axis) const { return block[axis]; }
+  Term blockId(unsigned axis) const { return blockIndex[axis]; }
+  Term threadId(unsigned axis) const { return threadIndex[axis]; }
+  /// The place in the block, counted as warps are made up.
+  Term flatThreadId();
   Term gridSize(unsigned axis) const { return grid[axis]; }
-  Term threadsInX() const { return block[0]; }
+
   /// Whether `term` rests on a 64-bit input, or on nothing but inputs.
   bool restsOnWideInput(Term term) const;
   bool restsOnInputsAlone(Term term) const;
+  /// Those that the launch gives, and those that have been read.
+  std::vector<Term> argumentValues() const;
   /// Lets an argument be larger than its type holds.
   void allowNarrowing(uint32_t parameter);
 
@@ -49,6 +72,9 @@ private:
   Term argument(uint32_t parameter, uint64_t offset, unsigned width, bool isUnsigned, bool isPointer,
                 llvm::StringRef name);
   Term compute(OpId id);
+  std::optional<Term> computeOwnValue(OpId id);
+  Term computeUninterpreted(OpId id);
+  std::optional<Term> computeGeometric(OpId phi);
   Term computeArithmetic(const model::Op &op);
   Term computeSpecial(const model::Op &op);
   Term computePhi(OpId id);
@@ -59,14 +85,13 @@ private:
   Term upTo(unsigned width, Term limit);
 
   Term below(llvm::StringRef name, Term limit, unsigned traits = 0);
-  Term counter(uint32_t loop);
   Term edge(BlockId from, BlockId to);
-  Term local(BlockId id);
   Term pathFrom(BlockId dominator, BlockId from, BlockId to);
   void addLoopFacts();
 
   const Dataflow &flow;
   const model::Kernel &kernel;
+  Fidelity fidelity;
   std::array<Term, 3> grid;
   std::array<Term, 3> block;
   std::array<Term, 3> blockIndex;

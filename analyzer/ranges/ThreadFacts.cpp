@@ -5,9 +5,10 @@
 #include "analyzer/model/LaunchFacts.h"
 #include "analyzer/model/Operands.h"
 #include "analyzer/ranges/Thread.h"
+#include "analyzer/smt/Variables.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/SetVector.h>
+
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::ranges {
@@ -39,24 +40,10 @@ llvm::SmallVector<const Node *, 8> variablesOf(Term term, size_t limit) {
   return variables;
 }
 
-/// The variables that make up the size of `term`, which those that only choose between values do not.
-void addMagnitudes(Term term, llvm::DenseSet<const Node *> &variables) {
-  llvm::SmallSetVector<const Node *, 16> nodes;
-  nodes.insert(term.base);
-  for (size_t next = 0; next < nodes.size(); ++next) {
-    const Node &node = *nodes[next];
-    if (node.isVariable())
-      variables.insert(&node);
-    for (const Term operand : node.operands.drop_front(node.kind == Kind::Ite ? 1 : 0))
-      if (!operand.isConstant())
-        nodes.insert(operand.base);
-  }
-}
-
 } // namespace
 
-Thread::Thread(const Dataflow &flow, const model::Launch *launch, const Options &options)
-    : flow(flow), kernel(flow.kernel) {
+Thread::Thread(const Dataflow &flow, const model::Launch *launch, const Options &options, Fidelity fidelity)
+    : flow(flow), kernel(flow.kernel), fidelity(fidelity) {
   if (launch != nullptr) {
     importLaunch(*launch);
   } else {
@@ -96,7 +83,7 @@ void Thread::importLaunch(const model::Launch &launch) {
       facts.push_back(terms.le(value, Term::constant(kMaxTile)));
     else if (given.width == 64 && parameter.width != 32 && !value.isConstant() &&
              value.range().hi > Range::ofUnsigned(33).hi)
-      addMagnitudes(value, wideInputs);
+      wideInputs.insert_range(smt::magnitudesOf(value));
     if (given.width != 32 || value.isConstant())
       continue;
     const Term fit = terms.le(value, Term::constant(Range::ofUnsigned(isUnsigned ? 32 : 31).hi));
@@ -169,6 +156,11 @@ void Thread::allowNarrowing(uint32_t parameter) {
     facts.erase(llvm::find(facts, fit->second));
 }
 
+std::vector<Term> Thread::argumentValues() const {
+  const auto values = llvm::make_second_range(arguments);
+  return {values.begin(), values.end()};
+}
+
 bool Thread::restsOnWideInput(Term term) const {
   return llvm::any_of(variablesOf(term, kMaxFactNodes), [&](const Node *variable) {
     return inputs.lookup(variable) &&
@@ -206,7 +198,6 @@ Term Thread::pathFrom(BlockId dominator, BlockId from, BlockId to) {
   return terms.all(parts);
 }
 
-/// The condition for reaching a block, once its immediate dominator has run.
 Term Thread::local(BlockId id) {
   if (const auto found = locals.find(id); found != locals.end())
     return found->second;
@@ -263,10 +254,17 @@ void Thread::addLoopFacts() {
         ways.push_back(pathFrom(loop.header, from, loop.header));
     smt::Rewriter previous(terms, true);
     previous.replace(iteration.base, iteration.plus(-1));
-    for (const Term part : smt::conjunctsOf(terms.any(ways)))
-      if (!part.has(smt::kApproximate) &&
-          llvm::is_contained(variablesOf(part, kMaxFactNodes), iteration.base))
+    for (const Term part : smt::conjunctsOf(terms.any(ways))) {
+      const auto variables = variablesOf(part, kMaxFactNodes);
+      // The counter of an inner loop is that of this iteration, and says nothing of the one before.
+      const auto countsInside = [&](const auto &other) {
+        return other.first != number && loop.contains(kernel.loops[other.first].header) &&
+               llvm::is_contained(variables, other.second.base);
+      };
+      if (!part.has(smt::kApproximate) && llvm::is_contained(variables, iteration.base) &&
+          llvm::none_of(counters, countsInside))
         facts.push_back(terms.either(terms.eq(iteration, Term{}), previous(part)));
+    }
   }
 }
 
@@ -275,9 +273,19 @@ std::vector<Term> Thread::exactness(Term term) {
   smt::walk(term, [&](const Node &node) {
     if (node.kind == Kind::Symbol && (node.traits & smt::kApproximate) != 0)
       conditions.push_back(exactWhen.lookup_or(&node, terms.eq({&node, 0}, Term{})));
-    return (node.traits & smt::kApproximate) != 0 && !node.isVariable();
+    return (node.traits & smt::kApproximate) != 0 && (fidelity == Fidelity::Value || !node.isVariable());
   });
   return conditions;
+}
+
+bool Thread::canBeExact(Term term) const {
+  bool can = true;
+  smt::walk(term, [&](const Node &node) {
+    const bool isApproximate = (node.traits & smt::kApproximate) != 0;
+    can &= !isApproximate || node.kind != Kind::Symbol || exactWhen.contains(&node);
+    return can && isApproximate;
+  });
+  return can;
 }
 
 std::vector<Term> Thread::withFacts(Term subject, llvm::ArrayRef<Term> goals, llvm::ArrayRef<Term> guards) {

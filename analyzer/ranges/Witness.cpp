@@ -186,7 +186,7 @@ bool WitnessSearch::isEvident(const Query &query) const {
   const bool isExtent =
       candidate.factorKind == Candidate::Factor::Constant &&
       candidate.coefficient >= kSmallestEvidentConstant &&
-      (isLoaded || !thread.threadsInX().is(candidate.coefficient) || flow.has(candidate.index, kLane));
+      (isLoaded || !thread.blockSize(0).is(candidate.coefficient) || flow.has(candidate.index, kLane));
   return wide || (bounded && isExtent);
 }
 

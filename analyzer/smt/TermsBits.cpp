@@ -80,6 +80,10 @@ Term Terms::bitAnd(Term a, Term b) {
 }
 
 Term Terms::bitOr(Term a, Term b) {
+  // As when a bit field is replaced in a word whose other fields are not known.
+  if (!a.isConstant() && a.base == b.base &&
+      alignmentOfBase(a) >= lengthOf(Term::constant(a.offset | b.offset)))
+    return {a.base, a.offset | b.offset};
   if (a.isConstant())
     std::swap(a, b);
   if (a.isConstant())

@@ -2,6 +2,8 @@
 
 #include "analyzer/smt/Term.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <vector>
 
 namespace warpcheck::smt {
@@ -14,6 +16,24 @@ inline std::vector<const Node *> variablesOf(llvm::ArrayRef<Term> roots) {
       variables.push_back(&node);
     return !node.isVariable();
   });
+  return variables;
+}
+
+/// Those that make up the size of `term`, which the ones that only choose between values do not.
+inline std::vector<const Node *> magnitudesOf(Term term) {
+  std::vector<const Node *> variables;
+  llvm::SmallSetVector<const Node *, 16> nodes;
+  if (!term.isConstant())
+    nodes.insert(term.base);
+  for (size_t next = 0; next < nodes.size(); ++next) {
+    const Node &node = *nodes[next];
+    if (node.isVariable())
+      variables.push_back(&node);
+    else
+      for (const Term operand : node.operands.drop_front(node.kind == Kind::Ite ? 1 : 0))
+        if (!operand.isConstant())
+          nodes.insert(operand.base);
+  }
   return variables;
 }
 

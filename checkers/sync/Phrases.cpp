@@ -1,4 +1,5 @@
 #include "checkers/sync/Phrases.h"
+#include "analyzer/report/Elements.h"
 
 #include "analyzer/model/Induction.h"
 #include "analyzer/model/Source.h"
@@ -50,20 +51,7 @@ std::string Phrases::element(const simt::Element &element, OpId op) const {
     return formatv("{0} (byte {1} of {2})", text, element.offset, object.name);
   if (object.space == model::Space::Tensor)
     return formatv("column {0} of tensor memory", element.offset % model::kTensorColumns);
-  const int64_t size = std::max<int64_t>(object.elementSize, 1);
-  constexpr int64_t kLargestScalar = 16;
-  if (size > kLargestScalar || (object.extents.empty() && !object.dynamic && element.offset != 0))
-    return formatv("byte {0} of {1}", element.offset, object.name);
-  if (object.extents.empty() && !object.dynamic)
-    return object.name;
-  int64_t index = llvm::divideFloorSigned(element.offset, size);
-  std::string subscripts;
-  for (size_t axis = object.extents.size(); axis > 1 && index >= 0; --axis) {
-    const auto extent = std::max<int64_t>(object.extents[axis - 1], 1);
-    subscripts.insert(0, formatv("[{0}]", index % extent));
-    index /= extent;
-  }
-  return formatv("{0}[{1}]{2}", object.name, index, subscripts);
+  return report::spellElement(object, element.offset);
 }
 
 std::string Phrases::thread(const simt::Endpoint &endpoint, const simt::Witness &witness) {

@@ -7,7 +7,7 @@ __global__ void repeat(int *counts, int *data) {
   const int rounds = atomicOr(count, 0);
   for (int round = 0; round < rounds; ++round) __syncthreads();
   __syncthreads();
-  data[threadIdx.x] = rounds;
+  data[size_t(blockIdx.x) * blockDim.x + threadIdx.x] = rounds;
 }
 
 int main() {

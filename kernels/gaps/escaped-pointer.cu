@@ -1,5 +1,6 @@
 // partial: escaped-pointer
 // why: All threads write one shared word, through a pointer that has been to global memory and back.
+// options: --checks=-global-race
 __global__ void relay(int **mailbox) {
   __shared__ int word;
   if (threadIdx.x == 0) *mailbox = &word;

@@ -11,7 +11,7 @@ __global__ void stage_taps(int *data, int taps) {
 #endif
   if (threadIdx.x == 0) table[taps - 1] = data[0];  // expect: shared-bounds
   __syncthreads();
-  data[threadIdx.x] = table[0];
+  data[threadIdx.x] = table[(taps - 1) % 64];
 }
 
 int main(int argc, char **) {

@@ -2,6 +2,8 @@
 // why: The guard lets a level of 32 through, and there are 32 flags.
 __global__ void mark_levels(int *data) {
   __shared__ int seen[32];
+  if (threadIdx.x < 32) seen[threadIdx.x] = 0;
+  __syncthreads();
   const unsigned level = data[threadIdx.x] + 32;
 #ifdef FIXED
   if (level < 32)

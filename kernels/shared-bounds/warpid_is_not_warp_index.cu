@@ -7,6 +7,7 @@
 __global__ void k(int *out) {
   __shared__ int parts[4];
   unsigned warp = threadIdx.x / 32;
+  out += size_t(blockIdx.x) * 128;
 #ifndef FIXED
   asm volatile("mov.u32 %0, %%warpid;" : "=r"(warp));
 #endif

@@ -8,6 +8,8 @@ struct Divisor {
 
 __global__ void regroup(float *data, Divisor width) {
   __shared__ float tile[256];
+  tile[threadIdx.x] = 0;
+  __syncthreads();
   const unsigned row = width.divide(threadIdx.x);
   const unsigned column = threadIdx.x - row * width.value;
 #ifdef FIXED

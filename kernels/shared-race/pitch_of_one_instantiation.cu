@@ -9,7 +9,7 @@ template <int Width> __global__ void spread(int *data) {
   __shared__ int rows[64 * kPitch + 1];
   for (int i = 0; i < Width; ++i) rows[threadIdx.x * kPitch + i] = data[threadIdx.x] + i;  // expect: shared-race
   __syncthreads();
-  data[threadIdx.x] = rows[threadIdx.x];
+  data[threadIdx.x] = rows[(63 - threadIdx.x) * kPitch];
 }
 
 template <int... Widths> void spread_all(int *data) { (spread<Widths><<<1, 64>>>(data), ...); }

@@ -51,7 +51,7 @@ class Clangd(Workspace):
         (first,) = client.open(path)
         (moved,) = client.edit(path, "int added;\n\n" + RACE)
         self.assertEqual(lines(moved), [line + 2 for line in lines(first)])
-        self.assertEqual(client.edit(path, RACE.replace("1, 64", "1, 1")), [])
+        self.assertEqual(client.edit(path, RACE.replace("63 - ", "")), [])
 
     def test_quick_fixes(self):
         path = self.write("k.cu", "")

@@ -7,18 +7,19 @@ import unittest
 from harness import NO_RACE, RACE, SAMPLE_BUGS, SOURCE, WARPCHECK, Workspace
 
 RACY = "warpcheck-shared-race"
+ONE_SLOT = "__global__ void k(int *p) { __shared__ int s; s = p[threadIdx.x]; p[threadIdx.x] = s; }\n"
 
 
 class Databases(Workspace):
     def test_kernels_in_a_header_under_include(self):
-        self.write("include/k.cuh", "__global__ void k(int *p) { __shared__ int s; s = p[threadIdx.x]; *p = s; }\n")
+        self.write("include/k.cuh", ONE_SLOT)
         self.write("main.cu", '#include "k.cuh"\nvoid run(int *p) { k<<<1, 64>>>(p); }\n')
         self.write("unlaunched.cu", '#include "k.cuh"\n')
         for file in ("main.cu", "unlaunched.cu"):
             self.assertEqual(len(self.bugs(file, "--", "-Iinclude")), 1, file)
 
     def test_kernels_in_a_header_that_a_folder_run_guesses(self):
-        self.write("include/k.h", "__global__ void k(int *p) { __shared__ int s; s = p[threadIdx.x]; *p = s; }\n")
+        self.write("include/k.h", ONE_SLOT)
         self.write("main.cu", '#include "k.h"\n')
         for flags in ([], ["--", "-Iinclude"]):
             self.assertEqual(len(self.bugs(".", *flags)), 1, flags)

@@ -11,7 +11,7 @@ SKIPPED_BARRIER = (GAPS / "hidden-stop.cu").read_text().replace("// NOLINT", "")
 LOOP = """\
 template <int N> __global__ void gather(int *data, int n) {
   __shared__ int tile[1024];
-  for (int i = threadIdx.x; i < n; i += blockDim.x) data[i] = tile[i];
+  for (int i = threadIdx.x; i < n; i += blockDim.x) data[i] = tile[i] = i;
 }
 """ + "".join(f"template __global__ void gather<{n}>(int *, int);\n" for n in range(20))
 

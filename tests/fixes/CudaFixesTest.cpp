@@ -16,7 +16,8 @@ class CudaFixes : public testing::Test {
 protected:
   report::UnitResult analyze(std::vector<std::string> flags = {}) const {
     report::UnitResult result = tests::analyzeFile(
-        {.file = scratch.root + "/k.cu", .flags = std::move(flags), .architecture = "sm_80"}, {});
+        {.file = scratch.root + "/k.cu", .flags = std::move(flags), .architecture = "sm_80"},
+        tests::only({"stride-overflow"}));
     EXPECT_THAT(result.errors, IsEmpty());
     return result;
   }

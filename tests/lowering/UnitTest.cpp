@@ -61,7 +61,8 @@ __global__ void traps() { __trap(); }
 )";
 
 TEST(Unit, ChoosesInstantiationsThatCoverEveryBarrier) {
-  const std::string large = std::string("#define WORK TEN(TEN(p[0] += p[1] * p[2];))") + kInstantiations;
+  const std::string large =
+      std::string("#define WORK TEN(TEN(p[threadIdx.x] += p[65] * p[66];))") + kInstantiations;
   const report::UnitResult result = analyze(large);
   EXPECT_EQ(verdictOf(result, "sizes").instantiations, 15U);
   EXPECT_EQ(verdictOf(result, "sizes").instantiationsRun, 3U);
@@ -89,7 +90,7 @@ template <int N> __device__ void doubling(int *p) {
 }
 __global__ void huge(int *p) { doubling<40>(p + threadIdx.x); }
 template <int N> __device__ int nest(int x) { if constexpr (N == 0) return x; else return nest<N - 1>(x) ^ N; }
-__global__ void deep(int *p) { p[threadIdx.x] = nest<400>(*p); }
+__global__ void deep(int *p) { p[threadIdx.x] = nest<400>(p[threadIdx.x]); }
 __global__ void endless() { for (;;) { row[threadIdx.x] = 1; __syncthreads(); } }
 __global__ void unrolled() {
 #pragma unroll
@@ -124,7 +125,7 @@ TEST(Unit, PutsAProposedBarrierBeforeAWholeStatement) {
               "\trow[threadIdx.x] = p[threadIdx.x];\r\n"
               "\tp[threadIdx.x] = 2 * row[63 - threadIdx.x];\r\n"
               "}\r\n"
-              "#define MIRROR(r, p) r[threadIdx.x] = *p; p[threadIdx.x] = r[63 - threadIdx.x]\r\n"
+              "#define MIRROR(r, p) r[threadIdx.x] = p[64]; p[threadIdx.x] = r[63 - threadIdx.x]\r\n"
               "__global__ void macro(float *p) { __shared__ float row[64]; MIRROR(row, p); }\r\n"
               "void launch(float *p) { plain<<<1, 64>>>(p); macro<<<1, 64>>>(p); }\r\n");
   ASSERT_EQ(result.findings.size(), 2U);

@@ -17,7 +17,8 @@ std::vector<std::string> compare(const std::vector<Program> &programs, Style sty
   for (size_t index = 0; index < programs.size(); ++index)
     source += render(programs[index], "k" + std::to_string(index), style);
   const report::UnitResult result =
-      tests::analyzeFile({.file = "oracle.cu", .contents = source}, {.disabledRules = {"stride-overflow"}});
+      tests::analyzeFile({.file = "oracle.cu", .contents = source},
+                         {.disabledRules = {"stride-overflow", "uninitialized-shared"}});
   EXPECT_THAT(result.errors, testing::IsEmpty());
   std::vector<std::string> disagreements(programs.size(), "no verdict");
   for (const report::KernelVerdict &verdict : result.kernels) {

@@ -35,7 +35,8 @@ void expectEachBugReportedOrExcused(const Family &family) {
     source += render(programs.emplace_back(generate(firstSeed + index, family.extra)),
                      "k" + std::to_string(index), Style::Plain, family.host);
   const report::UnitResult result =
-      tests::analyzeFile({.file = "oracle.cu", .contents = source}, {.disabledRules = {"stride-overflow"}});
+      tests::analyzeFile({.file = "oracle.cu", .contents = source},
+                         {.disabledRules = {"stride-overflow", "uninitialized-shared"}});
   ASSERT_THAT(result.errors, testing::IsEmpty());
   ASSERT_EQ(result.kernels.size(), count);
   uint32_t broken = 0;

@@ -84,6 +84,7 @@ struct Host {
   int largestB = kLargestB;
   int fewestWarps = kThreads / 32; ///< a block has any whole number of warps from this
   int mostWarps = kThreads / 32;   ///< to this
+  bool isMemoryGlobal = false;     ///< the array is a buffer that the host passes
 };
 
 /// The programs that lack one statement of `program`, or have a branch replaced by its body.
@@ -98,5 +99,9 @@ std::string render(const Program &program, const std::string &name, Style style,
 /// Runs every thread for every pair of arguments. Describes a race, an overrun or a divergent barrier; empty
 /// if there is none.
 std::string findBug(const Program &program, const Host &host = {});
+
+/// Whether, for some arguments, a thread that goes on to the end reads a byte that no thread has written.
+/// Only for a program with no bug.
+bool readsUnwritten(const Program &program);
 
 } // namespace warpcheck::oracle

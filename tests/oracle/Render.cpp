@@ -18,17 +18,21 @@ public:
 
   std::string run(const Program &program, const Host &host) {
     block(program);
+    const std::string array =
+        host.isMemoryGlobal
+            ? formatv("unsigned char *{0} = (unsigned char *)(out + 1024)", memory()).str()
+            : formatv("__shared__ __align__(8) unsigned char {0}[{1}]", memory(), kSharedBytes).str();
     return formatv("{0}__global__ void {1}(unsigned *out, int a, int b) {{\n"
-                   "  __shared__ __align__(8) unsigned char {2}[{3}];\n"
-                   "  const int {4} = threadIdx.x;\n"
+                   "  {2};\n"
+                   "  const int {3} = threadIdx.x;\n"
                    "  unsigned sum = 0;\n"
                    "  int v = 0, w[] = {{0, 1, 2};\n"
-                   "{5}"
+                   "{4}"
                    "  __syncthreads();\n"
-                   "  out[{4}] = sum;\n"
+                   "  out[{3}] = sum;\n"
                    "}\n"
-                   "{6}",
-                   helpers, name, memory(), kSharedBytes, thread(), text, launcher(host));
+                   "{5}",
+                   helpers, name, array, thread(), text, launcher(host));
   }
 
 private:

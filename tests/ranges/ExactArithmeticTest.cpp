@@ -101,9 +101,7 @@ TEST(StrideOverflow, AgreesWithExactArithmetic) {
   constexpr unsigned kBatch = 250;
   const char *wanted = std::getenv("WARPCHECK_ORACLE_KERNELS");
   const unsigned total = wanted != nullptr ? std::stoul(wanted) : kBatch;
-  const Options options{.disabledRules = {"shared-race", "divergent-continue", "barrier-divergence",
-                                          "scratch-aliasing", "scratch-reuse", "shared-bounds",
-                                          "async-protocol", "torn-publication"}};
+  const Options options = tests::only({"stride-overflow"});
   Generator generator(1);
   unsigned wrapping = 0;
   unsigned undecided = 0; // the solver may give up right at the edge, if it says so

@@ -17,10 +17,7 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-Options overflowOnly() {
-  return {.disabledRules = {"shared-race", "divergent-continue", "barrier-divergence", "scratch-aliasing",
-                            "scratch-reuse", "shared-bounds", "async-protocol", "torn-publication"}};
-}
+Options overflowOnly() { return tests::only({"stride-overflow"}); }
 
 report::UnitResult analyze(const fs::path &file) {
   report::UnitResult result =

@@ -3,6 +3,7 @@
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/Conclude.h"
 #include "analyzer/report/Coverage.h"
+#include "checkers/Registry.h"
 
 namespace warpcheck::report {
 
@@ -17,6 +18,15 @@ inline report::UnitResult analyzeFile(const command::Unit &unit, const Options &
   report::UnitResult result = driver::analyzeFile(unit, {options});
   driver::conclude(result);
   return result;
+}
+
+/// Options under which only `rules` are looked for.
+inline Options only(std::initializer_list<std::string_view> rules) {
+  Options options;
+  for (const report::Rule &rule : checkers::rules())
+    if (!llvm::is_contained(rules, rule.id))
+      options.disabledRules.emplace(rule.id);
+  return options;
 }
 
 inline std::vector<std::string> errorsOf(const report::UnitResult &result) {

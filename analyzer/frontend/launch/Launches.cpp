@@ -94,14 +94,20 @@ void addPendingUses(std::vector<launch::SeenLaunch> &launches, PendingUses pendi
       else
         seen.launch.overlap = model::Launch::Overlap::WithUnknown;
   // A buffer's number would otherwise tell apart launches that are the same, and change with unrelated code.
+  // One that is passed twice is numbered by its place among the arguments.
   for (model::Launch &launch : llvm::map_range(launches, std::mem_fn(&launch::SeenLaunch::launch))) {
     const auto forgetUnlessPending = [&](uint32_t &buffer) {
       if (!llvm::is_contained(
               llvm::map_range(launch.pendingUses, std::mem_fn(&model::Launch::PendingUse::buffer)), buffer))
         buffer = 0;
     };
-    for (model::Launch::Argument &argument : launch.arguments)
+    const auto passed =
+        llvm::to_vector(llvm::map_range(launch.arguments, std::mem_fn(&model::Launch::Argument::buffer)));
+    for (auto [argument, buffer] : llvm::zip(launch.arguments, passed)) {
       forgetUnlessPending(argument.buffer);
+      if (argument.buffer == 0 && buffer != 0 && llvm::count(passed, buffer) > 1)
+        argument.buffer = UINT32_MAX - (llvm::find(passed, buffer) - passed.begin());
+    }
     for (model::Launch::TensorMap &map : launch.tensorMaps)
       forgetUnlessPending(map.buffer);
   }

@@ -1,25 +1,8 @@
 #include "analyzer/simt/exec/Collectives.h"
 
+#include "analyzer/model/Folding.h"
+
 namespace warpcheck::simt {
-namespace {
-
-/// The lane that `lane` reads from, as the PTX ISA defines it for shfl.
-unsigned sourceLane(model::ShuffleMode mode, unsigned lane, int64_t operand, int64_t control) {
-  const auto self = static_cast<int>(lane);
-  const auto b = static_cast<int>(operand & 31);
-  const auto segment = static_cast<int>((control >> 8) & 31);
-  const int limit = (self & segment) | (static_cast<int>(control & 31) & ~segment);
-  switch (mode) {
-  case model::ShuffleMode::Up: return self - b >= limit ? self - b : self;
-  case model::ShuffleMode::Down: return self + b <= limit ? self + b : self;
-  case model::ShuffleMode::Butterfly: return (self ^ b) <= limit ? self ^ b : self;
-  case model::ShuffleMode::Index: break;
-  }
-  const int chosen = (self & segment) | (b & ~segment);
-  return chosen <= limit ? chosen : self;
-}
-
-} // namespace
 
 LaneMask Collectives::membersOf(const Warp &warp, OpId id, unsigned lane) {
   return (static_cast<LaneMask>(choices.pin(warp, id, Role::Mask, lane)) & warp.live) | laneBit(lane);
@@ -133,7 +116,7 @@ Term Collectives::shuffled(const Warp &warp, LaneMask members, const LaneOps &op
   const Op &op = kernel.ops[id];
   const int64_t control = choices.pin(warp, id, Role::Clamp, lane);
   const auto from = [&](int64_t selector) {
-    const unsigned source = sourceLane(op.as<model::ShuffleMode>(), lane, selector, control);
+    const unsigned source = model::sourceLane(op.as<model::ShuffleMode>(), lane, selector, control);
     if (hasLane(members, source) && plan.needsResult[ops[source]])
       return warps.operand(warp, ops[source], Role::Value)[source];
     return machine.approximation(smt::kTrue, {Term::constant(id), Term::constant(warp.thread(source))},
@@ -145,7 +128,7 @@ Term Collectives::shuffled(const Warp &warp, LaneMask members, const LaneOps &op
   Term value = from(firstLane(members));
   for (int64_t each = selector.range().lo; each <= selector.range().hi; ++each)
     if (op.as<model::ShuffleMode>() != model::ShuffleMode::Index ||
-        hasLane(members, sourceLane(model::ShuffleMode::Index, lane, each, control)))
+        hasLane(members, model::sourceLane(model::ShuffleMode::Index, lane, each, control)))
       value = terms.ite(terms.eq(selector, Term::constant(each)), from(each), value);
   return machine.bounded(value);
 }
