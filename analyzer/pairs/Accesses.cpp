@@ -1,4 +1,5 @@
 #include "analyzer/pairs/Accesses.h"
+#include "analyzer/pairs/Records.h"
 #include "analyzer/support/Sorting.h"
 
 #include "analyzer/model/Operands.h"
@@ -62,7 +63,7 @@ private:
         (op.kind == OpKind::Load && op.width != 0 && threads.flow.users(id).empty()))
       return;
     const OpId address = !writes && op.has(Role::Source) ? op.source() : op.address();
-    if (!threads.flow.addressesGlobal(id, address))
+    if (!threads.flow.addressesGlobal(id, address) || (writes && writesBack(threads, op)))
       return;
     using enum Access::Kind;
     Access access{id, op.kind == OpKind::Atomic ? Atomic : writes ? Write : Read};
@@ -78,8 +79,10 @@ private:
       ledger.record(model::Reason::GlobalUnfollowed, op.site);
       return;
     }
-    access.address = threads.first.value(address);
-    access.size = bytes.offset;
+    const smt::Range used = op.kind == OpKind::Copy && !writes ? bytesUsedOf(threads, op, bytes.offset)
+                                                               : smt::Range{0, bytes.offset - 1};
+    access.address = threads.first.value(address).plus(used.lo);
+    access.size = used.hi - used.lo + 1;
     if (!found.empty() && op.has(model::kVectorPart) && extends(found.back(), access))
       found.back().size += access.size;
     else if (access.size > 0)
