@@ -1,9 +1,9 @@
 #include "checkers/GlobalRace.h"
-#include "checkers/OtherCalls.h"
 
 #include "analyzer/model/Operands.h"
 #include "analyzer/pairs/GlobalRaces.h"
 #include "analyzer/report/CallChain.h"
+#include "checkers/OtherCalls.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>

@@ -1,5 +1,4 @@
 #include "checkers/Registry.h"
-#include "checkers/UninitializedShared.h"
 
 #include "analyzer/model/Reasons.h"
 #include "checkers/DependentLaunch.h"
@@ -8,6 +7,7 @@
 #include "checkers/StrideOverflow.h"
 #include "checkers/Synchronization.h"
 #include "checkers/TornPublication.h"
+#include "checkers/UninitializedShared.h"
 
 #include <llvm/ADT/StringExtras.h>
 

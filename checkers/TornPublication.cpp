@@ -1,8 +1,8 @@
 #include "checkers/TornPublication.h"
-#include "analyzer/pairs/Locality.h"
 
 #include "analyzer/model/Reasons.h"
 #include "analyzer/model/Source.h"
+#include "analyzer/pairs/Locality.h"
 #include "analyzer/publication/Defect.h"
 #include "analyzer/report/CallChain.h"
 

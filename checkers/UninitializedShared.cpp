@@ -1,11 +1,11 @@
 #include "checkers/UninitializedShared.h"
-#include "analyzer/unwritten/Sampler.h"
-#include "checkers/OtherCalls.h"
 
 #include "analyzer/report/CallChain.h"
 #include "analyzer/report/Elements.h"
 #include "analyzer/simt/explore/Candidates.h"
+#include "analyzer/unwritten/Sampler.h"
 #include "analyzer/unwritten/Search.h"
+#include "checkers/OtherCalls.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -18,7 +18,6 @@ using unwritten::Leak;
 using unwritten::Use;
 
 constexpr unsigned kRank = 73;
-
 constexpr size_t kMostSizes = 6;
 
 /// The block that fills the kernel's arrays, and then the usual ones.
@@ -49,7 +48,6 @@ public:
     const report::Location place = placeOf(leak.read.at.op);
     report::Finding finding{
         .rule = "uninitialized-shared",
-
         .location = place,
         .message =
             formatv("'{0}' is read where no thread has written it, and the value {1}", object.name, harm),
@@ -145,8 +143,8 @@ private:
                                         model::userSite(kernel, kernel.ops[leak.writeBefore->first.op].site));
     };
     return llvm::any_of(output.findings, [&](const report::Finding &finding) {
-      if (finding.level != report::Level::Warning || finding.rule == "global-race" ||
-          finding.rule == "stride-overflow")
+      if (finding.level != report::Level::Warning || !input.options.enabled(finding.rule) ||
+          finding.rule == "global-race" || finding.rule == "stride-overflow")
         return false;
       return leak.exitedEarly != 0 || isAtWrite(finding.location);
     });
@@ -183,10 +181,14 @@ private:
       if (!isGuessed || !leaks || !leaks->empty())
         if (const auto more = leaksUnder(sampler.samplesWith(shape), isGuessed))
           narrowOrWiden(leaks, *more, isGuessed);
-    if (!leaks)
-      return ledger.record(model::Reason::WritesUnfollowed);
+    if (!leaks) {
+      ledger.record(model::Reason::WritesUnfollowed);
+      return;
+    }
     for (const auto &[object, leak] : *leaks)
-      if (!hasKnownCause(leak) && reported.insert(object).second)
+      if (hasKnownCause(leak))
+        ledger.record(model::Reason::WritesUnfollowed, input.kernel.ops[leak.read.at.op].site);
+      else if (reported.insert(object).second)
         output.findings.push_back(Wording(input.kernel, leak, launch, isGuessed).finding());
   }
 

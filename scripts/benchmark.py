@@ -113,9 +113,10 @@ def project(args: argparse.Namespace, scratch: str) -> None:
     *_, seconds, name = cold.messages.split("(CPU seconds)\n")[1].splitlines()[0].split(maxsplit=5)
     print_slowest(name, float(seconds))
     row("warpcheck, unchanged rerun", warpcheck(*inputs, "--cache-dir", scratch), cold, "the cold run")
-    if args.overflow:
-        without = warpcheck(*inputs, "--no-cache", "--checks=-stride-overflow")
-        row("warpcheck without stride-overflow", without, cold, "the cold run")
+    if args.without:
+        checks = ",".join(f"-{rule}" for rule in args.without.split(","))
+        without = warpcheck(*inputs, "--cache-dir", f"{scratch}/without", f"--checks={checks}")
+        row(f"warpcheck without {args.without}", without, cold, "the cold run")
 
     originals = {path_of(e): e for e in json.loads((args.build / "compile_commands.json").read_text())}
     for path in list(parses)[:: max(1, len(parses) // max(1, args.nvcc))][: args.nvcc]:
@@ -224,7 +225,7 @@ def main() -> None:
     parsers[project].add_argument("files", type=Path, nargs="*")
     parsers[project].add_argument("--every", type=int, default=1, help="take only every Nth unit")
     parsers[project].add_argument("--nvcc", type=int, default=2, help="units to compile with nvcc (default 2)")
-    parsers[project].add_argument("--overflow", action="store_true", help="also run without stride-overflow")
+    parsers[project].add_argument("--without", metavar="RULES", help="also time a cold run without these rules")
     parsers[project].add_argument("--report", type=Path, help="keep the findings of the cold run in this file")
     parsers[folder].add_argument("paths", nargs="+")
     parsers[editor].add_argument("build", type=Path)

@@ -71,6 +71,9 @@ const Limit kRoutes{OffsetsSampled, 4, "Different ways from one product to a glo
 const Limit kSampledLaunches{
     LaunchesSampled, 4,
     "Launches of one instantiation that are searched for global races and unwritten reads"};
+const Limit kGlobalAccesses{
+    GlobalPairsSampled, 256,
+    "Writes to global memory that are compared in one instantiation, and as many reads"};
 const Limit kGlobalPairsOfLines{GlobalPairsSampled, 4,
                                 "Pairs of global accesses that come of the same two places in the source"};
 const Limit kGlobalPairWork{GlobalPairsSampled, 1'000'000,
@@ -111,6 +114,7 @@ llvm::ArrayRef<const Limit *> all() {
                                    &kSliceWidenings,
                                    &kRoutes,
                                    &kSampledLaunches,
+                                   &kGlobalAccesses,
                                    &kGlobalPairsOfLines,
                                    &kGlobalPairWork,
                                    &kTaintSteps};

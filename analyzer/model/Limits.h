@@ -57,6 +57,7 @@ extern const Limit kCandidates;
 extern const Limit kSliceWidenings;
 extern const Limit kRoutes;
 extern const Limit kSampledLaunches;
+extern const Limit kGlobalAccesses;
 extern const Limit kGlobalPairsOfLines;
 extern const Limit kGlobalPairWork;
 extern const Limit kTaintSteps;

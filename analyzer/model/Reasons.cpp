@@ -116,8 +116,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "See [`uninitialized-shared`](checks/uninitialized-shared.md)."},
     {WritesUnfollowed, "writes-unfollowed", Weight::Bound,
      "shared memory is taken to be written from here on",
-     "Data decides what is written, or the operation is one that the search for unwritten reads does not "
-     "follow."},
+     "Data decides what is written, another finding explains it, or the search for unwritten reads cannot go "
+     "on."},
     {StoppedAtFinding, "stopped-at-finding", Weight::Bound,
      "some accesses near the {0} finding are not judged",
      "A broken barrier or protocol would explain any race among them."},

@@ -1,9 +1,9 @@
 #include "analyzer/pairs/Accesses.h"
-#include "analyzer/pairs/Records.h"
-#include "analyzer/support/Sorting.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/pairs/Records.h"
 #include "analyzer/smt/Variables.h"
+#include "analyzer/support/Sorting.h"
 
 namespace warpcheck::pairs {
 namespace {
@@ -45,10 +45,12 @@ public:
       : threads(threads), kernel(threads.kernel), buffers(buffers), ledger(ledger) {}
 
   std::vector<Access> run() {
-    for (const bool writes : {true, false})
+    for (const bool writes : {true, false}) {
+      firstOfKind = found.size();
       for (const model::Block &block : kernel.blocks)
         for (const OpId id : block.ops)
           consider(id, writes);
+    }
     std::erase_if(found, [&](Access &access) { return !addGuards(access); });
     sortBy(found, [&](const Access &access) { return std::pair(kernel.ops[access.op].block, access.op); });
     return std::move(found);
@@ -72,6 +74,8 @@ private:
       return other.kind != Read && buffers.overlap(access, other);
     };
     if (!writes && llvm::none_of(found, isWritten))
+      return;
+    if (!ledger.allows(model::limits::kGlobalAccesses, found.size() - firstOfKind))
       return;
     const Term bytes = op.has(Role::Bytes) ? threads.first.value(op[Role::Bytes]) : Term::constant(op.size);
     // An asynchronous copy is ordered by more than the place where it is issued.
@@ -122,6 +126,7 @@ private:
   Buffers &buffers;
   model::Recorder &ledger;
   std::vector<Access> found;
+  size_t firstOfKind = 0; ///< where the writes begin in it, or the reads
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "analyzer/pairs/Dimensions.h"
-#include "analyzer/smt/Literal.h"
 
 #include "analyzer/smt/Integers.h"
+#include "analyzer/smt/Literal.h"
 #include "analyzer/support/Sorting.h"
 
 #include <numeric>

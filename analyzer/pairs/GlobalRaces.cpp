@@ -1,11 +1,12 @@
 #include "analyzer/pairs/GlobalRaces.h"
-#include "analyzer/support/Sorting.h"
 
 #include "analyzer/pairs/Handovers.h"
 #include "analyzer/pairs/Intervals.h"
 #include "analyzer/pairs/StoredValues.h"
+#include "analyzer/support/Sorting.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+
 #include <set>
 
 namespace warpcheck::pairs {
@@ -16,6 +17,7 @@ using smt::Answer;
 using Kind = Access::Kind;
 
 constexpr double kSolverEffort = 0.5;
+constexpr uint64_t kWorkPerPair = 1000; // for building its terms
 
 class Search {
 public:
@@ -32,7 +34,8 @@ public:
     for (const auto &[a, b] : pairsToCompare(accesses, buffers)) {
       if (racing.contains(a->origin) || racing.contains(b->origin))
         continue;
-      const double used = static_cast<double>(solver.stats().work) / options.budget;
+      const double used =
+          static_cast<double>(solver.stats().work + (kWorkPerPair * pairsCompared++)) / options.budget;
       if (!ledger.allows(model::limits::kGlobalPairWork, static_cast<uint64_t>(used), kernel.ops[b->op].site))
         return;
       Collision collision(threads, buffers, samples, solver, *a, *b);
@@ -57,9 +60,9 @@ private:
 
   static GlobalRace::Side sideOf(const Access &access) { return {access.op, access.kind, access.origin}; }
 
-  /// A read that comes before an atomic on the same buffer only tests whether that is needed, or starts its
-  /// loop.
-  /// A volatile store is meant to be seen at any time, but not to be undone by another.
+  /// A volatile store is meant to be seen at any time, but not to be undone by another. A read that comes
+  /// before an
+  /// atomic only tests whether that is needed, or starts its loop.
   bool canConflict(const Access &earlier, const Access &later) const {
     if (llvm::any_of(std::array{&earlier, &later}, [&](const Access *access) {
           return access->kind == Kind::Write && kernel.ops[access->op].isStrong();
@@ -76,7 +79,8 @@ private:
           model::locationOf(kernel, model::userSite(kernel, kernel.ops[access.op].site));
       return std::tuple(place.line, place.column, access.kind);
     };
-    std::map<std::pair<decltype(lineOf(accesses[0])), decltype(lineOf(accesses[0]))>, unsigned> turns;
+    using Line = std::tuple<uint32_t, uint32_t, Kind>;
+    std::map<std::pair<Line, Line>, unsigned> turns;
     std::vector<std::pair<unsigned, Pair>> ranked;
     const auto lines = llvm::map_to_vector(accesses, lineOf);
     for (const auto [index, later] : llvm::enumerate(accesses))
@@ -131,6 +135,7 @@ private:
   const publication::Order order;
   const Handovers handovers;
   smt::Solver solver;
+  uint64_t pairsCompared = 0;
   std::set<OpId> racing; ///< the origins of buffers that have their race
 };
 

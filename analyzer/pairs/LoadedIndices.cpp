@@ -14,6 +14,15 @@ std::vector<const Node *> loadedIn(TwoThreads &threads, Term address) {
   return variables;
 }
 
+void addCommon(TwoThreads &threads, const Node *index, LoadedIndices &indices) {
+  indices.hasUnrelated |= index->kind != smt::Kind::Opaque;
+  if (index->kind != smt::Kind::Opaque || llvm::is_contained(indices.common, index))
+    return;
+  indices.common.push_back(index);
+  for (const Node *inner : loadedIn(threads, index->operands[0]))
+    addCommon(threads, inner, indices);
+}
+
 const Node *bufferOf(const Node *load) {
   for (const Node *variable : smt::magnitudesOf(load->operands[0]))
     if ((variable->traits & smt::kGlobalPointer) != 0 ||
@@ -28,25 +37,19 @@ LoadedIndices matchLoadedIndices(TwoThreads &threads, const Buffers &buffers, co
                                  const Access &b) {
   LoadedIndices result;
   const std::array indices{loadedIn(threads, a.address), loadedIn(threads, b.address)};
-  const auto addCommon = [&](const Node *index) {
-    result.hasUnrelated |= index->kind != smt::Kind::Opaque;
-    if (index->kind == smt::Kind::Opaque && !llvm::is_contained(result.common, index))
-      result.common.push_back(index);
-  };
+
   for (const auto [side, access] : llvm::enumerate(std::array{&a, &b})) {
     const bool takesLabels = indices[1 - side].size() < indices[side].size() &&
                              (access->kind == Access::Kind::Atomic ||
                               (access->kind == Access::Kind::Read && threads.isSameInBlock(access->address)));
     for (const Node *index : indices[side])
       if (llvm::is_contained(indices[1 - side], index))
-        addCommon(index);
+        addCommon(threads, index, result);
       else if (takesLabels && !buffers.has(index))
         result.labels.push_back(index);
       else
         result.hasUnrelated = true;
   }
-  for (size_t next = 0; next < result.common.size(); ++next)
-    llvm::for_each(loadedIn(threads, result.common[next]->operands[0]), addCommon);
   return result;
 }
 

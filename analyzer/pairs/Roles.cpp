@@ -105,7 +105,7 @@ private:
     for (unsigned axis = 1; axis < 3; ++axis)
       if (const Term extent = threads.first.gridSize(axis);
           !extent.isConstant() && extent.base->isVariable() && !llvm::is_contained(sizes, extent.base) &&
-          threads.dependsOn(addresses.front(), threads.first.blockId(axis)))
+          dependsOn(addresses.front(), threads.first.blockId(axis)))
         all.push_back({Given, extent.base, 1});
     for (const Node *flag : smt::variablesOf(addresses))
       if (threads.isInput(flag) && flag->range == smt::Range{0, 1})

@@ -13,6 +13,10 @@ using Kind = Samples::Variation::Kind;
 constexpr std::array<int64_t, 10> kSizes{4096, 1024, 256, 128, 64, 32, 16, 8, 4, 2};
 constexpr std::array<int64_t, 3> kTimesLarger{4096, 64, 4};
 constexpr std::array<int64_t, 7> kFew{2, 3, 4, 8, 16, 32, 64};
+constexpr std::array<int64_t, 4> kTinySizes{8, 16, 32, 64};
+constexpr std::array<int64_t, 6> kLesserSizes{64, 32, 16,
+                                              8,  4,  2}; // beside one that is to be larger, and is limited
+constexpr int64_t kSmallestTile = 16;                     // half of a smaller one is no whole vector
 constexpr std::array<int64_t, 6> kUsualWidths{64, 128, 256, 32, 16, 8};
 
 } // namespace
@@ -47,7 +51,7 @@ int64_t Samples::raggedPartOf(llvm::ArrayRef<const Node *> sizes) const {
   for (unsigned axis = 0; axis < 3; ++axis)
     smt::walk(threads.first.gridSize(axis), [&](const Node &node) {
       if (node.kind == smt::Kind::Div && node.operands[1].isConstant() && node.operands[0].offset != 0 &&
-          llvm::is_contained(sizes, node.operands[0].base) && node.operands[1].offset >= kFew.back() / 4)
+          llvm::is_contained(sizes, node.operands[0].base) && node.operands[1].offset >= kSmallestTile)
         part = part == 0 ? node.operands[1].offset / 2 : std::min(part, node.operands[1].offset / 2);
       return !node.isVariable();
     });
@@ -64,28 +68,26 @@ bool Samples::fixSizes(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, in
     return draft.fix(wanted);
   };
   if (variation.kind == Kind::Tiny)
-    return llvm::any_of(llvm::ArrayRef(kFew).drop_front(3),
-                        [&](int64_t value) { return fixOthers(value, value); });
-  if (variation.kind == Kind::Smaller)
+    return llvm::any_of(kTinySizes, [&](int64_t value) { return fixOthers(value, value); });
+  llvm::SmallVector<int64_t> times{1};
+  if (variation.kind == Kind::Larger)
+    times.assign(kTimesLarger.begin(), kTimesLarger.end());
+  const bool isSmaller = variation.kind == Kind::Smaller;
+  if (isSmaller)
     draft.fixToFirst(odd, kFew);
-  const int64_t least = variation.kind == Kind::Smaller ? draft.valueOf(odd) : 0;
-
   // Below a warp's width, one size that is limited would keep all the others from spanning anything.
-  for (const int64_t size :
-       llvm::make_filter_range(kSizes, [](int64_t each) { return each >= model::kWarpSize; }))
-    for (const int64_t extra : {ragged, int64_t{0}}) {
-      const int64_t value = size + extra;
-      if (variation.kind != Kind::Larger ? fixOthers(value, variation.kind == Kind::Smaller ? least : value)
-                                         : llvm::any_of(kTimesLarger, [&](int64_t times) {
-                                             return fixOthers(value, (size * times) + extra);
-                                           }))
-        return true;
-    }
+  for (const int64_t size : llvm::make_filter_range(
+           kSizes, [](int64_t each) { return std::cmp_greater_equal(each, model::kWarpSize); }))
+    for (const int64_t extra : {ragged, int64_t{0}})
+      for (const int64_t factor : times)
+        if (fixOthers(size + extra, isSmaller ? draft.valueOf(odd) : (size * factor) + extra))
+          return true;
   if (variation.kind == Kind::Larger)
     draft.fixToFirst(odd, kSizes);
   for (const Node *size : sizes)
     if (size != variation.size)
-      draft.fixToFirst({size, 0}, llvm::ArrayRef(kSizes).drop_front(variation.kind == Kind::Larger ? 4 : 0));
+      draft.fixToFirst({size, 0},
+                       variation.kind == Kind::Larger ? llvm::ArrayRef<int64_t>(kLesserSizes) : kSizes);
   return draft.isSolved();
 }
 
@@ -128,10 +130,8 @@ std::optional<Samples::Values> Samples::choose(llvm::ArrayRef<const Node *> size
   llvm::SetVector<const Node *> fixed(sizes.begin(), sizes.end());
   if (variation.kind == Kind::Given)
     fixed.insert(variation.size);
-
   for (const Term extent : threads.extents())
     fixed.insert_range(smt::magnitudesOf(extent));
-
   Values values;
   for (const Node *variable : fixed)
     values.emplace_back(variable, draft.valueOf({variable, 0}));

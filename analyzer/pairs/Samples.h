@@ -43,7 +43,8 @@ public:
 private:
   std::optional<Values> choose(llvm::ArrayRef<const Node *> sizes, int64_t ragged, Variation variation);
 
-  bool fixSizes(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, int64_t ragged, Variation variation);
+  static bool fixSizes(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, int64_t ragged,
+                       Variation variation);
   void fixShape(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, Variation::Kind kind);
   int64_t raggedPartOf(llvm::ArrayRef<const Node *> sizes) const;
   bool reads(model::Special x, unsigned axis) const;

@@ -99,15 +99,17 @@ private:
   void visit(OpId id) {
     const Op &op = kernel.ops[id];
     const Pool pool = pools[id];
-    if (op.is(model::kScalarAccess))
-      return reachLoaded(op.address(), pool);
+    if (op.is(model::kScalarAccess)) {
+      reachLoaded(op.address(), pool);
+      return;
+    }
     if (op.is(model::kMeets) && op.has(model::Role::Value)) {
       // After a shift, the lanes at the end have only a part of the sum.
       const bool shifts =
           op.kind == OpKind::Shuffle && op.as<model::ShuffleMode>() == model::ShuffleMode::Down;
-      return reach(op.value(), std::max(pool, op.kind == OpKind::Barrier ? Pool::Block
-                                              : shifts                   ? pool
-                                                                         : Pool::Warp));
+      const Pool meeting = op.kind == OpKind::Barrier ? Pool::Block : Pool::Warp;
+      reach(op.value(), shifts ? pool : std::max(pool, meeting));
+      return;
     }
     if (termOf(id))
       return;

@@ -3,7 +3,6 @@
 #include "analyzer/model/ControlFlow.h"
 
 namespace warpcheck::pairs {
-
 namespace {
 
 bool isInLoopsOf(const model::Kernel &kernel, BlockId block, BlockId other) {
@@ -33,7 +32,7 @@ Term TwoThreads::second(Term term) {
   return renaming(term);
 }
 
-bool TwoThreads::dependsOn(Term term, Term symbol) const {
+bool dependsOn(Term term, Term symbol) {
   bool found = false;
   smt::walk(term, [&](const Node &node) { return !(found |= &node == symbol.base); });
   return found;
@@ -64,10 +63,10 @@ std::vector<Term> TwoThreads::guardsOf(OpId id, Term subject) {
   std::vector<Term> guards{subject};
   for (BlockId at = start; at != 0;) {
     BlockId highest = at;
-    for (BlockId above = at; above != 0;)
-      if (above = kernel.blocks[above].dominator;
-          model::postDominates(kernel, at, above) && isInLoopsOf(kernel, above, at))
-        highest = above;
+    for (BlockId above = kernel.blocks[at].dominator;
+         highest != 0 && model::postDominates(kernel, at, above) && isInLoopsOf(kernel, above, at);
+         above = kernel.blocks[above].dominator)
+      highest = above;
     if (highest == at)
       guards.push_back(first.local(at));
     at = highest == at ? kernel.blocks[at].dominator : highest;

@@ -34,7 +34,6 @@ public:
     return (variable->kind == smt::Kind::Opaque || (variable->traits & smt::kData) != 0) &&
            !isInput(variable);
   }
-  bool dependsOn(Term term, Term symbol) const;
   bool isSameInBlock(Term term);
 
   /// The conditions under which the first thread reaches `id`, from which it computes `subject`.
@@ -53,5 +52,8 @@ private:
   smt::Rewriter renaming;
   llvm::DenseSet<const Node *> seen;
 };
+
+/// Also through the address of a load.
+bool dependsOn(Term term, Term symbol);
 
 } // namespace warpcheck::pairs

@@ -1,6 +1,5 @@
-#include "analyzer/publication/Defect.h"
-
 #include "analyzer/model/Operands.h"
+#include "analyzer/publication/Defect.h"
 
 #include <llvm/ADT/STLExtras.h>
 

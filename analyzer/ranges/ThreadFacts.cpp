@@ -8,7 +8,6 @@
 #include "analyzer/smt/Variables.h"
 
 #include <llvm/ADT/DenseSet.h>
-
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::ranges {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analyzer/model/Operands.h"
-
 #include "analyzer/unwritten/Value.h"
 
 #include <map>

@@ -17,40 +17,42 @@ constexpr int64_t kLargestObject = 1 << 20; // what is larger is left to be data
 Memory::Memory(const model::Kernel &kernel, const Inputs &inputs)
     : kernel(kernel), layout(kernel.objects.size()), own(model::volumeOf(inputs.block)),
       assumedWritten(kernel.objects.size()), isBlurred(kernel.objects.size()) {
-  int64_t next = kAlignment;
-  std::optional<Extent> dynamic;
   for (const bool shared : {true, false})
-    for (const auto [index, object] : llvm::enumerate(kernel.objects)) {
-      Extent &extent = layout[index];
-      if (isShared(index) != shared)
-        continue;
-      if (object.dynamic && dynamic) {
-        extent = *dynamic;
-        continue;
-      }
-      if (object.space == Space::Global || std::cmp_greater(object.size, kLargestObject)) {
-        extent.start = globalAddress(kernel.parameters.size() + index);
-        continue;
-      }
-      const int64_t size = object.dynamic ? std::clamp(inputs.dynamicBytes.value_or(kUsualDynamicBytes),
-                                                       int64_t{0}, model::kLargestDynamicShared)
-                                          : static_cast<int64_t>(object.size);
-      const bool isPrivate = object.space == Space::Private;
-      extent = {next, size, isPrivate ? privateBytes : common.size()};
-      objectsByStart[next] = index;
-      next += static_cast<int64_t>(llvm::alignTo(size, kAlignment)) + kAlignment;
-      if (isPrivate)
-        privateBytes += size;
-      else
-        common.resize(common.size() + size);
-      if (object.dynamic)
-        dynamic = extent;
-      unwrittenBytes += shared ? size : 0;
-      if (object.reserved)
-        assumeWritten(index, 0);
-      else if (!shared && !isPrivate)
-        fillConstants(index, inputs);
-    }
+    for (uint32_t object = 0; object < kernel.objects.size(); ++object)
+      if (isShared(object) == shared)
+        place(object, inputs);
+}
+
+void Memory::place(uint32_t index, const Inputs &inputs) {
+  const model::MemoryObject &object = kernel.objects[index];
+  // All dynamic arrays start at one address.
+  if (const auto first = std::ranges::find(kernel.objects, true, &model::MemoryObject::dynamic);
+      object.dynamic && &*first != &object) {
+    layout[index] = layout[first - kernel.objects.begin()];
+    return;
+  }
+  if (object.space == Space::Global || std::cmp_greater(object.size, kLargestObject)) {
+    layout[index].start = globalAddress(kernel.parameters.size() + index);
+    return;
+  }
+  const int64_t size = object.dynamic ? std::clamp(inputs.dynamicBytes.value_or(kUsualDynamicBytes),
+                                                   int64_t{0}, model::kLargestDynamicShared)
+                                      : static_cast<int64_t>(object.size);
+  const Extent last = objectsByStart.empty() ? Extent{} : layout[objectsByStart.rbegin()->second];
+  const auto start = static_cast<int64_t>(llvm::alignTo(last.start + last.size, kAlignment)) + kAlignment;
+  objectsByStart[start] = index;
+  if (object.space == Space::Private) {
+    layout[index] = {start, size, std::exchange(privateBytes, privateBytes + size)};
+    return;
+  }
+  layout[index] = {start, size, common.size()};
+  common.resize(common.size() + size);
+  if (isShared(index))
+    unwrittenBytes += size;
+  else
+    fillConstants(index, inputs);
+  if (object.reserved)
+    assumeWritten(index, 0);
 }
 
 void Memory::fillConstants(uint32_t object, const Inputs &inputs) {

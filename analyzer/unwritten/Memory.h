@@ -66,6 +66,7 @@ private:
 
   llvm::MutableArrayRef<Cell> cellsOf(uint32_t object, uint32_t thread);
   bool isShared(uint32_t object) const { return kernel.objects[object].space == model::Space::Shared; }
+  void place(uint32_t index, const Inputs &inputs);
   void fillConstants(uint32_t object, const Inputs &inputs);
 
   const model::Kernel &kernel;

@@ -153,11 +153,12 @@ void Thread::execute(OpId id) {
     registers[id].bits &= op.width == 1 ? 1 : -1;
     return;
   case OpKind::Store:
-    return store(id, registers[op.address()], op.size, op.has(Role::Value) ? registers[op.value()] : data());
+    store(id, registers[op.address()], op.size, op.has(Role::Value) ? registers[op.value()] : data());
+    return;
   case OpKind::Atomic: registers[id] = update(id); return;
   case OpKind::Copy:
   case OpKind::Fill:
-  case OpKind::AsyncCopy: return copy(id);
+  case OpKind::AsyncCopy: copy(id); return;
   case OpKind::Assume:
     if (const Value &fact = registers[op.condition()]; fact.bits == 0 && !fact.isData && !fact.isGarbage())
       state = State::Invalid;
@@ -209,8 +210,10 @@ void Thread::branch() {
     state = here.traps ? State::Invalid : State::Exited;
     return;
   }
-  if (here.successors.size() == 1)
-    return enter(here.successors[0]);
+  if (here.successors.size() == 1) {
+    enter(here.successors[0]);
+    return;
+  }
   const Value condition = registers[here.condition];
   size_t side = condition.bits != 0 ? 0 : 1;
   if (condition.isData || condition.isGarbage()) {

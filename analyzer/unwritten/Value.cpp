@@ -47,8 +47,8 @@ Value computePure(const model::Kernel &kernel, const Op &op, llvm::ArrayRef<Valu
                                : model::foldInteger(op, from, a.bits, b.bits, 0);
   result.bits = bits.value_or(0);
   // An argument that is tested for one value is a mode, of which a sample size may be no valid one.
-  const bool picksMode = (op.kind == OpKind::Eq || op.kind == OpKind::Ne) &&
-                         ((a.isOpen && kernel.ops[op.right()].kind == OpKind::Constant));
+  const bool picksMode = (op.kind == OpKind::Eq || op.kind == OpKind::Ne) && a.isOpen &&
+                         kernel.ops[op.right()].kind == OpKind::Constant;
   result.isData |= !bits || picksMode;
   result.isOpen = op.is(model::kCasts) && a.isOpen;
   // Halves that are packed into a word can be taken apart again.

@@ -1,9 +1,9 @@
 #include "checkers/sync/Phrases.h"
-#include "analyzer/report/Elements.h"
 
 #include "analyzer/model/Induction.h"
 #include "analyzer/model/Source.h"
 #include "analyzer/report/CallChain.h"
+#include "analyzer/report/Elements.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>

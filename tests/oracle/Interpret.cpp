@@ -139,6 +139,28 @@ std::string findBugFor(const Program &program, int threads, int a, int b) {
   return {};
 }
 
+bool readsUnwrittenFor(const Program &program, int a, int b) {
+  Touches touches;
+  std::array<bool, kThreads> ends{};
+  for (int t = 0; t < kThreads; ++t)
+    ends.at(t) = Thread{t, a, b, touches}.run(program) != Flow::Return;
+  std::array<bool, kSharedBytes> written{};
+  // By interval first, and a thread's own touches in their order.
+  for (const auto &[where, list] : touches) {
+    for (const Touch &touch : list) {
+      const auto isEarlierWrite = [&](const Touch &other) {
+        return other.kind == S::Write &&
+               (other.thread == touch.thread ? &other < &touch : other.warpSyncs < touch.warpSyncs);
+      };
+      if (touch.kind == S::Read && ends.at(touch.thread) && !written.at(where.second) &&
+          std::ranges::none_of(list, isEarlierWrite))
+        return true;
+    }
+    written.at(where.second) |= std::ranges::count(list, S::Write, &Touch::kind) != 0;
+  }
+  return false;
+}
+
 } // namespace
 
 std::string findBug(const Program &program, const Host &host) {
@@ -153,26 +175,9 @@ std::string findBug(const Program &program, const Host &host) {
 
 bool readsUnwritten(const Program &program) {
   for (int a = 1; a <= kLargestA; ++a)
-    for (int b = 1; b <= kLargestB; ++b) {
-      Touches touches;
-      std::array<bool, kThreads> ends{};
-      for (int t = 0; t < kThreads; ++t)
-        ends.at(t) = Thread{t, a, b, touches}.run(program) != Flow::Return;
-      std::array<bool, kSharedBytes> written{};
-      // By interval first, and a thread's own touches in their order.
-      for (const auto &[where, list] : touches)
-        for (const Touch &touch : list) {
-          const auto isEarlierWrite = [&](const Touch &other) {
-            return other.kind == S::Write &&
-                   (other.thread == touch.thread ? &other < &touch : other.warpSyncs < touch.warpSyncs);
-          };
-          if (touch.kind == S::Read && ends.at(touch.thread) && !written.at(where.second) &&
-              std::ranges::none_of(list, isEarlierWrite))
-            return true;
-          if (&touch == &list.back())
-            written.at(where.second) |= std::ranges::count(list, S::Write, &Touch::kind) != 0;
-        }
-    }
+    for (int b = 1; b <= kLargestB; ++b)
+      if (readsUnwrittenFor(program, a, b))
+        return true;
   return false;
 }
 
