@@ -11,8 +11,11 @@ namespace warpcheck::cli {
 namespace {
 
 void listChecks() {
+  size_t longest = 0;
   for (const report::Rule &rule : checkers::rules())
-    llvm::outs() << report::kRulePrefix << llvm::left_justify(rule.id, 20) << rule.summary << '\n';
+    longest = std::max(longest, rule.id.size());
+  for (const report::Rule &rule : checkers::rules())
+    llvm::outs() << report::kRulePrefix << llvm::left_justify(rule.id, longest + 2) << rule.summary << '\n';
 }
 
 llvm::Expected<Exit> explain(const std::string &id) {
