@@ -162,6 +162,7 @@ private:
   }
 
   void judge(const report::UnitResult &after, const std::set<std::string> &names) {
+    result.timings.add(after.timings);
     if (after.errors.size() + after.remarks.size() > result.errors.size() + result.remarks.size()) {
       reject(blamedForErrors(after), "the fix that was tried does not compile");
       return;
@@ -293,6 +294,7 @@ void checkOverflowFixes(report::UnitResult &result, support::Sources &sources, R
     for (Finding &finding : safeOnly.findings)
       std::erase_if(finding.fixes, std::not_fn(&report::Fix::safe));
     Checker(safeOnly, sources, reanalyse).run();
+    result.timings = safeOnly.timings;
   }
   for (const auto [index, finding] : llvm::enumerate(result.findings)) {
     const bool keepsAlternative = hasSafeAlternative(finding) && !safeOnly.findings[index].fixes.empty();

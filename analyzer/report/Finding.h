@@ -103,6 +103,13 @@ struct Timings {
   double lower = 0;
   double run = 0;
   double solve = 0;
+
+  void add(const Timings &part) {
+    parse += part.parse;
+    lower += part.lower;
+    run += part.run;
+    solve += part.solve;
+  }
 };
 
 struct Error {

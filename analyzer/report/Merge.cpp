@@ -35,13 +35,6 @@ void appendNew(std::vector<Message> &known, const std::vector<Message> &messages
       known.push_back(message);
 }
 
-void add(Timings &total, const Timings &part) {
-  total.parse += part.parse;
-  total.lower += part.lower;
-  total.run += part.run;
-  total.solve += part.solve;
-}
-
 } // namespace
 
 Identity identityOf(const Finding &finding) {
@@ -107,7 +100,7 @@ UnitResult merge(llvm::ArrayRef<UnitResult> units) {
     appendNew(merged.errors, unit.errors);
     appendNew(merged.remarks, unit.remarks);
     merged.dump += unit.dump;
-    add(merged.timings, unit.timings);
+    merged.timings.add(unit.timings);
   }
   llvm::append_range(merged.findings, llvm::make_second_range(findings));
   llvm::append_range(merged.kernels, llvm::make_second_range(kernels));

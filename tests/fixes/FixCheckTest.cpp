@@ -70,7 +70,8 @@ TEST(FixCheck, OffersNoFixForAKernelThatIsTooLargeToCompileAgain) {
   sources.set(kFile, text);
   UnitResult result = analyse(text);
   result.kernels[0].spans.resize(301);
-  checkOverflowFixes(result, sources, [](const Texts &texts, const auto &) { return analyse(texts.at(kFile)); });
+  checkOverflowFixes(result, sources,
+                     [](const Texts &texts, const auto &) { return analyse(texts.at(kFile)); });
   EXPECT_THAT(result.findings[0].fixes, IsEmpty());
   EXPECT_THAT(result.findings[0].notes.at(0).message, HasSubstr("too many functions"));
   EXPECT_EQ(result.findings[1].fixes.size(), 1U);
@@ -93,6 +94,20 @@ TEST(FixCheck, TriesAllFixesAtOnce) {
       });
   ASSERT_EQ(findings.size(), 2U);
   EXPECT_EQ(findings[0].fixes.size() + findings[1].fixes.size(), 2U);
+}
+
+TEST(FixCheck, AddsWhatEachRoundReportsToTheUnitsTimings) {
+  const std::string text = "a * b * c";
+  support::Sources sources;
+  sources.set(kFile, text);
+  UnitResult result = analyse(text);
+  result.timings.parse = 1;
+  checkOverflowFixes(result, sources, [](const Texts &texts, const auto &) {
+    UnitResult again = analyse(texts.at(kFile));
+    again.timings.parse = 10;
+    return again;
+  });
+  EXPECT_EQ(result.timings.parse, 21);
 }
 
 TEST(FixCheck, KeepsTheFindingsWhenItRunsOutOfTime) {
