@@ -39,6 +39,32 @@ bool noteUseOfData(TwoThreads &threads, Term guard, Access &access) {
   return isFree;
 }
 
+/// No correct run goes through a null pointer, so a choice between null and an address is that address, under
+/// the choice's condition. Left in, the choice would hide the dimensions, and its test make bounds of
+/// strides.
+void ruleOutNull(smt::Terms &terms, Access &access) {
+  for (const Term addend : smt::addendsOf(access.address)) {
+    const Node &choice = *addend.base;
+    if (choice.kind != smt::Kind::Ite || (!choice.operands[1].is(0) && !choice.operands[2].is(0)))
+      continue;
+    const bool isNullFirst = choice.operands[1].is(0);
+    const Term address = choice.operands[isNullFirst ? 2 : 1];
+    if (llvm::none_of(smt::magnitudesOf(address),
+                      [&](const Node *variable) { return llvm::is_contained(access.pointers, variable); }))
+      continue;
+    smt::Rewriter chosen(terms, true);
+    chosen.replace(&choice, address);
+    if (const Term isNull = terms.eq(address, {}); !isNull.isConstant())
+      chosen.replace(isNull.base, smt::kFalse);
+    access.guards.push_back(isNullFirst ? terms.negate(choice.operands[0]) : choice.operands[0]);
+    access.address = chosen(access.address);
+    for (Term &guard : access.guards)
+      guard = chosen(guard);
+    ruleOutNull(terms, access);
+    return;
+  }
+}
+
 class Finder {
 public:
   Finder(TwoThreads &threads, Buffers &buffers, model::Recorder &ledger)
@@ -107,6 +133,7 @@ private:
       ledger.record(model::Reason::GlobalUnfollowed, site);
       return false;
     }
+    ruleOutNull(threads.terms, access);
     std::vector<Term> exact = threads.first.exactness(access.address);
     bool isFree = true;
     for (const Term guard : access.guards) {
