@@ -42,25 +42,34 @@ std::vector<Term> Collision::reachedUnder(Instance &instance, Term unordered) {
   return constraints;
 }
 
-std::vector<Term> Collision::meetingUnder(Instance &instance, CanReach canReach) {
+/// Gives each index that both threads load a value of its own, the first of them `least`.
+smt::Rewriter Collision::withSameIndices(int64_t least) {
   smt::Rewriter sameIndices(terms, true);
   const auto set = [&](const Node *index, int64_t value) {
     sameIndices.replace(index, Term::constant(value));
     sameIndices.replace(threads.second({index, 0}).base, Term::constant(value));
   };
   for (const auto [number, index] : llvm::enumerate(indices.common))
-    set(index, static_cast<int64_t>(number) * (buffers.has(index) ? kBetweenPointers : kBetweenIndices));
+    set(index,
+        least + (static_cast<int64_t>(number) * (buffers.has(index) ? kBetweenPointers : kBetweenIndices)));
   // What is read can be any element of its row. A counter's bin may be limited, but hardly so that it is
   // never 0.
   if (a.kind != Access::Kind::Read && b.kind != Access::Kind::Read)
     for (const Node *label : indices.labels)
       set(label, 0);
-  std::vector<Term> distances{sameIndices(terms.sub(a.address, threads.second(b.address)))};
+  return sameIndices;
+}
+
+std::vector<Term> Collision::meetingUnder(Instance &instance, CanReach canReach) {
+  smt::Rewriter sameIndices = withSameIndices(0);
+  const Term apart = terms.sub(a.address, threads.second(b.address));
+  std::vector<Term> distances{sameIndices(apart)};
   for (const Node *index : indices.common)
     distances.push_back(sameIndices(terms.sub(index->operands[0], threads.second(index->operands[0]))));
   const Term distance = instance(distances.front());
   std::vector<Term> constraints = byDimension(terms, distance, {1 - a.size, b.size - 1}, canReach);
-
+  // Data that avoids the race may be all that the kernel ever gets, as a length is never 0.
+  constraints.push_back(terms.eq(instance(withSameIndices(1)(apart)), distance));
   // Sizes that lead to a place before the buffer are none that the kernel is meant for.
   if (a.pointers.size() == 1)
     constraints.push_back(terms.le({}, instance(sameIndices(terms.sub(a.address, {a.pointers.front(), 0})))));
@@ -100,7 +109,6 @@ Answer Collision::solve(llvm::ArrayRef<Term> constraints, smt::Assignment &assig
 }
 
 Witness Collision::witnessOf(Instance &instance, std::vector<Term> constraints, smt::Assignment assignment) {
-
   Witness witness;
   constraints.push_back(instance(terms.negate(terms.both(threads.inSameBlock(), threads.inSameWarp()))));
   witness.needsOneWarp = solve(constraints, assignment) == Answer::Unsat;
@@ -189,12 +197,16 @@ void Collision::prepare(Term unordered) {
 Answer Collision::find(Term unordered, Harm harmful, Witness &witness) {
   prepare(unordered);
   std::set<Samples::Values> tried;
+  bool isFound = false;
   const auto under = [&](Variation variation, Witness *wanted) -> std::optional<Answer> {
     const std::optional<Samples::Values> &values = samples.valuesFor(roles.sizes, roles.compared, variation);
-    return values && tried.insert(*values).second ? meetUnder(*values, unordered, harmful, wanted)
-                                                  : std::nullopt;
+    if (!values || !tried.insert(*values).second)
+      return std::nullopt;
+    const std::optional<Answer> answer = meetUnder(*values, unordered, harmful, wanted);
+    // Code that runs only while the grid outgrows a size shows how the caller relates the two.
+    const bool wasOutgrown = isFound && roles.hasUnrelatedGrid && variation.kind == Variation::Kind::Larger;
+    return !answer && wasOutgrown ? Answer::Unsat : answer;
   };
-  bool isFound = false;
   for (const Variation variation : roles.variations) {
     const std::optional<Answer> answer = under(variation, isFound ? nullptr : &witness);
     if (answer == Answer::Unsat)
@@ -208,7 +220,6 @@ Answer Collision::find(Term unordered, Harm harmful, Witness &witness) {
 }
 
 bool Collision::isRuledOut() {
-
   const Term different = terms.negate(terms.both(threads.inSameBlock(), threads.haveSameThreadId()));
   prepare(different);
   const std::optional<Samples::Values> &values = samples.valuesFor(roles.sizes, roles.compared, {});

@@ -61,8 +61,7 @@ private:
   static GlobalRace::Side sideOf(const Access &access) { return {access.op, access.kind, access.origin}; }
 
   /// A volatile store is meant to be seen at any time, but not to be undone by another. A read that comes
-  /// before an
-  /// atomic only tests whether that is needed, or starts its loop.
+  /// before an atomic only tests whether that is needed, or starts its loop.
   bool canConflict(const Access &earlier, const Access &later) const {
     if (llvm::any_of(std::array{&earlier, &later}, [&](const Access *access) {
           return access->kind == Kind::Write && kernel.ops[access->op].isStrong();
