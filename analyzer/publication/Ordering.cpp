@@ -10,7 +10,6 @@ using namespace model;
 using Kind = Defect::Kind;
 
 bool orders(const Op &op, Ordering direction) {
-
   const bool isFence = op.kind == OpKind::Fence && op.as<FenceMode>() == FenceMode::Memory;
   return (op.is(kScalarAccess) || isFence) &&
          (op.ordering == direction || op.ordering == Ordering::AcquireRelease);

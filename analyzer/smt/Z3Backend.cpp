@@ -245,8 +245,7 @@ private:
   bool bitVectors;
   bool linear;
   /// By id, not by address: Z3 reuses the numbers of freed expressions, and its search follows those numbers,
-  /// so
-  /// the order in which these are freed changes the work of the next query.
+  /// so the order in which these are freed changes the work of the next query.
   std::unordered_map<uint32_t, z3::expr> encoded;
   std::vector<const Node *> variables;
   std::vector<Product> products;

@@ -177,7 +177,6 @@ Parts Translator::call(CallBase &call) {
   if (std::optional<Op> op = ptx::decodePlaceholder(call))
     return placeholder(call, std::move(*op));
   if (isa<MemIntrinsic>(call)) {
-
     builder.add({.kind = isa<MemSetInst>(call) ? OpKind::Fill : OpKind::Copy,
                  .mode = static_cast<uint8_t>(Log2(alignmentOfCopy(call))),
                  .flags = static_cast<uint8_t>(call.isVolatile() ? model::kVolatile : 0),

@@ -9,7 +9,6 @@ namespace warpcheck::simt {
 using model::BarrierMode;
 
 LaneMask Barriers::arrive(Warp &warp, const Strand &strand, OpId id) {
-
   llvm::SmallMapVector<int64_t, LaneMask, 1> lanesByName;
   for (const unsigned lane : EachLane{strand.lanes})
     lanesByName[choices.pin(warp, id, Role::Id, lane)] |= laneBit(lane);

@@ -163,7 +163,6 @@ Term Machine::unsignedLess(Term a, Term b, unsigned /*width*/) {
 }
 
 Term Machine::combine(AtomicOp how, Term old, Term value, Term expected, unsigned width) {
-
   switch (how) {
   case AtomicOp::Exchange: return value;
   case AtomicOp::Add: return wrap(terms.add(old, value), width, false);

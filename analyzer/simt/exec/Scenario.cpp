@@ -39,7 +39,6 @@ bool isPassedOnly(const model::Launch &launch, Term value) {
 Scenario::Scenario(const Plan &plan, const Setting &setting, smt::Terms &terms, smt::Solver &solver,
                    model::Recorder &ledger)
     : setting(setting), plan(plan), terms(terms), ledger(ledger), usage(plan.usage) {
-
   if (plan.kernel.clusterShape) {
     cluster = *plan.kernel.clusterShape;
   } else if (setting.launch && setting.launch->cluster) {

@@ -65,7 +65,6 @@ bool StatedLimits::isRuledOut(llvm::ArrayRef<Term> conditions) const {
 }
 
 bool StatedLimits::isLimited(const smt::Node &variable, const Access &access) const {
-
   return variable.traits == smt::kArgument && variable.range.hi - variable.range.lo != kByteSpan &&
          path.statedLimit(variable) <= kNear * capacity / access.size;
 }

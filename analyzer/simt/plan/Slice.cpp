@@ -10,7 +10,6 @@ using model::Space;
 
 /// The operands that are data, and so are needed only if the result, or the value stored, is.
 bool isDataOperand(const Op &op, size_t index) {
-
   const Role role = op.is(model::kVariadic) ? Role::None : model::traitsOf(op.kind).roles[index];
   return llvm::is_contained({Role::Value, Role::Expected, Role::Lane, Role::Clamp}, role) ||
          (role == Role::Source && op.kind == OpKind::AsyncCopy);
@@ -57,8 +56,8 @@ private:
   }
 
   /// The results of products go through local arrays into the buffer that also holds a pipeline's state.
-  /// Other
-  /// floating-point values in locals, such as a factor that decides whether a tile is loaded at all, are few.
+  /// Other floating-point values in locals, such as a factor that decides whether a tile is loaded at all,
+  /// are few.
   void findFragments() {
     llvm::SmallBitVector arrays(kernel.objects.size());
     for (size_t known = SIZE_MAX; std::exchange(known, arrays.count()) != arrays.count();) {
