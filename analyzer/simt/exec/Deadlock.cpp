@@ -1,6 +1,19 @@
 #include "analyzer/simt/exec/Deadlock.h"
 
+#include "analyzer/model/Induction.h"
+
 namespace warpcheck::simt {
+namespace {
+
+/// A lane that waits on an mbarrier would come once that wait ends, unless it has left the collective behind.
+bool mayStillCome(const model::Kernel &kernel, const model::Op &wait, const model::Op &collective) {
+  const auto loops = model::loopsAround(kernel, collective.block);
+  return wait.is(model::kUsesMbarrier) &&
+         (wait.block <= collective.block ||
+          (!loops.empty() && kernel.loops[loops.front()].contains(wait.block)));
+}
+
+} // namespace
 
 End Deadlock::explain() {
   std::vector<Stuck> stuck;
@@ -18,7 +31,6 @@ End Deadlock::explain() {
     return End::LostThreads;
   }
   // A warp that cannot meet holds up everything else, and an mbarrier holds up the barriers after it.
-  // A lane that waits on an mbarrier would come if that wait ended.
   if (const std::optional<Mismatch> mismatch = findStuckCollective(stuck))
     observer.mismatched(*mismatch);
   else if (const auto cause = findStuckMbarrier(stuck))
@@ -35,7 +47,7 @@ std::optional<Mismatch> Deadlock::findStuckCollective(llvm::ArrayRef<Stuck> stuc
     const LaneMask members = collectives.membersOf(*warp, waiting.op, waiting.thread % kWarpSize);
     for (const Parked &parked : warp->parked)
       for (const unsigned lane : EachLane{parked.strand.lanes & members})
-        if (!kernel.ops[parked.op].is(model::kUsesMbarrier) &&
+        if (!mayStillCome(kernel, kernel.ops[parked.op], kernel.ops[waiting.op]) &&
             (parked.op != waiting.op || collectives.membersOf(*warp, parked.op, lane) != members))
           return Mismatch{
               Mismatch::Kind::OtherBarrier, waiting, {parked.op, warp->thread(lane), parked.since}};
