@@ -34,10 +34,10 @@ public:
       return !bounds.contains(part) && !ofShape.contains(part) && samples.canBeLarge(part);
     });
     roles.variations = variationsOf(roles.sizes, addresses);
-    roles.hasUnrelatedGrid = threads.launch != nullptr && llvm::any_of(llvm::seq(3U), [&](unsigned axis) {
-                               return llvm::any_of(smt::magnitudesOf(threads.first.gridSize(axis)),
-                                                   [&](const Node *size) { return ofShape.contains(size); });
-                             });
+    roles.hasUnrelatedGrid = llvm::any_of(llvm::seq(3U), [&](unsigned axis) {
+      return llvm::any_of(smt::magnitudesOf(threads.first.gridSize(axis)),
+                          [&](const Node *size) { return ofShape.contains(size); });
+    });
     return roles;
   }
 

@@ -15,7 +15,7 @@ struct Roles {
   std::vector<const Node *> compared; ///< the sizes that guard an index
   std::vector<const Node *> strides;
   std::vector<Samples::Variation> variations; ///< the samples that might avoid a race, the plain one first
-  bool hasUnrelatedGrid = false;              ///< the host sizes it by a number that the kernel does not get
+  bool hasUnrelatedGrid = false;              ///< it rests on a number that the kernel does not get
 };
 
 Roles assignRoles(TwoThreads &threads, const Buffers &buffers, Samples &samples,
