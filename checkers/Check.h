@@ -23,6 +23,7 @@ struct KernelOutput {
   model::Obligations obligations; ///< runChecks() makes gaps of those that no analysis has closed
   std::string dump;               ///< what Options::dumpMutants asks for
   bool onlyTraps = false;
+  std::set<std::string> proved; ///< the rules that no input can break, under the ledger's assumptions
   double solverSeconds = 0;
 };
 

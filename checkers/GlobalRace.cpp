@@ -1,7 +1,7 @@
 #include "checkers/GlobalRace.h"
 
 #include "analyzer/model/Operands.h"
-#include "analyzer/pairs/GlobalRaces.h"
+#include "analyzer/pairs/global/GlobalRaces.h"
 #include "analyzer/report/CallChain.h"
 #include "checkers/OtherCalls.h"
 

@@ -106,6 +106,7 @@ void runChecks(const KernelInput &input, KernelOutput &output) {
   for (const Analysis analysis : analyses)
     analysis(input, output);
   output.obligations.settle(kernel, output.ledger);
+  std::erase_if(output.proved, [&](const std::string &rule) { return !input.options.enabled(rule); });
   std::erase_if(output.findings,
                 [&](const report::Finding &finding) { return !input.options.enabled(finding.rule); });
 }

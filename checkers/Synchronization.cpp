@@ -67,6 +67,17 @@ void recordStop(const model::Kernel &kernel, OpId halt, llvm::ArrayRef<OpId> fau
         .record(model::Reason::Undecided, kernel.ops[halt].site, "whether a barrier is broken");
 }
 
+std::set<std::string> rulesBehind(const model::Claims &claims) {
+  std::set<std::string> rules;
+  if (claims.hasNoRace)
+    rules = {"shared-race", "scratch-aliasing", "scratch-reuse"};
+  if (claims.hasNoRace && claims.meetsUniformly)
+    rules.insert({"barrier-divergence", "divergent-continue"});
+  if (claims.staysInBounds)
+    rules.insert("shared-bounds");
+  return rules;
+}
+
 report::Finding describe(const Phrases &phrases, const Bug &bug) {
   switch (bug.rule) {
   case Rule::DivergentContinue: return describeSkippedBarrier(phrases, bug);
@@ -86,11 +97,14 @@ void checkSynchronization(const KernelInput &input, KernelOutput &output) {
                               options.assumptions, options.budget};
   smt::Solver solver(options.budget);
   const Explore explore = [&](const model::Kernel &variant) {
-    return simt::explore(variant, request, solver);
+    simt::Hazards found = simt::explore(variant, request, solver);
+    output.solverSeconds += found.proofSeconds;
+    return found;
   };
   const simt::Hazards hazards = explore(kernel);
   output.ledger.merge(hazards.ledger);
   output.obligations.merge(hazards.obligations);
+  output.proved = rulesBehind(hazards.claims.value_or(model::Claims()));
   output.onlyTraps = !hazards.someRunEnded && !hazards.ledger.hasGap();
 
   Verdicts verdicts = classify(kernel, hazards);

@@ -2,7 +2,7 @@
 
 #include "analyzer/model/Reasons.h"
 #include "analyzer/model/Source.h"
-#include "analyzer/pairs/Locality.h"
+#include "analyzer/pairs/global/Locality.h"
 #include "analyzer/publication/Defect.h"
 #include "analyzer/report/CallChain.h"
 

@@ -39,6 +39,16 @@ void recordInstantiations(report::KernelVerdict &kernel) {
                   llvm::formatv("{0} of {1}", kernel.instantiationsRun, kernel.instantiations));
 }
 
+/// Other gaps are of an analysis, which has weighed them itself.
+bool leavesCodeUnseen(const model::Entry &entry) {
+  constexpr std::array kOfAnalyses{Reason::StepBudget,     Reason::Approximated, Reason::Undecided,
+                                   Reason::Unreached,      Reason::LongLoop,     Reason::EndlessLoop,
+                                   Reason::UntracedPointer};
+  return entry.reason == Reason::InstantiationsSampled ||
+         (model::traitsOf(entry.reason).weight == model::Weight::Gap &&
+          !llvm::is_contained(kOfAnalyses, entry.reason));
+}
+
 Status statusOf(const report::KernelVerdict &kernel) {
   // One that compiles and has no model could hide anything, so it counts as partial even then.
   if (kernel.instantiationsRun == 0 && !kernel.coverage.has(Reason::NoModel))
@@ -59,6 +69,8 @@ void conclude(report::UnitResult &result, llvm::function_ref<void(report::UnitRe
     recordHiddenStops(kernel.coverage, result.findings);
     recordInstantiations(kernel);
     kernel.status = statusOf(kernel);
+    if (llvm::any_of(kernel.coverage, leavesCodeUnseen))
+      kernel.proved.clear();
   }
 }
 

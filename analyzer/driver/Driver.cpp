@@ -78,6 +78,7 @@ bool Driver::analyse(Definition definition, const intake::Instantiation &instant
     verdict.coverage.record(Reason::TrapsAvoided);
     return false;
   }
+  report::restrictProofs(verdict, output.proved);
   // A Triton kernel is one instantiation with a model for each setting of its flags.
   if (!output.ledger.has(Reason::NoCheck))
     verdict.instantiationsRun = std::min(verdict.instantiationsRun + 1, verdict.instantiations);

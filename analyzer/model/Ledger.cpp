@@ -28,6 +28,11 @@ bool Ledger::hasGap() const {
                       [](const Entry &entry) { return traitsOf(entry.reason).weight == Weight::Gap; });
 }
 
+bool Ledger::hasOnlyAssumptions() const {
+  return llvm::all_of(entries,
+                      [](const Entry &entry) { return traitsOf(entry.reason).weight == Weight::Assumption; });
+}
+
 void Ledger::updatePlaces(llvm::function_ref<void(Location &)> update) {
   std::set<Entry> updated;
   for (Entry entry : entries) {

@@ -33,6 +33,7 @@ public:
 
   bool has(Reason reason) const;
   bool hasGap() const;
+  bool hasOnlyAssumptions() const;
   void updatePlaces(llvm::function_ref<void(Location &)> update);
 
   auto begin() const { return entries.begin(); }

@@ -82,6 +82,12 @@ const Limit kGlobalPairWork{GlobalPairsSampled, 1'000'000,
 const Limit kTaintSteps{WritesUnfollowed, 3'000'000,
                         "Operations of single threads in the search for unwritten reads, in one "
                         "instantiation. `--budget` scales it."};
+const Limit kProofSteps{
+    ProofBudget, 6'000'000,
+    "Steps for the proofs of one instantiation, and as many for the runs that follow their "
+    "leads. `--budget` scales it."};
+const Limit kProvedShapes{ProofBudget, 64, "Block shapes of one launch that are proved"};
+const Limit kLeads{ProofBudget, 6, "Leads that are followed for one launch and block shape"};
 
 llvm::ArrayRef<const Limit *> all() {
   static constexpr std::array kAll{&kSteps,
@@ -117,7 +123,10 @@ llvm::ArrayRef<const Limit *> all() {
                                    &kGlobalAccesses,
                                    &kGlobalPairsOfLines,
                                    &kGlobalPairWork,
-                                   &kTaintSteps};
+                                   &kTaintSteps,
+                                   &kProofSteps,
+                                   &kProvedShapes,
+                                   &kLeads};
   return kAll;
 }
 

@@ -61,6 +61,9 @@ extern const Limit kGlobalAccesses;
 extern const Limit kGlobalPairsOfLines;
 extern const Limit kGlobalPairWork;
 extern const Limit kTaintSteps;
+extern const Limit kProofSteps;
+extern const Limit kProvedShapes;
+extern const Limit kLeads;
 
 llvm::ArrayRef<const Limit *> all();
 

@@ -57,6 +57,10 @@ enum class Reason : uint8_t {
   WritesSampled,
   WritesUnfollowed,
   StoppedAtFinding,
+  StateSampled,
+  LeadOpen,
+  BeyondProof,
+  ProofBudget,
   // Gaps
   DoesNotCompile,
   MissingHeader,

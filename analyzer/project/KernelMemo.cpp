@@ -25,8 +25,8 @@ std::string bytesOf(const json &value) {
 
 /// The obligations have been settled into the ledger by now.
 std::string store(const KernelOutput &output, const Lines &lines) {
-  const auto &[findings, ledger, obligations, dump, onlyTraps, solverSeconds] = output;
-  return bytesOf(json::array({lines, findings, ledger, dump, onlyTraps}));
+  const auto &[findings, ledger, obligations, dump, onlyTraps, proved, solverSeconds] = output;
+  return bytesOf(json::array({lines, findings, ledger, dump, onlyTraps, proved}));
 }
 
 bool mentionsAny(llvm::StringRef text, const std::set<uint32_t> &numbers) {
@@ -75,7 +75,7 @@ bool move(KernelOutput &output, const Lines &from, const Lines &to) {
 
 std::optional<KernelOutput> recall(const std::string &bytes, const Lines &lines) {
   const json entry = json::from_cbor(bytes);
-  KernelOutput output{entry[1], entry[2], {}, entry[3], entry[4]};
+  KernelOutput output{entry[1], entry[2], {}, entry[3], entry[4], entry[5]};
   return move(output, entry[0], lines) ? std::optional(std::move(output)) : std::nullopt;
 }
 

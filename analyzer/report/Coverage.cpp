@@ -80,6 +80,19 @@ std::string describeCoverage(const KernelVerdict &kernel) {
   return llvm::join(parts, "; ");
 }
 
+std::string describeProofs(const KernelVerdict &kernel) {
+  std::vector<Group> assumptions = groupsOf(kernel, Weight::Assumption);
+  // These are of checks that prove nothing.
+  std::erase_if(assumptions, [](const Group &group) {
+    using enum model::Reason;
+    return llvm::is_contained(
+        {SmallOffset, UnknownPredecessor, HandedOver, DistinctIndices, OwnRow, LargeStride},
+        group.first->reason);
+  });
+  return "proved free of " + llvm::join(kernel.proved, ", ") +
+         ", given that: " + llvm::join(llvm::map_range(assumptions, spell), "; ");
+}
+
 std::string describe(const KernelVerdict &kernel) {
   return "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " + reasonOf(kernel);
 }

@@ -16,6 +16,11 @@ std::vector<std::string> adviceFor(const KernelVerdict &kernel);
 /// (128,1,1) assumed".
 std::string describeCoverage(const KernelVerdict &kernel);
 
+/// The rules that are proved, and the assumptions that this rests on.
+std::string describeProofs(const KernelVerdict &kernel);
+
+inline bool isProvedRaceFree(const KernelVerdict &kernel) { return kernel.proved.contains("shared-race"); }
+
 /// What a verdict other than Checked says, such as "kernel 'k' is partial: ...".
 std::string describe(const KernelVerdict &kernel);
 

@@ -83,6 +83,8 @@ struct KernelVerdict {
   Location location;
   Status status = Status::Skipped;
   model::Ledger coverage;
+  /// The rules that are proved for each instantiation that was run; once concluded, for all.
+  std::set<std::string> proved;
   unsigned instantiations = 0;
   unsigned instantiationsRun = 0;
   unsigned instantiationsTrapping = 0;

@@ -15,6 +15,8 @@ bool isGraver(const auto &one, const auto &other) {
 
 void combine(KernelVerdict &kept, const KernelVerdict &other) {
   kept.coverage.merge(other.coverage);
+  if (other.instantiationsRun > 0)
+    restrictProofs(kept, other.proved);
   kept.inHeader &= other.inHeader;
   kept.instantiationsTrapping += other.instantiationsTrapping;
   kept.instantiations += other.instantiations;
@@ -36,6 +38,13 @@ void appendNew(std::vector<Message> &known, const std::vector<Message> &messages
 }
 
 } // namespace
+
+void restrictProofs(KernelVerdict &kernel, const std::set<std::string> &proved) {
+  if (kernel.instantiationsRun == 0)
+    kernel.proved = proved;
+  else
+    std::erase_if(kernel.proved, [&](const std::string &rule) { return !proved.contains(rule); });
+}
 
 Identity identityOf(const Finding &finding) {
   return {finding.location, finding.rule, finding.products.empty() ? Location() : finding.kernelLocation};

@@ -34,4 +34,7 @@ inline bool isActiveWarning(const Finding &finding) {
 
 const char *nameOf(Status status);
 
+/// Call before counting further instantiations as run, with what is proved of those.
+void restrictProofs(KernelVerdict &kernel, const std::set<std::string> &proved);
+
 } // namespace warpcheck::report

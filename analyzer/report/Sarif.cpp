@@ -101,6 +101,9 @@ private:
   }
 
   Json kernel(const KernelVerdict &verdict) const {
+    Json proved = Json::array();
+    for (const std::string &rule : verdict.proved)
+      proved.push_back(std::string(kRulePrefix) + rule);
     return {{"name", verdict.name},
             {"file", support::relativeTo(verdict.location.file, root).str()},
             {"line", verdict.location.line},
@@ -108,7 +111,8 @@ private:
             {"reason", reasonOf(verdict)},
             {"instantiations", verdict.instantiations},
             {"instantiationsRun", verdict.instantiationsRun},
-            {"coverage", coverage(verdict.coverage)}};
+            {"coverage", coverage(verdict.coverage)},
+            {"proved", proved}};
   }
 
   Json coverage(const model::Ledger &ledger) const {

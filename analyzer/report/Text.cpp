@@ -59,6 +59,8 @@ public:
     remark(kernel.location, verbose ? "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " +
                                           describeCoverage(kernel)
                                     : describe(kernel));
+    if (verbose && !kernel.proved.empty())
+      note(kernel.location, describeProofs(kernel));
     if (kernel.status == Status::Partial)
       for (const std::string &advice : adviceFor(kernel))
         note(kernel.location, advice);
@@ -116,7 +118,10 @@ void printTotals(const UnitResult &result, llvm::raw_ostream &out) {
   for (Status status : {Status::Checked, Status::Partial, Status::Skipped})
     out << llvm::count_if(result.kernels,
                           [&](const KernelVerdict &kernel) { return kernel.status == status; })
-        << ' ' << nameOf(status) << (status == Status::Skipped ? "\n" : ", ");
+        << ' ' << nameOf(status) << (status == Status::Skipped ? "" : ", ");
+  if (const size_t proved = llvm::count_if(result.kernels, isProvedRaceFree))
+    out << "; " << proved << " proved free of shared races";
+  out << '\n';
 }
 
 } // namespace

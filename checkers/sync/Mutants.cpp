@@ -74,6 +74,14 @@ std::string callsTo(const Kernel &kernel, SiteId site) {
   return calls;
 }
 
+const char *outcomeOf(const simt::Hazards &hazards) {
+  if (hazards.hasWarnings())
+    return "reported";
+  if (hazards.claims && hazards.claims->hasNoRace)
+    return "proved";
+  return hazards.ledger.hasGap() ? "partial" : "silent";
+}
+
 } // namespace
 
 std::string mutate(const Explore &explore, const Kernel &kernel, const simt::Hazards &clean) {
@@ -95,10 +103,7 @@ std::string mutate(const Explore &explore, const Kernel &kernel, const simt::Haz
       breakAt(mutant, id);
     const simt::Hazards hazards = explore(mutant);
     lines += llvm::formatv("mutant {0}:{1}{2} {3} in {4}\n", key.first.file, key.first.line, key.second,
-                           hazards.hasWarnings()     ? "reported"
-                           : hazards.ledger.hasGap() ? "partial"
-                                                     : "silent",
-                           kernel.name);
+                           outcomeOf(hazards), kernel.name);
   }
   return lines;
 }

@@ -1,12 +1,26 @@
 #include "analyzer/simt/exec/Accesses.h"
 
+#include "analyzer/model/Folding.h"
+
 #include <llvm/ADT/MapVector.h>
 
 namespace warpcheck::simt {
 
 using model::Space;
 
+namespace {
+
 constexpr uint32_t kWidestCosted = 256;
+
+Term datumFor(const model::Op &load, int8_t number) {
+  const model::Op conversion{.kind = model::OpKind::Float,
+                             .width = load.width,
+                             .mode = static_cast<uint8_t>(model::FloatOp::FromSigned)};
+  return Term::constant(load.has(model::kFloat) ? foldFloat(conversion, 8, number, 0).value_or(number)
+                                                : number);
+}
+
+} // namespace
 
 Accesses::Accesses(const RunPart &run, Choices &choices, MemoryOrder &order, Targets &targets)
     : RunPart(run), choices(choices), order(order), targets(targets), backing(run),
@@ -70,6 +84,8 @@ Lanes Accesses::loadFrom(const Warp &warp, OpId id, const Target &target) {
   const unsigned size = std::min(op.size, Backing::kWidestValue);
   const bool stored = isTracked(target) && !memory.isUntouched(target.object);
   const bool changing = target.space == Space::Global && op.isStrong();
+  if (excursion.datum && target.object == kNone && !op.has(model::kPointer))
+    return Lanes(datumFor(op, *excursion.datum));
   const auto inLane = [&](unsigned lane) {
     const Term address = target.address[lane];
     if (changing)

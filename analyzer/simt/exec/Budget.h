@@ -16,6 +16,8 @@ public:
       : solver(solver), ledger(ledger), solverBefore(solver.stats().work), scale(scale) {}
 
   void spend(uint64_t amount) { steps += amount; }
+  /// Without the work on terms and the solver's.
+  uint64_t ownSteps() const { return steps; }
   uint64_t spent() const {
     return steps + (solver.stats().work - solverBefore) +
            ((smt::nodeWork - nodeWorkBefore) / smt::kNodeWorkPerStep);

@@ -38,7 +38,7 @@ bool Loops::repeat(Warp &warp, Strand &strand) {
     ++state.guardedIterations;
   // Further iterations of a loop that repeats would reach nothing new, so it is not among the shortened ones.
   const unsigned ofNest = ++warp.loops[planned.nest].nestIterations;
-  if (planned.period == 0 || state.iteration[firstLane(strand.lanes)] < planned.period ||
+  if (planned.period == 0 || excursion.beyond(state.iteration[firstLane(strand.lanes)]) < planned.period ||
       ledger.allows(limits::kRepeatingIterations, ofNest, kernel.blocks[strand.block].site)) {
     if (mayGoOn(warp, strand, loop, certain))
       return true;
@@ -53,7 +53,8 @@ bool Loops::mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool 
   const LoopPlan &planned = plan.loops[loop];
   const LoopState &state = warp.loops[loop];
   const model::SiteId site = kernel.blocks[strand.block].site;
-  if (!ledger.allows(limits::kCertainIterations, state.iteration[firstLane(strand.lanes)], site)) {
+  if (!ledger.allows(limits::kCertainIterations, excursion.beyond(state.iteration[firstLane(strand.lanes)]),
+                     site)) {
     if (certain && planned.iterationsDiffer)
       ledger.record(Reason::LongLoop, site);
     return false;
@@ -62,12 +63,15 @@ bool Loops::mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool 
   const bool counted = planned.counted || (planned.iterationsDiffer && budget.isCheapSoFar() &&
                                            (state.iteration[firstLane(strand.lanes)] < planned.period ||
                                             hasStatedLimits(path, strand.guard[firstLane(strand.lanes)])));
-  return ledger.allows(counted ? limits::kCountedIterations : open, state.guardedIterations, site);
+  return ledger.allows(counted ? limits::kCountedIterations : open, excursion.beyond(state.guardedIterations),
+                       site);
 }
 
 /// A leap is decided two periods ahead, since it takes its steps from them.
 void Loops::planLeap(const Warp &warp, const Strand &strand, uint32_t loop, unsigned period) {
   const unsigned lane = firstLane(strand.lanes);
+  if (warp.loops[loop].iteration[lane] < excursion.iterations)
+    return;
   const unsigned soonest = warp.loops[loop].iteration[lane] + (2 * period);
   const model::SiteId site = kernel.blocks[strand.block].site;
   unsigned &leap = leaps[loop];

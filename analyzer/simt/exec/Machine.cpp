@@ -21,17 +21,6 @@ constexpr unsigned kMostTestedChoices = 4;
 
 Term constant(int64_t value) { return Term::constant(value); }
 
-/// Large factors mark hashing and packing, which wrap on purpose.
-bool looksLikeSize(Term value) {
-  constexpr int64_t kLargestFactor = int64_t{1} << 20;
-  return llvm::all_of(smt::addendsOf(value), [](Term addend) {
-    const Kind kind = addend.base->kind;
-    const bool packsBits = kind == Kind::Pow2 || kind == Kind::BitReverse ||
-                           (addend.has(smt::kData) && !addend.base->range.within(smt::Range::ofSigned(32)));
-    return !packsBits && smt::Range{-kLargestFactor, kLargestFactor}.contains(addend.offset);
-  });
-}
-
 } // namespace
 
 std::optional<Lanes> Machine::applyToAllLanes(const model::Op &op,
@@ -128,38 +117,6 @@ Term Machine::arithmetic(const model::Op &op, Term a, Term b) {
   }
   const std::optional<Term> result = compute(op, a, b);
   return result ? *result : uninterpreted(op, {a, b});
-}
-
-Term Machine::shiftDistance(Term count, unsigned width) {
-  return count.range().within({0, width - 1}) ? count : terms.floorMod(count, constant(width));
-}
-
-Term Machine::wrap(Term value, unsigned width, bool isSigned) {
-  if (width == 1)
-    return terms.floorMod(value, constant(2));
-  if (value.range().within(rangeOf(width)))
-    return value;
-  // Subtracting from a value that was widened as unsigned must be able to come back round.
-  const bool wasWidened = llvm::any_of(smt::addendsOf(value), [&](Term addend) {
-    return addend.base->kind == Kind::Mod && addend.base->range == smt::Range::ofUnsigned(width);
-  });
-  if (width >= 32 && !value.isConstant() && !wasWidened && rangeOf(width).contains(value.offset) &&
-      (isSigned || looksLikeSize(value))) {
-    trustedArithmetic = true;
-    return value;
-  }
-  return terms.toSigned(value, width);
-}
-
-Term Machine::asUnsigned(Term value, unsigned width) {
-  return value.range().lo >= 0 ? value : terms.toUnsigned(value, width);
-}
-
-Term Machine::unsignedLess(Term a, Term b, unsigned /*width*/) {
-  const Term less = terms.lt(a, b);
-  const Term aIsHigh = terms.lt(a, {});
-  const Term bIsHigh = terms.lt(b, {});
-  return terms.ite(aIsHigh, terms.both(bIsHigh, less), terms.either(bIsHigh, less));
 }
 
 Term Machine::combine(AtomicOp how, Term old, Term value, Term expected, unsigned width) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyzer/model/Arithmetic.h"
 #include "analyzer/model/Kernel.h"
+#include "analyzer/model/SignedArithmetic.h"
 #include "analyzer/simt/exec/Lanes.h"
 #include "analyzer/smt/Assignment.h"
 #include "analyzer/smt/Terms.h"
@@ -10,25 +10,19 @@
 
 namespace warpcheck::simt {
 
-/// The meaning of the model's pure operations. A value is held as its signed number, or as 0 and 1 at
-/// width 1. Arithmetic on sizes and indices is taken not to overflow, which keeps it linear; stride-overflow
-/// checks that. Constants, narrow types and hashing wrap exactly.
-class Machine final : private model::Arithmetic {
+/// The meaning of the model's pure operations, for the lanes of a warp.
+class Machine final : private model::SignedArithmetic {
 public:
   Machine(const model::Kernel &kernel, smt::Terms &terms)
-      : Arithmetic(kernel, terms), recent(kernel.ops.size()) {}
+      : SignedArithmetic(kernel, terms), recent(kernel.ops.size()) {}
 
   Lanes apply(model::OpId id, llvm::ArrayRef<const Lanes *> operands, LaneMask mask);
   Term apply(const model::Op &op, llvm::ArrayRef<Term> operands);
   /// The value that an atomic or a warp reduction leaves. `expected` is for a compare-and-swap.
   Term combine(model::AtomicOp how, Term old, Term value, Term expected, unsigned width);
 
-  static smt::Range rangeOf(unsigned width) {
-    return width == 1 ? smt::Range{0, 1} : smt::Range::ofSigned(width);
-  }
-
-  /// Whether some result was taken not to overflow.
-  bool assumedNoWrap() const { return trustedArithmetic; }
+  using SignedArithmetic::assumedNoWrap;
+  using SignedArithmetic::rangeOf;
 
   /// Arbitrary data, the same for the same `identity`.
   Term data(llvm::ArrayRef<Term> identity, unsigned width, unsigned traits = 0);
@@ -59,16 +53,7 @@ private:
   Term floating(const model::Op &op, llvm::ArrayRef<Term> operands, unsigned choices = 0);
   Term uninterpreted(const model::Op &op, llvm::ArrayRef<Term> operands);
 
-  Term wrap(Term value, unsigned width, bool isSigned) override;
-  Term asSigned(Term value, unsigned /*width*/) override { return value; }
-  Term asUnsigned(Term value, unsigned width) override;
-  Term unsignedLess(Term a, Term b, unsigned width) override;
-  bool isNatural(Term value, unsigned /*width*/) override { return value.range().lo >= 0; }
-  bool assumeSize(Term /*divisor*/) override { return false; }
-  Term shiftDistance(Term count, unsigned width) override;
-
   std::vector<std::unique_ptr<Computation>> recent; ///< by operation
-  bool trustedArithmetic = false;
 };
 
 } // namespace warpcheck::simt

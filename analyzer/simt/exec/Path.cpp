@@ -1,7 +1,6 @@
 #include "analyzer/simt/exec/Path.h"
 
 #include "analyzer/smt/Literal.h"
-#include "analyzer/smt/Terms.h"
 
 namespace warpcheck::simt {
 
@@ -27,6 +26,13 @@ void Path::add(Term condition) {
       smt::Range &known = bounds.try_emplace(literal.form, literal.form->range).first->second;
       known = smt::meet(known, literal.range);
     }
+}
+
+void Path::addChoice(smt::Terms &terms, Term test, bool parts) {
+  add(valueOf(test) != 0 ? test : terms.negate(test));
+  // Unknown data can send all threads either way. That it can part them is not as sure.
+  if (test.has(smt::kApproximate | smt::kUnevaluated) && (parts || !test.has(smt::kData)))
+    doubtful.push_back(test);
 }
 
 void Path::addAsserted(Term condition) {

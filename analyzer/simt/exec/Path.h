@@ -2,6 +2,7 @@
 
 #include "analyzer/simt/exec/Lanes.h"
 #include "analyzer/smt/Solver.h"
+#include "analyzer/smt/Terms.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
@@ -27,7 +28,9 @@ public:
   std::optional<bool> truthOf(Term condition) const;
   /// Adds a condition that the assignment satisfies.
   void add(Term condition);
-  /// The same for one that the kernel itself demands.
+  /// Adds the way that the assignment sends a thread at a branch. `parts` says that others go the other way.
+  void addChoice(smt::Terms &terms, Term test, bool parts);
+  /// Adds a condition that the kernel itself demands.
   void addAsserted(Term condition);
   llvm::ArrayRef<Term> asserted() const { return demanded.getArrayRef(); }
   /// The largest value that the launch and the asserts leave to `variable`.

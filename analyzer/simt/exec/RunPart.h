@@ -33,7 +33,8 @@ public:
   RunPart(const Setup &setup, Path &path, Trace &trace, Warps &warps, Observer &observer, Ending &ending)
       : plan(setup.plan), kernel(setup.kernel), addresses(setup.addresses), terms(setup.terms),
         machine(setup.machine), scenario(setup.scenario), budget(setup.budget), ledger(setup.ledger),
-        reach(setup.reach), path(path), trace(trace), warps(warps), observer(observer), ending(ending) {}
+        reach(setup.reach), excursion(setup.excursion), path(path), trace(trace), warps(warps),
+        observer(observer), ending(ending) {}
 
 protected:
   using Op = model::Op;
@@ -48,6 +49,7 @@ protected:
   Budget &budget;
   model::Recorder &ledger;
   Reach &reach;
+  const Excursion &excursion;
   Path &path;
   Trace &trace;
   Warps &warps;

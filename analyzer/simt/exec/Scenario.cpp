@@ -177,6 +177,11 @@ Scenario::Input Scenario::makeInput(Slot slot, unsigned width) {
   smt::Range range = Machine::rangeOf(std::min(width, kWidestSize));
   if (!namedByUser.contains(slot))
     range.lo = lowest;
+  // The upper half of a narrow unsigned type is in common use. A field of one byte is mostly a flag.
+  if (field ? field->isUnsigned && width == 16 : parameter.isUnsigned && (width == 8 || width == 16))
+    return {
+        terms.toSigned(terms.symbol(name, {lowest, smt::Range::ofUnsigned(width).hi}, smt::kArgument), width),
+        name};
   const Term symbol = terms.symbol(name, range, smt::kArgument);
   if (range.lo < lowest)
     likelyFacts.push_back(terms.le(Term::constant(lowest), symbol));

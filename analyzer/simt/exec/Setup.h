@@ -12,6 +12,14 @@ namespace warpcheck::simt {
 using model::Reason;
 namespace limits = model::limits;
 
+/// How a run that follows a lead differs from the others.
+struct Excursion {
+  unsigned iterations = 0;     ///< that each loop may run before its limits begin to count
+  std::optional<int8_t> datum; ///< stands for every number that is read from a buffer
+
+  unsigned beyond(unsigned iteration) const { return iteration - std::min(iteration, iterations); }
+};
+
 /// What all runs of one launch and shape have in common.
 struct Setup {
   const Plan &plan;
@@ -23,6 +31,7 @@ struct Setup {
   Budget &budget;
   model::Recorder &ledger;
   Reach &reach;
+  Excursion excursion;
 };
 
 } // namespace warpcheck::simt

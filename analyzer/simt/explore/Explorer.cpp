@@ -1,7 +1,9 @@
 #include "analyzer/simt/explore/Explorer.h"
 
 #include "analyzer/simt/exec/Run.h"
+#include "analyzer/simt/explore/Exhaustion.h"
 #include "analyzer/simt/explore/Guesses.h"
+#include "analyzer/simt/explore/Proofs.h"
 #include "analyzer/simt/explore/Shapes.h"
 #include "analyzer/simt/explore/Steering.h"
 #include "analyzer/simt/judge/Judge.h"
@@ -17,6 +19,8 @@ namespace {
 
 // A ring with mbarriers cannot leap, and its steps are cheap: most values are the same in all lanes.
 constexpr double kPipelineBudget = 3;
+// Proofs that stand in for runs make a kernel costly as runs would, but should not use up their budget.
+constexpr uint64_t kMostChargedForProof = 100000;
 
 bool neverEnds(const model::Kernel &kernel, const model::Loop &loop) {
   return llvm::all_of(llvm::seq_inclusive(loop.header, loop.last), [&](BlockId block) {
@@ -39,8 +43,9 @@ bool keepsLowAddressBits(const Plan &plan) {
 class Explorer {
 public:
   Explorer(const model::Kernel &kernel, const Request &request, smt::Solver &solver)
-      : kernel(kernel), request(request), solver(solver), plan(std::in_place, kernel, exactStores),
-        addresses(kernel, keepsLowAddressBits(*plan)), owed(obligationsOf(kernel, plan->pointsTo)),
+      : kernel(kernel), request(request), solver(solver), firstPlan(kernel, exactStores),
+        addresses(kernel, keepsLowAddressBits(*plan)), proofs(firstPlan, addresses, request.budget),
+        owed(obligationsOf(kernel, plan->pointsTo)),
         budget(solver, ledger,
                request.budget * (plan->usesAsyncProxy && plan->hasPhases ? kPipelineBudget : 1)) {}
 
@@ -51,7 +56,9 @@ public:
       if (neverEnds(kernel, loop))
         recorder.record(Reason::EndlessLoop, kernel.blocks[loop.header].site, "a loop never ends");
     recordLostPointers(kernel, plan->pointsTo, recorder);
+    const bool isProvable = !all.ledger.hasGap();
     if (!plan->hasWork) {
+      all.claims = isProvable ? model::Claims::all() : model::Claims();
       all.someRunEnded =
           llvm::any_of(kernel.blocks,
                        [](const model::Block &block) { return block.successors.empty() && !block.traps; }) ||
@@ -73,9 +80,13 @@ public:
     for (const model::Launch &launch : request.hypothetical)
       if (budget.isCheapSoFar() && !all.hasWarnings())
         all.addFindings(notesOn(launch));
+    if (!isProvable || !all.someRunEnded || all.hasFindings() || ledger.has(Reason::Undecided) ||
+        all.ledger.has(Reason::NoShapeFits))
+      all.claims.reset();
     all.ledger.merge(ledger);
     closeUnreachable(*plan, all.reach, all.obligations);
     all.steps = budget.spent();
+    all.proofSeconds = proofs.solverSeconds();
     return all;
   }
 
@@ -96,11 +107,32 @@ private:
       return runGuesses(kernel, launch, *choice.guesses, budget,
                         [&](const Shape &shape) { return runShape(shape, true); });
     Hazards all = blank();
+    std::set<Shape> tried;
     for (const auto [index, shape] : llvm::enumerate(choice.shapes))
       if (!request.shapes.empty() || budget.isCheapSoFar() ||
-          ledger.allows(limits::kShapes, static_cast<double>(index)))
+          ledger.allows(limits::kShapes, static_cast<double>(index))) {
         all.merge(runShape(shape, false));
+        tried.insert(shape);
+      }
+    if (launch != nullptr && (choice.isSample || tried.size() < choice.shapes.size()))
+      proveOtherShapes(*launch, tried, all);
     return all;
+  }
+
+  void proveOtherShapes(const model::Launch &launch, const std::set<Shape> &tried, Hazards &all) {
+    const auto isWorthGoingOn = [&] { return all.claims && all.claims->hasNoRace && !all.hasFindings(); };
+    if (!isWorthGoingOn())
+      return;
+    std::optional<std::vector<Shape>> shapes;
+    proofs.effort.spendOn([&] { shapes = allShapes(kernel, launch, proofs.effort.solver, all.ledger); });
+    if (!shapes)
+      all.restrictClaims({});
+    for (const Shape &shape : shapes.value_or(std::vector<Shape>()))
+      if (!tried.contains(shape) && isWorthGoingOn()) {
+        Hazards hazards = blank();
+        proofs.conclude(*proofs.attempt({&launch, shape, false, request.assumptions}), hazards);
+        all.merge(std::move(hazards));
+      }
   }
 
   /// What a launch that the program never makes would suffer. It has no bearing on the verdict.
@@ -112,32 +144,37 @@ private:
     return notes;
   }
 
-  /// The other stores to the same objects are likely to be wanted next, and each widening starts over.
-  void widenSlice(const llvm::DenseSet<OpId> &wanted) {
-    exactStores.insert_range(wanted);
-    const auto isStore = [&](OpId id) { return kernel.ops[id].kind == model::OpKind::Store; };
-    const auto targets = [&](OpId id) { return plan->pointsTo.objects(kernel.ops[id].address()); };
-    for (const BlockPlan &block : plan->blocks)
-      for (const OpId id : llvm::make_filter_range(block.ops, isStore))
-        if (llvm::any_of(wanted,
-                         [&](OpId other) { return isStore(other) && targets(other).anyCommon(targets(id)); }))
-          exactStores.insert(id);
+  /// Without a loop, the run is mostly exhaustive, and cheaper than the proof.
+  Hazards runSetting(const Setting &setting) {
+    const uint64_t before = proofs.effort.spent();
+    std::unique_ptr<Proofs::Case> tried = kernel.loops.empty() ? nullptr : proofs.attempt(setting);
+    if (tried && proofs.makesRunNeedless(*tried)) {
+      Hazards hazards = blank();
+      hazards.someRunEnded = true;
+      proofs.conclude(*tried, hazards);
+      budget.spend(std::min(proofs.effort.spent() - before, kMostChargedForProof));
+      return hazards;
+    }
+    Hazards hazards = runWidening(setting);
+    if (!hazards.claims || (tried && tried->attempt.claims.isWhole()))
+      proofs.conclude(tried ? *tried : *proofs.attempt(setting), hazards);
+    return hazards;
   }
 
-  Hazards runSetting(const Setting &setting) {
+  Hazards runWidening(const Setting &setting) {
     for (unsigned widenings = 0;; ++widenings) {
       Hazards hazards = runPaths(setting);
       if (hazards.wantedStores.empty())
         return hazards;
       const size_t before = exactStores.size();
-      widenSlice(hazards.wantedStores);
+      addWantedStores(*plan, hazards.wantedStores, exactStores);
       model::Recorder recorder(kernel, hazards.ledger);
       const model::SiteId site = kernel.ops[*llvm::min_element(hazards.wantedStores)].site;
       if (exactStores.size() == before)
         recorder.record(Reason::Approximated, site, "race");
       if (exactStores.size() == before || !recorder.allows(limits::kSliceWidenings, widenings, site))
         return hazards;
-      plan.emplace(kernel, exactStores);
+      plan = &widerPlan.emplace(kernel, exactStores);
     }
   }
 
@@ -157,7 +194,7 @@ private:
       return hazards;
     Memo memo;
     const Context context{
-        {*plan, kernel, addresses, terms, machine, scenario, budget, recorder, hazards.reach},
+        {*plan, kernel, addresses, terms, machine, scenario, budget, recorder, hazards.reach, {}},
         solver,
         hazards,
         memo};
@@ -199,6 +236,14 @@ private:
     steering.recordWhatIsLeft(budget);
     if (machine.assumedNoWrap())
       recorder.record(Reason::NoWrap);
+    recordSampledState(*plan, recorder);
+    if (!mayBeExhaustive(*plan, hazards.ledger) || ledger.has(Reason::StepBudget) ||
+        !hazards.wantedStores.empty() || !hazards.halts.empty())
+      return hazards;
+    if (steering.coversAllPaths(scenario.facts))
+      hazards.claims = {true, true, !hazards.ledger.has(Reason::IndexTrusted)};
+    else
+      recorder.record(Reason::PathsSampled);
     return hazards;
   }
 
@@ -206,8 +251,11 @@ private:
   const Request &request;
   smt::Solver &solver;
   llvm::DenseSet<OpId> exactStores;
-  std::optional<Plan> plan;
+  const Plan firstPlan;
+  std::optional<Plan> widerPlan;
+  const Plan *plan = &firstPlan;
   AddressMap addresses;
+  Proofs proofs;
   ShapeEvidence evidence;
   model::Obligations owed;
   model::Ledger ledger; ///< what holds whichever guess is kept

@@ -41,13 +41,23 @@ public:
                                choice.shapes.back(), choice.shapes.front()})
       if (!llvm::is_contained(kept, shape))
         kept.push_back(shape);
-    if (findTheRest(choice.shapes))
+    const bool isSample = !findTheRest(choice.shapes, model::limits::kShapesSought);
+    if (isSample)
+      ledger.record(model::Reason::ShapesSampled, place);
+    else
       llvm::copy_if(choice.shapes, std::back_inserter(kept),
                     [&](const Shape &shape) { return !llvm::is_contained(kept, shape); });
     for (const uint32_t width : widthsAround(evidence.thresholds))
       if (const Shape shape{width, kept[0][1], kept[0][2]}; !llvm::is_contained(kept, shape) && allows(shape))
         kept.push_back(shape);
-    return {kept};
+    return {.shapes = kept, .isSample = isSample};
+  }
+
+  std::optional<std::vector<Shape>> all() {
+    if (std::vector<Shape> shapes; findTheRest(shapes, model::limits::kProvedShapes))
+      return shapes;
+    ledger.record(model::Reason::ProofBudget, place);
+    return std::nullopt;
   }
 
 private:
@@ -148,11 +158,10 @@ private:
     return {size(0), size(1), size(2)};
   }
 
-  /// Completes `shapes` if the launch allows only a few. Otherwise leaves them, and records that they are a
-  /// sample.
-  bool findTheRest(std::vector<Shape> &shapes) {
+  /// Completes `shapes` if the launch allows only a few. Otherwise leaves them.
+  bool findTheRest(std::vector<Shape> &shapes, const model::Limit &few) {
     std::vector<Shape> all = shapes;
-    while (enumeration.allows(model::limits::kShapesSought, static_cast<double>(all.size()))) {
+    while (enumeration.allows(few, static_cast<double>(all.size()))) {
       std::vector<Term> another = isLaunchable(1);
       for (const Shape &shape : all) {
         const auto differs = [&](size_t axis) { return terms.ne(block[axis], Term::constant(shape[axis])); };
@@ -167,7 +176,6 @@ private:
       }
       all.push_back(shapeUnder(lastSolution));
     }
-    ledger.record(model::Reason::ShapesSampled, place);
     return false;
   }
 
@@ -206,6 +214,11 @@ ShapeChoice chooseShapes(const model::Kernel &kernel, const ShapeEvidence &evide
   if (!launch)
     return {.guesses = candidatesFor(evidence, kernel.maxThreads)};
   return ShapeSearch(kernel, evidence, *launch, solver, ledger).run();
+}
+
+std::optional<std::vector<Shape>> allShapes(const model::Kernel &kernel, const model::Launch &launch,
+                                            smt::Solver &solver, model::Ledger &ledger) {
+  return ShapeSearch(kernel, {}, launch, solver, ledger).all();
 }
 
 } // namespace warpcheck::simt

@@ -127,10 +127,7 @@ LaneMask Steering::decide(Path &path, const Fork &fork, const Lanes &condition, 
   const bool split = visit.someTook && visit.someSkipped;
   for (const Term term : distinct) {
     history.visitOfCondition[path.conditions().size()] = &visit - history.visits.data();
-    path.add(path.valueOf(term) != 0 ? term : terms.negate(term));
-    // Unknown data can send all threads either way. That it can part them is not as sure.
-    if (term.has(smt::kApproximate | smt::kUnevaluated) && (split || !term.has(smt::kData)))
-      path.doubtful.push_back(term);
+    path.addChoice(terms, term, split);
   }
   if (split && fork.exit)
     partings.try_emplace(plan.kernel.blocks[fork.block].loop, fork);
@@ -248,6 +245,10 @@ void Steering::finishRun(const Path &path, End end) {
     state.missed |= goal->edge.isRequired();
   }
   history.path.assign(path.conditions().begin(), path.conditions().end());
+  std::vector<Term> &choices = choicesOfRuns.emplace_back();
+  for (const auto [index, condition] : llvm::enumerate(history.path))
+    if (history.visitOfCondition.contains(index))
+      choices.push_back(condition);
   history.assignment = path.assignment();
   const auto finished = std::make_shared<const History>(std::exchange(history, History()));
   visitOfInstance.clear();
@@ -349,6 +350,14 @@ void Steering::recordWhatIsLeft(const Budget &budget) {
   ledger.record(Reason::PathsSampled);
   for (const BlockId block : forks)
     reached.sampledForks.set(block);
+}
+
+bool Steering::coversAllPaths(llvm::ArrayRef<Term> facts) {
+  std::vector<Term> another = facts.vec();
+  for (const std::vector<Term> &choices : choicesOfRuns)
+    another.push_back(terms.negate(terms.all(choices)));
+  smt::Assignment any;
+  return solver.solve(another, any) == smt::Answer::Unsat;
 }
 
 std::optional<BlockId> Steering::unexplored() const {

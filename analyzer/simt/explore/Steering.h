@@ -30,6 +30,8 @@ public:
   std::optional<smt::Assignment> nextRun(const Budget &budget);
   /// After the last run: records the outcomes that were neither explored nor shown to be impossible.
   void recordWhatIsLeft(const Budget &budget);
+  /// Whether every input that satisfies `facts` takes the very path of some run.
+  bool coversAllPaths(llvm::ArrayRef<Term> facts);
 
 private:
   enum class Outcome : uint8_t { None, All, SplitWarp, SplitBlock, OtherSplit, OtherValue };
@@ -112,6 +114,7 @@ private:
   llvm::DenseSet<BlockId> forks;
   model::Ledger optionalWork; ///< the limits that kept combinations from being tried
   History history;
+  std::vector<std::vector<Term>> choicesOfRuns;
   llvm::DenseMap<uint64_t, size_t> visitOfInstance;
   std::map<uint32_t, Fork> partings; ///< for each loop, where some threads first left it in this run
   std::optional<Goal> pursued;

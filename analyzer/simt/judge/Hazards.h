@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Claims.h"
 #include "analyzer/model/Obligations.h"
 #include "analyzer/simt/exec/Events.h"
 #include "analyzer/simt/exec/Reach.h"
@@ -103,7 +104,11 @@ struct Hazards {
   /// Stores whose values a verdict depends on, though the slice left them out.
   llvm::DenseSet<OpId> wantedStores;
 
+  std::optional<model::Claims>
+      claims; ///< that hold under each launch and block shape so far, if there was any
+
   uint64_t steps = 0;        ///< what the exploration cost
+  double proofSeconds = 0;   ///< in the solvers of proofs and their leads
   bool someRunEnded = false; ///< without a trap
 
   /// Adds what other runs have assumed, dropped, reached and judged, but not what they found.
@@ -112,7 +117,11 @@ struct Hazards {
     obligations.merge(other.obligations);
     reach.merge(other.reach);
     someRunEnded |= other.someRunEnded;
+    if (other.claims)
+      restrictClaims(*other.claims);
   }
+
+  void restrictClaims(model::Claims others) { claims = others &= claims.value_or(model::Claims::all()); }
 
   /// Of two findings at one place the earlier is kept, unless only the later is sure.
   void addFindings(Hazards other);
@@ -129,6 +138,9 @@ struct Hazards {
   /// Visits what is wrong for any data, sure or not.
   void forEachFault(llvm::function_ref<void(OpId, const Witness &)> visit) const;
   bool hasWarnings() const;
+  bool hasFindings() const {
+    return !conflicts.empty() || !divergences.empty() || !outOfBounds.empty() || !protocolErrors.empty();
+  }
   /// Whether the same fault is known at the same operation.
   bool has(const ProtocolError &error) const;
 };

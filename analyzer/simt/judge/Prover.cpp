@@ -157,7 +157,10 @@ std::optional<Witness> Prover::witnessOfPath(llvm::StringRef suspicion, OpId op)
 }
 
 Witness Prover::witness(const smt::Assignment &assignment) const {
-  return {context.scenario.setting, context.scenario.cluster, context.scenario.describe(assignment)};
+  Witness witness{context.scenario.setting, context.scenario.cluster, context.scenario.describe(assignment)};
+  if (context.excursion.datum)
+    witness.values.push_back("every element of the buffers = " + std::to_string(*context.excursion.datum));
+  return witness;
 }
 
 } // namespace warpcheck::simt

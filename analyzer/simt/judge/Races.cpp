@@ -162,6 +162,9 @@ private:
         roots.insert(access->guard[lane]);
       }
     llvm::DenseSet<OpId> active;
+    if (context.excursion.iterations > 0)
+      compareUnder(accesses, path.assignment(), active);
+    active.clear();
     uint64_t identity = 0;
     for (const Access *access : accesses)
       identity += active.insert(access->op).second ? smt::mix(access->op, 0) : 0;

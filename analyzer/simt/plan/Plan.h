@@ -103,6 +103,10 @@ struct Plan {
   bool controls(BlockId branch, BlockId block) const;
 };
 
+/// Adds `wanted` to `exactStores`. The other stores to the same objects come too: they are likely to be
+/// wanted next, and each widening starts over.
+void addWantedStores(const Plan &plan, const llvm::DenseSet<OpId> &wanted, llvm::DenseSet<OpId> &exactStores);
+
 /// The passes that fill in a Plan.
 void slice(Plan &plan, const llvm::DenseSet<OpId> &exactStores);
 void planLoops(Plan &plan);

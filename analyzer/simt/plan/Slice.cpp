@@ -254,6 +254,18 @@ private:
 
 } // namespace
 
+void addWantedStores(const Plan &plan, const llvm::DenseSet<OpId> &wanted,
+                     llvm::DenseSet<OpId> &exactStores) {
+  exactStores.insert_range(wanted);
+  const auto isStore = [&](OpId id) { return plan.kernel.ops[id].kind == OpKind::Store; };
+  const auto targets = [&](OpId id) { return plan.pointsTo.objects(plan.kernel.ops[id].address()); };
+  for (const BlockPlan &block : plan.blocks)
+    for (const OpId id : llvm::make_filter_range(block.ops, isStore))
+      if (llvm::any_of(wanted,
+                       [&](OpId other) { return isStore(other) && targets(other).anyCommon(targets(id)); }))
+        exactStores.insert(id);
+}
+
 void slice(Plan &plan, const llvm::DenseSet<OpId> &exactStores) { Slicer(plan, exactStores).run(); }
 
 } // namespace warpcheck::simt

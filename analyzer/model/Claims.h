@@ -1,0 +1,22 @@
+#pragma once
+
+namespace warpcheck::model {
+
+/// What is proved of a kernel's shared memory, for all inputs that its ledger's assumptions allow.
+struct Claims {
+  bool hasNoRace = false;
+  bool meetsUniformly = false; ///< at every barrier and warp collective
+  bool staysInBounds = false;
+
+  static Claims all() { return {true, true, true}; }
+  bool isWhole() const { return hasNoRace && meetsUniformly && staysInBounds; }
+
+  Claims &operator&=(const Claims &other) {
+    hasNoRace &= other.hasNoRace;
+    meetsUniformly &= other.meetsUniformly;
+    staysInBounds &= other.staysInBounds;
+    return *this;
+  }
+};
+
+} // namespace warpcheck::model

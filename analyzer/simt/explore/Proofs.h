@@ -1,0 +1,45 @@
+#pragma once
+
+#include "analyzer/pairs/shared/Proof.h"
+#include "analyzer/simt/exec/Setup.h"
+#include "analyzer/simt/judge/Hazards.h"
+
+namespace warpcheck::simt {
+
+/// Ties proofs and runs together for one instantiation: a proof gets a run's inputs, and a run its leads.
+class Proofs {
+public:
+  /// The proof for one launch and block shape, and the terms that its leads are in.
+  struct Case {
+    smt::Terms terms;
+    model::Ledger ofInputs;
+    std::optional<model::Recorder> recorder;
+    std::optional<Scenario> scenario;
+    proof::Attempt attempt;
+  };
+
+  /// `plan` is the one with no stored values.
+  Proofs(const Plan &plan, const AddressMap &addresses, double budget);
+
+  std::unique_ptr<Case> attempt(const Setting &setting);
+  /// Whether a run could neither find nor rule out anything more.
+  bool makesRunNeedless(const Case &tried) const;
+  /// Adds to `hazards` what is proved, what runs confirm of the leads, and what stays open.
+  void conclude(Case &tried, Hazards &hazards);
+  double solverSeconds() const { return effort.solver.stats().seconds + pursuits.solver.stats().seconds; }
+
+  proof::Effort effort;
+
+private:
+  void follow(Case &tried, Hazards &hazards);
+  Hazards run(Case &tried, const proof::Lead &lead, const proof::Lead::Route &route,
+              std::optional<int8_t> datum, Budget &budget);
+
+  const Plan &plan;
+  const AddressMap &addresses;
+  proof::Outline outline;
+  double scale;
+  proof::Effort pursuits;
+};
+
+} // namespace warpcheck::simt
