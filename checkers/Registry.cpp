@@ -79,6 +79,14 @@ const report::Rule *findRule(std::string_view id) {
   return found == all.end() ? nullptr : found;
 }
 
+Options forProofs(Options options) {
+  for (const Entry &entry : kEntries)
+    if (entry.analysis != checkSynchronization)
+      options.disabledRules.emplace(entry.id);
+  options.dumpMutants = false;
+  return options;
+}
+
 void runChecks(const KernelInput &input, KernelOutput &output) {
   const model::Kernel &kernel = input.kernel;
   std::vector<Analysis> analyses;

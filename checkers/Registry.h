@@ -11,6 +11,9 @@ llvm::ArrayRef<report::Rule> rules();
 /// The rule with this id, with or without its prefix; null if there is none.
 const report::Rule *findRule(std::string_view id);
 
+/// `options`, less the rules of every analysis that proves nothing.
+Options forProofs(Options options);
+
 /// Runs each analysis that has a rule enabled, keeps the findings of enabled rules, and completes the ledger.
 void runChecks(const KernelInput &input, KernelOutput &output);
 

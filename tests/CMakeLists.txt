@@ -21,6 +21,9 @@ foreach(folder IN LISTS entries)
   add_test(NAME ${folder} COMMAND test-${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# It runs every thread through every iteration.
+set_source_files_properties(oracle/Interpret.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
 # Without WARPCHECK_FUZZ the fuzz targets are only compiled, so that they do not rot.
 add_custom_target(fuzzers)
 if(WARPCHECK_FUZZ)

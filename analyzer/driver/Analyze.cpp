@@ -35,6 +35,10 @@ public:
   bool analyse(Definition definition, const intake::Instantiation &instantiation) override {
     return !named.contains(definition) || next.analyse(definition, instantiation);
   }
+  bool isProvedSoFar(Definition definition) const override { return next.isProvedSoFar(definition); }
+  void prove(Definition definition, const intake::Instantiation &instantiation) override {
+    next.prove(definition, instantiation);
+  }
   void finish(Definition definition) override { next.finish(definition); }
 
 private:

@@ -44,9 +44,8 @@ bool leavesCodeUnseen(const model::Entry &entry) {
   constexpr std::array kOfAnalyses{Reason::StepBudget,     Reason::Approximated, Reason::Undecided,
                                    Reason::Unreached,      Reason::LongLoop,     Reason::EndlessLoop,
                                    Reason::UntracedPointer};
-  return entry.reason == Reason::InstantiationsSampled ||
-         (model::traitsOf(entry.reason).weight == model::Weight::Gap &&
-          !llvm::is_contained(kOfAnalyses, entry.reason));
+  return model::traitsOf(entry.reason).weight == model::Weight::Gap &&
+         !llvm::is_contained(kOfAnalyses, entry.reason);
 }
 
 Status statusOf(const report::KernelVerdict &kernel) {

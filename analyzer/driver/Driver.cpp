@@ -21,6 +21,15 @@ bool alwaysTraps(const model::Kernel &kernel) {
          llvm::any_of(kernel.blocks, [](const auto &block) { return block.traps; });
 }
 
+bool isWellFormed(const model::Kernel &kernel, model::Ledger &ledger) {
+  llvm::Error flaw = model::verify(kernel);
+  if (!flaw)
+    return true;
+  ledger.record(Reason::NoModel, {},
+                "its model is malformed, which is a bug in warpcheck: " + llvm::toString(std::move(flaw)));
+  return false;
+}
+
 /// One bug is one finding, however many instantiations or kernels show it.
 void keep(std::vector<report::Finding> &known, report::Finding finding) {
   const auto same = llvm::find_if(known, [&](const report::Finding &other) {
@@ -45,45 +54,29 @@ Driver::Definition Driver::declare(report::KernelVerdict definition) {
 }
 
 void Driver::record(Definition definition, const model::Ledger &ledger) {
-  kernels[definition].verdict.coverage.merge(ledger);
+  report::KernelVerdict &verdict = kernels[definition].verdict;
+  verdict.coverage.merge(ledger);
+  if (ledger.has(Reason::ProofBudget) || ledger.hasGap())
+    verdict.proved.clear();
 }
 
-bool Driver::analyse(Definition definition, const intake::Instantiation &instantiation) {
-  Progress &progress = kernels[definition];
+checkers::KernelOutput Driver::check(Progress &progress, const intake::Instantiation &instantiation,
+                                     const Options &options) {
   report::KernelVerdict &verdict = progress.verdict;
   const model::Kernel &kernel = instantiation.kernel;
-  if (llvm::Error flaw = model::verify(kernel)) {
-    verdict.coverage.record(Reason::NoModel, {},
-                            "its model is malformed, which is a bug in warpcheck: " +
-                                llvm::toString(std::move(flaw)));
-    return true;
-  }
-  if (request.options.dumpModel)
-    dump += model::toString(kernel);
   checkers::KernelOutput output{.onlyTraps = alwaysTraps(kernel)};
   const double start = support::cpuSeconds();
   const llvm::ArrayRef<model::Launch> made =
       instantiation.launches.take_until(std::mem_fn(&model::Launch::isHypothetical));
-  const checkers::KernelInput input{kernel, made, request.options,
-                                    instantiation.launches.drop_front(made.size())};
+  const checkers::KernelInput input{kernel, made, options, instantiation.launches.drop_front(made.size())};
   if (!output.onlyTraps && request.memo)
     output = request.memo->outputFor(input, checkers::runChecks);
   else if (!output.onlyTraps)
     checkers::runChecks(input, output);
   timings.run += support::cpuSeconds() - start - output.solverSeconds;
   timings.solve += output.solverSeconds;
-  dump += output.dump;
-  if (output.onlyTraps && output.findings.empty()) {
-    ++verdict.instantiationsTrapping;
-    verdict.coverage.record(Reason::TrapsAvoided);
-    return false;
-  }
-  report::restrictProofs(verdict, output.proved);
-  // A Triton kernel is one instantiation with a model for each setting of its flags.
-  if (!output.ledger.has(Reason::NoCheck))
-    verdict.instantiationsRun = std::min(verdict.instantiationsRun + 1, verdict.instantiations);
-  verdict.coverage.merge(kernel.ledger);
-  verdict.coverage.merge(output.ledger);
+  output.onlyTraps &= output.findings.empty();
+  output.ledger.merge(kernel.ledger);
   for (report::Finding &finding : output.findings) {
     finding.kernel = verdict.name;
     finding.kernelLocation = verdict.location;
@@ -92,9 +85,56 @@ bool Driver::analyse(Definition definition, const intake::Instantiation &instant
     else
       keep(progress.findings, std::move(finding));
   }
+  return output;
+}
+
+bool Driver::analyse(Definition definition, const intake::Instantiation &instantiation) {
+  Progress &progress = kernels[definition];
+  report::KernelVerdict &verdict = progress.verdict;
+  if (!isWellFormed(instantiation.kernel, verdict.coverage))
+    return true;
+  if (request.options.dumpModel)
+    dump += model::toString(instantiation.kernel);
+  const checkers::KernelOutput output = check(progress, instantiation, request.options);
+  dump += output.dump;
+  if (output.onlyTraps) {
+    ++verdict.instantiationsTrapping;
+    verdict.coverage.record(Reason::TrapsAvoided);
+    return false;
+  }
+  report::restrictProofs(verdict, output.proved);
+  // A Triton kernel is one instantiation with a model for each setting of its flags.
+  if (!output.ledger.has(Reason::NoCheck))
+    verdict.instantiationsRun = std::min(verdict.instantiationsRun + 1, verdict.instantiations);
+  verdict.coverage.merge(output.ledger);
   if (!output.findings.empty())
     sendCheckpoint(progress);
   return true;
+}
+
+bool Driver::isProvedSoFar(Definition definition) const {
+  return !kernels[definition].verdict.proved.empty();
+}
+
+void Driver::prove(Definition definition, const intake::Instantiation &instantiation) {
+  Progress &progress = kernels[definition];
+  report::KernelVerdict &verdict = progress.verdict;
+  if (!isWellFormed(instantiation.kernel, verdict.coverage))
+    return;
+  const checkers::KernelOutput output = check(progress, instantiation, checkers::forProofs(request.options));
+  if (output.onlyTraps) {
+    verdict.coverage.record(Reason::TrapsAvoided);
+    return;
+  }
+  report::restrictProofs(verdict, output.proved);
+  // It stays among those that were not sampled, so its gaps cost the proof and nothing else.
+  for (const model::Entry &entry : output.ledger)
+    if (model::traitsOf(entry.reason).weight == model::Weight::Gap) {
+      verdict.proved.clear();
+      verdict.coverage.record(Reason::BeyondProof, entry.place, "an instantiation with a gap");
+    } else if (entry.reason != Reason::ChecksOff) {
+      verdict.coverage.record(entry.reason, entry.place, entry.detail);
+    }
 }
 
 void Driver::finish(Definition definition) {

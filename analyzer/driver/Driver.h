@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/intake/KernelSink.h"
-#include "analyzer/model/Options.h"
+#include "checkers/Check.h"
 
 namespace warpcheck::project {
 class KernelMemo;
@@ -26,6 +26,8 @@ public:
   Definition declare(report::KernelVerdict definition) override;
   void record(Definition definition, const model::Ledger &ledger) override;
   bool analyse(Definition definition, const intake::Instantiation &instantiation) override;
+  bool isProvedSoFar(Definition definition) const override;
+  void prove(Definition definition, const intake::Instantiation &instantiation) override;
   void finish(Definition definition) override;
 
   /// Adds the findings, the kernels and the time since this was made. The verdicts are still to be concluded.
@@ -38,6 +40,9 @@ private:
     bool finished = false;
   };
 
+  /// Moves the findings to `progress`.
+  checkers::KernelOutput check(Progress &progress, const intake::Instantiation &instantiation,
+                               const Options &options);
   static void addProgress(Progress progress, report::UnitResult &result);
   static void sendCheckpoint(const Progress &progress);
 

@@ -52,6 +52,7 @@ private:
     intake::KernelSink::Definition definition;
     Choice choice;
     std::vector<const Instantiation *> chosen;
+    bool onlyProves = false;
   };
 
   /// Few units overlap their launches, so a predecessor is lowered on its own.
@@ -124,8 +125,12 @@ private:
     kernel.chosen = kernel.choice.next(ledger);
     if (!kernel.chosen.empty())
       return;
+    kernel.onlyProves = !ledger.hasGap() && sink.isProvedSoFar(kernel.definition);
+    if (kernel.onlyProves)
+      kernel.chosen = kernel.choice.nextToProve(ledger);
     sink.record(kernel.definition, ledger);
-    sink.finish(kernel.definition);
+    if (kernel.chosen.empty())
+      sink.finish(kernel.definition);
   }
 
   /// One module serves all kernels, so that the helpers they share are generated once.
@@ -141,7 +146,8 @@ private:
       if (kernel.chosen.empty())
         continue;
       for (const Instantiation *instantiation : kernel.chosen)
-        handOver(kernel, *instantiation, lowering.lower(*instantiation->function));
+        if (!kernel.onlyProves || sink.isProvedSoFar(kernel.definition))
+          handOver(kernel, *instantiation, lowering.lower(*instantiation->function));
       chooseNext(kernel);
     }
     return true;
@@ -157,7 +163,9 @@ private:
     const auto attach = [&](report::Finding &finding) {
       return attachToSource(instantiation, *kernel, finding);
     };
-    if (!sink.analyse(pending.definition, {*kernel, instantiation.launches, attach}))
+    if (pending.onlyProves)
+      sink.prove(pending.definition, {*kernel, instantiation.launches, attach});
+    else if (!sink.analyse(pending.definition, {*kernel, instantiation.launches, attach}))
       pending.choice.discard(instantiation);
   }
 

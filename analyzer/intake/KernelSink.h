@@ -31,6 +31,10 @@ public:
   virtual void record(Definition definition, const model::Ledger &ledger) = 0;
   /// Returns false if the instantiation only traps.
   virtual bool analyse(Definition definition, const Instantiation &instantiation) = 0;
+  /// Whether each instantiation that it has been given is proved, so that the others are worth proving.
+  virtual bool isProvedSoFar(Definition definition) const = 0;
+  /// Runs only the checks that can prove, on an instantiation that does not count as analysed.
+  virtual void prove(Definition definition, const Instantiation &instantiation) = 0;
   /// Nothing more will come for it. A definition that is never finished has a gap.
   virtual void finish(Definition definition) = 0;
 };

@@ -87,6 +87,9 @@ const Limit kProofSteps{
     "Steps for the proofs of one instantiation, and as many for the runs that follow their "
     "leads. `--budget` scales it."};
 const Limit kProvedShapes{ProofBudget, 64, "Block shapes of one launch that are proved"};
+const Limit kProvedInstantiations{
+    ProofBudget, 256,
+    "Instantiations of one kernel that are proved besides those that are run. `--budget` scales it."};
 const Limit kLeads{ProofBudget, 6, "Leads that are followed for one launch and block shape"};
 
 llvm::ArrayRef<const Limit *> all() {
@@ -126,6 +129,7 @@ llvm::ArrayRef<const Limit *> all() {
                                    &kTaintSteps,
                                    &kProofSteps,
                                    &kProvedShapes,
+                                   &kProvedInstantiations,
                                    &kLeads};
   return kAll;
 }

@@ -63,6 +63,7 @@ extern const Limit kGlobalPairWork;
 extern const Limit kTaintSteps;
 extern const Limit kProofSteps;
 extern const Limit kProvedShapes;
+extern const Limit kProvedInstantiations;
 extern const Limit kLeads;
 
 llvm::ArrayRef<const Limit *> all();

@@ -129,7 +129,7 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {BeyondProof, "beyond-proof", Weight::Bound, "no proof is tried for {0}",
      "See [Proofs](proofs.md#limits)."},
     {ProofBudget, "proof-budget", Weight::Bound, "the proof was given up",
-     "It takes too many steps, or too many block shapes."},
+     "It takes too many steps, block shapes or instantiations."},
     {DoesNotCompile, "does-not-compile", Weight::Gap, "{0}",
      "mend the compiler's errors, or give the flags that the build uses (-p)"},
     {MissingHeader, "missing-header", Weight::Gap, "'{0}' was not found",

@@ -64,7 +64,16 @@ void expectCoverage(const ReferenceKernel &kernel, const report::UnitResult &res
 void expectCorrect(const ReferenceKernel &kernel, const report::UnitResult &result) {
   for (const Finding &finding : result.findings)
     EXPECT_EQ(finding.level, Level::Note) << "in the correct form: " << describe(finding);
+  for (const report::KernelVerdict &verdict : result.kernels)
+    EXPECT_TRUE(!kernel.isProved || isProvedRaceFree(verdict)) << "not proved: " << describeCoverage(verdict);
   expectCoverage(kernel, result);
+}
+
+void expectNoProofAgainstFindings(const report::UnitResult &result) {
+  for (const Finding &finding : result.findings)
+    for (const report::KernelVerdict &verdict : result.kernels)
+      EXPECT_FALSE(verdict.location == finding.kernelLocation && verdict.proved.contains(finding.rule))
+          << "proved in spite of " << describe(finding);
 }
 
 void expectMarkedFindings(const ReferenceKernel &kernel, std::vector<Finding> findings) {
@@ -93,6 +102,7 @@ TEST_P(Reference, GivesItsMarkedFindingsAndNoneOnceFixed) {
   const report::UnitResult asWritten = analyze(kernel, "-UFIXED");
   expectMarkedFindings(kernel, asWritten.findings);
   expectCoverage(kernel, asWritten);
+  expectNoProofAgainstFindings(asWritten);
   expectCorrect(kernel, kernel.hasFixedForm ? analyze(kernel, "-DFIXED") : asWritten);
 }
 

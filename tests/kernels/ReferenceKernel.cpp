@@ -27,6 +27,8 @@ ReferenceKernel read(const std::filesystem::path &path) {
       kernel.gap = line.trim();
     else if (line.starts_with("// needs its launch: "))
       kernel.needsItsLaunch = true;
+    else if (line == "// proved")
+      kernel.isProved = true;
     else if (line.consume_front("// unit: "))
       kernel.publicationUnit = std::stoul(line.str());
     if (const llvm::StringRef mark = line.split("// expect").second.trim(); mark.contains(": ")) {

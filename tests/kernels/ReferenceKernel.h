@@ -20,6 +20,7 @@ struct ReferenceKernel {
   unsigned publicationUnit = 0; ///< 0 for the default
   std::string gap;              ///< the one reason for which it is partial; empty if it has to be checked
   bool hasFixedForm = false;
+  bool isProved = false;             ///< its correct form, free of shared races
   bool needsItsLaunch = false;       ///< its code leaves open a shape or a size that decides its findings
   std::vector<std::string> includes; ///< its #include lines
   std::vector<Expectation> expected;

@@ -25,6 +25,10 @@ public:
   bool analyse(Definition definition, const intake::Instantiation &instantiation) override {
     return next.analyse(definition, {instantiation.kernel, {}, instantiation.attachToSource});
   }
+  bool isProvedSoFar(Definition definition) const override { return next.isProvedSoFar(definition); }
+  void prove(Definition definition, const intake::Instantiation &instantiation) override {
+    next.prove(definition, {instantiation.kernel, {}, instantiation.attachToSource});
+  }
   void finish(Definition definition) override { next.finish(definition); }
 
 private:

@@ -25,7 +25,9 @@ public:
     if (chance(10))
       result.push_back({S::ReturnIf, condition(chance(50) || extra == Extra::Shuffles ? Together::Warp
                                                                                       : Together::Thread)});
-    for (Statement &statement : block(3 + pick(4), 0, Together::Block))
+    if (extra == Extra::LongLoops)
+      result.push_back(loop(0, Together::Block));
+    for (Statement &statement : block(extra == Extra::LongLoops ? 1 : 3 + pick(4), 0, Together::Block))
       result.push_back(std::move(statement));
     return result;
   }
@@ -37,7 +39,42 @@ private:
 
   Expression uniform() { return {loops > 0 && chance(60) ? E::Counter : chance(50) ? E::A : E::B}; }
 
+  bool isInLongLoop() const { return extra == Extra::LongLoops && loops == 1; }
+
+  /// False in the first iterations.
+  Expression lateCondition() {
+    const Expression counter{E::Counter};
+    const int period = 5 + pick(28);
+    switch (pick(4)) {
+    case 0: return apply(E::Equal, counter, number(4 + pick(66)));
+    case 1: return apply(E::Less, number(4 + pick(66)), counter);
+    case 2: return apply(E::Equal, {E::Local}, number(4 + pick(8)));
+    default: return apply(E::Equal, apply(E::Mod, counter, number(period)), number(period - 1 - pick(2)));
+    }
+  }
+
+  Expression driftingIndex() {
+    const Expression thread{E::Thread};
+    const Expression slow = apply(E::Div, {E::Counter}, number(4 << pick(4)));
+    switch (pick(4)) {
+    case 0: return apply(E::Add, thread, lateCondition());
+    case 1: return apply(E::Xor, thread, apply(E::Mul, slow, number(8)));
+    case 2: return apply(E::Add, thread, apply(E::Mul, slow, number(kThreads / 2)));
+    default:
+      return apply(E::Add, thread,
+                   apply(E::Mul, apply(E::Mod, {E::Counter}, number(2 + pick(3))), number(kThreads)));
+    }
+  }
+
+  Statement barrier() {
+    if (isInLongLoop() && chance(25))
+      return {S::If, apply(E::Equal, lateCondition(), number(0)), 4, {{S::SyncBlock}}};
+    return {S::SyncBlock};
+  }
+
   Expression index(bool writes) {
+    if (isInLongLoop() && chance(30))
+      return driftingIndex();
     Expression thread{E::Thread};
     // Only some values of the variable make these meet another thread's elements.
     if (chance(25))
@@ -65,6 +102,8 @@ private:
     const Expression thread{E::Thread};
     if (extra == Extra::LateBranches && loops > 0 && chance(50))
       return apply(E::Equal, {E::Counter}, number(2 + pick(7)));
+    if (isInLongLoop() && together == Together::Block && chance(60))
+      return lateCondition();
     if (chance(15))
       return {chance(50) ? E::Both : E::Either, 0, {condition(together), condition(Together::Block)}};
     if (together == Together::Thread && chance(15))
@@ -97,6 +136,8 @@ private:
   }
 
   Statement assignment() {
+    if (isInLongLoop() && chance(50))
+      return {S::Assign, apply(E::Mod, apply(E::Add, {E::Local}, number(1)), number(5 + pick(8)))};
     if (chance(20))
       return {S::Keep, chance(50) ? uniform() : number(pick(kElements))};
     if (chance(20))
@@ -122,7 +163,9 @@ private:
   }
 
   Statement loop(int depth, Together together) {
-    Statement result{S::Loop, chance(50) ? number(2 + pick(2)) : Expression{E::A}};
+    // Long loops do not nest, which would take the interpreter too long.
+    const bool isShort = extra == Extra::LongLoops ? loops > 0 : chance(50);
+    Statement result{S::Loop, isShort ? number(2 + pick(2)) : Expression{E::A}};
     ++loops;
     const bool jumps = chance(50);
     const Together jumping = jumps ? someSet() : Together::Block;
@@ -157,7 +200,7 @@ private:
         result.push_back(access());
       // Lanes may meet at different calls of __syncwarp(), so a warp gets one only where it is whole.
       if (chance(together == Together::Block ? 72 : 4))
-        result.push_back({S::SyncBlock});
+        result.push_back(barrier());
       else if (together != Together::Thread && chance(50))
         result.push_back({S::SyncWarp});
     }

@@ -165,7 +165,7 @@ bool readsUnwrittenFor(const Program &program, int a, int b) {
 
 std::string findBug(const Program &program, const Host &host) {
   for (int threads = 32 * host.fewestWarps; threads <= 32 * host.mostWarps; threads += 32)
-    for (int a = 1; a <= host.largestA; ++a)
+    for (int a = host.smallestA; a <= host.largestA; ++a)
       for (int b = 1; b <= host.largestB; ++b)
         if (const std::string bug = findBugFor(program, threads, a, b); !bug.empty())
           return bug + " when a = " + std::to_string(a) + " and b = " + std::to_string(b) +

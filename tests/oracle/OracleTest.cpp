@@ -27,7 +27,9 @@ std::vector<std::string> compare(const std::vector<Program> &programs, Style sty
     });
     const size_t index = std::stoul(verdict.name.substr(1));
     const std::string bug = findBug(programs[index]);
-    if (warning != result.findings.end())
+    if (!bug.empty() && !verdict.proved.empty())
+      disagreements[index] = "false proof: " + bug;
+    else if (warning != result.findings.end())
       disagreements[index] = bug.empty() ? "false alarm: " + warning->message : "";
     else if (verdict.status != report::Status::Checked)
       disagreements[index] = "not checked: " + reasonOf(verdict);

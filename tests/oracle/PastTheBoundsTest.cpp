@@ -1,4 +1,5 @@
-// Programs that the analyzer does not explore in full. It may miss their bugs, but never unsaid.
+// Programs that the analyzer does not explore in full. It may miss their bugs, but never unsaid, and
+// never with a proof.
 
 #include "analyzer/model/Reasons.h"
 #include "tests/oracle/Program.h"
@@ -26,6 +27,14 @@ bool isExcused(const Family &family, const Program &program, const report::Kerne
           (!family.explored || findBug(program, *family.explored).empty()));
 }
 
+/// A bound excuses a miss, but only a stated assumption excuses a proof.
+bool isProofExcused(const Family &family, const Program &program, const report::KernelVerdict &verdict) {
+  if (verdict.coverage.has(Reason::BlockAssumed))
+    return findBug(program, family.explored.value_or(family.host)).empty();
+  return family.extra == Extra::Overruns && verdict.coverage.has(Reason::IndexTrusted) &&
+         !verdict.proved.contains("shared-bounds");
+}
+
 void expectEachBugReportedOrExcused(const Family &family) {
   const uint32_t count = setting("WARPCHECK_ORACLE_KERNELS", 300) / 5;
   const uint32_t firstSeed = setting("WARPCHECK_ORACLE_SEED", 0);
@@ -41,6 +50,7 @@ void expectEachBugReportedOrExcused(const Family &family) {
   ASSERT_EQ(result.kernels.size(), count);
   uint32_t broken = 0;
   uint32_t reported = 0;
+  uint32_t proved = 0;
   for (const auto [index, verdict, program] : llvm::enumerate(result.kernels, programs)) {
     const bool warned = llvm::any_of(result.findings, [&](const report::Finding &finding) {
       return finding.kernel == verdict.name && finding.level == report::Level::Warning;
@@ -48,6 +58,10 @@ void expectEachBugReportedOrExcused(const Family &family) {
     const std::string bug = findBug(program, family.host);
     broken += bug.empty() ? 0 : 1;
     reported += !bug.empty() && warned ? 1 : 0;
+    proved += bug.empty() && isProvedRaceFree(verdict) ? 1 : 0;
+    EXPECT_TRUE(bug.empty() || verdict.proved.empty() || isProofExcused(family, program, verdict))
+        << "seed " << firstSeed + index << ": false proof: " << bug << "\n"
+        << render(program, "k", Style::Plain, family.host);
     // With no launch the arguments may be larger than any that the interpreter tries.
     const bool agrees = bug.empty() ? !warned || family.host.kind == Host::Kind::NoLaunch
                                     : warned || isExcused(family, program, verdict);
@@ -56,10 +70,12 @@ void expectEachBugReportedOrExcused(const Family &family) {
                         << describeCoverage(verdict) << "\n"
                         << render(program, "k", Style::Plain, family.host);
   }
-  std::cout << count << " kernels, " << broken << " of them broken, " << reported << " of those reported\n";
+  std::cout << count << " kernels, " << broken << " of them broken, " << reported << " of those reported, "
+            << proved << " of the others proved\n";
   // An analyzer that called everything partial would agree too.
   EXPECT_GE(broken, count / 5);
   EXPECT_GE(reported, broken / 2);
+  EXPECT_GE(proved, (count - broken) / 3);
 }
 
 TEST(PastTheBounds, NoLaunch) {
@@ -83,11 +99,24 @@ TEST(PastTheBounds, Overruns) {
   expectEachBugReportedOrExcused({.extra = Extra::Overruns, .excuses = {Reason::IndexTrusted}});
 }
 
-TEST(PastTheBounds, LongLoops) {
+TEST(PastTheBounds, LateBranches) {
   expectEachBugReportedOrExcused({.extra = Extra::LateBranches,
                                   .host = {.largestA = 10},
                                   .excuses = {Reason::LoopCut, Reason::AddressesSampled},
                                   .explored = Host()});
+}
+
+TEST(PastTheBounds, LoopsOfUpToTwentyIterations) {
+  expectEachBugReportedOrExcused({.extra = Extra::LongLoops,
+                                  .host = {.largestA = 20, .largestB = 2},
+                                  .excuses = {Reason::LeadOpen, Reason::ProofBudget},
+                                  .explored = Host{.largestB = 2}});
+}
+
+TEST(PastTheBounds, LoopsOfSeventyIterations) {
+  expectEachBugReportedOrExcused({.extra = Extra::LongLoops,
+                                  .host = {.smallestA = 69, .largestA = 70, .largestB = 2},
+                                  .excuses = {Reason::LeadOpen, Reason::ProofBudget}});
 }
 
 TEST(PastTheBounds, Shuffles) { expectEachBugReportedOrExcused({.extra = Extra::Shuffles}); }

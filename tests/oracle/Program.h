@@ -71,7 +71,7 @@ struct Statement {
 using Program = std::vector<Statement>;
 
 /// What a program may have beyond the statements that the analyzer explores in full.
-enum class Extra : uint8_t { None, Shuffles, Overruns, LateBranches };
+enum class Extra : uint8_t { None, Shuffles, Overruns, LateBranches, LongLoops };
 
 Program generate(uint32_t seed, Extra extra = Extra::None);
 
@@ -80,6 +80,7 @@ struct Host {
   enum class Kind : uint8_t { OneLaunch, NoLaunch, LaunchForEachInput };
 
   Kind kind = Kind::OneLaunch;
+  int smallestA = 1;
   int largestA = kLargestA;
   int largestB = kLargestB;
   int fewestWarps = kThreads / 32; ///< a block has any whole number of warps from this

@@ -42,10 +42,10 @@ private:
         formatv("{0}<<<1, 32 * {1}>>>", name, fixed ? std::to_string(host.mostWarps) : "warps");
     std::string body;
     if (host.kind == Host::Kind::OneLaunch)
-      body = formatv(
-          "  if (a >= 1 && a <= {0} && b >= 1 && b <= {1} && warps >= {2} && warps <= {3}) {4}(out, a, b);\n",
-          host.largestA, host.largestB, host.fewestWarps, host.mostWarps, launch);
-    for (int a = 1; host.kind == Host::Kind::LaunchForEachInput && a <= host.largestA; ++a)
+      body = formatv("  if (a >= {0} && a <= {1} && b >= 1 && b <= {2} && warps >= {3} && warps <= {4}) "
+                     "{5}(out, a, b);\n",
+                     host.smallestA, host.largestA, host.largestB, host.fewestWarps, host.mostWarps, launch);
+    for (int a = host.smallestA; host.kind == Host::Kind::LaunchForEachInput && a <= host.largestA; ++a)
       for (int b = 1; b <= host.largestB; ++b)
         body += formatv("  {0}(out, {1}, {2});\n", launch, a, b);
     return formatv("void launch_{0}(unsigned *out, int a, int b, int warps) {{\n{1}}\n", name, body);

@@ -124,6 +124,21 @@ std::vector<const Instantiation *> Choice::next(model::Ledger &ledger) {
   return chosen;
 }
 
+std::vector<const Instantiation *> Choice::nextToProve(model::Ledger &ledger) {
+  const size_t done = count(State::Proving);
+  const size_t all = done + llvm::count_if(entries, std::mem_fn(&Entry::needsProof));
+  std::vector<const Instantiation *> chosen;
+  if (!ledger.allows(model::limits::kProvedInstantiations, (static_cast<double>(all) - 1) / budget))
+    return chosen;
+  // Batches double: one failure ends the proof, and code is generated for a whole batch.
+  for (const auto [candidate, entry] : llvm::zip(candidates, entries))
+    if (entry.needsProof() && chosen.size() < std::max(done, kAtLeast)) {
+      entry.state = State::Proving;
+      chosen.push_back(&candidate);
+    }
+  return chosen;
+}
+
 void Choice::discard(const Instantiation &instantiation) {
   entries[&instantiation - candidates.data()].state = State::Discarded;
 }

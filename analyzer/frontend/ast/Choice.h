@@ -24,17 +24,22 @@ public:
   /// Those to run next; empty when there are enough.
   std::vector<const Instantiation *> next(model::Ledger &ledger);
 
+  /// Once next() is empty: the others that share memory or synchronize, a few at a time.
+  std::vector<const Instantiation *> nextToProve(model::Ledger &ledger);
+
   /// Says that one of them only traps, so that next() gives another in its place.
   void discard(const Instantiation &instantiation);
 
 private:
-  enum class State : uint8_t { Waiting, Taken, Discarded };
+  enum class State : uint8_t { Waiting, Taken, Discarded, Proving };
   struct Entry {
     State state = State::Waiting;
     llvm::DenseSet<uint64_t> sensitive; ///< sites and block shapes
     llvm::DenseSet<uint64_t> branches;
     uint64_t combination = 0; ///< of its sites and of all else that flags decide; 0 if it has no site
     size_t size = 0;
+
+    bool needsProof() const { return state == State::Waiting && !sensitive.empty(); }
   };
   /// With whether any has a site or a shape that those taken so far lack.
   std::optional<std::pair<size_t, bool>> best() const;

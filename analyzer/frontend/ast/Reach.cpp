@@ -125,7 +125,7 @@ private:
     check(decl.isInvalidDecl() && !isa<FunctionDecl>(decl), where.getExprLoc());
     if (const auto *function = dyn_cast<FunctionDecl>(&decl)) {
       const StringRef name = function->getIdentifier() ? function->getName() : "";
-      if (function->getBuiltinID() != 0 && name.contains("sync"))
+      if (function->getBuiltinID() != 0 && (name.contains("sync") || name.starts_with("__nvvm_bar")))
         summary.sensitive.push_back(where.getExprLoc());
       use(function);
     } else if (const auto *variable = dyn_cast<VarDecl>(&decl); variable && variable->hasGlobalStorage()) {

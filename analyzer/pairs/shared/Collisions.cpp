@@ -1,5 +1,7 @@
 #include "analyzer/pairs/shared/Collisions.h"
 
+#include "analyzer/pairs/shared/Tickets.h"
+
 namespace warpcheck::proof {
 namespace {
 
@@ -87,6 +89,8 @@ private:
     const Footprint a(first, earlier);
     const Footprint b(other, later);
     Term condition = terms.both(threads, overlap(a, b));
+    if (&other != &first && a.address.has(smt::kData) && b.address.has(smt::kData))
+      condition = terms.both(condition, ticketsDiffer(first, earlier, other, later));
     if (team.refuter.refutes(condition))
       return smt::kFalse;
     condition = terms.both(condition, unordered);

@@ -55,7 +55,11 @@ private:
   void conclude(const Meetings &meetings, llvm::ArrayRef<Overrun> overruns,
                 llvm::ArrayRef<Collision> collisions) {
     const bool valuesHold = llvm::all_of(team.trustedCollectives, [&](OpId id) {
-      return meetings.ofWarps.empty() && !meetings.mayLoseThreads(id);
+      // A collective that is in doubt can pair only with one of its own kind.
+      return !meetings.mayLoseThreads(id) &&
+             llvm::none_of(meetings.ofWarps, [&](const Meetings::Doubt &doubt) {
+               return kernel.ops[doubt.site.op()].kind == kernel.ops[id].kind;
+             });
     });
     if (!valuesHold && meetings.ofWarps.empty())
       obstacles.record(Reason::BeyondProof, kNone, "a vote or a shuffle that some lanes have left");

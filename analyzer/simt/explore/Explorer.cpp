@@ -147,8 +147,9 @@ private:
   /// Without a loop, the run is mostly exhaustive, and cheaper than the proof.
   Hazards runSetting(const Setting &setting) {
     const uint64_t before = proofs.effort.spent();
-    std::unique_ptr<Proofs::Case> tried = kernel.loops.empty() ? nullptr : proofs.attempt(setting);
-    if (tried && proofs.makesRunNeedless(*tried)) {
+    std::unique_ptr<Proofs::Case> tried =
+        kernel.loops.empty() && !request.audit ? nullptr : proofs.attempt(setting);
+    if (tried && !request.audit && proofs.makesRunNeedless(*tried)) {
       Hazards hazards = blank();
       hazards.someRunEnded = true;
       proofs.conclude(*tried, hazards);
@@ -156,6 +157,8 @@ private:
       return hazards;
     }
     Hazards hazards = runWidening(setting);
+    if (request.audit)
+      request.audit(tried->attempt.claims, hazards);
     if (!hazards.claims || (tried && tried->attempt.claims.isWhole()))
       proofs.conclude(tried ? *tried : *proofs.attempt(setting), hazards);
     return hazards;

@@ -10,6 +10,8 @@ struct Request {
   llvm::ArrayRef<Shape> shapes;               ///< the user's; they replace those of the launches
   llvm::ArrayRef<std::string> assumptions;
   double budget = 1;
+  /// If set, no proof stands in for a run, and this is told both results under each launch and shape.
+  llvm::function_ref<void(const model::Claims &proved, const Hazards &found)> audit;
 };
 
 /// Runs a kernel under each launch and block shape, and down enough paths to cover every edge between
