@@ -2,6 +2,9 @@
 
 namespace warpcheck::model {
 
+/// A limit on an index that is more than this many times its array was stated for something else.
+inline constexpr int kNearCapacities = 4;
+
 /// What is proved of a kernel's shared memory, for all inputs that its ledger's assumptions allow.
 struct Claims {
   bool hasNoRace = false;

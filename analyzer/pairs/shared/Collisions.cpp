@@ -1,5 +1,6 @@
 #include "analyzer/pairs/shared/Collisions.h"
 
+#include "analyzer/pairs/shared/Census.h"
 #include "analyzer/pairs/shared/Tickets.h"
 
 namespace warpcheck::proof {
@@ -17,9 +18,9 @@ bool mayRace(const Op &a, const Op &b) {
 
 class Pair {
 public:
-  Pair(Team &team, const Interval &interval, Site earlier, Site later)
-      : team(team), terms(team.terms), first(team.first()), interval(interval), earlier(earlier),
-        later(later) {
+  Pair(Team &team, Census &census, const Interval &interval, Site earlier, Site later)
+      : team(team), terms(team.terms), first(team.first()), census(census), interval(interval),
+        earlier(earlier), later(later) {
     for (const uint32_t object : objectsOf(team.outline, *earlier.event))
       if (llvm::is_contained(objectsOf(team.outline, *later.event), object))
         objects.push_back(object);
@@ -91,7 +92,9 @@ private:
     Term condition = terms.both(threads, overlap(a, b));
     if (&other != &first && a.address.has(smt::kData) && b.address.has(smt::kData))
       condition = terms.both(condition, ticketsDiffer(first, earlier, other, later));
-    if (team.refuter.refutes(condition))
+    if (team.refuter.hasRefuted(condition) ||
+        (&other == &team.second() && census.keepsApart(a, b, terms.both(condition, unordered))) ||
+        team.refuter.refutes(condition))
       return smt::kFalse;
     condition = terms.both(condition, unordered);
     if (team.refuter.refutes(condition))
@@ -103,6 +106,7 @@ private:
   Team &team;
   smt::Terms &terms;
   Thread &first;
+  Census &census;
   const Interval &interval;
   Site earlier;
   Site later;
@@ -113,6 +117,7 @@ private:
 
 std::vector<Collision> findCollisions(Team &team, Meetings &meetings, llvm::ArrayRef<Site> sites) {
   std::vector<Collision> collisions;
+  Census census(team);
   llvm::DenseSet<std::pair<OpId, OpId>> found;
   for (const Site earlier : sites) {
     if (earlier.event->kind != Event::Kind::Access)
@@ -121,7 +126,7 @@ std::vector<Collision> findCollisions(Team &team, Meetings &meetings, llvm::Arra
       if ((!earlier.event->writes && !later.event->writes) || found.contains({earlier.op(), later.op()}) ||
           !mayRace(team.kernel.ops[earlier.op()], team.kernel.ops[later.op()]))
         return;
-      Pair pair(team, interval, earlier, later);
+      Pair pair(team, census, interval, earlier, later);
       if (const Term condition = pair.findRace(); !condition.isFalse()) {
         found.insert({earlier.op(), later.op()});
         collisions.push_back({earlier, later, condition, pair.mayNeedEqualData()});

@@ -15,6 +15,7 @@ using Use = Frames::Use;
 constexpr int64_t kMostUnrolled = 66;
 constexpr int64_t kLongestPeriod = 128;
 constexpr int64_t kLongestSymbolicPeriod = 4;
+constexpr int64_t kLatestCycleStart = 3;
 // How far past a symbolic iteration values follow from one another.
 constexpr int64_t kFurthestFollowed = 16;
 
@@ -89,25 +90,40 @@ bool Counters::areSelfContained(llvm::ArrayRef<OpId> phis, const Frame &probe) {
   });
 }
 
-llvm::SmallVector<Term, 2> Counters::periodOf(OpId phi, llvm::ArrayRef<OpId> phis, const Frame &probe) {
+Counters::Cycle Counters::cycleOf(OpId phi, llvm::ArrayRef<OpId> phis, const Frame &probe) {
   if (!areSelfContained(phis, probe) ||
       llvm::any_of(phis, [&](OpId each) { return !stepOf(each, probe).value_or(Term{}).is(0); }))
     return {};
   const auto at = [&](OpId each, int64_t iteration) {
     return thread.valueOf(each, team.frames.at(probe.loop, *probe.parent, Term::constant(iteration)));
   };
-  llvm::SmallVector<Term, 2> period;
+  Cycle cycle;
   for (int64_t length = 1; length <= kLongestPeriod; ++length) {
-    period.push_back(at(phi, length - 1));
+    cycle.values.push_back(at(phi, length - 1));
     const auto cameBack = [&](int64_t to) {
       return llvm::all_of(phis, [&](OpId each) { return at(each, length) == at(each, to); });
     };
-    if (cameBack(0))
-      return period;
-    if (cameBack(length - 1) || (length >= kLongestSymbolicPeriod && at(phi, length).base != period[0].base))
+    for (cycle.start = 0; cycle.start < std::min(length, kLatestCycleStart + 1); ++cycle.start)
+      if (cameBack(cycle.start))
+        return cycle;
+    if (cameBack(length - 1) ||
+        (length >= kLongestSymbolicPeriod && at(phi, length).base != cycle.values[0].base))
       break;
   }
   return {};
+}
+
+Term Counters::valueIn(const Cycle &cycle, Term iteration) {
+  const llvm::ArrayRef<Term> period = llvm::ArrayRef(cycle.values).drop_front(cycle.start);
+  const Term phase = terms.floorMod(iteration.plus(-cycle.start), Term::constant(std::ssize(period)));
+  const Term step = terms.sub(period.drop_front(period.size() > 1 ? 1 : 0).front(), period.front());
+  Term value = terms.add(period.front(), step.isConstant() ? terms.mul(phase, step) : Term{});
+  for (const auto [position, each] : llvm::enumerate(period))
+    if (!step.isConstant() || each != period.front().plus(step.offset * static_cast<int64_t>(position)))
+      value = terms.ite(terms.eq(phase, Term::constant(static_cast<int64_t>(position))), each, value);
+  for (int64_t early = 0; early < cycle.start; ++early)
+    value = terms.ite(terms.eq(iteration, Term::constant(early)), cycle.values[early], value);
+  return value;
 }
 
 /// An interval that holds the start, and that an iteration cannot leave.
@@ -132,7 +148,7 @@ Counters::Form Counters::formOf(OpId phi, const Frame &probe) {
   Form form{thread.control.choose(phi, *probe.parent), stepOf(phi, probe)};
   if (!form.step) {
     const llvm::SmallVector<OpId> phis = variablesBehind(probed(phi, probe), probe);
-    form.period = periodOf(phi, phis, probe);
+    form.cycle = cycleOf(phi, phis, probe);
     form.causes = historyOf(phis, probe);
     form.range = invariantOf(phi, form.start, probe);
   }
@@ -155,15 +171,8 @@ Term Counters::valueOf(OpId phi, const Frame &frame) {
     team.trustsCounters = true;
     return terms.add(form.start, terms.mul(iteration, *form.step));
   }
-  if (const llvm::ArrayRef<Term> period = form.period; !period.empty()) {
-    const Term phase = terms.floorMod(iteration, Term::constant(std::ssize(period)));
-    const Term step = terms.sub(period.drop_front(period.size() > 1 ? 1 : 0).front(), period.front());
-    Term value = terms.add(period.front(), step.isConstant() ? terms.mul(phase, step) : Term{});
-    for (const auto [position, each] : llvm::enumerate(period))
-      if (!step.isConstant() || each != period.front().plus(step.offset * static_cast<int64_t>(position)))
-        value = terms.ite(terms.eq(phase, Term::constant(static_cast<int64_t>(position))), each, value);
-    return value;
-  }
+  if (!form.cycle.values.empty())
+    return valueIn(form.cycle, iteration);
   if (!iteration.isConstant() && iteration.base->kind == smt::Kind::Symbol &&
       smt::Range{0, kFurthestFollowed}.contains(iteration.offset))
     return terms.ite(terms.eq(iteration, {}), form.start, following());

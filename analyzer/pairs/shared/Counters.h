@@ -25,10 +25,15 @@ public:
   bool isCounted(uint32_t loop, const Frame &parent) { return tripCount(loop, parent).has_value(); }
 
 private:
+  /// The values of the first iterations, of which those from `start` on repeat. Empty if they do not.
+  struct Cycle {
+    llvm::SmallVector<Term, 2> values;
+    int64_t start = 0;
+  };
   struct Form {
     Term start;
     std::optional<Term> step;
-    llvm::SmallVector<Term, 2> period;
+    Cycle cycle;
     llvm::SmallVector<Term> causes;
     smt::Range range;
   };
@@ -41,7 +46,8 @@ private:
   llvm::SmallVector<OpId> variablesBehind(Term term, const Frame &probe);
   llvm::SmallVector<Term> historyOf(llvm::ArrayRef<OpId> phis, const Frame &probe);
   bool areSelfContained(llvm::ArrayRef<OpId> phis, const Frame &probe);
-  llvm::SmallVector<Term, 2> periodOf(OpId phi, llvm::ArrayRef<OpId> phis, const Frame &probe);
+  Cycle cycleOf(OpId phi, llvm::ArrayRef<OpId> phis, const Frame &probe);
+  Term valueIn(const Cycle &cycle, Term iteration);
   smt::Range invariantOf(OpId phi, Term start, const Frame &probe);
   Form formOf(OpId phi, const Frame &probe);
   std::optional<Term> tripCount(uint32_t loop, const Frame &parent);

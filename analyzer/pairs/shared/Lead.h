@@ -21,6 +21,7 @@ struct Lead {
   /// the state time to build up.
   std::optional<Route> patient;
   bool mayNeedEqualData = false;
+  bool isStated = false; ///< see Overrun
 };
 
 /// Nothing if the solver finds no inputs, or only some that need loops too long to run.

@@ -1,5 +1,6 @@
 #include "analyzer/pairs/shared/Overruns.h"
 
+#include "analyzer/model/Claims.h"
 #include "analyzer/model/Operands.h"
 #include "analyzer/smt/Variables.h"
 
@@ -41,8 +42,13 @@ public:
       return Overrun{site, condition, true};
     const bool isUnlimited = !team.refuter.refutes(terms.both(condition, isOutside(kLargestDynamicShared)));
     const bool isFixed = !mayBeDynamic() || (hasSize && team.inputs.dynamicSharedBytes->isConstant());
-    return Overrun{site, condition, !isFixed || mayBeExcused(condition), isUnlimited,
-                   !isUnlimited && hasSize};
+    const bool isStated = isFixed && !isUnlimited && staysNearByItself(condition);
+    return Overrun{site,
+                   condition,
+                   !isStated && (!isFixed || mayBeExcused(condition)),
+                   isUnlimited,
+                   !isUnlimited && hasSize,
+                   isStated};
   }
 
 private:
@@ -50,15 +56,17 @@ private:
     return llvm::any_of(objects, [&](uint32_t object) { return team.kernel.objects[object].dynamic; });
   }
 
+  Term capacityOf(uint32_t number) const {
+    const model::MemoryObject &object = team.kernel.objects[number];
+    return object.dynamic ? team.inputs.dynamicSharedBytes.value_or(Term::constant(kLargestDynamicShared))
+                          : Term::constant(static_cast<int64_t>(object.size));
+  }
+
   /// With a margin: so far outside that no size of the object would hold it.
   Term isOutside(int64_t margin) {
     Term outside = terms.lt({}, touched.size);
     for (const uint32_t number : objects) {
-      const model::MemoryObject &object = team.kernel.objects[number];
-      const Term largest = Term::constant(kLargestDynamicShared);
-      const Term capacity = margin != 0      ? largest
-                            : object.dynamic ? team.inputs.dynamicSharedBytes.value_or(largest)
-                                             : Term::constant(static_cast<int64_t>(object.size));
+      const Term capacity = margin != 0 ? Term::constant(kLargestDynamicShared) : capacityOf(number);
       const Term offset = touched.address.plus(-team.inputs.addressOf(number));
       outside = terms.both(outside, terms.either(terms.lt(offset, Term::constant(-margin)),
                                                  terms.lt(capacity, terms.add(offset, touched.size))));
@@ -72,6 +80,31 @@ private:
              return (variable->traits & smt::kArgument) != 0 &&
                     !team.refuter.refutes(terms.lt(Term::constant(kLargestDynamicShared), {variable, 0}));
            });
+  }
+
+  /// Whether the code keeps the address near its object, and no test on the way may be an unspoken limit. A
+  /// test of a loop that can go on for any time is none: the address stays near all the same.
+  bool staysNearByItself(Term condition) {
+    const int64_t near = model::kNearCapacities * capacityOf(objects.front()).offset;
+    const auto exceeds = [&](Term value, int64_t most) {
+      return !team.refuter.refutes(terms.both(condition, terms.lt(Term::constant(most), value)));
+    };
+    const Term offset = touched.address.plus(-team.inputs.addressOf(objects.front()));
+    if (objects.size() != 1 || condition.has(smt::kData | smt::kApproximate) ||
+        touched.address.has(smt::kBlockIndex) || exceeds(offset, near) || exceeds(terms.scale(offset, -1), 0))
+      return false;
+    const auto isLongCount = [&](const smt::Node *variable) {
+      return variable->traits == 0 && variable->range.hi > kLargestDynamicShared;
+    };
+    const auto isUnspoken = [&](const smt::Node *variable) {
+      return (variable->traits & smt::kArgument) != 0 &&
+             (variable->range == smt::Range::ofUnsigned(8) || exceeds({variable, 0}, near));
+    };
+    return llvm::none_of(smt::conjunctsOf(condition), [&](Term test) {
+      const std::vector<const smt::Node *> variables = smt::variablesOf(test);
+      return !test.has(smt::kBlockIndex) && llvm::none_of(variables, isLongCount) &&
+             llvm::any_of(variables, isUnspoken);
+    });
   }
 
   Team &team;

@@ -12,7 +12,8 @@ struct Overrun {
   bool isTrusted = false;
   /// Arguments can take it any distance, so some that the launch allows are not meant.
   bool isUnlimited = false;
-  bool isLead = false; ///< the code alone says where it goes
+  bool isLead = false;   ///< the code alone says where it goes
+  bool isStated = false; ///< and no unspoken limit on the inputs would keep it inside
 };
 
 /// One for each such operation.

@@ -89,15 +89,16 @@ private:
     for (const Overrun &overrun : overruns) {
       if (!overrun.isTrusted)
         leaveOpen(overrun.site, "access out of bounds", overrun.condition);
-      if (overrun.isLead)
-        addLead(Lead::Kind::Overrun, overrun.site, overrun.site, overrun.condition);
+      if (overrun.isLead && addLead(Lead::Kind::Overrun, overrun.site, overrun.site, overrun.condition))
+        attempt.leads.back().isStated = overrun.isStated;
       if (overrun.isUnlimited)
         unlimited.insert(overrun.site.event);
     }
     for (const auto &[earlier, later, condition, mayNeedEqualData] : collisions) {
       leaveOpen(later, "race", condition);
-      if (!unlimited.contains(earlier.event) && !unlimited.contains(later.event))
-        addLead(Lead::Kind::Race, earlier, later, condition, mayNeedEqualData);
+      if (!unlimited.contains(earlier.event) && !unlimited.contains(later.event) &&
+          addLead(Lead::Kind::Race, earlier, later, condition))
+        attempt.leads.back().mayNeedEqualData = mayNeedEqualData;
     }
   }
 
@@ -110,11 +111,11 @@ private:
                    << " if " << smt::toString(condition).substr(0, 2000) << "\n";
   }
 
-  void addLead(Lead::Kind kind, Site one, Site other, Term condition, bool mayNeedEqualData = false) {
-    if (std::optional<Lead> lead = makeLead(team, kind, one, other, condition)) {
-      lead->mayNeedEqualData = mayNeedEqualData;
+  bool addLead(Lead::Kind kind, Site one, Site other, Term condition) {
+    std::optional<Lead> lead = makeLead(team, kind, one, other, condition);
+    if (lead)
       attempt.leads.push_back(*std::move(lead));
-    }
+    return lead.has_value();
   }
 
   const model::Kernel &kernel;

@@ -39,6 +39,7 @@ public:
       : inputs(inputs), effort(effort), ledger(ledger) {}
 
   bool refutes(Term condition);
+  bool hasRefuted(Term condition) const { return condition.isFalse() || known.lookup(condition); }
   /// Nothing if no solution was found, which does not say that there is none.
   std::optional<smt::Assignment> solutionOf(Term condition);
   bool isExhausted() const { return effort.isExhausted(ledger); }

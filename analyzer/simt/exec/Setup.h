@@ -16,6 +16,7 @@ namespace limits = model::limits;
 struct Excursion {
   unsigned iterations = 0;     ///< that each loop may run before its limits begin to count
   std::optional<int8_t> datum; ///< stands for every number that is read from a buffer
+  OpId statedOverrun = kNone;  ///< an access whose guards the proof found to be no unspoken limit
 
   unsigned beyond(unsigned iteration) const { return iteration - std::min(iteration, iterations); }
 };

@@ -146,12 +146,13 @@ Hazards Proofs::run(Case &tried, const Lead &lead, const Lead::Route &route, std
     Machine machine(kernel, tried.terms);
     model::Recorder recorder(kernel, found.ledger);
     Memo memo;
-    pursue({{wider ? *wider : plan, kernel, addresses, tried.terms, machine, *tried.scenario, budget,
-             recorder, found.reach, Excursion{route.iterations + 1, datum}},
-            pursuits.solver,
-            found,
-            memo},
-           lead, route.inputs);
+    pursue(
+        {{wider ? *wider : plan, kernel, addresses, tried.terms, machine, *tried.scenario, budget, recorder,
+          found.reach, Excursion{route.iterations + 1, datum, lead.isStated ? lead.ops.first : kNone}},
+         pursuits.solver,
+         found,
+         memo},
+        lead, route.inputs);
     if (traceLevel() >= 1)
       llvm::errs() << "lead to line " << kernel.sites[kernel.ops[lead.ops.second].site].line << ", "
                    << route.iterations << " iterations: " << budget.spent() << " steps, "

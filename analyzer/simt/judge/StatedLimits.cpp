@@ -8,8 +8,6 @@ namespace {
 
 using model::OpKind;
 
-// A limit that is more than this many times the array was stated for something else.
-constexpr int64_t kNear = 4;
 constexpr int64_t kByteSpan = 255;
 
 bool mentions(Term term, const smt::Node &variable) {
@@ -66,7 +64,7 @@ bool StatedLimits::isRuledOut(llvm::ArrayRef<Term> conditions) const {
 
 bool StatedLimits::isLimited(const smt::Node &variable, const Access &access) const {
   return variable.traits == smt::kArgument && variable.range.hi - variable.range.lo != kByteSpan &&
-         path.statedLimit(variable) <= kNear * capacity / access.size;
+         path.statedLimit(variable) <= model::kNearCapacities * capacity / access.size;
 }
 
 /// A length is the same for all threads. What each has loaded for itself can be anything.
@@ -89,6 +87,8 @@ bool StatedLimits::mayBeALimit(Term condition, Touch touch) const {
 }
 
 bool StatedLimits::guardMayExcuse(Touch touch) const {
+  if (op == context.excursion.statedOverrun)
+    return false;
   const Access &access = *touch.access;
   const bool countsRounds = movement == Movement::Periodic && access.guard.isUniform();
   if (!countsRounds && mayBeALimit(touch.guard(), touch))
@@ -116,9 +116,10 @@ bool StatedLimits::indexMayExcuse(Touch touch, Term offset, Side side) const {
     return mentions(touch.guard(), *variable) || isAsserted(*variable);
   });
   if (!isGuarded)
-    return distance.range().hi > kNear * capacity || spansAByte(offset);
+    return distance.range().hi > model::kNearCapacities * capacity || spansAByte(offset);
   return offset.has(smt::kApproximate) || touch.guard().has(smt::kApproximate) || spansAByte(offset) ||
-         !isRuledOut({touch.guard(), context.terms.lt(Term::constant(kNear * capacity), distance)});
+         !isRuledOut(
+             {touch.guard(), context.terms.lt(Term::constant(model::kNearCapacities * capacity), distance)});
 }
 
 /// A size or a label may start at 1 with nothing but its type to say so. A remainder is negative only for
