@@ -93,8 +93,8 @@ report::Finding describe(const Phrases &phrases, const Bug &bug) {
 void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   const model::Kernel &kernel = input.kernel;
   const Options &options = input.options;
-  const simt::Request request{input.launches, input.hypothetical, options.shapesGivenFor(kernel.name),
-                              options.assumptions, options.budget};
+  simt::Request request{input.launches, input.hypothetical, options.shapesGivenFor(kernel.name),
+                        options.assumptions, options.budget};
   smt::Solver solver(options.budget);
   const Explore explore = [&](const model::Kernel &variant) {
     simt::Hazards found = simt::explore(variant, request, solver);
@@ -108,6 +108,8 @@ void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   output.onlyTraps = !hazards.someRunEnded && !hazards.ledger.hasGap();
 
   Verdicts verdicts = classify(kernel, hazards);
+  // A repair is tried by the means that found the race. Proofs cost more than runs.
+  request.triesProofs = hazards.neededLeads || verdicts.bugs.empty();
   repairAndMerge(explore, kernel, hazards, verdicts.bugs);
   const Phrases phrases(kernel, options);
   std::vector<report::Finding> findings;

@@ -3,6 +3,7 @@
 // why: Eight billion iterations differ from each other.
 __global__ void churn(int *data) {
   __shared__ int row[1024];
+  asm volatile("bar.arrive 1, 1024;");  // No proof is tried for this.
   for (int a = 0; a < 2000; ++a)
     for (int b = 0; b < 2000; ++b)
       for (int c = 0; c < 2000; ++c) {

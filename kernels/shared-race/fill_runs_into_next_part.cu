@@ -1,6 +1,7 @@
 // arch: sm_80
 // why: A block-strided fill of a run-time length runs into the next part of the buffer from element 1024 on, and the host passes 2048.
 // proved
+// needs its launch: the length of the fill
 
 __global__ void k(const float* in, float* out, int n) {
   __shared__ float buf[4096];

@@ -27,11 +27,11 @@ __global__ void compact(const int* in, int* out, int* total, int tiles) {
 }
 void run(const int* in, int* out, int* total, int tiles) { compact<<<1, 128>>>(in, out, total, tiles); }
 
-int main() {
+int main(int argc, char **) {
   int *data;
   cudaMalloc(&data, 1 << 22);
   cudaMemset(data, 0, 1 << 22);
   cudaMemset(data, 1, 8192);
-  run(data, data + 8192, data + 4096, 16);
+  run(data, data + 8192, data + 4096, 15 + argc);
   return cudaDeviceSynchronize() != cudaSuccess;
 }

@@ -1,6 +1,7 @@
 // arch: sm_80
 // why: A slot is handed back before its barrier, so from round 20 on two threads can draw the same ticket.
 // proved
+// needs its launch: nothing ties the block to the slots
 
 __global__ void stage(const int *in, int *out, int rounds) {
   __shared__ int slots[128];

@@ -22,7 +22,8 @@ HARD = [
     (
         "unrolled",
         "",
-        "".join(f'_Pragma("unroll") for (int {i} = 0; {i} < 8; {i}++) ' for i in "abcdefghij")
+        'asm volatile("bar.arrive 1, 64;");'  # No proof is tried for this.
+        + "".join(f'_Pragma("unroll") for (int {i} = 0; {i} < 8; {i}++) ' for i in "abcdefghij")
         + "{ tile[threadIdx.x] += a * j; __syncthreads(); }",
         "budget",
     ),

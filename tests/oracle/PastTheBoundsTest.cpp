@@ -75,7 +75,8 @@ void expectEachBugReportedOrExcused(const Family &family) {
   // An analyzer that called everything partial would agree too.
   EXPECT_GE(broken, count / 5);
   EXPECT_GE(reported, broken / 2);
-  EXPECT_GE(proved, (count - broken) / 3);
+  // With no launch, larger arguments break most of the others.
+  EXPECT_GE(proved, family.host.kind == Host::Kind::NoLaunch ? 1 : (count - broken) / 2);
 }
 
 TEST(PastTheBounds, NoLaunch) {

@@ -80,8 +80,8 @@ public:
     for (const model::Launch &launch : request.hypothetical)
       if (budget.isCheapSoFar() && !all.hasWarnings())
         all.addFindings(notesOn(launch));
-    if (!isProvable || !all.someRunEnded || all.hasFindings() || ledger.has(Reason::Undecided) ||
-        all.ledger.has(Reason::NoShapeFits))
+    if (!request.triesProofs || !isProvable || !all.someRunEnded || all.hasFindings() ||
+        ledger.has(Reason::Undecided) || all.ledger.has(Reason::NoShapeFits))
       all.claims.reset();
     all.ledger.merge(ledger);
     closeUnreachable(*plan, all.reach, all.obligations);
@@ -121,7 +121,7 @@ private:
 
   void proveOtherShapes(const model::Launch &launch, const std::set<Shape> &tried, Hazards &all) {
     const auto isWorthGoingOn = [&] { return all.claims && all.claims->hasNoRace && !all.hasFindings(); };
-    if (!isWorthGoingOn())
+    if (!request.triesProofs || !isWorthGoingOn())
       return;
     std::optional<std::vector<Shape>> shapes;
     proofs.effort.spendOn([&] { shapes = allShapes(kernel, launch, proofs.effort.solver, all.ledger); });
@@ -146,6 +146,8 @@ private:
 
   /// Without a loop, the run is mostly exhaustive, and cheaper than the proof.
   Hazards runSetting(const Setting &setting) {
+    if (!request.triesProofs)
+      return runWidening(setting);
     const uint64_t before = proofs.effort.spent();
     std::unique_ptr<Proofs::Case> tried =
         kernel.loops.empty() && !request.audit ? nullptr : proofs.attempt(setting);

@@ -10,6 +10,7 @@ struct Request {
   llvm::ArrayRef<Shape> shapes;               ///< the user's; they replace those of the launches
   llvm::ArrayRef<std::string> assumptions;
   double budget = 1;
+  bool triesProofs = true;
   /// If set, no proof stands in for a run, and this is told both results under each launch and shape.
   llvm::function_ref<void(const model::Claims &proved, const Hazards &found)> audit;
 };

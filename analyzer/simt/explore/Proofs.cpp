@@ -120,6 +120,10 @@ void Proofs::follow(Case &tried, Hazards &hazards) {
     Budget budget(pursuits.solver, ignored, scale * kShareOfOneLead);
     Hazards found = run(tried, lead, route, datum, budget);
     keepConfirmed(found, leads, datum.has_value());
+    found.neededLeads = found.hasFindings();
+    for (const auto &[one, other] : llvm::make_first_range(found.conflicts))
+      for (const OpId id : {one, other})
+        hazards.obligations.close(id, model::Closure::Sampled);
     if (!found.divergences.empty())
       hazards.halts.merge(found.halts);
     hazards.addFindings(std::move(found));

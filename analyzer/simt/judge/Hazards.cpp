@@ -14,6 +14,7 @@ void mergeFindings(Findings &into, Findings &from) {
 } // namespace
 
 void Hazards::addFindings(Hazards other) {
+  neededLeads |= other.neededLeads;
   mergeFindings(conflicts, other.conflicts);
   mergeFindings(divergences, other.divergences);
   mergeFindings(outOfBounds, other.outOfBounds);

@@ -110,6 +110,7 @@ struct Hazards {
   uint64_t steps = 0;        ///< what the exploration cost
   double proofSeconds = 0;   ///< in the solvers of proofs and their leads
   bool someRunEnded = false; ///< without a trap
+  bool neededLeads = false;  ///< for some finding
 
   /// Adds what other runs have assumed, dropped, reached and judged, but not what they found.
   void mergeCoverage(const Hazards &other) {
