@@ -15,6 +15,7 @@ struct KernelInput {
   llvm::ArrayRef<model::Launch> launches; ///< empty when no launch is in sight
   const Options &options;
   llvm::ArrayRef<model::Launch> hypothetical; ///< see Launch::isHypothetical
+  bool mayBeProved = true;                    ///< no other instantiation of its kernel has failed to be
 };
 
 struct KernelOutput {

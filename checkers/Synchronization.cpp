@@ -93,8 +93,12 @@ report::Finding describe(const Phrases &phrases, const Bug &bug) {
 void checkSynchronization(const KernelInput &input, KernelOutput &output) {
   const model::Kernel &kernel = input.kernel;
   const Options &options = input.options;
-  simt::Request request{input.launches, input.hypothetical, options.shapesGivenFor(kernel.name),
-                        options.assumptions, options.budget};
+  simt::Request request{.launches = input.launches,
+                        .hypothetical = input.hypothetical,
+                        .shapes = options.shapesGivenFor(kernel.name),
+                        .assumptions = options.assumptions,
+                        .budget = options.budget,
+                        .mayBeProved = input.mayBeProved};
   smt::Solver solver(options.budget);
   const Explore explore = [&](const model::Kernel &variant) {
     simt::Hazards found = simt::explore(variant, request, solver);

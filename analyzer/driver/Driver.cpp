@@ -68,7 +68,8 @@ checkers::KernelOutput Driver::check(Progress &progress, const intake::Instantia
   const double start = support::cpuSeconds();
   const llvm::ArrayRef<model::Launch> made =
       instantiation.launches.take_until(std::mem_fn(&model::Launch::isHypothetical));
-  const checkers::KernelInput input{kernel, made, options, instantiation.launches.drop_front(made.size())};
+  const checkers::KernelInput input{kernel, made, options, instantiation.launches.drop_front(made.size()),
+                                    verdict.instantiationsRun == 0 || !verdict.proved.empty()};
   if (!output.onlyTraps && request.memo)
     output = request.memo->outputFor(input, checkers::runChecks);
   else if (!output.onlyTraps)

@@ -86,6 +86,9 @@ const Limit kProofSteps{
     ProofBudget, 6'000'000,
     "Steps for the proofs of one instantiation, and as many for the runs that follow their "
     "leads. `--budget` scales it."};
+const Limit kFirstProofSteps{ProofBudget, 600'000,
+                             "Steps of a proof before the kernel is run. It goes on afterwards only if the "
+                             "kernel can still be proved. `--budget` scales it."};
 const Limit kProvedShapes{ProofBudget, 64, "Block shapes of one launch that are proved"};
 const Limit kProvedInstantiations{
     ProofBudget, 256,
@@ -128,6 +131,7 @@ llvm::ArrayRef<const Limit *> all() {
                                    &kGlobalPairWork,
                                    &kTaintSteps,
                                    &kProofSteps,
+                                   &kFirstProofSteps,
                                    &kProvedShapes,
                                    &kProvedInstantiations,
                                    &kLeads};

@@ -62,6 +62,7 @@ extern const Limit kGlobalPairsOfLines;
 extern const Limit kGlobalPairWork;
 extern const Limit kTaintSteps;
 extern const Limit kProofSteps;
+extern const Limit kFirstProofSteps;
 extern const Limit kProvedShapes;
 extern const Limit kProvedInstantiations;
 extern const Limit kLeads;

@@ -162,10 +162,10 @@ private:
 } // namespace
 
 KernelKey keyOf(const checkers::KernelInput &input) {
-  const auto &[kernel, launches, options, hypothetical] = input;
+  const auto &[kernel, launches, options, hypothetical, mayBeProved] = input;
   const std::vector<Line> lines = linesOf(input);
   Writer writer(kernel.files, lines);
-  writer.all(kernel, launches, hypothetical, describe(options));
+  writer.all(kernel, launches, hypothetical, mayBeProved, describe(options));
   return {llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(writer.bytes))),
           {lines.begin(), lines.end()}};
 }

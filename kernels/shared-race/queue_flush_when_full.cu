@@ -1,6 +1,7 @@
 // arch: sm_80
 // why: When the shared queue is nearly full (from the eighth tile on), thread 0 writes the output base and all read it with no barrier.
 // proved
+#include <cstdlib>
 
 __global__ void compact(const int* in, int* out, int* total, int tiles) {
   __shared__ int queue[1024];
@@ -27,11 +28,11 @@ __global__ void compact(const int* in, int* out, int* total, int tiles) {
 }
 void run(const int* in, int* out, int* total, int tiles) { compact<<<1, 128>>>(in, out, total, tiles); }
 
-int main(int argc, char **) {
+int main(int argc, char **argv) {
   int *data;
   cudaMalloc(&data, 1 << 22);
   cudaMemset(data, 0, 1 << 22);
   cudaMemset(data, 1, 8192);
-  run(data, data + 8192, data + 4096, 15 + argc);
+  run(data, data + 8192, data + 4096, argc > 1 ? atoi(argv[1]) : 16);
   return cudaDeviceSynchronize() != cudaSuccess;
 }

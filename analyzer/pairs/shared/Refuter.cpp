@@ -26,7 +26,10 @@ void Effort::spendOn(llvm::function_ref<void()> work) {
 }
 
 bool Effort::isExhausted(model::Ledger &ledger) const {
-  return !ledger.allows(model::limits::kProofSteps, static_cast<double>(spentWith(smt::nodeWork)) / scale);
+  const uint64_t all = spentWith(smt::nodeWork);
+  return !ledger.allows(model::limits::kProofSteps, static_cast<double>(all) / scale) ||
+         (startOfShortTry && !ledger.allows(model::limits::kFirstProofSteps,
+                                            static_cast<double>(all - *startOfShortTry) / scale));
 }
 
 Answer Refuter::solve(llvm::ArrayRef<Term> conjuncts, smt::Assignment &assignment) {

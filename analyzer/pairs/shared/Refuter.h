@@ -21,6 +21,7 @@ public:
   uint64_t spent() const { return spentWith(nodeWork); }
 
   smt::Solver solver;
+  std::optional<uint64_t> startOfShortTry; ///< what had been spent by then
 
 private:
   uint64_t spentWith(uint64_t visits) const {

@@ -121,7 +121,9 @@ private:
 
   void proveOtherShapes(const model::Launch &launch, const std::set<Shape> &tried, Hazards &all) {
     const auto isWorthGoingOn = [&] { return all.claims && all.claims->hasNoRace && !all.hasFindings(); };
-    if (!request.triesProofs || !isWorthGoingOn())
+    if (!request.triesProofs || !request.mayBeProved)
+      all.restrictClaims({});
+    if (!isWorthGoingOn())
       return;
     std::optional<std::vector<Shape>> shapes;
     proofs.effort.spendOn([&] { shapes = allShapes(kernel, launch, proofs.effort.solver, all.ledger); });
@@ -130,7 +132,8 @@ private:
     for (const Shape &shape : shapes.value_or(std::vector<Shape>()))
       if (!tried.contains(shape) && isWorthGoingOn()) {
         Hazards hazards = blank();
-        proofs.conclude(*proofs.attempt({&launch, shape, false, request.assumptions}), hazards);
+        proofs.conclude(*proofs.attempt({&launch, shape, false, request.assumptions}, Proofs::Patience::Full),
+                        hazards);
         all.merge(std::move(hazards));
       }
   }
@@ -146,11 +149,13 @@ private:
 
   /// Without a loop, the run is mostly exhaustive, and cheaper than the proof.
   Hazards runSetting(const Setting &setting) {
+    using enum Proofs::Patience;
     if (!request.triesProofs)
       return runWidening(setting);
     const uint64_t before = proofs.effort.spent();
-    std::unique_ptr<Proofs::Case> tried =
-        kernel.loops.empty() && !request.audit ? nullptr : proofs.attempt(setting);
+    std::unique_ptr<Proofs::Case> tried = request.audit          ? proofs.attempt(setting, Full)
+                                          : kernel.loops.empty() ? nullptr
+                                                                 : proofs.attempt(setting, Short);
     if (tried && !request.audit && proofs.makesRunNeedless(*tried)) {
       Hazards hazards = blank();
       hazards.someRunEnded = true;
@@ -161,8 +166,12 @@ private:
     Hazards hazards = runWidening(setting);
     if (request.audit)
       request.audit(tried->attempt.claims, hazards);
-    if (!hazards.claims || (tried && tried->attempt.claims.isWhole()))
-      proofs.conclude(tried ? *tried : *proofs.attempt(setting), hazards);
+    if (hazards.claims && !(tried && tried->attempt.claims.isWhole()))
+      return hazards;
+    const bool isWorthMore = request.mayBeProved && !hazards.hasFindings();
+    if (!tried || (tried->wasGivenUp() && isWorthMore))
+      tried = proofs.attempt(setting, isWorthMore ? Full : Short);
+    proofs.conclude(*tried, hazards);
     return hazards;
   }
 

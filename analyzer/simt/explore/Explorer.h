@@ -11,6 +11,7 @@ struct Request {
   llvm::ArrayRef<std::string> assumptions;
   double budget = 1;
   bool triesProofs = true;
+  bool mayBeProved = true; ///< otherwise proofs are tried only for their leads, and briefly
   /// If set, no proof stands in for a run, and this is told both results under each launch and shape.
   llvm::function_ref<void(const model::Claims &proved, const Hazards &found)> audit;
 };

@@ -53,8 +53,9 @@ Proofs::Proofs(const Plan &plan, const AddressMap &addresses, double budget)
     : effort(budget), plan(plan), addresses(addresses), outline(plan.kernel, plan.pointsTo), scale(budget),
       pursuits(budget) {}
 
-std::unique_ptr<Proofs::Case> Proofs::attempt(const Setting &setting) {
+std::unique_ptr<Proofs::Case> Proofs::attempt(const Setting &setting, Patience patience) {
   auto tried = std::make_unique<Case>();
+  effort.startOfShortTry = patience == Patience::Short ? std::optional(effort.spent()) : std::nullopt;
   effort.spendOn([&] {
     Scenario &scenario = tried->scenario.emplace(plan, setting, tried->terms, effort.solver,
                                                  tried->recorder.emplace(plan.kernel, tried->ofInputs));

@@ -16,12 +16,16 @@ public:
     std::optional<model::Recorder> recorder;
     std::optional<Scenario> scenario;
     proof::Attempt attempt;
+
+    bool wasGivenUp() const { return attempt.obstacles.has(Reason::ProofBudget); }
   };
 
   /// `plan` is the one with no stored values.
   Proofs(const Plan &plan, const AddressMap &addresses, double budget);
 
-  std::unique_ptr<Case> attempt(const Setting &setting);
+  enum class Patience : uint8_t { Short, Full };
+
+  std::unique_ptr<Case> attempt(const Setting &setting, Patience patience);
   /// Whether a run could neither find nor rule out anything more.
   bool makesRunNeedless(const Case &tried) const;
   /// Adds to `hazards` what is proved, what runs confirm of the leads, and what stays open.
