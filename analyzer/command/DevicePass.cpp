@@ -7,8 +7,10 @@
 #include "analyzer/command/Toolkit.h"
 #include "analyzer/support/Files.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 namespace warpcheck::command {
 namespace {
@@ -88,6 +90,12 @@ llvm::Expected<Words> devicePassCommand(const Unit &unit, std::string *caveat) {
     words.push_back("-isystem" + folder);
   words.emplace_back(file.str());
   return words;
+}
+
+std::string describeInvocation(Words words) {
+  for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    words.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
+  return llvm::join(words, llvm::StringRef("\0", 1));
 }
 
 } // namespace warpcheck::command

@@ -10,4 +10,7 @@ namespace warpcheck::command {
 /// `caveat` gets what the user has to be told where that pass is only approximated.
 llvm::Expected<std::vector<std::string>> devicePassCommand(const Unit &unit, std::string *caveat = nullptr);
 
+/// A command with the part of the environment that bears on it, as a key.
+std::string describeInvocation(std::vector<std::string> words);
+
 } // namespace warpcheck::command

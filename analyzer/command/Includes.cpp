@@ -83,6 +83,88 @@ bool takeGuard(StringRef &text) {
   return guarded;
 }
 
+/// Nothing if a macro names the header.
+std::optional<Includes::Directive> includeOf(StringRef target) {
+  if (!target.starts_with("\"") && !target.starts_with("<"))
+    return std::nullopt;
+  const bool quoted = target.front() == '"';
+  return Includes::Directive{target.drop_front().split(quoted ? '"' : '>').first.str(), quoted};
+}
+
+void takeLeadingLines(StringRef text, Includes::File &file) {
+  const auto goesOnBelow = [](StringRef line) {
+    return line.ends_with("\\") || line.count("/*") != line.count("*/");
+  };
+  while (true) {
+    const std::optional<StringRef> macro = takeDirective(text, "define");
+    const StringRef line = macro ? *macro : takeDirective(text, "include").value_or("");
+    const std::optional<Includes::Directive> include = macro ? std::nullopt : includeOf(line);
+    if (goesOnBelow(line) || (!macro && !include))
+      return;
+    if (include)
+      file.leading.emplace_back(*include);
+    else
+      file.leading.emplace_back("#define " + line.str() + "\n");
+  }
+}
+
+struct OpeningWalk {
+  Includes &includes;
+  SearchPath search;
+  std::vector<Includes::Opening> openings;
+  std::vector<std::string> entered;
+  llvm::StringSet<> finished;
+
+  /// With a ring of includes, what is read first matters.
+  bool leadsBack(const std::string &header) {
+    llvm::StringSet<> seen;
+    for (std::vector<std::string> pending{header}; !pending.empty();) {
+      const std::string path = support::canonicalPath(pending.back());
+      pending.pop_back();
+      if (llvm::is_contained(entered, path))
+        return true;
+      if (finished.contains(path) || !seen.insert(path).second)
+        continue;
+      for (const Includes::Directive &directive : includes.scan(path).directives)
+        if (std::string found = directive.quoted ? search.find(directive.name, true, path) : "";
+            !found.empty())
+          pending.push_back(std::move(found));
+    }
+    return false;
+  }
+
+  void enter(const std::string &path, std::string text) {
+    entered.push_back(path);
+    for (const auto &line : includes.scan(path).leading)
+      if (const auto *include = std::get_if<Includes::Directive>(&line); include == nullptr)
+        text += std::get<std::string>(line);
+      else if (!follow(*include, text))
+        break;
+    entered.pop_back();
+  }
+
+  /// Returns false if the header cannot be read early, and so nothing after it can.
+  bool follow(const Includes::Directive &include, std::string &text) {
+    const std::string found = include.quoted ? search.find(include.name, true, entered.back()) : "";
+    if (found.empty()) {
+      openings.push_back({text += "#include <" + include.name + ">\n", true});
+      return true;
+    }
+    // Through a link, the header's own includes would be looked for in another folder.
+    if (llvm::sys::fs::is_symlink_file(found) || leadsBack(found))
+      return false;
+    const std::string header = support::canonicalPath(found);
+    if (finished.contains(header))
+      return true;
+    enter(header, text);
+    if (!includes.scan(header).guarded)
+      return false;
+    finished.insert(header);
+    openings.push_back({text += "#include \"" + header + "\"\n"});
+    return true;
+  }
+};
+
 } // namespace
 
 const Includes::File &Includes::scan(StringRef path) {
@@ -92,18 +174,13 @@ const Includes::File &Includes::scan(StringRef path) {
     return file;
   std::string text = llvm::expectedToOptional(support::readText(path)).value_or("");
   StringRef head = text;
-  file.guarded = takeGuard(head);
-  file.firstLeads = takeDirective(head, "include").has_value();
-  for (StringRef rest = skipComments(text); !rest.empty(); rest = skipComments(rest)) {
-    auto target = takeDirective(rest, "include");
-    if (!target)
+  file.guarded = takeGuard(head) || head.contains("\n#pragma once");
+  takeLeadingLines(head, file);
+  for (StringRef rest = skipComments(text); !rest.empty(); rest = skipComments(rest))
+    if (const std::optional<StringRef> target = takeDirective(rest, "include"); !target)
       rest = rest.split('\n').second;
-    else if (target->starts_with("\"") || target->starts_with("<"))
-      file.directives.push_back({target->drop_front().split(target->front() == '<' ? '>' : '"').first.str(),
-                                 target->front() == '"'});
-    else if (file.directives.empty())
-      file.firstLeads = false; // it is named by a macro
-  }
+    else if (std::optional<Directive> include = includeOf(*target))
+      file.directives.push_back(*std::move(include));
   return file;
 }
 
@@ -142,25 +219,11 @@ llvm::StringSet<> Includes::closure(const Unit &unit) {
   return seen;
 }
 
-std::vector<std::string> Includes::leadingChain(const Unit &unit) {
-  SearchPath search(unit);
-  std::vector<std::string> chain;
-  llvm::StringSet<> seen;
-  std::string path = unit.file;
-  while (!search.forcesHeader && scan(path).firstLeads && !scan(path).directives.empty()) {
-    const Directive &first = scan(path).directives.front();
-    std::string found = search.find(first.name, first.quoted, path);
-    // Through a link, the header's own includes would be looked for in another folder.
-    if (found.empty() || llvm::sys::fs::is_symlink_file(found))
-      break;
-    path = support::canonicalPath(found);
-    // With a ring of includes, what is read first matters.
-    if (!seen.insert(path).second)
-      return {};
-    if (scan(path).guarded)
-      chain.push_back(path);
-  }
-  return chain;
+std::vector<Includes::Opening> Includes::openings(const Unit &unit) {
+  OpeningWalk walk{*this, SearchPath(unit)};
+  if (!walk.search.forcesHeader)
+    walk.enter(support::canonicalPath(unit.file, unit.directory), "");
+  return std::move(walk.openings);
 }
 
 } // namespace warpcheck::command

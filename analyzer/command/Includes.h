@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <variant>
+
 namespace warpcheck::command {
 
 /// Follows #include lines through a project's own folders, without running the preprocessor.
@@ -16,9 +18,16 @@ public:
   /// The unit's file and all of the project's that it may include, by canonical path.
   llvm::StringSet<> closure(const Unit &unit);
 
-  /// The header that the unit includes before anything else, the one that this header begins with, and so on.
-  /// Those without a guard are left out. Reading one of the others first changes nothing for the unit.
-  std::vector<std::string> leadingChain(const Unit &unit);
+  /// Lines of `#define` and `#include` that may be read before a unit with no change to its meaning, provided
+  /// that the headers are guarded and leave those macros alone.
+  struct Opening {
+    std::string text;
+    bool endsInLibrary = false; ///< its last header is not the project's own
+
+    bool operator==(const Opening &) const = default;
+  };
+  /// Each takes in the one before it. They follow the unit's leading lines, also into its own headers.
+  std::vector<Opening> openings(const Unit &unit);
 
   struct Directive {
     std::string name;
@@ -30,7 +39,8 @@ public:
   struct File {
     std::vector<Directive> directives;
     bool guarded = false;
-    bool firstLeads = false; ///< only comments and a guard come before the first
+    /// The includes, and the lines that define macros, that only comments and a guard come before.
+    std::vector<std::variant<Directive, std::string>> leading;
   };
   const File &scan(llvm::StringRef path);
 

@@ -32,8 +32,9 @@ public:
   void record(Definition definition, const model::Ledger &ledger) override {
     next.record(definition, ledger);
   }
+  bool wants(Definition definition) const override { return named.contains(definition); }
   bool analyse(Definition definition, const intake::Instantiation &instantiation) override {
-    return !named.contains(definition) || next.analyse(definition, instantiation);
+    return !wants(definition) || next.analyse(definition, instantiation);
   }
   bool isProvedSoFar(Definition definition) const override { return next.isProvedSoFar(definition); }
   void prove(Definition definition, const intake::Instantiation &instantiation) override {
@@ -79,8 +80,8 @@ struct Pass {
   }
 };
 
-void checkFixes(report::UnitResult &result, support::Sources &sources, const Request &request,
-                llvm::function_ref<report::UnitResult(const Pass &, const Texts &)> repeat) {
+void checkByRepeating(report::UnitResult &result, support::Sources &sources, const Request &request,
+                      llvm::function_ref<report::UnitResult(const Pass &, const Texts &)> repeat) {
   Options options = request.options;
   options.dumpModel = false;
   options.dumpMutants = false;
@@ -88,27 +89,37 @@ void checkFixes(report::UnitResult &result, support::Sources &sources, const Req
     if (rule.id != "stride-overflow")
       options.disabledRules.emplace(rule.id);
   checkOverflowFixes(result, sources, [&](const Texts &texts, const Names &kernels) {
-    return repeat({{.options = options, .compileErrorsFail = request.compileErrorsFail}, &kernels}, texts);
+    return repeat({{options, request.memo, request.compileErrorsFail}, &kernels}, texts);
   });
 }
 
-report::UnitResult analyzeText(const command::Unit &unit, const Request &request) {
+report::UnitResult analyzeText(const command::Unit &unit, const Request &request, Fixes fixes) {
   report::UnitResult result = Pass{request}.over(unit, {});
-  support::Sources sources;
-  if (unit.contents)
-    sources.set(support::canonicalPath(unit.file, unit.directory), *unit.contents);
-  checkFixes(result, sources, request,
-             [&](const Pass &pass, const Texts &texts) { return pass.over(unit, texts); });
+  if (fixes == Fixes::Checked)
+    checkFixes(result, unit, request);
   return result;
 }
 
 } // namespace
 
-report::UnitResult analyzeFile(const command::Unit &unit, const Request &request) {
+void checkFixes(report::UnitResult &result, const command::Unit &unit, const Request &request,
+                HeaderWithout headerWithout) {
+  support::Sources sources;
+  if (unit.contents)
+    sources.set(support::canonicalPath(unit.file, unit.directory), *unit.contents);
+  checkByRepeating(result, sources, request, [&](const Pass &pass, const Texts &texts) {
+    command::Unit again = unit;
+    again.precompiledHeader =
+        headerWithout ? headerWithout(llvm::SmallVector<std::string>(llvm::make_first_range(texts))) : "";
+    return pass.over(again, texts);
+  });
+}
+
+report::UnitResult analyzeFile(const command::Unit &unit, const Request &request, Fixes fixes) {
   if (command::isPython(unit.file) && command::isCuda(unit))
-    return embedded::analyzeStrings(unit,
-                                    [&](const command::Unit &text) { return analyzeText(text, request); });
-  return analyzeText(unit, request);
+    return embedded::analyzeStrings(
+        unit, [&](const command::Unit &text) { return analyzeText(text, request, Fixes::Checked); });
+  return analyzeText(unit, request, fixes);
 }
 
 report::UnitResult analyzeParsedUnit(clang::ASTContext &context, clang::Preprocessor &preprocessor,
@@ -119,8 +130,8 @@ report::UnitResult analyzeParsedUnit(clang::ASTContext &context, clang::Preproce
     return result;
   support::Sources sources;
   sources.set(unit.path(), unit.text().str());
-  checkFixes(result, sources, request,
-             [&](const Pass &pass, const Texts &texts) { return unit.visitEdited(pass, texts); });
+  checkByRepeating(result, sources, request,
+                   [&](const Pass &pass, const Texts &texts) { return unit.visitEdited(pass, texts); });
   return result;
 }
 

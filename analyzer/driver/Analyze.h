@@ -13,11 +13,19 @@ namespace warpcheck::driver {
 // The entry points of every front door. Their results have canonical paths, and verdicts that are still to be
 // concluded; see Conclude.h.
 
-/// Reads and analyses one CUDA or Triton file, and checks the fixes; see FixCheck.h.
-report::UnitResult analyzeFile(const command::Unit &unit, const Request &request);
-
-/// Checking the fixes of overflows takes another parse, with no preamble to start from.
+/// Checking the fixes of overflows takes another parse; see FixCheck.h.
 enum class Fixes : uint8_t { Checked, Unchecked };
+
+/// Reads and analyses one CUDA or Triton file. The fixes of CUDA in Python strings are always checked.
+report::UnitResult analyzeFile(const command::Unit &unit, const Request &request,
+                               Fixes fixes = Fixes::Checked);
+
+/// Gives a precompiled header that holds none of these files; empty if there is none.
+using HeaderWithout = llvm::function_ref<std::string(llvm::ArrayRef<std::string> paths)>;
+
+/// For a result of analyzeFile() whose fixes are unchecked.
+void checkFixes(report::UnitResult &result, const command::Unit &unit, const Request &request,
+                HeaderWithout headerWithout = {});
 
 /// For the device pass of a CUDA unit that another tool has just parsed on this thread. It reports nothing
 /// through Clang's diagnostics.

@@ -282,6 +282,12 @@ private:
 
 } // namespace
 
+void withdrawOverflowFixes(report::UnitResult &result, const std::string &reason) {
+  for (Finding &finding : result.findings)
+    if (!finding.culprits.empty() && !std::exchange(finding.fixes, {}).empty())
+      finding.notes.push_back({finding.location, "no fix is offered: " + reason});
+}
+
 void checkOverflowFixes(report::UnitResult &result, support::Sources &sources, Reanalysis reanalyse) {
   Checker(result, sources, reanalyse).run();
   const auto hasSafeAlternative = [](const Finding &finding) {

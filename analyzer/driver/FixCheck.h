@@ -24,4 +24,7 @@ using Reanalysis = llvm::function_ref<report::UnitResult(const std::map<std::str
 /// own, whose crash or time limit costs only the fixes. `sources` holds the texts that gave `result`.
 void checkOverflowFixes(report::UnitResult &result, support::Sources &sources, Reanalysis reanalyse);
 
+/// For fixes that could not be checked.
+void withdrawOverflowFixes(report::UnitResult &result, const std::string &reason);
+
 } // namespace warpcheck::driver

@@ -42,7 +42,10 @@ public:
     for (const KernelDefinition &definition : definitions)
       kernels.push_back(declare(definition));
     for (Pending &kernel : kernels)
-      chooseNext(kernel);
+      if (sink.wants(kernel.definition))
+        chooseNext(kernel);
+      else
+        sink.finish(kernel.definition);
     while (lowerChosen()) {
     }
   }

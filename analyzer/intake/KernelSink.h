@@ -29,6 +29,8 @@ public:
   /// Reads the name, the places and the number of instantiations. All of a unit's definitions come first.
   virtual Definition declare(report::KernelVerdict definition) = 0;
   virtual void record(Definition definition, const model::Ledger &ledger) = 0;
+  /// If not, its instantiations need not be lowered.
+  virtual bool wants(Definition /*definition*/) const { return true; }
   /// Returns false if the instantiation only traps.
   virtual bool analyse(Definition definition, const Instantiation &instantiation) = 0;
   /// Whether each instantiation that it has been given is proved, so that the others are worth proving.

@@ -17,6 +17,8 @@ namespace {
 namespace fs = llvm::sys::fs;
 
 constexpr size_t kDigits = 16;
+// LLVM prunes only files with this prefix.
+constexpr const char *kPrefix = "/llvmcache-";
 
 std::string hex(uint64_t hash) { return llvm::utohexstr(hash, /*LowerCase=*/true, kDigits); }
 
@@ -27,15 +29,15 @@ uint64_t hashOfFile(llvm::StringRef path) {
 
 } // namespace
 
-Cache::Cache(std::string folder, std::string build)
-    : folder(std::move(folder)), build(std::move(build)), opened(std::chrono::system_clock::now()) {}
+Cache::Cache(llvm::StringRef folder, std::string build)
+    : folder(support::canonicalPath(folder)), build(std::move(build)),
+      opened(std::chrono::system_clock::now()) {}
 
 std::string Cache::pathOf(llvm::StringRef request) const {
   llvm::BLAKE3 hasher;
   hasher.update(build);
   hasher.update(request);
-  // LLVM prunes only files with this prefix.
-  return folder + "/llvmcache-" + llvm::toHex(hasher.final<16>(), /*LowerCase=*/true);
+  return folder + kPrefix + llvm::toHex(hasher.final<16>(), /*LowerCase=*/true);
 }
 
 uint64_t Cache::hashOf(llvm::ArrayRef<std::string> inputs) {
@@ -49,17 +51,31 @@ uint64_t Cache::hashOf(llvm::ArrayRef<std::string> inputs) {
   return llvm::xxh3_64bits(all);
 }
 
-// An entry is a hash of the inputs' contents, a checksum of the result, and the result.
-std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
+bool Cache::owns(llvm::StringRef path) const { return path.starts_with(folder + kPrefix); }
+
+// An entry begins with its checksum.
+std::optional<std::string> Cache::findBytes(llvm::StringRef request) const {
   auto entry = llvm::MemoryBuffer::getFile(pathOf(request));
   if (!entry)
     return std::nullopt;
-  llvm::StringRef bytes = (*entry)->getBuffer();
-  llvm::StringRef payload = bytes.substr(2 * kDigits);
-  if (bytes.substr(kDigits, kDigits) != hex(llvm::xxh3_64bits(payload)))
+  const llvm::StringRef bytes = (*entry)->getBuffer().substr(kDigits);
+  return (*entry)->getBuffer().starts_with(hex(llvm::xxh3_64bits(bytes))) ? std::optional(bytes.str())
+                                                                          : std::nullopt;
+}
+
+void Cache::storeBytes(llvm::StringRef request, llvm::StringRef bytes) const {
+  if (!fs::create_directories(folder))
+    llvm::consumeError(
+        support::writeAtomically(pathOf(request), hex(llvm::xxh3_64bits(bytes)) + bytes.str()));
+}
+
+// A result follows a hash of its inputs' contents.
+std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
+  const std::optional<std::string> bytes = findBytes(request);
+  if (!bytes)
     return std::nullopt;
-  auto result = llvm::expectedToOptional(report::deserialize(payload));
-  if (!result || !bytes.starts_with(hex(hashOf(result->inputs))))
+  auto result = llvm::expectedToOptional(report::deserialize(llvm::StringRef(*bytes).substr(kDigits)));
+  if (!result || !bytes->starts_with(hex(hashOf(result->inputs))))
     return std::nullopt;
   result->timings = {};
   return result;
@@ -68,17 +84,30 @@ std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
 void Cache::store(llvm::StringRef request, const report::UnitResult &result) {
   if (!result.errors.empty() || result.inputs.empty() || result.lacksHeaders)
     return;
-  std::string contents = hex(hashOf(result.inputs));
+  for (const std::string &path : result.inputs)
+    if (owns(path)) {
+      fileHashes.erase(path);
+      storedFile = true;
+    }
+  const std::string contents = hex(hashOf(result.inputs));
   // A file that was saved during the run may have been hashed in one state and analysed in another.
-  if (llvm::any_of(result.inputs, [&](const std::string &path) { return modifiedSince(path, opened); }) ||
-      fs::create_directories(folder))
-    return;
-  std::string payload = report::serialize(result);
-  llvm::consumeError(
-      support::writeAtomically(pathOf(request), contents + hex(llvm::xxh3_64bits(payload)) + payload));
+  if (llvm::none_of(result.inputs,
+                    [&](const std::string &path) { return !owns(path) && modifiedSince(path, opened); }))
+    storeBytes(request, contents + report::serialize(result));
 }
 
-void Cache::prune() const { llvm::pruneCache(folder, {.MaxSizeBytes = 1ULL << 30}); }
+std::optional<std::string> Cache::fileFor(llvm::StringRef request) const {
+  if (fs::create_directories(folder) || !fs::can_write(folder))
+    return std::nullopt;
+  return pathOf(request) + ".file";
+}
+
+void Cache::prune() const {
+  llvm::CachePruningPolicy policy{.MaxSizeBytes = 1ULL << 30};
+  if (storedFile)
+    policy.Interval = std::chrono::seconds(0);
+  llvm::pruneCache(folder, policy);
+}
 
 std::string runningBuild() {
   std::string path = fs::getMainExecutable(nullptr, nullptr);

@@ -15,16 +15,25 @@ namespace warpcheck::project {
 class Cache {
 public:
   /// `build` tells this build of the tool from others. Make the cache before any input is read.
-  Cache(std::string folder, std::string build);
+  Cache(llvm::StringRef folder, std::string build);
 
   /// `request` is everything that the result depends on, except the contents of its inputs.
   std::optional<report::UnitResult> find(llvm::StringRef request);
   void store(llvm::StringRef request, const report::UnitResult &result);
 
-  /// Now and then, removes old entries to keep the folder under 1 GiB.
+  /// For what depends on its request alone.
+  std::optional<std::string> findBytes(llvm::StringRef request) const;
+  void storeBytes(llvm::StringRef request, llvm::StringRef bytes) const;
+
+  /// Where to keep a file that this request makes, if the folder can be written. To know later that it is
+  /// whole, store a result with the file among its inputs.
+  std::optional<std::string> fileFor(llvm::StringRef request) const;
+
+  /// Removes old entries to keep the folder under 1 GiB: now and then, and whenever a file was stored.
   void prune() const;
 
 private:
+  bool owns(llvm::StringRef path) const;
   std::string pathOf(llvm::StringRef request) const;
   uint64_t hashOf(llvm::ArrayRef<std::string> inputs);
 
@@ -32,6 +41,7 @@ private:
   std::string build;
   llvm::sys::TimePoint<> opened;
   llvm::StringMap<uint64_t> fileHashes;
+  bool storedFile = false;
 };
 
 /// The build id of the running program.

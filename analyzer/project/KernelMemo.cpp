@@ -1,5 +1,6 @@
 #include "analyzer/project/KernelMemo.h"
 
+#include "analyzer/project/Cache.h"
 #include "analyzer/project/KernelKey.h"
 #include "analyzer/report/Json.h"
 #include "analyzer/report/Merge.h"
@@ -87,9 +88,14 @@ KernelOutput KernelMemo::outputFor(const checkers::KernelInput &input, Checks ch
     if (const auto known = entries->find(key.hash); known != entries->end())
       if (std::optional<KernelOutput> output = recall(known->second, key.lines))
         return std::move(*output);
+  if (const std::optional<std::string> kept = cache ? cache->findBytes(key.hash) : std::nullopt)
+    if (std::optional<KernelOutput> output = recall(*kept, key.lines))
+      return std::move(*output);
   KernelOutput output;
   checks(input, output);
-  learnt[key.hash] = store(output, key.lines);
+  const std::string &bytes = learnt[key.hash] = store(output, key.lines);
+  if (cache)
+    cache->storeBytes(key.hash, bytes);
   return output;
 }
 

@@ -116,6 +116,23 @@ UnitResult merge(llvm::ArrayRef<UnitResult> units) {
   return merged;
 }
 
+std::vector<size_t> unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units) {
+  std::vector<size_t> counting;
+  std::map<Identity, std::vector<Culprit>> blamed;
+  for (const auto [index, unit] : llvm::enumerate(units)) {
+    bool counts = false;
+    for (const Finding &finding : unit.findings) {
+      std::vector<Culprit> &known = blamed[identityOf(finding)];
+      const size_t before = known.size();
+      appendNew(known, finding.culprits);
+      counts |= known.size() > before && !finding.fixes.empty();
+    }
+    if (counts)
+      counting.push_back(index);
+  }
+  return counting;
+}
+
 void canonicalizePaths(UnitResult &result, llvm::StringRef directory) {
   std::map<std::string, std::string> known{{"", ""}};
   auto visit = [&](std::string &path) {

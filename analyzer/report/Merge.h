@@ -32,6 +32,9 @@ inline bool isActiveWarning(const Finding &finding) {
   return finding.level == Level::Warning && finding.suppression == Suppression::None;
 }
 
+/// The indices of the units from which merge() takes a fix of an overflow.
+std::vector<size_t> unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units);
+
 const char *nameOf(Status status);
 
 /// Call before counting further instantiations as run, with what is proved of those.

@@ -86,19 +86,35 @@ TEST(Database, TellsCudaUnitsByLanguageThenByName) {
   EXPECT_FALSE(isCuda({.file = "k.cu", .flags = {"hipcc", "-xhip"}}));
 }
 
-TEST(Includes, LeadingChainStopsWhereOrderCouldMatter) {
+std::vector<std::string> openingsOf(const Unit &unit) {
+  std::vector<std::string> texts;
+  for (const Includes::Opening &opening : Includes().openings(unit))
+    texts.push_back(opening.text + (opening.endsInLibrary ? "library" : ""));
+  return texts;
+}
+
+TEST(Includes, OpeningsFollowLeadingLinesIntoHeaders) {
   tests::Scratch scratch;
-  std::string guarded = scratch.write("a.h", "/* a */\n#ifndef A\n#define A\n#include <b.h>\n#endif\n");
-  std::string configured = scratch.write("include/b.h", "#pragma once\n#define MODE 1\n#include \"c.h\"\n");
-  std::string last = scratch.write("include/c.h", "");
-  Unit unit{.file = scratch.write("k.cu", "// k\n# include \"a.h\"\n"),
+  const std::string header = scratch.write("a.h", "/* a */\n#ifndef A\n#define A\n#include <b.h>\nint a;\n#endif\n");
+  scratch.write("include/b.h", "#pragma once\n#include \"c.h\"\n");
+  const std::string last = scratch.write("include/c.h", "");
+  const Unit unit{.file = scratch.write("k.cu", "// k\n#define N 1\n# include \"a.h\"\n#include <d>\nint k;\n#include <e>\n"),
             .flags = {"-Iinclude"},
             .directory = scratch.root};
-  Includes includes;
-  EXPECT_THAT(includes.leadingChain(unit), ElementsAre(guarded, configured));
-  EXPECT_TRUE(includes.reaches(unit, last));
-  unit.file = scratch.write("late.cu", "#define EARLY\n#include \"a.h\"\n");
-  EXPECT_THAT(includes.leadingChain(unit), IsEmpty());
+  const std::string own = "#define N 1\n#include \"" + header + "\"\n";
+  EXPECT_THAT(openingsOf(unit), ElementsAre("#define N 1\n#include <b.h>\nlibrary", own, own + "#include <d>\nlibrary"));
+  EXPECT_TRUE(Includes().reaches(unit, last));
+}
+
+TEST(Includes, OpeningsStopWhereOrderCouldMatter) {
+  tests::Scratch scratch;
+  scratch.write("unguarded.h", "int a;\n");
+  scratch.write("ring.h", "#pragma once\n#include \"back.h\"\n");
+  scratch.write("back.h", "#pragma once\nint b;\n#include \"ring.h\"\n");
+  for (const char *line : {"#undef N", "#if 1", "#include \"unguarded.h\"", "#include NAME", "#define N \\", "#include <a> /*"})
+    EXPECT_THAT(openingsOf({.file = scratch.write("k.cu", line + std::string("\n#include <b>\n"))}), IsEmpty()) << line;
+  EXPECT_THAT(openingsOf({.file = scratch.write("k.cu", "#include \"ring.h\"\n")}),
+              ElementsAre(testing::HasSubstr("ring.h")));
 }
 
 } // namespace

@@ -21,18 +21,26 @@ struct Family {
   std::optional<Host> explored;
 };
 
+/// Whether the verdict names the blocks that it assumed, and none of those that the interpreter can run has a bug.
+bool isRightForItsBlocks(const Program &program, const report::KernelVerdict &verdict) {
+  return verdict.coverage.has(Reason::BlockAssumed) && llvm::all_of(verdict.coverage, [&](const model::Entry &entry) {
+           const int threads = entry.reason == Reason::BlockAssumed ? std::stoi(entry.detail.substr(1)) : 0;
+           return threads == 0 || threads % 32 != 0 ||
+                  findBug(program, {.fewestWarps = threads / 32, .mostWarps = threads / 32}).empty();
+         });
+}
+
 bool isExcused(const Family &family, const Program &program, const report::KernelVerdict &verdict) {
-  return verdict.status == report::Status::Partial ||
+  return verdict.status == report::Status::Partial || isRightForItsBlocks(program, verdict) ||
          (llvm::any_of(family.excuses, [&](Reason reason) { return verdict.coverage.has(reason); }) &&
           (!family.explored || findBug(program, *family.explored).empty()));
 }
 
 /// A bound excuses a miss, but only a stated assumption excuses a proof.
 bool isProofExcused(const Family &family, const Program &program, const report::KernelVerdict &verdict) {
-  if (verdict.coverage.has(Reason::BlockAssumed))
-    return findBug(program, family.explored.value_or(family.host)).empty();
-  return family.extra == Extra::Overruns && verdict.coverage.has(Reason::IndexTrusted) &&
-         !verdict.proved.contains("shared-bounds");
+  return isRightForItsBlocks(program, verdict) ||
+         (family.extra == Extra::Overruns && verdict.coverage.has(Reason::IndexTrusted) &&
+          !verdict.proved.contains("shared-bounds"));
 }
 
 void expectEachBugReportedOrExcused(const Family &family) {
@@ -80,10 +88,7 @@ void expectEachBugReportedOrExcused(const Family &family) {
 }
 
 TEST(PastTheBounds, NoLaunch) {
-  constexpr Host kFirstGuess{.fewestWarps = 4, .mostWarps = 4};
-  expectEachBugReportedOrExcused({.host = {.kind = Host::Kind::NoLaunch, .fewestWarps = 3, .mostWarps = 5},
-                                  .excuses = {Reason::BlockAssumed},
-                                  .explored = kFirstGuess});
+  expectEachBugReportedOrExcused({.host = {.kind = Host::Kind::NoLaunch, .fewestWarps = 3, .mostWarps = 5}});
 }
 
 TEST(PastTheBounds, SeveralLaunches) {

@@ -3,18 +3,17 @@
 #include "analyzer/command/Database.h"
 #include "analyzer/command/DevicePass.h"
 #include "analyzer/driver/Analyze.h"
+#include "analyzer/driver/FixCheck.h"
 #include "analyzer/driver/Salvage.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Sources.h"
 #include "tools/warpcheck/Inputs.h"
-#include "tools/warpcheck/SharedHeaders.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
 #include <llvm/Support/Threading.h>
 
 #include <sys/resource.h>
@@ -27,21 +26,18 @@ using report::UnitResult;
 
 constexpr size_t kSlowestShown = 5;
 
-UnitResult analyseUnit(const Unit &unit, const Options &options, const SharedHeaders::Header *header,
-                       project::KernelMemo &memo) {
-  const driver::Request request{options, &memo};
+UnitResult analyseUnit(const Unit &unit, const driver::Request &request,
+                       const PrecompiledHeaders::Layer *header) {
   if (header) {
     Unit quick = unit;
     quick.precompiledHeader = header->path;
-    UnitResult result = driver::analyzeFile(quick, request);
-    llvm::append_range(result.inputs, header->inputs);
-    llvm::StringRef temporary = llvm::sys::path::parent_path(header->path);
-    std::erase_if(result.inputs, [&](llvm::StringRef path) { return path.starts_with(temporary); });
+    UnitResult result = driver::analyzeFile(quick, request, driver::Fixes::Unchecked);
+    result.inputs = header->withInputsOf(result.inputs);
     // An error is confirmed without the shortcut, which also gives it its real include stack.
     if (result.errors.empty())
       return result;
   }
-  return driver::analyzeFile(unit, request);
+  return driver::analyzeFile(unit, request, driver::Fixes::Unchecked);
 }
 
 UnitResult resultOf(const Unit &unit, llvm::Expected<UnitResult> result, const driver::Salvage &salvage) {
@@ -78,7 +74,7 @@ Runner::Runner(const Arguments &arguments, const Options &options)
   if (folder.empty() && llvm::sys::path::cache_directory(folder))
     llvm::sys::path::append(folder, "warpcheck");
   if (arguments.cache && !folder.empty())
-    cache.emplace(folder.str().str(), project::runningBuild());
+    memo = project::KernelMemo(&cache.emplace(folder, project::runningBuild()));
 }
 
 UnitResult Runner::run(const Inputs &inputs) {
@@ -130,10 +126,8 @@ std::string Runner::requestOf(const Unit &unit) const {
   if (!command::isTriton(unit))
     words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
   llvm::append_range(words, unit.instantiations);
-  for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
-    words.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
   words.push_back(project::describe(options));
-  return llvm::join(words, llvm::StringRef("\0", 1));
+  return command::describeInvocation(std::move(words));
 }
 
 void Runner::analyse(llvm::ArrayRef<Unit> given) {
@@ -150,13 +144,13 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
     results.push_back(std::move(known).value_or(UnitResult()));
   }
   showProgress(llvm::formatv("[0/{0}]", units.size()).str());
-  SharedHeaders headers(arguments.precompile ? llvm::ArrayRef(units) : llvm::ArrayRef<Unit>(), jobs,
-                        arguments.limits);
+  const PrecompiledHeaders headers(arguments.precompile ? llvm::ArrayRef(units) : llvm::ArrayRef<Unit>(),
+                                   cache ? &*cache : nullptr, jobs, arguments.limits);
   precompileSeconds += headers.seconds;
   size_t finished = 0;
   driver::Salvage salvage;
   auto job = [&](size_t index) {
-    return memo.pack(analyseUnit(units[index], options, headers.of(index), memo));
+    return memo.pack(analyseUnit(units[index], {options, &memo}, headers.of(index)));
   };
   auto done = [&](size_t index, llvm::Expected<std::string> output) {
     const Unit &unit = units[index];
@@ -169,9 +163,48 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   };
   support::runInWorkers(units.size(), jobs, arguments.limits, job, done,
                         [&](size_t, llvm::StringRef checkpoint) { salvage.add(checkpoint); });
+  checkFixes(given, headers, slots);
   showProgress("");
   for (auto [unit, result] : llvm::zip(given, llvm::ArrayRef(results).take_back(given.size())))
     noteWhatWasRead(unit, result);
+}
+
+/// The last results are those of `given`, and `parsed` lists the ones that `headers` knows. Many units show
+/// the same overflow in a header, and only those are checked whose fixes will be in the report.
+void Runner::checkFixes(llvm::ArrayRef<Unit> given, const PrecompiledHeaders &headers,
+                        llvm::ArrayRef<size_t> parsed) {
+  const size_t first = results.size() - given.size();
+  const auto checkedRequestOf = [&](size_t slot) { return requestOf(given[slot - first]) + " with fixes"; };
+  std::vector<size_t> slots;
+  for (const size_t index : report::unitsWhoseFixesCount(llvm::ArrayRef(results).drop_front(first))) {
+    if (command::isPython(given[index].file) && command::isCuda(given[index]))
+      continue;
+    if (std::optional<UnitResult> known =
+            cache ? cache->find(checkedRequestOf(first + index)) : std::nullopt) {
+      known->timings = results[first + index].timings;
+      results[first + index] = *std::move(known);
+    } else {
+      slots.push_back(first + index);
+    }
+  }
+  const auto job = [&](size_t index) {
+    UnitResult &result = results[slots[index]];
+    const auto headerWithout = [&](llvm::ArrayRef<std::string> paths) {
+      const auto *header = headers.of(llvm::find(parsed, slots[index]) - parsed.begin(), paths);
+      return header && result.errors.empty() ? header->path : "";
+    };
+    driver::checkFixes(result, given[slots[index] - first], {options, &memo}, headerWithout);
+    return memo.pack(result);
+  };
+  const auto done = [&](size_t index, llvm::Expected<std::string> output) {
+    UnitResult &result = results[slots[index]];
+    if (llvm::Error error = memo.unpack(std::move(output)).moveInto(result))
+      driver::withdrawOverflowFixes(result, "the worker that checks it " + llvm::toString(std::move(error)));
+    else if (cache)
+      cache->store(checkedRequestOf(slots[index]), result);
+  };
+  showProgress("checking fixes");
+  support::runInWorkers(slots.size(), jobs, arguments.limits, job, done);
 }
 
 void Runner::showProgress(llvm::StringRef text) const {
@@ -190,7 +223,7 @@ void Runner::printStatistics(llvm::raw_ostream &out) const {
   for (size_t index : llvm::ArrayRef(order).take_front(std::min(kSlowestShown, results.size() - cached)))
     row(results[index].timings, llvm::sys::path::filename(files[index]));
   if (precompileSeconds > 0)
-    row({.parse = precompileSeconds}, "shared headers");
+    row({.parse = precompileSeconds}, "precompiled headers");
   report::Timings total = report::merge(results).timings;
   total.parse += precompileSeconds;
   row(total, llvm::formatv("all {0} units, {1} from the cache", results.size(), cached).str());

@@ -3,6 +3,7 @@
 #include "analyzer/project/Cache.h"
 #include "analyzer/project/KernelMemo.h"
 #include "tools/warpcheck/Inputs.h"
+#include "tools/warpcheck/PrecompiledHeaders.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -25,6 +26,8 @@ public:
 
 private:
   void analyse(llvm::ArrayRef<command::Unit> given);
+  void checkFixes(llvm::ArrayRef<command::Unit> given, const PrecompiledHeaders &headers,
+                  llvm::ArrayRef<size_t> parsed);
   void analyseUnread(std::vector<Included> pending);
   void noteWhatWasRead(const command::Unit &unit, const report::UnitResult &result);
   std::string requestOf(const command::Unit &unit) const;

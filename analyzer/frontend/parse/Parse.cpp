@@ -4,6 +4,8 @@
 #include "analyzer/frontend/parse/CompileErrors.h"
 #include "analyzer/frontend/parse/Dialect.h"
 #include "analyzer/frontend/parse/Instantiations.h"
+#include "analyzer/frontend/parse/MissingHeaders.h"
+#include "analyzer/frontend/parse/Repeatability.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/CpuTime.h"
 #include "analyzer/support/Files.h"
@@ -12,7 +14,6 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
-#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <llvm/Support/Path.h>
@@ -161,19 +162,17 @@ private:
 
 class PrecompileAction : public clang::GeneratePCHAction {
 public:
-  explicit PrecompileAction(std::string header) : header(std::move(header)) {}
-  bool guarded = false;
+  bool isRepeatable = false;
+  bool lacksHeaders = false;
 
 protected:
   void ExecuteAction() override {
+    clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+    const std::function<bool()> verdict = watchRepeatability(preprocessor);
     GeneratePCHAction::ExecuteAction();
-    clang::CompilerInstance &compiler = getCompilerInstance();
-    auto file = compiler.getFileManager().getOptionalFileRef(header);
-    guarded = file && compiler.getPreprocessor().getHeaderSearchInfo().isFileMultipleIncludeGuarded(*file);
+    isRepeatable = verdict();
+    lacksHeaders = !missingHeadersOf(preprocessor).absent.empty();
   }
-
-private:
-  std::string header;
 };
 
 /// A precompiled header is past repair.
@@ -238,8 +237,6 @@ report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const
   Texts headers = edited;
   if (auto own = headers.extract(support::canonicalPath(unit.file, unit.directory)))
     source.contents = std::move(own.mapped());
-  if (!headers.empty())
-    source.precompiledHeader.clear();
   report::UnitResult result = parseAndRepair(std::as_const(source), headers, {}, visit);
   report::canonicalizePaths(result);
   return result;
@@ -280,24 +277,22 @@ std::string ParsedUnit::directory() const {
   return current ? *current : "";
 }
 
-std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,
-                                                         const std::string &output) {
-  // The header comes in by an include, as in its units, and not as the main file.
-  command::Unit includer = header;
-  includer.file = output + ".cu";
-  includer.instantiations.clear();
+Precompiled precompile(const command::Unit &opening, const std::string &output) {
   Compilation compilation;
-  if (llvm::errorToBool(support::writeAtomically(includer.file, "#include \"" + header.file + "\"\n")) ||
-      llvm::errorToBool(compilation.prepare(includer)))
-    return std::nullopt;
-  compilation.compiler->getFrontendOpts().OutputFile = output;
-  compilation.compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
-  compilation.compiler->getFrontendOpts().DisableFree = support::inWorker();
-  PrecompileAction action(header.file);
-  if (!compilation.compiler->ExecuteAction(action) || !compilation.errors.empty() || !action.guarded ||
-      !takePendingRepairs().repairs.empty())
-    return std::nullopt;
-  return compilation.inputs();
+  if (llvm::errorToBool(compilation.prepare(opening)))
+    return {};
+  clang::FrontendOptions &options = compilation.compiler->getFrontendOpts();
+  options.OutputFile = output;
+  options.ProgramAction = clang::frontend::GeneratePCH;
+  options.DisableFree = support::inWorker();
+  // Its user goes by the contents of the inputs, which a fresh checkout leaves as they are.
+  options.IncludeTimestamps = false;
+  PrecompileAction action;
+  const bool isWritten = compilation.compiler->ExecuteAction(action);
+  return {compilation.inputs(),
+          isWritten && compilation.errors.empty() && action.isRepeatable &&
+              takePendingRepairs().repairs.empty(),
+          action.lacksHeaders};
 }
 
 } // namespace warpcheck::frontend

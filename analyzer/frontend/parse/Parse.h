@@ -21,7 +21,7 @@ using UnitVisitor = llvm::function_ref<report::UnitResult(clang::ASTContext &, c
 using Texts = std::map<std::string, std::string>;
 
 /// Parses the unit's device pass and hands the AST to `visit`. The result is the visitor's, with canonical
-/// paths and with the compiler's errors added.
+/// paths and with the compiler's errors added. The unit's precompiled header must hold no edited file.
 report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const Texts &edited = {});
 
 /// A unit that another tool has just parsed on this thread, with enableNvccDialect(). Its results have
@@ -46,10 +46,14 @@ private:
   PendingRepairs pending;
 };
 
-/// Precompiles the unit's file, a header, for units with the same flags whose first include it is. It may
-/// itself start from a precompiled header. Returns the files that were read, or nothing if the header has
-/// errors or lacks a guard against a second inclusion.
-std::optional<std::vector<std::string>> precompileHeader(const command::Unit &header,
-                                                         const std::string &output);
+struct Precompiled {
+  std::vector<std::string> inputs; ///< see UnitResult
+  bool isUsable = false;
+  bool lacksHeaders = false;
+};
+
+/// Precompiles the unit's contents, an Includes::Opening, for units with the same flags. It may itself start
+/// from a precompiled header. It is of no use if it has errors, or if reading it again would change anything.
+Precompiled precompile(const command::Unit &opening, const std::string &output);
 
 } // namespace warpcheck::frontend
