@@ -34,7 +34,8 @@ bool isWellFormed(const model::Kernel &kernel, model::Ledger &ledger) {
 void keep(std::vector<report::Finding> &known, report::Finding finding) {
   const auto same = llvm::find_if(known, [&](const report::Finding &other) {
     // Instantiations may differ in which product of a root comes first.
-    return report::identityOf(other) == report::identityOf(finding) ||
+    return (other.location.line == finding.location.line &&
+            report::identityOf(other) == report::identityOf(finding)) ||
            (other.kernelLocation == finding.kernelLocation &&
             std::ranges::find_first_of(other.culprits, finding.culprits) != other.culprits.end());
   });

@@ -48,12 +48,16 @@ std::vector<report::Edit> Patch::edits(support::Sources &sources) const {
 }
 
 bool Patch::clashesWith(const Patch &other) const {
-  Patch both = *this;
-  both.add(other);
   const auto clash = [](const Replacement &first, const Replacement &second) {
     return first.file == second.file && second.offset < first.offset + std::max<size_t>(first.length, 1);
   };
-  return std::ranges::adjacent_find(both.replacements, clash) != both.replacements.end();
+  const auto clashesWithOwn = [&](const Replacement &one) {
+    const auto [first, next] = replacements.equal_range(one);
+    return (first != replacements.begin() && clash(*std::prev(first), one)) ||
+           (next != replacements.end() && clash(one, *next));
+  };
+  return std::ranges::adjacent_find(other.replacements, clash) != other.replacements.end() ||
+         llvm::any_of(other.replacements, clashesWithOwn);
 }
 
 void Patch::add(const Patch &other) {
@@ -110,7 +114,7 @@ std::optional<Patch> Patch::extend(Patch part, const Patch &later) const {
     part.replacements.erase(*old);
     part.replacements.insert(grown);
   }
-  return part.clashesWith({}) ? std::nullopt : std::optional(std::move(part));
+  return Patch().clashesWith(part) ? std::nullopt : std::optional(std::move(part));
 }
 
 } // namespace warpcheck::project

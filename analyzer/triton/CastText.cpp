@@ -94,9 +94,7 @@ private:
       return true;
     });
     Node firstImport;
-    for (const Node statement : module.root.children()) {
-      if (!statement.is("import_statement") && !statement.is("import_from_statement"))
-        continue;
+    for (const Node statement : module.topImports) {
       for (const Node item : llvm::drop_begin(statement.children(), statement["module_name"] ? 1 : 0)) {
         const std::string name = (item["alias"] ? item["alias"] : item).text().str();
         candidates.insert(candidates.end(), {name, name + ".language"});

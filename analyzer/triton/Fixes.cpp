@@ -147,16 +147,11 @@ bool restore(const TypeFlow &types, const TypeFlow::Effect &effect, UseId id, Ca
 
 class Planner {
 public:
-  Planner(const Lowered &own, llvm::ArrayRef<const Lowered *> all, Modules &modules,
+  Planner(const Lowered &own, llvm::ArrayRef<const Lowered *> others, Modules &modules,
           llvm::ArrayRef<report::Culprit> culprits)
       : modules(modules) {
-    // Its own variants, and the kernels that share a function with it.
     std::vector<const Lowered *> related{&own};
-    const std::set functions(own.functions.begin(), own.functions.end());
-    llvm::copy_if(all, std::back_inserter(related), [&](const Lowered *other) {
-      return other != &own &&
-             llvm::any_of(other->functions, [&](Node one) { return functions.contains(one); });
-    });
+    llvm::append_range(related, others);
     std::set<Node> read;
     for (const Lowered *lowered : related)
       for (const Use &use : lowered->uses)
@@ -298,9 +293,9 @@ private:
 
 } // namespace
 
-void addFix(const Lowered &lowered, llvm::ArrayRef<const Lowered *> all, Modules &modules,
+void addFix(const Lowered &lowered, llvm::ArrayRef<const Lowered *> others, Modules &modules,
             report::Finding &finding) {
-  if (std::optional<report::Fix> fix = Planner(lowered, all, modules, finding.culprits).plan())
+  if (std::optional<report::Fix> fix = Planner(lowered, others, modules, finding.culprits).plan())
     finding.fixes.push_back(std::move(*fix));
 }
 

@@ -38,12 +38,13 @@ LaunchFacts findLaunches(const Function &kernel, llvm::ArrayRef<ParameterItem> i
   const std::vector<std::string> ownNames = namesOf(kernel, home, kernel.name().str());
   const auto search = [&](const Module &module) {
     const std::vector<std::string> names = namesOf(kernel, module, ownNames);
-    for (const Function &function : module.functions) {
-      const StringRef body = function.definition["body"].text();
-      if (llvm::any_of(names, [&](StringRef name) { return mentions(body, name); }) &&
-          !modules.isJitted(function))
+    std::set<size_t> mentioners;
+    for (const std::string &name : names)
+      for (const size_t number : module.mentioners.lookup(name))
+        mentioners.insert(number);
+    for (const size_t number : mentioners)
+      if (const Function &function = module.functions[number]; !modules.isJitted(function))
         Host(kernel, items, modules, terms, found).run(function.definition);
-    }
     if (found.launches.empty() && llvm::any_of(names, [&](const std::string &name) {
           return StringRef(module.source).contains(name + "[");
         }))

@@ -78,11 +78,36 @@ void declare(const Function &function, Modules &modules, intake::KernelSink &sin
   kernel.definition = sink.declare(std::move(verdict));
 }
 
-void handOver(const Pending &kernel, llvm::ArrayRef<const Lowered *> all, Modules &modules,
-              intake::KernelSink &sink) {
+/// Which models each function of the source went into.
+class Users {
+public:
+  void add(const Lowered &lowered) {
+    for (const Node function : lowered.functions)
+      numbers[function].push_back(all.size());
+    all.push_back(&lowered);
+  }
+
+  /// Its other variants, and the kernels that share a function with it.
+  std::vector<const Lowered *> relativesOf(const Lowered &own) const {
+    std::set<size_t> found;
+    for (const Node function : own.functions)
+      found.insert(numbers.at(function).begin(), numbers.at(function).end());
+    std::vector<const Lowered *> relatives;
+    for (const size_t number : found)
+      if (all[number] != &own)
+        relatives.push_back(all[number]);
+    return relatives;
+  }
+
+private:
+  std::vector<const Lowered *> all;
+  std::map<Node, std::vector<size_t>> numbers;
+};
+
+void handOver(const Pending &kernel, const Users &users, Modules &modules, intake::KernelSink &sink) {
   for (const Lowered &lowered : kernel.variants) {
     const auto attach = [&](report::Finding &finding) {
-      addFix(lowered, all, modules, finding);
+      addFix(lowered, users.relativesOf(lowered), modules, finding);
       return true;
     };
     const std::vector<model::Launch> launches = kernel.facts.launchesOf(lowered.kernel);
@@ -106,11 +131,12 @@ report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink,
   else
     for (const Function *function : kernelsOf(**module, modules))
       declare(*function, modules, sink, kernels.emplace_back());
-  std::vector<const Lowered *> all;
+  Users users;
   for (const Pending &kernel : kernels)
-    llvm::append_range(all, llvm::make_pointer_range(kernel.variants));
+    for (const Lowered &lowered : kernel.variants)
+      users.add(lowered);
   for (const Pending &kernel : kernels)
-    handOver(kernel, all, modules, sink);
+    handOver(kernel, users, modules, sink);
   result.inputs = modules.paths();
   return result;
 }

@@ -4,6 +4,7 @@
 #include "analyzer/triton/Package.h"
 #include "analyzer/triton/Types.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
@@ -20,7 +21,7 @@ namespace {
 
 constexpr unsigned kMaxAliasDepth = 8;
 
-std::string join(StringRef head, StringRef tail) {
+std::string dottedJoin(StringRef head, StringRef tail) {
   return (head + (head.ends_with(".") || tail.empty() ? "" : ".") + tail).str();
 }
 
@@ -34,13 +35,27 @@ void addImports(Module &module, Node statement) {
       module.starImports.push_back(package.str());
     else if (item.is("aliased_import") || from)
       module.imports.try_emplace(item["alias"] ? item["alias"].text() : name,
-                                 from ? join(package, name) : name.str());
+                                 from ? dottedJoin(package, name) : name.str());
     else
       module.imports.try_emplace(name.split('.').first, name.split('.').first.str());
   }
 }
 
+void indexWords(Module &module) {
+  const auto isInWord = [](char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); };
+  for (const auto [number, function] : llvm::enumerate(module.functions)) {
+    module.namesakes[function.name()].push_back(number);
+    for (StringRef rest = function.definition["body"].text(); !(rest = rest.drop_until(isInWord)).empty();
+         rest = rest.drop_while(isInWord))
+      if (auto &known = module.mentioners[rest.take_while(isInWord)]; known.empty() || known.back() != number)
+        known.push_back(number);
+  }
+}
+
 void index(Module &module) {
+  llvm::copy_if(module.root.children(), std::back_inserter(module.topImports), [](Node statement) {
+    return statement.is("import_statement") || statement.is("import_from_statement");
+  });
   llvm::SmallVector<Node, 2> decorators;
   module.root.walk([&](Node node) {
     if (node.is("decorator"))
@@ -64,9 +79,8 @@ void index(Module &module) {
 /// it.
 const Function *functionInScope(Node use) {
   llvm::SmallVector<const Function *, 2> namesakes;
-  for (const Function &function : use.module().functions)
-    if (function.name() == use.text())
-      namesakes.push_back(&function);
+  for (const size_t number : use.module().namesakes.lookup(use.text()))
+    namesakes.push_back(&use.module().functions[number]);
   if (namesakes.size() < 2)
     return nullptr;
   for (Node scope = use.enclosing("function_definition"); scope;
@@ -104,6 +118,7 @@ llvm::Expected<const Module *> Modules::load(const std::string &file) {
     module->tree = parsePython(module->source);
     module->root = {ts_tree_root_node(module->tree.get()), module.get()};
     index(*module);
+    indexWords(*module);
     addWrappers(*module);
   }
   if (const Node error = module->root.firstError())
@@ -168,26 +183,26 @@ Meaning Modules::resolveIn(const Module &module, StringRef dotted, unsigned dept
   const auto follow = [&](Node value) {
     const std::string alias = value.dottedName();
     return alias.empty() || alias == head ? Meaning{.value = rest.empty() ? value : Node()}
-                                          : resolveIn(module, join(alias, rest), depth + 1);
+                                          : resolveIn(module, dottedJoin(alias, rest), depth + 1);
   };
-  const auto function = std::ranges::find(module.functions, dotted, &Function::name);
+  const llvm::SmallVector<size_t, 1> functions = module.namesakes.lookup(dotted);
   // Where a name stands for Triton's own function in some versions, the rest are stand-ins for that.
-  if (values.size() + (function != module.functions.end() ? 1 : 0) > 1)
+  if (values.size() + (functions.empty() ? 0 : 1) > 1)
     for (const Node value : values)
       if (Meaning found = follow(value);
           StringRef(found.external).starts_with("triton.") && !elementNamed(found.external))
         return found;
-  if (function != module.functions.end())
-    return {.function = &*function};
+  if (!functions.empty())
+    return {.function = &module.functions[functions.front()]};
   if (const auto import = module.imports.find(head); import != module.imports.end())
-    return resolveImport(module, join(import->second, rest), depth + 1);
+    return resolveImport(module, dottedJoin(import->second, rest), depth + 1);
   if (!values.empty())
     return values.size() == 1 ? follow(values[0]) : Meaning{};
   if (dotted == "range" || dotted == "min" || dotted == "max" || dotted == "int" || dotted == "len" ||
       dotted == "float")
     return {.external = dotted.str()};
   for (const std::string &package : module.starImports)
-    if (Meaning found = resolveImport(module, join(package, dotted), depth + 2);
+    if (Meaning found = resolveImport(module, dottedJoin(package, dotted), depth + 2);
         found.function != nullptr || found.value || StringRef(found.external).starts_with("triton."))
       return found;
   return {};

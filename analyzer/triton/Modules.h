@@ -25,7 +25,11 @@ struct Module {
   std::vector<Function> functions;      ///< at any depth
   llvm::StringMap<std::string> imports; ///< what each name stands for; relative ones start with dots
   std::vector<std::string> starImports;
+  std::vector<Node> topImports;                        ///< the statements that stand in no block
   llvm::StringMap<llvm::SmallVector<Node, 1>> globals; ///< the values that each is given
+  /// Indices into `functions`, rising: by name, and by each word in their bodies.
+  llvm::StringMap<llvm::SmallVector<size_t, 1>> namesakes;
+  llvm::StringMap<llvm::SmallVector<size_t, 1>> mentioners;
 };
 
 /// What a name means: one of the three, or nothing that is known.
