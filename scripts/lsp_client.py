@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ class Client:
         )
         self.requests = 0
         self.version = 0
+        self.unread: deque[Json] = deque()
         self.request("initialize", {"rootUri": root.as_uri(), "capabilities": CAPABILITIES})
         self.notify("initialized", {})
 
@@ -47,11 +49,18 @@ class Client:
 
     def edit(self, path: Path, text: str) -> list[Json]:
         """Replaces the file's text, without saving it, and returns its diagnostics."""
+        self.change(path, {"text": text})
+        return self.diagnostics()
+
+    def change(self, path: Path, change: Json) -> None:
         self.version += 1
         document = {"uri": path.as_uri(), "version": self.version}
-        change = {"textDocument": document, "contentChanges": [{"text": text}], "wantDiagnostics": True}
-        self.notify("textDocument/didChange", change)
-        return self.diagnostics()
+        params = {"textDocument": document, "contentChanges": [change], "wantDiagnostics": True}
+        self.notify("textDocument/didChange", params)
+
+    def hover(self, path: Path, line: int, character: int) -> Any:
+        position = {"line": line, "character": character}
+        return self.request("textDocument/hover", {"textDocument": {"uri": path.as_uri()}, "position": position})
 
     def close(self, path: Path) -> None:
         self.notify("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
@@ -62,8 +71,15 @@ class Client:
         return self.request("textDocument/codeAction", where)
 
     def diagnostics(self) -> list[Json]:
+        """Those of the latest text, once its analysis has ended."""
         while True:
-            message = self.receive()
+            found = self.next_diagnostics()
+            if all(diagnostic.get("code") != "warpcheck-pending" for diagnostic in found):
+                return found
+
+    def next_diagnostics(self) -> list[Json]:
+        while True:
+            message = self.unread.popleft() if self.unread else self.receive()
             if message.get("method") == "textDocument/publishDiagnostics":
                 if message["params"].get("version") == self.version:
                     return message["params"]["diagnostics"]
@@ -75,6 +91,7 @@ class Client:
             message = self.receive()
             if "method" not in message and message["id"] == self.requests:
                 return message["result"]
+            self.unread.append(message)
 
     def notify(self, method: str, params: Json) -> None:
         self.send({"method": method, "params": params})

@@ -73,8 +73,11 @@ struct Pass {
   report::UnitResult over(const command::Unit &unit, const Texts &texts) const {
     if (!command::isTriton(unit))
       return frontend::parseUnit(unit, *this, texts);
+    Texts all = texts;
+    if (unit.contents)
+      all.try_emplace(support::canonicalPath(unit.file), *unit.contents);
     report::UnitResult result =
-        drive([&](intake::KernelSink &sink) { return triton::lowerFile(unit.file, sink, texts); });
+        drive([&](intake::KernelSink &sink) { return triton::lowerFile(unit.file, sink, all); });
     report::canonicalizePaths(result);
     return result;
   }

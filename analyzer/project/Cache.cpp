@@ -9,6 +9,7 @@
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 namespace warpcheck::project {
@@ -107,6 +108,11 @@ void Cache::prune() const {
   if (storedFile)
     policy.Interval = std::chrono::seconds(0);
   llvm::pruneCache(folder, policy);
+}
+
+std::string defaultCacheFolder() {
+  llvm::SmallString<128> folder;
+  return llvm::sys::path::cache_directory(folder) ? (folder + "/warpcheck").str() : "";
 }
 
 std::string runningBuild() {

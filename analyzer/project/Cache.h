@@ -44,6 +44,9 @@ private:
   bool storedFile = false;
 };
 
+/// In the user's folder for caches; empty if there is none.
+std::string defaultCacheFolder();
+
 /// The build id of the running program.
 std::string runningBuild();
 

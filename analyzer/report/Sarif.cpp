@@ -6,6 +6,7 @@
 #include "analyzer/report/Fingerprint.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Uri.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
@@ -18,17 +19,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char *kToolName = "warpcheck";
 constexpr const char *kRootId = "%SRCROOT%";
-
-std::string percentEncoded(llvm::StringRef path) {
-  std::string uri;
-  for (char byte : path) {
-    if (llvm::isAlnum(byte) || llvm::StringRef("/-._~").contains(byte))
-      uri += byte;
-    else
-      uri += "%" + llvm::toHex(llvm::StringRef(&byte, 1));
-  }
-  return uri;
-}
 
 std::string escaped(llvm::StringRef text, llvm::StringRef special) {
   std::string result;
@@ -82,7 +72,8 @@ public:
       kernels.push_back(kernel(verdict));
     return {{"tool", {{"driver", driver}}},
             {"invocations", Json::array({invocation(unit)})},
-            {"originalUriBaseIds", {{kRootId, {{"uri", "file://" + percentEncoded(root.rtrim('/')) + "/"}}}}},
+            {"originalUriBaseIds",
+             {{kRootId, {{"uri", "file://" + support::percentEncoded(root.rtrim('/')) + "/"}}}}},
             {"columnKind", "utf16CodeUnits"},
             {"results", results},
             {"properties", {{"kernels", kernels}}}};
@@ -212,8 +203,8 @@ private:
   Json artifact(llvm::StringRef file) const {
     llvm::StringRef path = support::relativeTo(file, root);
     if (path.starts_with("/"))
-      return {{"uri", "file://" + percentEncoded(path)}};
-    return {{"uri", percentEncoded(path)}, {"uriBaseId", kRootId}};
+      return {{"uri", "file://" + support::percentEncoded(path)}};
+    return {{"uri", support::percentEncoded(path)}, {"uriBaseId", kRootId}};
   }
 
   /// `length` counts bytes, and may reach over the end of the line.

@@ -163,4 +163,14 @@ bool isTextReport(llvm::StringRef text) {
       .match(text.substr(text.rfind('\n') + 1));
 }
 
+std::vector<Location> placesToShow(const Finding &finding) {
+  std::vector<Location> places{finding.location};
+  for (const std::vector<Note> &chain : finding.callChains)
+    for (const Note &call : llvm::reverse(chain))
+      places.push_back(call.location);
+  for (const Note &note : finding.notes)
+    places.push_back(note.location);
+  return places;
+}
+
 } // namespace warpcheck::report

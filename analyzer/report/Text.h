@@ -18,4 +18,8 @@ bool isTextReport(llvm::StringRef text);
 /// The witness, then the calls that lead to it. The middle of a long chain, deep in a library, is left out.
 std::vector<Note> notesOf(const Finding &finding);
 
+/// For a host that can point only into some files: the finding's own place, the calls that lead to it from
+/// the innermost out, and its notes.
+std::vector<Location> placesToShow(const Finding &finding);
+
 } // namespace warpcheck::report

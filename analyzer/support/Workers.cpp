@@ -3,6 +3,7 @@
 #include "analyzer/support/Assert.h"
 #include "analyzer/support/Files.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Compiler.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/EndianStream.h>
@@ -14,7 +15,8 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
-#include <list>
+#include <map>
+#include <mutex>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -25,24 +27,16 @@
 namespace warpcheck::support {
 namespace {
 
-constexpr int kOutputDescriptor = 3;
 constexpr int kOutOfMemory = 86;
 /// A worker that is blocked uses no CPU time. One on a busy machine should still finish.
 constexpr unsigned kWallClockFactor = 10;
 
-bool isWorker = false;
-
-struct Worker {
-  size_t index = 0;
-  pid_t process = 0;
-  int pipe = -1;
-  std::string output;
-};
+int outputPipe = -1; ///< of this process, if it is a worker
 
 /// A worker's pipe carries frames of a length and bytes. The last frame of a worker that ends well is its
 /// output.
 void sendFrame(llvm::StringRef bytes) {
-  llvm::raw_fd_ostream out(kOutputDescriptor, /*shouldClose=*/false);
+  llvm::raw_fd_ostream out(outputPipe, /*shouldClose=*/false);
   llvm::support::endian::write<uint64_t>(out, bytes.size(), llvm::endianness::native);
   out << bytes;
   out.flush();
@@ -76,53 +70,79 @@ void limitMemory(uint64_t bytes) {
   setrlimit(RLIMIT_DATA, &limit);
 }
 
-[[noreturn]] void work(size_t index, int pipe, Limits limits, Job job) {
-  isWorker = true;
+[[noreturn]] void work(int pipe, Limits limits, llvm::function_ref<std::string()> job) {
+  // Other descriptors stay as they are: the compiler may have opened headers that it has yet to read.
+  if (const int ofParent = std::exchange(outputPipe, pipe); ofParent >= 0)
+    close(ofParent);
   // The parent's handlers would delete the parent's temporary files.
   for (int signal = 1; signal < NSIG; ++signal)
     if (!LLVM_ADDRESS_SANITIZER_BUILD)
       std::signal(signal, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Standard output may carry a report or a protocol, and another worker's pipe must not stay open here.
+  // Standard output may carry a report or a protocol.
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  dup2(pipe, kOutputDescriptor);
-  closefrom(kOutputDescriptor + 1);
   limitMemory(limits.bytes);
   itimerval cpuTime{.it_value = {.tv_sec = limits.seconds}};
   setitimer(ITIMER_PROF, &cpuTime, nullptr);
   alarm(std::min(limits.seconds, UINT_MAX / kWallClockFactor) * kWallClockFactor);
-  sendFrame(job(index));
+  sendFrame(job());
   _exit(0);
 }
 
-llvm::Expected<Worker> start(size_t index, Limits limits, Job job) {
+} // namespace
+
+llvm::Expected<std::unique_ptr<Worker>> Worker::start(Limits limits, llvm::function_ref<std::string()> job) {
+  // A worker that another thread forks meanwhile would keep this pipe from ending.
+  static std::mutex forking;
+  std::unique_lock lock(forking);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     return failure("could not start: " + llvm::sys::StrError());
-  pid_t process = fork();
-  if (process == 0)
-    work(index, ends[1], limits, job);
-  std::string reason = llvm::sys::StrError();
+  const pid_t process = fork();
+  if (process == 0) {
+    lock.unlock();
+    close(ends[0]);
+    work(ends[1], limits, job);
+  }
+  const std::string reason = llvm::sys::StrError();
   close(ends[1]);
   if (process > 0)
-    return Worker{index, process, ends[0]};
+    return std::unique_ptr<Worker>(new Worker(process, ends[0], limits));
   close(ends[0]);
   return failure("could not start: " + reason);
 }
 
-/// Returns false at the end of the output.
-bool readSome(Worker &worker) {
-  std::array<char, 65536> buffer;
-  ssize_t count = llvm::sys::RetryAfterSignal(-1, ::read, worker.pipe, buffer.data(), buffer.size());
-  if (count > 0)
-    worker.output.append(buffer.data(), count);
-  return count > 0;
+Worker::~Worker() {
+  close(pipe);
+  if (process == 0)
+    return;
+  kill(process, SIGKILL);
+  llvm::consumeError(reap());
 }
 
-llvm::Expected<std::string> finish(Worker &worker, Limits limits) {
-  close(worker.pipe);
+Worker *Worker::awaitAny(llvm::ArrayRef<Worker *> workers,
+                         std::optional<std::chrono::milliseconds> patience) {
+  std::vector<pollfd> pipes;
+  pipes.reserve(workers.size());
+  for (const Worker *worker : workers)
+    pipes.push_back({worker->pipe, POLLIN, 0});
+  const int timeout = patience ? static_cast<int>(patience->count()) : -1;
+  while (llvm::sys::RetryAfterSignal(-1, ::poll, pipes.data(), pipes.size(), timeout) > 0)
+    for (const auto [worker, polled] : llvm::zip_equal(workers, pipes)) {
+      if (polled.revents == 0)
+        continue;
+      std::array<char, 65536> buffer;
+      const ssize_t count = llvm::sys::RetryAfterSignal(-1, ::read, polled.fd, buffer.data(), buffer.size());
+      if (count <= 0)
+        return worker;
+      worker->output.append(buffer.data(), count);
+    }
+  return nullptr;
+}
+
+llvm::Error Worker::reap() {
   int status = 0;
-  llvm::sys::RetryAfterSignal(-1, ::waitpid, worker.process, &status, 0);
+  llvm::sys::RetryAfterSignal(-1, ::waitpid, std::exchange(process, 0), &status, 0);
   if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM))
     return failure("ran past its time limit of " + llvm::Twine(limits.seconds) + " s");
   if (WIFSIGNALED(status))
@@ -131,52 +151,45 @@ llvm::Expected<std::string> finish(Worker &worker, Limits limits) {
     return failure("ran out of memory");
   if (WEXITSTATUS(status) != 0)
     return failure("ended with status " + llvm::Twine(WEXITSTATUS(status)));
-  const std::vector<llvm::StringRef> frames = framesOf(worker.output);
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::string> Worker::finish(llvm::function_ref<void(llvm::StringRef)> cutShort) {
+  const std::vector<llvm::StringRef> frames = framesOf(output);
+  if (llvm::Error error = reap()) {
+    llvm::for_each(frames, cutShort);
+    return error;
+  }
   return frames.empty() ? std::string() : frames.back().str();
 }
 
-void awaitOutput(std::list<Worker> &running, Limits limits, JobDone done, JobCutShort cutShort) {
-  std::vector<pollfd> pipes;
-  pipes.reserve(running.size());
-  for (const Worker &worker : running)
-    pipes.push_back({worker.pipe, POLLIN, 0});
-  if (poll(pipes.data(), pipes.size(), -1) <= 0)
-    return;
-  auto worker = running.begin();
-  for (const pollfd &pipe : pipes) {
-    if (pipe.revents == 0 || readSome(*worker)) {
-      ++worker;
-      continue;
-    }
-    llvm::Expected<std::string> output = finish(*worker, limits);
-    if (!output && cutShort)
-      for (const llvm::StringRef checkpoint : framesOf(worker->output))
-        cutShort(worker->index, checkpoint);
-    done(worker->index, std::move(output));
-    worker = running.erase(worker);
-  }
-}
-
-} // namespace
-
 void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done,
                   JobCutShort cutShort) {
-  std::list<Worker> running;
+  std::map<size_t, std::unique_ptr<Worker>> running;
   for (size_t next = 0; next < jobs || !running.empty();) {
-    if (next == jobs || running.size() >= std::max(parallel, 1U)) {
-      awaitOutput(running, limits, done, cutShort);
+    if (next < jobs && running.size() < std::max(parallel, 1U)) {
+      if (auto worker = Worker::start(limits, [&] { return job(next); }))
+        running[next] = std::move(*worker);
+      else
+        done(next, worker.takeError());
+      ++next;
       continue;
     }
-    if (auto worker = start(next, limits, job))
-      running.push_back(std::move(*worker));
-    else
-      done(next, worker.takeError());
-    ++next;
+    const Worker *ended =
+        Worker::awaitAny(llvm::map_to_vector(running, [](const auto &entry) { return entry.second.get(); }));
+    const auto entry = llvm::find_if(running, [&](const auto &each) { return each.second.get() == ended; });
+    if (entry == running.end())
+      continue;
+    done(entry->first, entry->second->finish([&](llvm::StringRef checkpoint) {
+      if (cutShort)
+        cutShort(entry->first, checkpoint);
+    }));
+    running.erase(entry);
   }
 }
 
 void sendCheckpoint(llvm::StringRef bytes) {
-  assertThat(isWorker, "only a worker sends checkpoints");
+  assertThat(inWorker(), "only a worker sends checkpoints");
   sendFrame(bytes);
 }
 
@@ -187,6 +200,6 @@ Limits limitsLeft() {
   return {.seconds = isLimited ? static_cast<unsigned>(cpuTime.it_value.tv_sec) + 1 : 0, .bytes = 0};
 }
 
-bool inWorker() { return isWorker; }
+bool inWorker() { return outputPipe >= 0; }
 
 } // namespace warpcheck::support

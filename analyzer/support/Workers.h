@@ -1,8 +1,12 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
+#include <chrono>
+#include <memory>
+#include <optional>
 #include <string>
 
 namespace warpcheck::support {
@@ -19,6 +23,31 @@ using JobDone = llvm::function_ref<void(size_t index, llvm::Expected<std::string
 
 /// Gets, in order and before JobDone, the checkpoints of a job that gave no output.
 using JobCutShort = llvm::function_ref<void(size_t index, llvm::StringRef checkpoint)>;
+
+/// One job in a forked process. It is killed with this object, and when the thread that started it ends.
+class Worker {
+public:
+  static llvm::Expected<std::unique_ptr<Worker>> start(Limits limits, llvm::function_ref<std::string()> job);
+  ~Worker();
+  Worker(const Worker &) = delete;
+  Worker &operator=(const Worker &) = delete;
+
+  /// Waits until one of them has ended, but for no longer than `patience` between two pieces of output. Null
+  /// if none has.
+  static Worker *awaitAny(llvm::ArrayRef<Worker *> workers,
+                          std::optional<std::chrono::milliseconds> patience = {});
+  /// Once it has ended: what JobDone gets, after `cutShort` has got what JobCutShort does.
+  llvm::Expected<std::string> finish(llvm::function_ref<void(llvm::StringRef checkpoint)> cutShort);
+
+private:
+  Worker(int process, int pipe, Limits limits) : process(process), pipe(pipe), limits(limits) {}
+  llvm::Error reap();
+
+  int process; ///< 0 once it is reaped
+  int pipe;
+  Limits limits;
+  std::string output;
+};
 
 /// Runs each job in a forked process, `parallel` at a time, so that a crash costs only that job.
 void runInWorkers(size_t jobs, unsigned parallel, Limits limits, Job job, JobDone done,

@@ -4,6 +4,17 @@ from lsp_client import Client
 
 from harness import CLANGD, NO_RACE, OVERFLOW, RACE, SAMPLE_BUGS, SOURCE, Workspace
 
+# The character before the product takes two columns of UTF-16, and four bytes.
+TRITON = """\
+import triton
+import triton.language as tl
+@triton.jit
+def k(x, stride, B: tl.constexpr):
+    "\U0001F600"; tl.store(x + tl.program_id(0) * stride + tl.arange(0, B), 0)
+def run(x):
+    k[(x.shape[0],)](x, x.stride(0), B=128)
+"""
+
 
 def codes(diagnostics):
     """Of the errors and warnings."""
@@ -86,3 +97,53 @@ class Clangd(Workspace):
         self.write(".warpcheck.yaml", "colour: red\n")
         (diagnostic,) = self.start().open(self.write("k.cu", NO_RACE))
         self.assertIn("unknown key 'colour'", diagnostic["message"])
+
+    def test_hover_is_answered_while_the_analysis_runs(self):
+        path = self.write("k.cu", "int answer;\n" + RACE)
+        client = self.start()
+        client.open(path)
+        self.write(".warpcheck.yaml", "budget: 1000\n")
+        client.change(path, {"text": path.read_text().replace("run", "other") + (SOURCE / "kernels/gaps/unfinished.cu").read_text()})
+        self.assertIn("answer", str(client.hover(path, 0, 5)))
+        self.assertIn("warpcheck-pending", [diagnostic["code"] for diagnostic in client.next_diagnostics()])
+        self.assertEqual(codes(client.edit(path, RACE)), ["warpcheck-shared-race"])
+
+    def test_header_that_the_parser_left_open(self):
+        text = "#include <mma.h>\nconstexpr int kSlots = 64;\n#include <cuda_bf16.h>\n" + RACE
+        text = text.replace("int *data", "__nv_bfloat16 *data").replace("int tile", "float tile")
+        self.assertEqual(codes(self.start().open(self.write("k.cu", text))), ["warpcheck-shared-race"])
+
+    def test_template_in_an_open_header_gets_a_hint(self):
+        (hint,) = self.start().open(self.write("k.cuh", "template <int N>\n" + RACE.split("void run")[0]))
+        self.assertEqual((hint["severity"], hint["range"]["start"]["line"]), (4, 1))
+        self.assertIn("never instantiated", hint["message"])
+
+    def test_changed_header_shows_at_the_next_edit(self):
+        self.write("sync.h", "#define SYNC __syncthreads()\n")
+        text = '#include "sync.h"\n' + NO_RACE.replace("__syncthreads()", "SYNC")
+        path = self.write("k.cu", text)
+        client = self.start()
+        self.assertEqual(client.open(path), [])
+        self.write("sync.h", "#define SYNC\n")
+        self.assertEqual(codes(client.edit(path, text + "\n")), ["warpcheck-shared-race"])
+
+    def test_comments_suppress(self):
+        path = self.write("k.cu", RACE.replace("x];\n}", "x];  // NOLINT(warpcheck-shared-race)\n}"))
+        client = self.start()
+        self.assertEqual(client.open(path), [])
+        endless = NO_RACE.replace("  __syncthreads();", "  for (;;) __syncthreads();")
+        self.assertEqual(codes(client.edit(path, endless)), ["warpcheck-partial"])
+        self.assertEqual(client.edit(path, "// NOLINTNEXTLINE(warpcheck-partial)\n" + endless), [])
+
+    def test_triton_findings_and_fixes(self):
+        path = self.write("rows é.py", "")
+        client = self.start()
+        self.assertEqual(client.open(path), [])
+        (diagnostic,) = client.edit(path, TRITON)
+        self.assertEqual(diagnostic["code"], "warpcheck-stride-overflow")
+        self.assertIsNone(client.hover(path, 0, 0))
+        (edits,) = client.quick_fixes(path, diagnostic)[0]["edit"]["changes"].values()
+        for edit in reversed(edits):
+            client.change(path, {"range": edit["range"], "text": edit["newText"]})
+        self.assertEqual(client.diagnostics(), [])
+        self.assertEqual(codes(client.edit(path, TRITON + "def (")), [])

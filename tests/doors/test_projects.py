@@ -1,10 +1,12 @@
 """The command line over compile databases, folders and headers."""
 
+import os
+import re
 import shutil
 import subprocess
 import unittest
 
-from harness import NO_RACE, RACE, SAMPLE_BUGS, SOURCE, WARPCHECK, Workspace
+from harness import NO_RACE, OVERFLOW, RACE, SAMPLE_BUGS, SOURCE, WARPCHECK, Workspace
 
 RACY = "warpcheck-shared-race"
 ONE_SLOT = "__global__ void k(int *p) { __shared__ int s; s = p[threadIdx.x]; p[threadIdx.x] = s; }\n"
@@ -35,7 +37,7 @@ class Databases(Workspace):
         self.copy_sample()
         done = self.warpcheck("-p", "build", "--stats", "--", "-DFIXED", status=0)
         self.assertEqual(done.stdout, "0 warnings; 3 kernels: 3 checked, 0 partial, 0 skipped; 3 proved free of shared races\n")
-        self.assertIn("shared headers", done.stderr)
+        self.assertIn("precompiled headers", done.stderr)
 
     @unittest.skipUnless(shutil.which("nvcc"), "CMake needs nvcc to configure a CUDA project")
     def test_databases_that_cmake_writes(self):
@@ -153,7 +155,58 @@ class Cache(Workspace):
         options = {"cwd": self.root, "env": self.environment, "stdout": subprocess.PIPE, "text": True}
         runs = [subprocess.Popen([WARPCHECK, "k.cu"], **options) for _ in range(2)]
         reports = {run.communicate()[0] for run in runs}
-        (entry,) = self.cache.rglob("llvmcache-*")
-        entry.write_bytes(entry.read_bytes()[:-20])
+        for entry in self.cache.rglob("llvmcache-*"):
+            entry.write_bytes(entry.read_bytes()[:-20])
         self.assertEqual(reports, {self.warpcheck("k.cu", status=1).stdout})
         self.assertEqual(self.hits("k.cu", status=1), 1)
+
+
+class KeptBetweenRuns(Workspace):
+    def precompiles(self, *arguments, status):
+        return "precompiled headers" in self.warpcheck("--stats", "k.cu", *arguments, status=status).stderr
+
+    def test_headers_outlast_an_edit_but_no_change_of_theirs(self):
+        self.write("sync.h", "#pragma once\n#ifdef QUICK\n#define SYNC\n#else\n#define SYNC __syncthreads()\n#endif\n")
+        text = '#include <vector>\n#include "sync.h"\n' + NO_RACE.replace("__syncthreads()", "SYNC")
+        self.write("k.cu", text)
+        self.assertTrue(self.precompiles(status=0))
+        self.write("k.cu", text + "int edited;\n")
+        os.utime(self.root / "sync.h", (0, 0))
+        self.assertFalse(self.precompiles(status=0))
+        self.assertTrue(self.precompiles("--", "-DQUICK", status=1))
+        self.write("k.cu", "#define QUICK\n" + text)
+        self.assertTrue(self.precompiles(status=1))
+        self.write("k.cu", text)
+        self.write("sync.h", (self.root / "sync.h").read_text().replace("#ifdef QUICK", "#if 1 //ICK"))
+        self.assertTrue(self.precompiles(status=1))
+
+    def test_damaged_header_is_built_again(self):
+        self.write("k.cu", RACE)
+        self.precompiles(status=1)
+        (header,) = self.cache.rglob("*.file")
+        header.write_bytes(header.read_bytes()[:5000].ljust(header.stat().st_size, b"x"))
+        self.write("k.cu", NO_RACE)
+        self.assertTrue(self.precompiles(status=0))
+
+    def test_macro_that_a_header_takes_back(self):
+        self.write("reset.h", "#pragma once\n#undef BROKEN\n")
+        self.write("k.cu", f'#define BROKEN\n#include "reset.h"\n#ifdef BROKEN\n{RACE}#endif\n')
+        self.warpcheck("k.cu", status=0)
+
+    def test_only_the_edited_kernel_is_run_again(self):
+        self.environment["WARPCHECK_TRACE"] = "1"
+        other = RACE.replace("reverse", "other").replace("run", "start")
+        for second, expected in ((other, {"reverse", "other"}), (other.replace("63", "62 + 1 * 0"), {"other"})):
+            self.write("k.cu", f"// {'more' * len(expected)}\n" + "\n" * len(expected) + RACE + second)
+            done = self.warpcheck("k.cu", status=1)
+            self.assertEqual(set(re.findall(r"^(\w+): 64 threads", done.stderr, re.M)), expected)
+            self.assertIn(f"k.cu:{5 + len(expected)}:", done.stdout)
+
+    def test_fix_in_a_header_is_the_same_however_it_is_reached(self):
+        self.write("clear.cuh", "#pragma once\nstatic " + OVERFLOW.replace("void run", "inline void run"))
+        for name in "abc":
+            self.write(f"{name}.cu", '#include "clear.cuh"\n')
+        first = self.sarif(".")["results"]
+        self.assertTrue(first[0]["fixes"])
+        self.assertEqual(self.sarif(".")["results"], first)
+        self.assertEqual(self.sarif("c.cu", "--no-cache")["results"], first)

@@ -1,10 +1,10 @@
 // clangd is linked from its released libraries, which come with no headers and offer no hooks. The linker's
-// --wrap sends four of its calls through this file; CMakeLists.txt reads their names from here.
+// --wrap sends five of its calls through this file; CMakeLists.txt reads their names from here.
 
 #include "BuildSettings.h"
 #include "analyzer/report/Rule.h"
 #include "tools/clangd/Commands.h"
-#include "tools/tidy/UnitAnalysis.h"
+#include "tools/clangd/Relay.h"
 
 #include <clang-tidy/ClangTidyOptions.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,6 +15,7 @@
 #define INFER_COMMANDS "_ZN5clang7tooling27inferMissingCompileCommandsESt10unique_ptrINS0_19CompilationDatabaseESt14default_deleteIS2_EE"
 #define IS_FAST_CHECK "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"
 #define TIDY_OPTIONS "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_"
+#define NEW_TRANSPORT "_ZN5clang6clangd16newJSONTransportEP8_IO_FILERN4llvm11raw_ostreamEPS4_bNS0_15JSONStreamStyleE"
 // clang-format on
 
 namespace clang::clangd {
@@ -35,6 +36,7 @@ using clang::tidy::ClangTidyOptions;
 using clang::tooling::CompileCommand;
 using llvm::StringRef;
 using Database = std::unique_ptr<clang::tooling::CompilationDatabase>;
+using Channel = std::unique_ptr<clang::clangd::Transport>;
 using TidyProvider = llvm::function_ref<void(ClangTidyOptions &, StringRef)>;
 
 // NOLINTBEGIN(misc-use-internal-linkage): the linker finds these by their labels.
@@ -46,6 +48,10 @@ std::optional<bool> realIsFast(StringRef check) asm("__real_" IS_FAST_CHECK);
 std::optional<bool> wrapIsFast(StringRef check) asm("__wrap_" IS_FAST_CHECK);
 ClangTidyOptions realOptions(TidyProvider provider, StringRef file) asm("__real_" TIDY_OPTIONS);
 ClangTidyOptions wrapOptions(TidyProvider provider, StringRef file) asm("__wrap_" TIDY_OPTIONS);
+Channel realChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mirror, bool isPretty,
+                    int style) asm("__real_" NEW_TRANSPORT);
+Channel wrapChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mirror, bool isPretty,
+                    int style) asm("__wrap_" NEW_TRANSPORT);
 // NOLINTEND(misc-use-internal-linkage)
 
 /// Every command passes here, the fallback for a file with no database too.
@@ -76,10 +82,14 @@ ClangTidyOptions wrapOptions(TidyProvider provider, StringRef file) {
   return options;
 }
 
+Channel wrapChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mirror, bool isPretty,
+                    int style) {
+  return relayed(realChannel(in, out, mirror, isPretty, style));
+}
+
 } // namespace warpcheck::clangd
 
 int main(int argc, char **argv) {
-  warpcheck::tidy::setInEditor();
   std::vector<char *> arguments(argv, argv + argc);
   // clangd would look for Clang's own headers beside this program.
   std::string resources = std::string("--resource-dir=") + warpcheck::kClangResourceDirectory;

@@ -18,9 +18,6 @@ using clang::DiagnosticIDs;
 using clang::SourceLocation;
 using llvm::StringRef;
 
-/// Not a rule: it shows the kernels that were checked only in part, or not at all.
-constexpr llvm::StringLiteral kPartialCheck = "warpcheck-partial";
-
 /// Turns the locations of findings back into the host's.
 class Places {
 public:
@@ -36,18 +33,9 @@ public:
                         : SourceLocation();
   }
 
-  /// An editor drops diagnostics outside the open file, so there a finding moves to the call that leads to
-  /// it.
   SourceLocation anchorOf(const report::Finding &finding) const {
-    std::vector<report::Location> candidates{finding.location};
-    for (const std::vector<report::Note> &chain : finding.callChains)
-      for (const report::Note &call : llvm::reverse(chain))
-        candidates.push_back(call.location);
-    for (const report::Note &note : finding.notes)
-      candidates.push_back(note.location);
-    for (const report::Location &candidate : candidates)
-      if (SourceLocation place = at(candidate);
-          place.isValid() && (!inEditor() || sources.isWrittenInMainFile(place)))
+    for (const report::Location &candidate : report::placesToShow(finding))
+      if (const SourceLocation place = at(candidate); place.isValid())
         return place;
     return start();
   }
@@ -105,17 +93,21 @@ public:
   void check(const clang::ast_matchers::MatchFinder::MatchResult &match) override {
     Places places(*match.SourceManager);
     std::optional<report::UnitResult> &result = sharedResult();
-    if (!result)
-      result = analyzeForHost(*match.Context, *preprocessor, tidy);
+    if (!result && takeover()) {
+      result.emplace();
+      takeover()(*match.Context, *preprocessor, tidy);
+    } else if (!result) {
+      UnitAnalysis analysis(Host::Tidy, *match.Context, *preprocessor, tidy);
+      analysis.hasEnded();
+      result = analysis.result();
+    }
     if (name == kPartialCheck || !tidy.isCheckEnabled(kPartialCheck))
       for (const report::Error &error : std::exchange(result->errors, {}))
         say(places.start(), error.text, DiagnosticIDs::Error);
-    // The host applies the comments itself, and counts what they suppress. clangd takes a remark for a note
-    // on the diagnostic before it, so an editor gets none.
+    // The host applies the comments itself, and counts what they suppress.
     for (const report::Finding &finding : result->findings)
       if (name == std::string(report::kRulePrefix) + finding.rule &&
-          finding.suppression != report::Suppression::Baseline &&
-          (!inEditor() || finding.level == report::Level::Warning))
+          finding.suppression != report::Suppression::Baseline)
         show(finding, places);
     if (name == kPartialCheck)
       for (const report::KernelVerdict &kernel : result->kernels)
@@ -128,13 +120,11 @@ private:
   }
 
   void show(const report::KernelVerdict &kernel, const Places &places) {
-    // In an editor every template that is being written would be underlined.
-    const bool showsSkipped = !inEditor() && !report::isUnusedLibraryTemplate(kernel);
     if (kernel.status == report::Status::Checked ||
-        (kernel.status == report::Status::Skipped && !showsSkipped))
+        (kernel.status == report::Status::Skipped && report::isUnusedLibraryTemplate(kernel)))
       return;
     const SourceLocation place = places.at(kernel.location);
-    say(place, report::describe(kernel), inEditor() ? DiagnosticIDs::Warning : DiagnosticIDs::Remark);
+    say(place, report::describe(kernel), DiagnosticIDs::Remark);
     if (kernel.status == report::Status::Partial)
       for (const std::string &advice : report::adviceFor(kernel))
         say(place, advice, DiagnosticIDs::Note);

@@ -3,14 +3,14 @@
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/Conclude.h"
 #include "analyzer/driver/Salvage.h"
-#include "analyzer/project/Baseline.h"
+#include "analyzer/frontend/parse/Instantiations.h"
+#include "analyzer/project/Cache.h"
 #include "analyzer/project/ConfigFile.h"
 #include "analyzer/project/Exclude.h"
 #include "analyzer/project/KernelMemo.h"
 #include "analyzer/project/NoLint.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
-#include "analyzer/support/Workers.h"
 #include "checkers/Registry.h"
 
 #include <clang-tidy/ClangTidyDiagnosticConsumer.h>
@@ -29,8 +29,6 @@ using llvm::StringRef;
 constexpr double kEditorBudget = 0.25;
 /// The worker shares the editor's address space, so only its time can be limited.
 constexpr support::Limits kEditorLimits{.seconds = 30, .bytes = 0};
-
-bool editor = false;
 
 /// CheckOptions hold strings, so the items of a list are separated by semicolons.
 llvm::Error applyCheckOption(StringRef key, StringRef value, StringRef directory,
@@ -63,77 +61,119 @@ llvm::Expected<project::Settings> settingsOf(StringRef file, StringRef directory
   for (const report::Rule &rule : checkers::rules())
     if (!tidy.isCheckEnabled(std::string(report::kRulePrefix) + std::string(rule.id)))
       settings->options.disabledRules.emplace(rule.id);
-  if (editor)
-    settings->options.budget *= kEditorBudget;
   return settings;
+}
+
+std::string directoryOf(const clang::SourceManager &sources) {
+  const auto current = sources.getFileManager().getVirtualFileSystem().getCurrentWorkingDirectory();
+  return current ? *current : "";
 }
 
 /// What earlier edits and earlier units have shown. An editor parses several files at once.
 struct {
   std::mutex mutex;
-  project::KernelMemo memo;
+  std::optional<project::Cache> cache;
+  std::optional<project::KernelMemo> memo;
 } shared;
 
-report::UnitResult analyzeInWorker(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                                   const Options &options) {
-  // The worker gets a copy, since it could be forked while another thread is changing the original.
-  std::unique_lock copying(shared.mutex);
-  project::KernelMemo memo = shared.memo;
-  copying.unlock();
-  report::UnitResult result;
-  auto job = [&](size_t) {
-    return memo.pack(driver::analyzeParsedUnit(context, preprocessor, {options, &memo, !editor},
-                                               editor ? driver::Fixes::Unchecked : driver::Fixes::Checked));
-  };
-  driver::Salvage salvage;
-  auto done = [&](size_t, llvm::Expected<std::string> output) {
-    const std::scoped_lock lock(shared.mutex);
-    if (llvm::Error error = shared.memo.unpack(std::move(output)).moveInto(result))
-      result = salvage.resultWith("this unit was not analysed to its end: its worker " +
-                                  llvm::toString(std::move(error)));
-  };
-  support::runInWorkers(1, 1, editor ? kEditorLimits : support::Limits(), job, done,
-                        [&](size_t, StringRef checkpoint) { salvage.add(checkpoint); });
-  return result;
+/// A worker gets a copy, since it could be forked while another thread is changing the original. Under
+/// clang-tidy the running program is not warpcheck, and its build would not tell when the cache is stale.
+project::KernelMemo copyOfMemo(Host host) {
+  const std::scoped_lock lock(shared.mutex);
+  if (shared.memo)
+    return *shared.memo;
+  if (const std::string folder = project::defaultCacheFolder(); host == Host::Editor && !folder.empty())
+    shared.cache.emplace(folder, project::runningBuild()).prune();
+  return shared.memo.emplace(shared.cache ? &*shared.cache : nullptr);
 }
 
 } // namespace
 
-void setInEditor() { editor = true; }
-bool inEditor() { return editor; }
-
-report::UnitResult analyzeForHost(clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                                  const clang::tidy::ClangTidyContext &tidy) {
+UnitAnalysis::UnitAnalysis(Host host, clang::ASTContext &context, clang::Preprocessor &preprocessor,
+                           const clang::tidy::ClangTidyContext &tidy) {
   const clang::SourceManager &sources = context.getSourceManager();
-  auto current = sources.getFileManager().getVirtualFileSystem().getCurrentWorkingDirectory();
-  std::string directory = current ? *current : "";
-  std::string file =
-      support::canonicalPath(sources.getFileEntryRefForID(sources.getMainFileID())->getName(), directory);
-  auto settings = settingsOf(file, directory, tidy);
-  if (!settings)
-    return {.errors = {llvm::toString(settings.takeError())}};
-  if (settings->excludes(file))
-    return {};
-  project::Baseline baseline;
-  if (!settings->baseline.empty())
-    if (llvm::Error error = project::Baseline::read(settings->baseline).moveInto(baseline))
-      return {.errors = {llvm::toString(std::move(error))}};
+  directory = directoryOf(sources);
+  file = mainFileOf(context);
+  text = frontend::withoutInstantiations(sources.getBufferData(sources.getMainFileID()));
+  const auto work = [&](const driver::Request &request) {
+    return driver::analyzeParsedUnit(context, preprocessor, request,
+                                     host == Host::Editor ? driver::Fixes::Unchecked
+                                                          : driver::Fixes::Checked);
+  };
+  if (llvm::Error error = start(host, settingsOf(file, directory, tidy), work))
+    faults.emplace_back(llvm::toString(std::move(error)));
+}
 
-  report::UnitResult result = analyzeInWorker(context, preprocessor, settings->options);
+UnitAnalysis::UnitAnalysis(std::string file, std::string text)
+    : file(std::move(file)), text(std::move(text)) {
+  const auto work = [&](const driver::Request &request) {
+    return driver::analyzeFile({.file = this->file, .contents = this->text}, request);
+  };
+  if (llvm::Error error = start(Host::Editor, settingsFor(this->file), work))
+    faults.emplace_back(llvm::toString(std::move(error)));
+}
+
+llvm::Error UnitAnalysis::start(Host host, llvm::Expected<project::Settings> given, Work work) {
+  if (llvm::Error error = std::move(given).moveInto(settings))
+    return error;
+  if (settings.excludes(file))
+    return llvm::Error::success();
+  if (!settings.baseline.empty())
+    if (llvm::Error error = project::Baseline::read(settings.baseline).moveInto(baseline))
+      return error;
+  if (host == Host::Editor)
+    settings.options.budget *= kEditorBudget;
+  project::KernelMemo memo = copyOfMemo(host);
+  const auto job = [&] { return memo.pack(work({settings.options, &memo, host == Host::Tidy})); };
+  if (llvm::Error error =
+          support::Worker::start(host == Host::Editor ? kEditorLimits : support::Limits(), job)
+              .moveInto(worker))
+    return support::failure("this unit was not analysed: its worker " + llvm::toString(std::move(error)));
+  return llvm::Error::success();
+}
+
+bool UnitAnalysis::hasEnded(std::optional<std::chrono::milliseconds> patience) {
+  return !worker || support::Worker::awaitAny(worker.get(), patience) != nullptr;
+}
+
+report::UnitResult UnitAnalysis::result() {
+  report::UnitResult result{.errors = faults};
+  if (!worker)
+    return result;
+  driver::Salvage salvage;
+  llvm::Expected<std::string> output = worker->finish([&](StringRef checkpoint) { salvage.add(checkpoint); });
+  std::unique_lock lock(shared.mutex);
+  if (llvm::Error error = shared.memo->unpack(std::move(output)).moveInto(result))
+    result = salvage.resultWith("this unit was not analysed to its end: its worker " +
+                                llvm::toString(std::move(error)));
+  lock.unlock();
   report::canonicalizePaths(result, directory);
   result = report::merge(result);
-  project::dropExcluded(result, *settings);
+  project::dropExcluded(result, settings);
   support::Sources texts;
-  texts.set(file, sources.getBufferData(sources.getMainFileID()).str());
+  texts.set(file, text);
   const auto suppress = [&](report::UnitResult &unfolded) {
-    // The host reports a malformed comment itself.
+    // clang-tidy reports a malformed comment itself.
     const std::vector<report::Error> errors = unfolded.errors;
     project::applyNoLint(unfolded, texts);
     unfolded.errors = errors;
     baseline.apply(unfolded, texts);
   };
-  driver::conclude(result, suppress, settings->leastRank);
+  driver::conclude(result, suppress, settings.leastRank);
   return result;
+}
+
+std::string mainFileOf(const clang::ASTContext &context) {
+  const clang::SourceManager &sources = context.getSourceManager();
+  return support::canonicalPath(sources.getFileEntryRefForID(sources.getMainFileID())->getName(),
+                                directoryOf(sources));
+}
+
+bool showsVerdicts(const clang::tidy::ClangTidyContext &tidy) { return tidy.isCheckEnabled(kPartialCheck); }
+
+Takeover &takeover() {
+  static Takeover editor;
+  return editor;
 }
 
 llvm::Expected<project::Settings> settingsFor(StringRef file) {

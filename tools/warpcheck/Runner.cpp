@@ -70,9 +70,8 @@ double totalOf(const report::Timings &timings) {
 Runner::Runner(const Arguments &arguments, const Options &options)
     : arguments(arguments), options(options),
       jobs(llvm::hardware_concurrency(arguments.jobs).compute_thread_count()) {
-  llvm::SmallString<128> folder(arguments.cacheFolder);
-  if (folder.empty() && llvm::sys::path::cache_directory(folder))
-    llvm::sys::path::append(folder, "warpcheck");
+  const std::string folder =
+      arguments.cacheFolder.empty() ? project::defaultCacheFolder() : arguments.cacheFolder;
   if (arguments.cache && !folder.empty())
     memo = project::KernelMemo(&cache.emplace(folder, project::runningBuild()));
 }

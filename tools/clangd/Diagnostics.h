@@ -1,0 +1,27 @@
+#pragma once
+
+#include "tools/clangd/Protocol.h"
+
+namespace warpcheck::clangd {
+
+/// A diagnostic with its quick fixes, as the protocol has them.
+struct Diagnostic {
+  llvm::json::Object shown;
+  llvm::json::Array actions;
+};
+
+struct OpenFile {
+  std::string uri;
+  std::string path; ///< canonical
+  std::string text;
+  bool showsVerdicts = true;
+};
+
+/// What the editor shows of a result. All of it lies in the open file.
+std::vector<Diagnostic> diagnosticsOf(const report::UnitResult &result, const OpenFile &file,
+                                      const Dialect &dialect);
+
+/// Says that the file's silence means nothing yet.
+llvm::json::Object pendingDiagnostic();
+
+} // namespace warpcheck::clangd

@@ -1,0 +1,102 @@
+#include "tools/clangd/Document.h"
+
+namespace warpcheck::clangd {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Until then the editor keeps what it shows, so that findings do not flicker as one types.
+constexpr auto kLongestHold = 2s;
+constexpr auto kPollingPeriod = 10ms;
+
+bool isError(const llvm::json::Value &diagnostic) { return field(diagnostic, {"severity"}) == 1; }
+
+} // namespace
+
+void Document::analyse(Start start, bool showsVerdicts) {
+  const std::scoped_lock alone(restarting);
+  waiter = {};
+  std::unique_ptr<tidy::UnitAnalysis> analysis = start();
+  const std::scoped_lock lock(mutex);
+  // clangd also parses a text again that it has dropped from memory, and then publishes nothing.
+  if (std::exchange(text, analysis->text) != analysis->text)
+    ofHost.reset();
+  own.reset();
+  isOverdue = false;
+  if (!isClosed)
+    waiter = std::jthread([this, showsVerdicts, analysis = std::move(analysis)](const std::stop_token &stop) {
+      await(stop, *analysis, showsVerdicts);
+    });
+}
+
+void Document::awaitAnotherParse() {
+  const std::scoped_lock alone(restarting);
+  waiter = {};
+  const std::scoped_lock lock(mutex);
+  text.clear();
+  own.reset();
+  isOverdue = true;
+}
+
+void Document::await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, bool showsVerdicts) {
+  const auto due = std::chrono::steady_clock::now() + kLongestHold;
+  while (!analysis.hasEnded(kPollingPeriod)) {
+    if (stop.stop_requested())
+      return;
+    const std::scoped_lock lock(mutex);
+    if (std::chrono::steady_clock::now() > due && !std::exchange(isOverdue, true))
+      publishIfDue();
+  }
+  std::vector<Diagnostic> found =
+      diagnosticsOf(analysis.result(), {uri, analysis.file, analysis.text, showsVerdicts}, dialect);
+  const std::scoped_lock lock(mutex);
+  own = std::move(found);
+  publishIfDue();
+}
+
+void Document::takeHostDiagnostics(llvm::json::Object params) {
+  const std::scoped_lock lock(mutex);
+  ofHost = std::move(params);
+  publishIfDue();
+}
+
+void Document::publishIfDue() {
+  if (!ofHost || isClosed)
+    return;
+  llvm::json::Object params = *ofHost;
+  llvm::json::Array &all = *params.getArray("diagnostics");
+  if (own)
+    for (const Diagnostic &diagnostic : *own)
+      all.push_back(llvm::json::Object(diagnostic.shown));
+  else if (isOverdue || llvm::any_of(all, isError))
+    all.push_back(pendingDiagnostic());
+  else
+    return;
+  publish(std::move(params));
+}
+
+void Document::withdrawActions() {
+  const std::scoped_lock lock(mutex);
+  if (own)
+    for (Diagnostic &diagnostic : *own)
+      diagnostic.actions.clear();
+}
+
+llvm::json::Array Document::actionsIn(const llvm::json::Value &range) {
+  const std::scoped_lock lock(mutex);
+  llvm::json::Array actions;
+  if (own && dialect.takesCodeActions)
+    for (const Diagnostic &diagnostic : *own)
+      if (overlap(*diagnostic.shown.get("range"), range))
+        actions.insert(actions.end(), diagnostic.actions.begin(), diagnostic.actions.end());
+  return actions;
+}
+
+void Document::close() {
+  const std::scoped_lock alone(restarting);
+  waiter = {};
+  const std::scoped_lock lock(mutex);
+  isClosed = true;
+}
+
+} // namespace warpcheck::clangd
