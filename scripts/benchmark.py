@@ -3,6 +3,7 @@
 
   project BUILD [FILE...]   a compile database, or some of its units, against Clang's parse and nvcc
   folder PATH...            files or folders with no database, such as Triton sources
+  edit FILE [-- FLAG...]    a file after an edit, with a warm cache, against Clang's parse
   editor BUILD FILE         an edit in warpcheck-clangd against one in stock clangd
   scaling                   generated kernels at 1x and 10x the size and the number
 
@@ -19,7 +20,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +31,19 @@ from lsp_client import Client, Json
 BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
 WARPCHECK = str(BIN / "warpcheck")
 EDITS = 5
+COSTLY = """
+__global__ void costly(int *x, int n, int m) {
+  __shared__ int s[1024];
+  for (int r = 0; r < 200; ++r) {
+    int v = 0;
+    for (int j = 0; j < 200; ++j) v += s[(threadIdx.x * n + j * m + %d) %% 1024];
+    __syncthreads();
+    s[threadIdx.x] = x[v];
+    __syncthreads();
+  }
+}
+void run_costly(int *x, int n, int m) { costly<<<1, 1024>>>(x, n, m); }
+"""
 
 
 @dataclass
@@ -91,6 +107,16 @@ def compile_with_nvcc(entry: Json, scratch: str) -> Cost:
     return measure(words if "-o" in words else [*words, "-o", f"{scratch}/output"], entry["directory"])
 
 
+@contextmanager
+def appended(file: Path, text: str) -> Iterator[None]:
+    original = file.read_bytes()
+    file.write_bytes(original + text.encode())
+    try:
+        yield
+    finally:
+        file.write_bytes(original)
+
+
 def project(args: argparse.Namespace, scratch: str) -> None:
     export(args.build, scratch)
     wanted = {file.resolve() for file in args.files}
@@ -111,8 +137,13 @@ def project(args: argparse.Namespace, scratch: str) -> None:
     row("warpcheck, cold cache", cold, parse, "the parse")
     # --stats lists the units slowest first.
     *_, seconds, name = cold.messages.split("(CPU seconds)\n")[1].splitlines()[0].split(maxsplit=5)
-    print_slowest(name, float(seconds))
+    own_parse = next(cost for path, cost in parses.items() if path.name == name)
+    print_slowest(f"{name}, {float(seconds) / own_parse.seconds:.2f}x its own parse", float(seconds))
     row("warpcheck, unchanged rerun", warpcheck(*inputs, "--cache-dir", scratch), cold, "the cold run")
+    if args.comment:
+        with appended(args.comment, "// a comment\n"):
+            again = warpcheck(*inputs, "--cache-dir", scratch)
+        row(f"warpcheck after a comment in {args.comment.name}", again, cold, "the cold run")
     if args.without:
         checks = ",".join(f"-{rule}" for rule in args.without.split(","))
         without = warpcheck(*inputs, "--cache-dir", f"{scratch}/without", f"--checks={checks}")
@@ -130,6 +161,24 @@ def folder(args: argparse.Namespace, _: str) -> None:
     started = time.monotonic()
     row("warpcheck, cold cache", warpcheck(*args.paths, "--no-cache", "--stats"))
     print(f"{time.monotonic() - started:.2f} s of wall-clock time")
+
+
+def edit(args: argparse.Namespace, scratch: str) -> None:
+    file = args.file.resolve()
+    command = {"directory": os.getcwd(), "file": str(file), "arguments": ["nvcc", *args.flags, "-c", str(file)]}
+    Path(scratch, "compile_commands.json").write_text(json.dumps([command]))
+    export(Path(scratch), f"{scratch}/clang")
+    entries = json.loads(Path(scratch, "clang/compile_commands.json").read_text())
+    parse = parse_with_clang(next(entry for entry in entries if "--cuda-device-only" in entry["arguments"]))
+    row("clang++ -fsyntax-only", parse)
+    inputs = ["-p", scratch, "--cache-dir", f"{scratch}/cache"]
+    row("warpcheck, cold cache", warpcheck(*inputs), parse, "the parse")
+    costs = []
+    for number in range(EDITS):
+        with appended(file, f"__global__ void edited(int *data) {{ data[threadIdx.x] = {number}; }}\n"):
+            costs.append(warpcheck(*inputs))
+    middle = sorted(costs, key=lambda cost: cost.seconds)[EDITS // 2]
+    row(f"warpcheck after an edit, median of {EDITS}", middle, parse, "the parse")
 
 
 def edits_of(text: str) -> dict[str, list[str]]:
@@ -168,6 +217,14 @@ def time_edit(client: Client, file: Path, text: str) -> tuple[float, float]:
     return time.monotonic() - clock, cpu_seconds(client) - cpu
 
 
+def time_hover(client: Client, file: Path, text: str) -> float:
+    """Wall-clock time from an edit to the answer."""
+    clock = time.monotonic()
+    client.change(file, {"text": text})
+    client.hover(file, text.count("\n") - 1, len("void "))
+    return time.monotonic() - clock
+
+
 def editor(args: argparse.Namespace, scratch: str) -> None:
     # Stock clangd cannot read nvcc's commands.
     export(args.build, scratch)
@@ -187,6 +244,11 @@ def editor(args: argparse.Namespace, scratch: str) -> None:
                 own = [pair[1][index] for pair in times]
                 middle, label = statistics.median(own), f"{name}, median of {len(texts)}, {kind}"
                 print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(own):13.2f}", flush=True)
+        texts = [file.read_text(errors="replace") + COSTLY % number for number in range(EDITS)]
+        hovers = [[time_hover(client, file, text) for text in texts] for client in (theirs, mine)]
+        base, middle = map(statistics.median, hovers)
+        label = "a hover during a costly analysis, wall-clock"
+        print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(hovers[1]):13.2f}")
 
 
 def generated(kernels: int, steps: int) -> str:
@@ -200,25 +262,40 @@ def generated(kernels: int, steps: int) -> str:
     )
 
 
+def generated_triton(kernels: int) -> str:
+    return "import triton\nimport triton.language as tl\n" + "".join(
+        f"@triton.jit\ndef k{number}(x, stride, B: tl.constexpr):\n"
+        f"    tl.store(x + tl.program_id(0) * stride + tl.arange(0, B), {number})\n"
+        f"def run{number}(x):\n    k{number}[(x.shape[0],)](x, x.stride(0), B=128)\n"
+        for number in range(kernels)
+    )
+
+
 def scaling(_: argparse.Namespace, scratch: str) -> None:
     def cost(kernels: int, steps: int) -> Cost:
         Path(scratch, "generated.cu").write_text(generated(kernels, steps))
-        return warpcheck(f"{scratch}/generated.cu", "--no-cache", "--fail-on-partial")
+        return warpcheck(f"{scratch}/generated.cu", "--no-cache", "-j1", "--fail-on-partial")
 
     empty = cost(0, 0)
     row("an empty file, subtracted below", empty)
     base = None
-    for kernels, steps in ((20, 20), (200, 20), (20, 200)):
+    for kernels, steps in ((200, 20), (2000, 20), (200, 200)):
         total = cost(kernels, steps)
         extra = Cost(total.seconds - empty.seconds, total.mebibytes)
         row(f"{kernels} kernels of {steps} steps", extra, base, "the first")
         base = base or extra
+    base = None
+    for kernels in (200, 2000):
+        Path(scratch, "generated.py").write_text(generated_triton(kernels))
+        total = warpcheck(f"{scratch}/generated.py", "--no-cache")
+        row(f"{kernels} Triton kernels", total, base, "the first")
+        base = base or total
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     modes = parser.add_subparsers(required=True, metavar="MODE")
-    parsers = {run: modes.add_parser(run.__name__) for run in (project, folder, editor, scaling)}
+    parsers = {run: modes.add_parser(run.__name__) for run in (project, folder, edit, editor, scaling)}
     for run, mode in parsers.items():
         mode.set_defaults(run=run)
     parsers[project].add_argument("build", type=Path)
@@ -227,6 +304,9 @@ def main() -> None:
     parsers[project].add_argument("--nvcc", type=int, default=2, help="units to compile with nvcc (default 2)")
     parsers[project].add_argument("--without", metavar="RULES", help="also time a cold run without these rules")
     parsers[project].add_argument("--report", type=Path, help="keep the findings of the cold run in this file")
+    parsers[project].add_argument("--comment", type=Path, help="also time a run with a comment added to this header")
+    parsers[edit].add_argument("file", type=Path)
+    parsers[edit].add_argument("flags", nargs="*")
     parsers[folder].add_argument("paths", nargs="+")
     parsers[editor].add_argument("build", type=Path)
     parsers[editor].add_argument("file", type=Path)

@@ -90,6 +90,26 @@ checkers::KernelOutput Driver::check(Progress &progress, const intake::Instantia
   return output;
 }
 
+/// The helpers only fill the memo. What one fails to do is done here afterwards, so results do not depend on
+/// them.
+void Driver::rehearse(size_t count, llvm::function_ref<void(size_t)> handOver) {
+  const unsigned helpers = std::min<size_t>(request.processes, count);
+  if (helpers < 2 || request.memo == nullptr)
+    return;
+  const auto help = [&](size_t helper) {
+    timings = {};
+    for (size_t index = helper; index < count; index += helpers)
+      handOver(index);
+    timings.lower = support::cpuSeconds() - timings.run - timings.solve;
+    return request.memo->pack({.timings = timings});
+  };
+  support::runInWorkers(
+      helpers, helpers, support::limitsLeft(), help, [&](size_t, llvm::Expected<std::string> output) {
+        if (const auto result = llvm::expectedToOptional(request.memo->unpack(std::move(output))))
+          ofHelpers.add(result->timings);
+      });
+}
+
 bool Driver::analyse(Definition definition, const intake::Instantiation &instantiation) {
   Progress &progress = kernels[definition];
   report::KernelVerdict &verdict = progress.verdict;
@@ -178,6 +198,7 @@ void Driver::addTo(report::UnitResult &result) && {
   result.timings.run = timings.run;
   result.timings.solve = timings.solve;
   result.timings.lower = support::cpuSeconds() - started - result.timings.parse - timings.run - timings.solve;
+  result.timings.add(ofHelpers);
 }
 
 } // namespace warpcheck::driver

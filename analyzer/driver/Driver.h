@@ -14,6 +14,7 @@ struct Request {
   project::KernelMemo *memo = nullptr; ///< a kernel that it knows is not run again
   /// Whether a kernel that does not compile is an error of the unit. In an editor Clang's own errors say it.
   bool compileErrorsFail = true;
+  unsigned processes = 1; ///< over which the kernels may be spread, if there is a memo
 };
 
 /// The one path from a model to findings and a ledger, for CUDA and Triton: it verifies the model, runs the
@@ -25,6 +26,7 @@ public:
 
   Definition declare(report::KernelVerdict definition) override;
   void record(Definition definition, const model::Ledger &ledger) override;
+  void rehearse(size_t count, llvm::function_ref<void(size_t index)> handOver) override;
   bool analyse(Definition definition, const intake::Instantiation &instantiation) override;
   bool isProvedSoFar(Definition definition) const override;
   void prove(Definition definition, const intake::Instantiation &instantiation) override;
@@ -50,6 +52,7 @@ private:
   std::vector<Progress> kernels;
   std::string dump;
   report::Timings timings;
+  report::Timings ofHelpers;
   double started;
 };
 

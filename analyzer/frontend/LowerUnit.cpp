@@ -18,6 +18,9 @@ namespace {
 using clang::FunctionDecl;
 using model::Reason;
 
+/// In syntax nodes. A rehearsal lowers each kernel twice, which for less than this costs more than it saves.
+constexpr size_t kWorthRehearsing = 10'000;
+
 bool attachToSource(const Instantiation &instantiation, const model::Kernel &kernel,
                     report::Finding &finding) {
   placeBarrierFixes(instantiation.needs, kernel, finding);
@@ -57,6 +60,7 @@ private:
     std::vector<const Instantiation *> chosen;
     bool onlyProves = false;
   };
+  using Turn = std::pair<Pending *, const Instantiation *>;
 
   /// Few units overlap their launches, so a predecessor is lowered on its own.
   std::optional<std::vector<model::Launch::PendingUse>> pendingUsesOf(const FunctionDecl &function,
@@ -145,15 +149,34 @@ private:
     if (functions.empty())
       return false;
     Lowering lowering(context, preprocessor, reach, functions, options.budget);
-    for (Pending &kernel : kernels) {
-      if (kernel.chosen.empty())
-        continue;
+    // A kernel's first instantiation goes ahead, since its result decides how hard proofs of the rest are
+    // tried.
+    std::array<std::vector<Turn>, 2> rounds;
+    for (Pending &kernel : kernels)
       for (const Instantiation *instantiation : kernel.chosen)
-        if (!kernel.onlyProves || sink.isProvedSoFar(kernel.definition))
-          handOver(kernel, *instantiation, lowering.lower(*instantiation->function));
-      chooseNext(kernel);
-    }
+        rounds[instantiation == kernel.chosen.front() ? 0 : 1].emplace_back(&kernel, instantiation);
+    for (const std::vector<Turn> &round : rounds)
+      handOverAll(round, lowering);
+    for (Pending &kernel : kernels)
+      if (!kernel.chosen.empty())
+        chooseNext(kernel);
     return true;
+  }
+
+  void handOverAll(llvm::ArrayRef<Turn> turns, Lowering &lowering) {
+    const auto take = [&](size_t index) {
+      const auto [kernel, instantiation] = turns[index];
+      if (!kernel->onlyProves || sink.isProvedSoFar(kernel->definition))
+        handOver(*kernel, *instantiation, lowering.lower(*instantiation->function));
+    };
+    size_t size = 0;
+    for (const Instantiation *instantiation : llvm::make_second_range(turns))
+      for (const Summary *summary : instantiation->needs)
+        size += summary->size;
+    if (size >= kWorthRehearsing)
+      sink.rehearse(turns.size(), take);
+    for (size_t index = 0; index < turns.size(); ++index)
+      take(index);
   }
 
   void handOver(Pending &pending, const Instantiation &instantiation, llvm::Expected<model::Kernel> kernel) {

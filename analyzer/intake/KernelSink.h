@@ -31,6 +31,9 @@ public:
   virtual void record(Definition definition, const model::Ledger &ledger) = 0;
   /// If not, its instantiations need not be lowered.
   virtual bool wants(Definition /*definition*/) const { return true; }
+  /// `handOver` will be called next for each index. The sink may do that first in other processes, side by
+  /// side, so as to know the results by then.
+  virtual void rehearse(size_t /*count*/, llvm::function_ref<void(size_t index)> /*handOver*/) {}
   /// Returns false if the instantiation only traps.
   virtual bool analyse(Definition definition, const Instantiation &instantiation) = 0;
   /// Whether each instantiation that it has been given is proved, so that the others are worth proving.

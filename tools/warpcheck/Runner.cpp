@@ -149,7 +149,10 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   size_t finished = 0;
   driver::Salvage salvage;
   auto job = [&](size_t index) {
-    return memo.pack(analyseUnit(units[index], {options, &memo}, headers.of(index)));
+    return memo.pack(analyseUnit(
+        units[index],
+        {.options = options, .memo = &memo, .processes = jobs / static_cast<unsigned>(units.size())},
+        headers.of(index)));
   };
   auto done = [&](size_t index, llvm::Expected<std::string> output) {
     const Unit &unit = units[index];

@@ -157,12 +157,10 @@ private:
                                           : kernel.loops.empty() ? nullptr
                                                                  : proofs.attempt(setting, Short);
     if (tried && !request.audit && proofs.makesRunNeedless(*tried)) {
-      Hazards hazards = blank();
-      hazards.someRunEnded = true;
-      proofs.conclude(*tried, hazards);
       budget.spend(std::min(proofs.effort.spent() - before, kMostChargedForProof));
-      return hazards;
+      return byProofAlone(*tried);
     }
+    model::Ledger beforeRun = ledger;
     Hazards hazards = runWidening(setting);
     if (request.audit)
       request.audit(tried->attempt.claims, hazards);
@@ -171,7 +169,19 @@ private:
     const bool isWorthMore = request.mayBeProved && !hazards.hasFindings();
     if (!tried || (tried->wasGivenUp() && isWorthMore))
       tried = proofs.attempt(setting, isWorthMore ? Full : Short);
+    // What the run had to leave out no longer matters.
+    if (!hazards.hasFindings() && proofs.makesRunNeedless(*tried)) {
+      ledger = std::move(beforeRun);
+      return byProofAlone(*tried);
+    }
     proofs.conclude(*tried, hazards);
+    return hazards;
+  }
+
+  Hazards byProofAlone(Proofs::Case &tried) {
+    Hazards hazards = blank();
+    hazards.someRunEnded = true;
+    proofs.conclude(tried, hazards);
     return hazards;
   }
 
