@@ -42,6 +42,17 @@ std::vector<Term> Collision::reachedUnder(Instance &instance, Term unordered) {
   return constraints;
 }
 
+bool Collision::isReachedInSomeBlock(const Samples::Values &values) {
+  Instance instance(threads, buffers, values, roles.strides, {});
+  std::vector<Term> constraints = instance.facts;
+  for (const Term guard : llvm::concat<const Term>(a.guards, b.guards))
+    for (const Term test : smt::conjunctsOf(guard))
+      if (!test.has(smt::kBlockIndex))
+        constraints.push_back(instance.withOpenStrides(test));
+  smt::Assignment assignment;
+  return solve(constraints, assignment) != Answer::Unsat;
+}
+
 /// Gives each index that both threads load a value of its own, the first of them `least`.
 smt::Rewriter Collision::withSameIndices(int64_t least) {
   smt::Rewriter sameIndices(terms, true);
@@ -204,8 +215,8 @@ Answer Collision::find(Term unordered, Harm harmful, Witness &witness) {
       return std::nullopt;
     const std::optional<Answer> answer = meetUnder(*values, unordered, harmful, wanted);
     // Code that runs only while the grid outgrows a size shows how the caller relates the two.
-    const bool wasOutgrown = isFound && roles.hasUnrelatedGrid && variation.kind == Variation::Kind::Larger;
-    return !answer && wasOutgrown ? Answer::Unsat : answer;
+    const bool mayBeOutgrown = isFound && roles.hasUnrelatedGrid && variation.kind == Variation::Kind::Larger;
+    return !answer && mayBeOutgrown && isReachedInSomeBlock(*values) ? Answer::Unsat : answer;
   };
   for (const Variation variation : roles.variations) {
     const std::optional<Answer> answer = under(variation, isFound ? nullptr : &witness);

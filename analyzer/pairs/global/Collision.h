@@ -42,6 +42,7 @@ public:
 private:
   void prepare(Term unordered);
   std::vector<Term> reachedUnder(Instance &instance, Term unordered);
+  bool isReachedInSomeBlock(const Samples::Values &values);
   smt::Rewriter withSameIndices(int64_t least);
   std::vector<Term> meetingUnder(Instance &instance, CanReach canReach);
   smt::Answer solve(llvm::ArrayRef<Term> constraints, smt::Assignment &assignment);
