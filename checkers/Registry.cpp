@@ -1,6 +1,7 @@
 #include "checkers/Registry.h"
 
 #include "analyzer/model/Reasons.h"
+#include "analyzer/support/Sources.h"
 #include "checkers/DependentLaunch.h"
 #include "checkers/GlobalRace.h"
 #include "checkers/Premises.h"
@@ -77,6 +78,15 @@ const report::Rule *findRule(std::string_view id) {
   llvm::ArrayRef<report::Rule> all = rules();
   const auto *found = std::ranges::find(all, id, &report::Rule::id);
   return found == all.end() ? nullptr : found;
+}
+
+std::string adviceOnRule(llvm::StringRef id) {
+  id.consume_front(report::kRulePrefix);
+  std::vector<std::string> ids;
+  for (const Entry &entry : kEntries)
+    ids.emplace_back(entry.id);
+  const std::string nearest = support::suggestion(id, ids);
+  return nearest.empty() ? "; see warpcheck --list-checks" : nearest;
 }
 
 Options forProofs(Options options) {

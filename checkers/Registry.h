@@ -11,6 +11,9 @@ llvm::ArrayRef<report::Rule> rules();
 /// The rule with this id, with or without its prefix; null if there is none.
 const report::Rule *findRule(std::string_view id);
 
+/// The end of a message that `id` names no rule: the nearest that is one, or where to find them.
+std::string adviceOnRule(llvm::StringRef id);
+
 /// `options`, less the rules of every analysis that proves nothing.
 Options forProofs(Options options);
 

@@ -1,5 +1,10 @@
 # The tools find share/warpcheck from their own place, so the folder names are fixed.
 set_target_properties(warpcheck warpcheck-clangd warpcheck-tidy PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# For the libraries that scripts/package.py adds. The old kind of path also serves the libraries that those need.
+set_target_properties(warpcheck warpcheck-clangd PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+foreach(program warpcheck warpcheck-clangd)
+  target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
 install(TARGETS warpcheck warpcheck-clangd warpcheck-tidy RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY share/warpcheck DESTINATION share)
 install(FILES LICENSE README.md DESTINATION share/doc/warpcheck)

@@ -3,6 +3,7 @@
 name: warpcheck
 on: [push, pull_request]
 permissions:
+  actions: read # upload-sarif needs this in a private repository
   contents: read
   security-events: write
 jobs:
@@ -10,8 +11,10 @@ jobs:
     runs-on: ubuntu-latest
     container: ${{ vars.CUDA_IMAGE }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
+        with:
+          submodules: recursive
+      - uses: actions/checkout@v5
         with:
           repository: ${{ vars.WARPCHECK_REPOSITORY }}
           ref: ${{ vars.WARPCHECK_REF }}
@@ -28,10 +31,10 @@ jobs:
       - name: Configure the project
         run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_ARCHITECTURES=80
       - name: Analyse
-        run: .warpcheck/build/bin/warpcheck -p build --format sarif -o warpcheck.sarif
+        run: .warpcheck/build/bin/warpcheck -p build --omit-suppressed --format github --also sarif:warpcheck.sarif
       - name: Upload the findings
         if: ${{ !cancelled() && hashFiles('warpcheck.sarif') != '' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: warpcheck.sarif
           category: warpcheck

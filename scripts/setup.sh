@@ -6,8 +6,11 @@ cd "$(dirname "$0")/.."
 packages=(
   ca-certificates ccache clang-22 clang-format-22 clang-tidy-22 clangd-22 cmake dpkg-dev file flake8 g++ git
   libclang-22-dev libclang-cpp22-dev libclang-rt-22-dev libgmock-dev libgtest-dev libomp-22-dev libtree-sitter-dev
-  libz3-dev lld-22 llvm-22-dev make mypy ninja-build nlohmann-json3-dev python3 python3-jsonschema shellcheck
+  libz3-dev lld-22 llvm-22-dev make mypy ninja-build nlohmann-json3-dev python3 python3-jsonschema python3-venv
+  shellcheck zstd
 )
+# Only the tests need a browser.
+[[ -z ${WARPCHECK_FOR_TESTS:-} ]] || packages+=(chromium)
 cuda_packages=(cuda-cudart-dev_linux-64 cuda-crt-dev_linux-64 cuda-cccl_linux-64 libcurand-dev)
 fetched_cuda=$PWD/build/share/warpcheck/cuda
 

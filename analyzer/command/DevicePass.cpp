@@ -8,7 +8,6 @@
 #include "analyzer/support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
@@ -21,8 +20,8 @@ using Words = std::vector<std::string>;
 void addLanguage(Words &words, const Architecture &architecture) {
   llvm::append_values(words, "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture.clangName(),
                       "-nocudainc", "-nocudalib", "--no-cuda-version-check", "-Wno-unknown-cuda-version",
-                      std::string("-resource-dir=") + kClangResourceDirectory, "-std=gnu++17",
-                      "-ferror-limit=0", "-fno-spell-checking");
+                      "-resource-dir=" + clangResourceFolder(), "-std=gnu++17", "-ferror-limit=0",
+                      "-fno-spell-checking");
   // Clang's own limit is more than its stack can hold.
   words.emplace_back("-fbracket-depth=1024");
   // Without the first, <<<>>> calls a function that CUDA no longer has; the second admits recent builtins.
@@ -51,8 +50,8 @@ void addToolkitFolders(Words &words, const std::string &toolkit) {
   // Naming /usr/include again would break #include_next in the C++ library.
   if (toolkit != "/usr/include")
     words.push_back("-isystem" + toolkit);
-  if (std::string cccl = toolkit + "/cccl"; llvm::sys::fs::is_directory(cccl))
-    words.push_back("-isystem" + cccl);
+  for (const std::string &folder : foldersBeside(toolkit))
+    words.push_back("-isystem" + folder);
 }
 
 } // namespace

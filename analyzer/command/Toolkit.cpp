@@ -1,5 +1,6 @@
 #include "analyzer/command/Toolkit.h"
 
+#include "BuildSettings.h"
 #include "analyzer/support/Files.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -36,6 +37,19 @@ std::string rootOf(llvm::StringRef program) {
 
 std::string variable(llvm::StringRef name) { return llvm::sys::Process::GetEnv(name).value_or(""); }
 
+/// Where Python's packages may be: beside warpcheck's own wheel, and in the active environment.
+std::vector<std::string> packageFolders() {
+  std::vector<std::string> folders{support::canonicalPath("../../..", dataFolder())};
+  for (const std::string &environment : {variable("VIRTUAL_ENV"), variable("CONDA_PREFIX")}) {
+    std::error_code error;
+    for (llvm::sys::fs::directory_iterator entry(environment + "/lib", error), end;
+         !environment.empty() && !error && entry != end; entry.increment(error))
+      if (llvm::sys::path::filename(entry->path()).starts_with("python"))
+        folders.push_back(entry->path() + "/site-packages");
+  }
+  return folders;
+}
+
 } // namespace
 
 llvm::Expected<std::string> findToolkit(llvm::StringRef cudaPath, llvm::StringRef compiler) {
@@ -52,8 +66,14 @@ llvm::Expected<std::string> findToolkit(llvm::StringRef cudaPath, llvm::StringRe
         dataFolder() + "/cuda", std::string("/usr")})
     if (auto toolkit = toolkitAt(root))
       return *toolkit;
+  for (const std::string &packages : packageFolders())
+    for (const char *wheel : {"/nvidia/cu13", "/nvidia/cuda_runtime"})
+      if (auto toolkit = toolkitAt(packages + wheel))
+        return *toolkit;
   return support::failure(
-      "no CUDA headers found. Install the CUDA toolkit, or conda-forge's cuda-cudart-dev_linux-64, "
+      "no CUDA headers found. Install NVIDIA's wheels nvidia-cuda-runtime, nvidia-cuda-crt, nvidia-cuda-cccl "
+      "and "
+      "nvidia-curand; or install the CUDA toolkit, or conda-forge's cuda-cudart-dev_linux-64, "
       "cuda-crt-dev_linux-64, cuda-cccl_linux-64 and libcurand-dev, and name it with --cuda-path or "
       "CUDA_HOME");
 }
@@ -76,6 +96,20 @@ std::string dataFolder() {
   bool isPlugin = module && *module->l_name != '\0';
   std::string path = isPlugin ? module->l_name : llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   return rootOf(support::canonicalPath(path)) + "/share/warpcheck";
+}
+
+std::string clangResourceFolder() {
+  const std::string carried = dataFolder() + "/clang";
+  return llvm::sys::fs::is_directory(carried) ? carried : kClangResourceDirectory;
+}
+
+std::vector<std::string> foldersBeside(const std::string &toolkit) {
+  std::vector<std::string> folders;
+  for (const char *folder :
+       {"/cccl", "/../../cuda_nvcc/include", "/../../cuda_cccl/include", "/../../curand/include"})
+    if (llvm::sys::fs::is_directory(toolkit + folder))
+      folders.push_back(toolkit + folder);
+  return folders;
 }
 
 std::string preludePath() { return dataFolder() + kPrelude.str(); }

@@ -4,6 +4,7 @@
 #include <llvm/Support/Error.h>
 
 #include <string>
+#include <vector>
 
 namespace warpcheck::command {
 
@@ -21,5 +22,11 @@ std::string dataFolder();
 /// The header there that comes before every unit, and supplies what nvcc has built in.
 std::string preludePath();
 bool isPrelude(llvm::StringRef path);
+
+/// Where Clang's own headers are: in the installation if it carries them, or else where the build found them.
+std::string clangResourceFolder();
+
+/// The folders of headers that go with this one. Before CUDA 13, each of NVIDIA's wheels had its own.
+std::vector<std::string> foldersBeside(const std::string &toolkit);
 
 } // namespace warpcheck::command

@@ -4,6 +4,7 @@
 #include "analyzer/driver/FixCheck.h"
 #include "analyzer/embedded/Strings.h"
 #include "analyzer/frontend/LowerUnit.h"
+#include "analyzer/frontend/ast/Outline.h"
 #include "analyzer/frontend/fixes/OverflowFixes.h"
 #include "analyzer/frontend/parse/Parse.h"
 #include "analyzer/report/Merge.h"
@@ -67,6 +68,7 @@ struct Pass {
       return frontend::lowerUnit(context, preprocessor, request.options, sink);
     });
     frontend::addOverflowFixes(context, preprocessor, result.findings);
+    frontend::noteMacroUses(preprocessor, result);
     return result;
   }
 

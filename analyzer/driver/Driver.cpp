@@ -90,6 +90,14 @@ checkers::KernelOutput Driver::check(Progress &progress, const intake::Instantia
   return output;
 }
 
+void Driver::outline(llvm::function_ref<std::vector<report::Declaration>()> declarations) {
+  if (!request.findsSurroundings)
+    return;
+  const report::Surroundings surroundings(declarations());
+  for (Progress &progress : kernels)
+    progress.verdict.surroundings = surroundings.of(progress.verdict);
+}
+
 /// The helpers only fill the memo. What one fails to do is done here afterwards, so results do not depend on
 /// them.
 void Driver::rehearse(size_t count, llvm::function_ref<void(size_t)> handOver) {

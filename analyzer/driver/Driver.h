@@ -14,7 +14,8 @@ struct Request {
   project::KernelMemo *memo = nullptr; ///< a kernel that it knows is not run again
   /// Whether a kernel that does not compile is an error of the unit. In an editor Clang's own errors say it.
   bool compileErrorsFail = true;
-  unsigned processes = 1; ///< over which the kernels may be spread, if there is a memo
+  unsigned processes = 1;         ///< over which the kernels may be spread, if there is a memo
+  bool findsSurroundings = false; ///< see KernelVerdict
 };
 
 /// The one path from a model to findings and a ledger, for CUDA and Triton: it verifies the model, runs the
@@ -26,6 +27,7 @@ public:
 
   Definition declare(report::KernelVerdict definition) override;
   void record(Definition definition, const model::Ledger &ledger) override;
+  void outline(llvm::function_ref<std::vector<report::Declaration>()> declarations) override;
   void rehearse(size_t count, llvm::function_ref<void(size_t index)> handOver) override;
   bool analyse(Definition definition, const intake::Instantiation &instantiation) override;
   bool isProvedSoFar(Definition definition) const override;

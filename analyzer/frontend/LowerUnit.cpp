@@ -4,6 +4,7 @@
 #include "analyzer/frontend/ast/Choice.h"
 #include "analyzer/frontend/ast/Kernels.h"
 #include "analyzer/frontend/ast/Lowering.h"
+#include "analyzer/frontend/ast/Outline.h"
 #include "analyzer/frontend/ast/Places.h"
 #include "analyzer/frontend/ast/WideTwins.h"
 #include "analyzer/frontend/parse/MissingHeaders.h"
@@ -44,6 +45,7 @@ public:
     addLaunchedLibraryKernels(context, libraries, launches, definitions);
     for (const KernelDefinition &definition : definitions)
       kernels.push_back(declare(definition));
+    sink.outline([&] { return declarationsIn(context, preprocessor); });
     for (Pending &kernel : kernels)
       if (sink.wants(kernel.definition))
         chooseNext(kernel);

@@ -2,7 +2,7 @@
 
 #include "analyzer/model/Kernel.h"
 #include "analyzer/model/Launch.h"
-#include "analyzer/report/Finding.h"
+#include "analyzer/report/Surroundings.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -29,6 +29,8 @@ public:
   /// Reads the name, the places and the number of instantiations. All of a unit's definitions come first.
   virtual Definition declare(report::KernelVerdict definition) = 0;
   virtual void record(Definition definition, const model::Ledger &ledger) = 0;
+  /// Once all definitions are declared. The sink calls `declarations` if it wants them.
+  virtual void outline(llvm::function_ref<std::vector<report::Declaration>()> /*declarations*/) {}
   /// If not, its instantiations need not be lowered.
   virtual bool wants(Definition /*definition*/) const { return true; }
   /// `handOver` will be called next for each index. The sink may do that first in other processes, side by

@@ -37,8 +37,10 @@ llvm::Expected<Baseline> Baseline::read(llvm::StringRef path) {
       return support::failure(path + ": finding " + llvm::Twine(index + 1) +
                               " lacks its file or its fingerprint");
     baseline.entries.emplace(
-        asUtf8(support::canonicalPath(*entry->getString("file"), folderOf(path).native())),
-        *entry->getString("fingerprint"));
+        std::pair(asUtf8(support::canonicalPath(*entry->getString("file"), folderOf(path).native())),
+                  entry->getString("fingerprint")->str()),
+        llvm::formatv("{0} in '{1}'", entry->getString("rule").value_or("a finding"),
+                      entry->getString("kernel").value_or("")));
   }
   return baseline;
 }
@@ -57,7 +59,7 @@ llvm::Error Baseline::write(llvm::StringRef path, const report::UnitResult &resu
   return support::writeAtomically(path, llvm::formatv("{0:2}\n", root).str());
 }
 
-void Baseline::apply(report::UnitResult &result, support::Sources &sources) const {
+std::vector<report::Note> Baseline::apply(report::UnitResult &result, support::Sources &sources) const {
   auto unused = entries;
   for (report::Finding &finding : result.findings) {
     if (finding.suppression != report::Suppression::None)
@@ -68,6 +70,10 @@ void Baseline::apply(report::UnitResult &result, support::Sources &sources) cons
     unused.erase(entry);
     finding.suppression = report::Suppression::Baseline;
   }
+  std::vector<report::Note> notes;
+  for (const auto &[key, subject] : unused)
+    notes.push_back({{key.first}, "the baseline's entry for " + subject + " suppresses no finding"});
+  return notes;
 }
 
 } // namespace warpcheck::project

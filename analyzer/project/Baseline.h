@@ -5,7 +5,7 @@
 
 #include <llvm/Support/Error.h>
 
-#include <set>
+#include <map>
 
 namespace warpcheck::project {
 
@@ -18,11 +18,13 @@ public:
   /// Records the findings that no comment suppresses.
   static llvm::Error write(llvm::StringRef path, const report::UnitResult &result, support::Sources &sources);
 
-  /// Each entry suppresses one finding, so a second copy of an old bug is new.
-  void apply(report::UnitResult &result, support::Sources &sources) const;
+  /// Each entry suppresses one finding, so a second copy of an old bug is new. Returns a note for each entry
+  /// that is left over, at its file.
+  std::vector<report::Note> apply(report::UnitResult &result, support::Sources &sources) const;
 
 private:
-  std::multiset<std::pair<std::string, std::string>> entries; ///< canonical path and fingerprint
+  /// What each is about, by its canonical path and its fingerprint.
+  std::multimap<std::pair<std::string, std::string>, std::string> entries;
 };
 
 } // namespace warpcheck::project

@@ -23,7 +23,20 @@ constexpr const char *kPrefix = "/llvmcache-";
 
 std::string hex(uint64_t hash) { return llvm::utohexstr(hash, /*LowerCase=*/true, kDigits); }
 
+/// Of the names that can be or hold Python modules.
+uint64_t hashOfFolder(llvm::StringRef path) {
+  uint64_t sum = 0;
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error))
+    if (const llvm::StringRef name = llvm::sys::path::filename(entry->path());
+        name.ends_with(".py") || (entry->type() == fs::file_type::directory_file && !name.contains('.')))
+      sum += llvm::xxh3_64bits(name);
+  return sum;
+}
+
 uint64_t hashOfFile(llvm::StringRef path) {
+  if (path.ends_with("/"))
+    return hashOfFolder(path);
   auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   return buffer ? llvm::xxh3_64bits((*buffer)->getBuffer()) : buffer.getError().value();
 }

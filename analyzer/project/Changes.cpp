@@ -78,15 +78,22 @@ llvm::Expected<Changes> Changes::since(StringRef revision, StringRef directory) 
     return top.takeError();
   StringRef root = StringRef(*top).rtrim('\n');
   auto diff = git(root, {"diff", "-U0", "--inter-hunk-context=0", "--no-prefix", "--no-color",
-                         "--no-ext-diff", "--no-textconv", "--end-of-options", revision, "--"});
+                         "--no-ext-diff", "--no-textconv", "--text", "--submodule=diff",
+                         "--ignore-submodules=none", "--end-of-options", revision, "--"});
   if (!diff)
     return diff.takeError();
-  auto untracked = git(root, {"ls-files", "-z", "--others", "--exclude-standard"});
-  if (!untracked)
-    return untracked.takeError();
+  auto submodules = git(root, {"submodule", "foreach", "--quiet", "--recursive", "pwd"});
+  if (!submodules)
+    return submodules.takeError();
   Changes changes = fromDiff(*diff, root);
-  for (StringRef path : llvm::split(*untracked, '\0'))
-    changes.files[support::canonicalPath(path, root)] = {{1, UINT32_MAX}};
+  for (const StringRef folder : llvm::split(submodules->append(root), '\n')) {
+    auto untracked = git(folder, {"ls-files", "-z", "--others", "--exclude-standard"});
+    if (!untracked)
+      return untracked.takeError();
+    for (StringRef path : llvm::split(*untracked, '\0'))
+      if (!path.empty())
+        changes.files[support::canonicalPath(path, folder)] = {{1, UINT32_MAX}};
+  }
   return changes;
 }
 
@@ -97,6 +104,8 @@ Changes Changes::fromDiff(StringRef diff, StringRef root) {
   for (StringRef line : llvm::split(diff, '\n')) {
     if (line.starts_with("diff ")) {
       inHeader = true;
+    } else if (line.consume_front("Submodule ") && line.consume_back(" (commits not present)")) {
+      changes.wholeFolders.push_back(support::canonicalPath(line.rsplit(' ').first, root) + "/");
     } else if (inHeader && line.consume_front("+++ ")) {
       file = support::canonicalPath(unquoted(line), root);
       inHeader = false;
@@ -112,6 +121,8 @@ Changes Changes::fromDiff(StringRef diff, StringRef root) {
 }
 
 bool Changes::touches(const Span &span) const {
+  if (llvm::any_of(wholeFolders, [&](const std::string &folder) { return span.file.starts_with(folder); }))
+    return true;
   auto found = files.find(span.file);
   return found != files.end() && llvm::any_of(found->second, [&](const Hunk &hunk) {
            return hunk.first <= span.lastLine && span.firstLine <= hunk.last;
@@ -129,7 +140,8 @@ bool Changes::touches(const report::Finding &finding) const {
 void Changes::keepTouched(report::UnitResult &result) const {
   std::vector<report::KernelVerdict> touched;
   for (const report::KernelVerdict &kernel : result.kernels)
-    if (llvm::any_of(kernel.spans, [&](const Span &span) { return touches(span); }) ||
+    if (llvm::any_of(llvm::concat<const Span>(kernel.spans, kernel.surroundings),
+                     [&](const Span &span) { return touches(span); }) ||
         llvm::any_of(result.findings, [&](const report::Finding &finding) {
           return belongsTo(finding, kernel) && touches(finding);
         }))

@@ -18,8 +18,8 @@ public:
   /// Reads `git diff -U0 --no-prefix` for the repository at `root`.
   static Changes fromDiff(llvm::StringRef diff, llvm::StringRef root);
 
-  /// Keeps the kernels that a change touches, in their own lines, in a function that they call or at a place
-  /// that one of their findings names, and keeps all findings of those.
+  /// Keeps the kernels that a change touches, in their own lines, a function that they call, their
+  /// surroundings or a place that one of their findings names, and keeps all findings of those.
   void keepTouched(report::UnitResult &result) const;
 
 private:
@@ -32,6 +32,7 @@ private:
     uint32_t last = 0;
   };
   std::map<std::string, std::vector<Hunk>> files;
+  std::vector<std::string> wholeFolders; ///< submodules whose old commit is not at hand
 };
 
 } // namespace warpcheck::project

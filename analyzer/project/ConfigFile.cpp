@@ -2,6 +2,7 @@
 
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Json.h"
+#include "analyzer/support/Sources.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -129,10 +130,10 @@ private:
   }
 
   static std::string suggestion(StringRef name) {
+    std::vector<std::string> names;
     for (const Setting &setting : allSettings())
-      if (name.edit_distance_insensitive(setting.name) <= 2)
-        return "; did you mean '" + setting.name.str() + "'?";
-    return {};
+      names.push_back(setting.name.str());
+    return support::suggestion(name, names);
   }
 
   void fail(const yaml::Node &where, const llvm::Twine &message) {

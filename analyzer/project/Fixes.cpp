@@ -34,7 +34,7 @@ StringRef take(const report::Fix &fix, Patch &taken, support::Sources &sources) 
 
 } // namespace
 
-FixOutcome applyFixes(llvm::ArrayRef<report::Finding> findings, bool unsafeToo, support::Sources &sources) {
+FixOutcome chooseFixes(llvm::ArrayRef<report::Finding> findings, bool unsafeToo, support::Sources &sources) {
   FixOutcome outcome;
   Patch taken;
   for (const report::Finding &finding : findings) {
@@ -53,7 +53,14 @@ FixOutcome applyFixes(llvm::ArrayRef<report::Finding> findings, bool unsafeToo, 
       outcome.leftAlone.push_back(
           llvm::formatv("{0}:{1}:{2}: note: not fixed: {3}", place.file, place.line, place.column, reason));
   }
-  for (const auto &[path, text] : taken.apply(sources))
+  outcome.edits = taken.edits(sources);
+  return outcome;
+}
+
+FixOutcome applyFixes(llvm::ArrayRef<report::Finding> findings, bool unsafeToo, support::Sources &sources) {
+  FixOutcome outcome = chooseFixes(findings, unsafeToo, sources);
+  for (const auto &[path, text] :
+       Patch::of({.edits = outcome.edits}, sources).value_or(Patch()).apply(sources))
     if (llvm::Error error = support::writeAtomically(path, text))
       outcome.errors.push_back(llvm::toString(std::move(error)));
   return outcome;

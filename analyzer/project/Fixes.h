@@ -11,7 +11,11 @@ struct FixOutcome {
   unsigned applied = 0;
   std::vector<std::string> leftAlone; ///< a message for each finding that was not fixed
   std::vector<std::string> errors;
+  std::vector<report::Edit> edits;
 };
+
+/// What applyFixes() would do.
+FixOutcome chooseFixes(llvm::ArrayRef<report::Finding> findings, bool unsafeToo, support::Sources &sources);
 
 /// Applies the first permitted fix of each finding that is not suppressed, whole or not at all. `sources`
 /// holds the text that was analysed. Each file is replaced in one step and keeps its line endings.

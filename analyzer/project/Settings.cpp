@@ -35,7 +35,8 @@ Error applyGlob(StringRef glob, bool enable, Options &options) {
     else
       options.disabledRules.insert(id);
   }
-  return matched ? Error::success() : failure("no check matches '" + glob + "'; see warpcheck --list-checks");
+  return matched ? Error::success()
+                 : failure("no check matches '" + glob + "'" + checkers::adviceOnRule(glob));
 }
 
 /// A list that opens with a name selects only what it names; one that opens with "-" takes away.

@@ -57,6 +57,33 @@ struct Product {
   unsigned rank = 0;
 };
 
+/// How a bug comes about, for drawing it.
+struct Picture {
+  /// One thing that happens, or fails to. They are in the order of time.
+  struct Event {
+    enum class Kind : uint8_t { Access, Barrier, Jump, SkippedBarrier, MissingBarrier };
+    static constexpr int kAllThreads = -1;
+
+    Kind kind = Kind::Access;
+    int thread = kAllThreads; ///< an index into `threads`
+    Location location;
+    std::string text;
+  };
+  /// Of an mbarrier, in the phase that goes wrong. Those before it have ended.
+  struct Counts {
+    uint32_t phase = 0;
+    int64_t arrivals = 0;
+    int64_t expectedArrivals = 0;
+    int64_t bytes = 0;
+    int64_t expectedBytes = 0;
+  };
+
+  std::vector<std::string> threads;
+  std::vector<Event> events;
+  std::string element;        ///< on which the threads meet
+  std::vector<Counts> counts; ///< at most one
+};
+
 struct Finding {
   std::string rule; ///< without the "warpcheck-" prefix
   Level level = Level::Warning;
@@ -73,6 +100,7 @@ struct Finding {
   /// Of an overflow, until Folding.h has done its work: all that wrap with one root index, its own first.
   std::vector<Product> products;
   Location kernelLocation; ///< tells kernels of one name apart
+  Picture picture;
 };
 
 enum class Status : uint8_t { Checked, Partial, Skipped };
@@ -94,8 +122,12 @@ struct KernelVerdict {
     std::string file;
     uint32_t firstLine = 0;
     uint32_t lastLine = 0;
+
+    auto operator<=>(const Span &) const = default;
   };
   std::vector<Span> spans;
+  /// If asked for: the lines of its launchers, and of the constants, types and macros that it or they name.
+  std::vector<Span> surroundings;
   std::vector<Location> launches; ///< the places in its unit at which the host code was seen to launch it
 };
 
@@ -127,15 +159,25 @@ struct Error {
   bool operator==(const Error &) const = default;
 };
 
+/// A finding's place at which a macro is used.
+struct MacroUse {
+  Location place;
+  KernelVerdict::Span definition;
+
+  bool operator==(const MacroUse &) const = default;
+};
+
 struct UnitResult {
   std::vector<Finding> findings;
   std::vector<KernelVerdict> kernels;
   std::vector<Error> errors;        ///< why the unit, or a part of it, could not be analysed
   std::vector<std::string> remarks; ///< compiler errors that hide no kernel
-  std::vector<std::string> inputs;  ///< every file that the parser read, or looked for in vain
-  std::string dump;                 ///< what Options::dumpModel asks for
+  std::vector<std::string>
+      inputs;       ///< what was read or looked for in vain; a folder of Python files ends in a slash
+  std::string dump; ///< what Options::dumpModel asks for
   Timings timings;
   bool lacksHeaders = false; ///< so a new file anywhere in the project may change it
+  std::vector<MacroUse> macroUses;
 };
 
 } // namespace warpcheck::report

@@ -42,13 +42,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, location, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Product, location, message, notes, callChains, level, rank)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture::Event, kind, thread, location, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture::Counts, phase, arrivals, expectedArrivals, bytes, expectedBytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture, threads, events, element, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, level, location, message, kernel, notes, callChains, fixes,
-                                   culprits, rank, suppression, products, kernelLocation)
+                                   culprits, rank, suppression, products, kernelLocation, picture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict::Span, file, firstLine, lastLine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, coverage, proved, instantiations,
-                                   instantiationsRun, instantiationsTrapping, inHeader, spans)
+                                   instantiationsRun, instantiationsTrapping, inHeader, spans, surroundings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MacroUse, place, definition)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, parse, lower, run, solve)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitResult, findings, kernels, errors, remarks, inputs, dump, timings,
-                                   lacksHeaders)
+                                   lacksHeaders, macroUses)
 
 } // namespace warpcheck::report

@@ -1,6 +1,7 @@
 #include "analyzer/report/Merge.h"
 
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Sorting.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,6 +14,13 @@ bool isGraver(const auto &one, const auto &other) {
   return std::tie(one.level, one.rank) > std::tie(other.level, other.rank);
 }
 
+template <class Message>
+void appendNew(std::vector<Message> &known, const std::vector<Message> &messages) {
+  for (const Message &message : messages)
+    if (!llvm::is_contained(known, message))
+      known.push_back(message);
+}
+
 void combine(KernelVerdict &kept, const KernelVerdict &other) {
   kept.coverage.merge(other.coverage);
   if (other.instantiationsRun > 0)
@@ -21,20 +29,10 @@ void combine(KernelVerdict &kept, const KernelVerdict &other) {
   kept.instantiationsTrapping += other.instantiationsTrapping;
   kept.instantiations += other.instantiations;
   kept.instantiationsRun += other.instantiationsRun;
-  for (const KernelVerdict::Span &span : other.spans) {
-    auto same = [&](const KernelVerdict::Span &known) {
-      return known.firstLine == span.firstLine && known.lastLine == span.lastLine && known.file == span.file;
-    };
-    if (llvm::none_of(kept.spans, same))
-      kept.spans.push_back(span);
-  }
-}
-
-template <class Message>
-void appendNew(std::vector<Message> &known, const std::vector<Message> &messages) {
-  for (const Message &message : messages)
-    if (!llvm::is_contained(known, message))
-      known.push_back(message);
+  appendNew(kept.spans, other.spans);
+  llvm::append_range(kept.surroundings, other.surroundings);
+  llvm::sort(kept.surroundings);
+  kept.surroundings.erase(llvm::unique(kept.surroundings), kept.surroundings.end());
 }
 
 } // namespace
@@ -93,6 +91,8 @@ void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visi
       visit(edit.location);
   for (Culprit &culprit : finding.culprits)
     visit(culprit.location);
+  for (Picture::Event &event : finding.picture.events)
+    visit(event.location);
 }
 
 UnitResult merge(llvm::ArrayRef<UnitResult> units) {
@@ -108,6 +108,7 @@ UnitResult merge(llvm::ArrayRef<UnitResult> units) {
         combine(kept->second, kernel);
     appendNew(merged.errors, unit.errors);
     appendNew(merged.remarks, unit.remarks);
+    appendNew(merged.macroUses, unit.macroUses);
     merged.dump += unit.dump;
     merged.timings.add(unit.timings);
   }
@@ -141,14 +142,27 @@ void canonicalizePaths(UnitResult &result, llvm::StringRef directory) {
       entry->second = support::canonicalPath(path, directory);
     path = entry->second;
   };
+  for (MacroUse &use : result.macroUses) {
+    visit(use.place.file);
+    visit(use.definition.file);
+  }
   for (Finding &finding : result.findings)
     forEachLocation(finding, [&](Location &location) { visit(location.file); });
   for (KernelVerdict &kernel : result.kernels) {
     visit(kernel.location.file);
     kernel.coverage.updatePlaces([&](Location &place) { visit(place.file); });
-    for (KernelVerdict::Span &span : kernel.spans)
+    for (KernelVerdict::Span &span : llvm::concat<KernelVerdict::Span>(kernel.spans, kernel.surroundings))
       visit(span.file);
   }
+}
+
+std::vector<const Finding *> byUrgency(llvm::ArrayRef<Finding> findings) {
+  std::vector<const Finding *> order;
+  llvm::append_range(order, llvm::make_pointer_range(findings));
+  sortBy(order, [](const Finding *finding) {
+    return std::tuple(isSuppressed(*finding), finding->level != Level::Warning, -int64_t{finding->rank});
+  });
+  return order;
 }
 
 const char *nameOf(Status status) {

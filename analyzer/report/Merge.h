@@ -35,6 +35,11 @@ inline bool isActiveWarning(const Finding &finding) {
 /// The indices of the units from which merge() takes a fix of an overflow.
 std::vector<size_t> unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units);
 
+inline bool isSuppressed(const Finding &finding) { return finding.suppression != Suppression::None; }
+
+/// Warnings first and suppressed findings last, and within each kind by rank.
+std::vector<const Finding *> byUrgency(llvm::ArrayRef<Finding> findings);
+
 const char *nameOf(Status status);
 
 /// Call before counting further instantiations as run, with what is proved of those.

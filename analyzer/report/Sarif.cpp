@@ -19,6 +19,17 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char *kToolName = "warpcheck";
 constexpr const char *kRootId = "%SRCROOT%";
+// GitHub refuses a log with more.
+constexpr size_t kMostResults = 25'000;
+constexpr size_t kMostRelatedLocations = 999;
+
+/// Those that deserve a look first, in their own order.
+std::vector<const Finding *> withinLimit(llvm::ArrayRef<Finding> findings) {
+  std::vector<const Finding *> kept = byUrgency(findings);
+  kept.resize(std::min(kept.size(), kMostResults));
+  llvm::sort(kept);
+  return kept;
+}
 
 std::string escaped(llvm::StringRef text, llvm::StringRef special) {
   std::string result;
@@ -65,8 +76,13 @@ public:
     for (const Rule &rule : rules)
       driver["rules"].push_back(describe(rule));
     Json results = Json::array();
-    for (const Finding &finding : unit.findings)
-      results.push_back(result(finding));
+    const bool anyIsSuppressed = llvm::any_of(unit.findings, isSuppressed);
+    for (const Finding *finding : withinLimit(unit.findings)) {
+      results.push_back(result(*finding));
+      // SARIF wants this on all results or on none.
+      if (anyIsSuppressed)
+        results.back().emplace("suppressions", Json::array());
+    }
     Json kernels = Json::array();
     for (const KernelVerdict &verdict : unit.kernels)
       kernels.push_back(kernel(verdict));
@@ -84,6 +100,10 @@ private:
     Json notifications = Json::array();
     if (!anyWasAnalysed(unit.kernels))
       notifications.push_back({{"level", "warning"}, {"message", textOf(kNothingAnalysed)}});
+    if (unit.findings.size() > kMostResults)
+      notifications.push_back({{"level", "warning"},
+                               {"message", textOf(std::to_string(unit.findings.size() - kMostResults) +
+                                                  " findings of the lowest ranks are left out")}});
     for (const Error &error : unit.errors)
       notifications.push_back({{"level", "error"}, {"message", textOf(error.text)}});
     for (const std::string &remark : unit.remarks)
@@ -133,9 +153,10 @@ private:
                    {"rank", finding.rank},
                    {"message", message(finding)},
                    {"locations", Json::array({place(finding.location)})},
-                   {"partialFingerprints", {{"warpcheck/v1", fingerprintOf(finding, sources)}}},
+                   {"partialFingerprints", {{"warpcheck/v1", distinctFingerprintOf(finding)}}},
                    {"properties", {{"kernel", finding.kernel}}}};
-    for (auto [index, note] : llvm::enumerate(finding.notes)) {
+    for (auto [index, note] :
+         llvm::enumerate(llvm::ArrayRef(finding.notes).take_front(kMostRelatedLocations))) {
       Json related = step(note);
       related["id"] = index + 1;
       result["relatedLocations"].push_back(related);
@@ -143,6 +164,8 @@ private:
     for (const std::vector<Note> &chain : finding.callChains)
       if (!chain.empty())
         result["codeFlows"].push_back(flow(chain));
+    if (!finding.picture.threads.empty())
+      result["codeFlows"].push_back(flow(finding.picture));
     for (const Fix &proposal : finding.fixes)
       if (!proposal.edits.empty())
         result["fixes"].push_back(fix(proposal));
@@ -152,11 +175,32 @@ private:
     return result;
   }
 
+  /// The first of several that agree keeps the fingerprint that a baseline has for it.
+  std::string distinctFingerprintOf(const Finding &finding) {
+    const std::string own = fingerprintOf(finding, sources);
+    const unsigned number = ++fingerprints[{finding.location.file, own}];
+    return number == 1 ? own : own + ":" + std::to_string(number);
+  }
+
+  Json flow(const Picture &picture) {
+    Json flows = Json::array();
+    for (const auto [number, thread] : llvm::enumerate(picture.threads)) {
+      Json steps = Json::array();
+      for (const auto [time, event] : llvm::enumerate(picture.events))
+        if (!event.location.file.empty() &&
+            (event.thread == Picture::Event::kAllThreads || std::cmp_equal(event.thread, number)))
+          steps.push_back({{"location", step({event.location, event.text})}, {"executionOrder", time + 1}});
+      flows.push_back({{"id", thread}, {"message", textOf(thread)}, {"locations", steps}});
+    }
+    return {{"threadFlows", flows}};
+  }
+
   /// Code scanning shows a related location only where the message links to it.
   static Json message(const Finding &finding) {
     std::string text = plain(finding.message);
     std::string formatted = markdown(finding.message) + "\n";
-    for (auto [index, note] : llvm::enumerate(finding.notes)) {
+    for (auto [index, note] :
+         llvm::enumerate(llvm::ArrayRef(finding.notes).take_front(kMostRelatedLocations))) {
       std::string target = "](" + std::to_string(index + 1) + ")";
       text += "\n[" + escaped(note.message, "\\[]") + target;
       formatted += "\n- [" + markdown(note.message) + target;
@@ -229,14 +273,18 @@ private:
   llvm::ArrayRef<Rule> rules;
   llvm::StringRef root;
   support::Sources sources;
+  std::map<std::pair<std::string, std::string>, unsigned> fingerprints; ///< so far, by file
 };
 
 } // namespace
 
-std::string toSarif(const UnitResult &result, llvm::ArrayRef<Rule> rules, llvm::StringRef root) {
+std::string toSarif(const UnitResult &result, llvm::ArrayRef<Rule> rules, llvm::StringRef root,
+                    llvm::StringRef shard) {
   Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
               {"version", "2.1.0"},
               {"runs", Json::array({Writer(rules, root).run(result)})}};
+  if (!shard.empty())
+    log["properties"]["shard"] = shard;
   return log.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
 }
 

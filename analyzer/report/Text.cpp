@@ -38,7 +38,8 @@ unsigned widthOf(llvm::StringRef source) {
 
 class Printer {
 public:
-  Printer(llvm::StringRef directory, llvm::raw_ostream &out) : directory(directory), out(out) {}
+  Printer(llvm::StringRef directory, llvm::raw_ostream &out, TextStyle style)
+      : directory(directory), out(out), style(style) {}
 
   void print(const Finding &finding) {
     std::string message = finding.message + " [" + std::string(kRulePrefix) + finding.rule + "]";
@@ -46,6 +47,8 @@ public:
       headline(finding.location, "warning", Colour::MAGENTA, message);
     else
       headline(finding.location, "note", Colour::CYAN, message);
+    if (style.isConcise)
+      return;
     quote(finding.location);
     for (const Note &step : notesOf(finding))
       note(step.location, step.message);
@@ -55,15 +58,23 @@ public:
              fix.description + (fix.safe ? " (--fix applies this)" : " (--unsafe-fixes applies this)"));
   }
 
-  void print(const KernelVerdict &kernel, bool verbose) {
-    remark(kernel.location, verbose ? "kernel '" + kernel.name + "' is " + nameOf(kernel.status) + ": " +
-                                          describeCoverage(kernel)
-                                    : describe(kernel));
-    if (verbose && !kernel.proved.empty())
+  void print(const KernelVerdict &kernel) {
+    remark(kernel.location, style.isVerbose ? "kernel '" + kernel.name + "' is " + nameOf(kernel.status) +
+                                                  ": " + describeCoverage(kernel)
+                                            : describe(kernel));
+    if (style.isConcise)
+      return;
+    if (style.isVerbose && !kernel.proved.empty())
       note(kernel.location, describeProofs(kernel));
     if (kernel.status == Status::Partial)
       for (const std::string &advice : adviceFor(kernel))
         note(kernel.location, advice);
+  }
+
+  void printFirstLook(const Finding &finding) {
+    out.changeColor(Colour::SAVEDCOLOR, /*Bold=*/true) << "look first at ";
+    out.resetColor() << support::printable(support::relativeTo(finding.location.file, directory)) << ", line "
+                     << finding.location.line << ": " << support::printable(finding.message) << '\n';
   }
 
   void remark(const Location &location, llvm::StringRef message) {
@@ -100,13 +111,17 @@ private:
 
   llvm::StringRef directory;
   llvm::raw_ostream &out;
+  TextStyle style;
   support::Sources sources;
 };
 
-void printTotals(const UnitResult &result, llvm::raw_ostream &out) {
+} // namespace
+
+std::string totalsOf(const UnitResult &result) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
   size_t warnings = llvm::count_if(result.findings, isActiveWarning);
-  size_t suppressed = llvm::count_if(
-      result.findings, [](const Finding &finding) { return finding.suppression != Suppression::None; });
+  size_t suppressed = llvm::count_if(result.findings, isSuppressed);
   out << counted(warnings, "warning");
   if (size_t notes = result.findings.size() - warnings - suppressed)
     out << ", " << counted(notes, "note");
@@ -121,10 +136,16 @@ void printTotals(const UnitResult &result, llvm::raw_ostream &out) {
         << ' ' << nameOf(status) << (status == Status::Skipped ? "" : ", ");
   if (const size_t proved = llvm::count_if(result.kernels, isProvedRaceFree))
     out << "; " << proved << " proved free of shared races";
-  out << '\n';
+  return text;
 }
 
-} // namespace
+std::map<std::string, size_t> countsByRule(const UnitResult &result) {
+  std::map<std::string, size_t> counts;
+  for (const Finding &finding : result.findings)
+    if (!isSuppressed(finding))
+      ++counts[std::string(kRulePrefix) + finding.rule];
+  return counts;
+}
 
 std::vector<Note> notesOf(const Finding &finding) {
   std::vector<Note> notes = finding.notes;
@@ -135,8 +156,9 @@ std::vector<Note> notesOf(const Finding &finding) {
   return notes;
 }
 
-void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out, bool verbose) {
-  Printer printer(directory, out);
+void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out, TextStyle style) {
+  const bool verbose = style.isVerbose;
+  Printer printer(directory, out, style);
   for (const Finding &finding : result.findings)
     if (finding.suppression == Suppression::None)
       printer.print(finding);
@@ -146,7 +168,7 @@ void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_os
   for (const KernelVerdict &kernel : result.kernels)
     if (verbose || (kernel.status != Status::Checked && !onlyLacksHeaders(kernel) &&
                     (unused == 0 || !isUnusedLibraryTemplate(kernel))))
-      printer.print(kernel, verbose);
+      printer.print(kernel);
   for (const std::string &cost : describeMissingHeaders(result.kernels))
     printer.remark({}, cost);
   if (unused != 0)
@@ -154,7 +176,12 @@ void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_os
                            " in headers are never instantiated; --verbose lists them");
   if (result.findings.empty() && !anyWasAnalysed(result.kernels))
     printer.remark({}, kNothingAnalysed);
-  printTotals(result, out);
+  if (style.countsRules)
+    for (const auto &[rule, count] : countsByRule(result))
+      out << llvm::format("%6zu  ", count) << rule << '\n';
+  if (!style.isConcise && llvm::count_if(result.findings, isActiveWarning) > 1)
+    printer.printFirstLook(*byUrgency(result.findings).front());
+  out << totalsOf(result) << '\n';
 }
 
 bool isTextReport(llvm::StringRef text) {

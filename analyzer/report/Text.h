@@ -4,13 +4,26 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <map>
+
 namespace warpcheck::report {
 
-/// Prints findings as a compiler would, then each kernel that was not fully checked, then the totals. Paths
-/// inside `directory` are shown relative to it. Colour follows the stream's setting. With `verbose`, every
-/// kernel is listed with its whole ledger.
+struct TextStyle {
+  bool isConcise = false; ///< one line for each finding and kernel
+  bool isVerbose = false; ///< every kernel is listed with its whole ledger
+  bool countsRules = false;
+};
+
+/// Prints findings as a compiler would, then each kernel that was not fully checked, what to look at first,
+/// and the totals. Paths inside `directory` are shown relative to it. Colour follows the stream's setting.
 void printText(const UnitResult &result, llvm::StringRef directory, llvm::raw_ostream &out,
-               bool verbose = false);
+               TextStyle style = {});
+
+/// One line, without its end.
+std::string totalsOf(const UnitResult &result);
+
+/// The findings that are not suppressed, by the rule's full id.
+std::map<std::string, size_t> countsByRule(const UnitResult &result);
 
 /// Whether the text ends in the totals, as all that printText() writes does.
 bool isTextReport(llvm::StringRef text);

@@ -7,6 +7,11 @@
 #include <llvm/Support/Unicode.h>
 
 namespace warpcheck::support {
+namespace {
+
+bool isInWord(char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); }
+
+} // namespace
 
 const Sources::File &Sources::load(llvm::StringRef path) {
   if (!files.contains(path))
@@ -31,10 +36,20 @@ llvm::StringRef Sources::line(llvm::StringRef path, uint32_t number) {
 }
 
 uint32_t tokenLength(llvm::StringRef line, uint32_t column) {
-  llvm::StringRef word = line.substr(column - 1).take_while([](char byte) {
-    return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte);
-  });
-  return std::max<uint32_t>(word.size(), 1);
+  return std::max<uint32_t>(line.substr(column - 1).take_while(isInWord).size(), 1);
+}
+
+void forEachWord(llvm::StringRef text, llvm::function_ref<void(llvm::StringRef)> visit) {
+  for (; !(text = text.drop_until(isInWord)).empty(); text = text.drop_while(isInWord))
+    visit(text.take_while(isInWord));
+}
+
+std::string suggestion(llvm::StringRef word, llvm::ArrayRef<std::string> candidates) {
+  const auto distance = [&](llvm::StringRef candidate) { return word.edit_distance_insensitive(candidate); };
+  const auto *nearest = std::ranges::min_element(candidates, {}, distance);
+  return nearest != candidates.end() && distance(*nearest) <= std::max<size_t>(2, word.size() / 3)
+             ? "; did you mean '" + *nearest + "'?"
+             : "";
 }
 
 std::string printable(llvm::StringRef text) {

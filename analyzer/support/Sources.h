@@ -39,4 +39,10 @@ uint32_t tokenLength(llvm::StringRef line, uint32_t column);
 /// Text that is safe on a terminal: control characters and bytes that are not UTF-8 are spelled out.
 std::string printable(llvm::StringRef text);
 
+/// Visits each run of the characters that names and numbers are made of.
+void forEachWord(llvm::StringRef text, llvm::function_ref<void(llvm::StringRef)> visit);
+
+/// "; did you mean 'x'?" for the candidate that is nearest to a mistyped word; empty if none is near.
+std::string suggestion(llvm::StringRef word, llvm::ArrayRef<std::string> candidates);
+
 } // namespace warpcheck::support

@@ -52,6 +52,26 @@ void addSpans(const Lowered &lowered, report::KernelVerdict &verdict) {
   }
 }
 
+std::vector<report::Declaration> declarationsIn(Modules &modules, llvm::ArrayRef<const Function *> kernels) {
+  using Kind = report::Declaration::Kind;
+  std::vector<report::Declaration> all;
+  const auto add = [&](Kind kind, llvm::StringRef name, Node node) {
+    all.push_back(
+        {kind, {name.str()}, {node.module().path, node.start().first, node.end().first}, node.text()});
+  };
+  for (const Module *module : modules.loaded()) {
+    for (const Function &function : module->functions)
+      add(llvm::is_contained(kernels, &function) ? Kind::Kernel : Kind::Function, function.name(),
+          function.definition.parent().is("decorated_definition") ? function.definition.parent()
+                                                                  : function.definition);
+    for (const auto &[name, values] : module->globals)
+      for (const Node value :
+           llvm::make_filter_range(values, [](Node each) { return static_cast<bool>(each); }))
+        add(Kind::Other, name, value);
+  }
+  return all;
+}
+
 struct Pending {
   smt::Terms terms;
   LaunchFacts facts;
@@ -128,9 +148,11 @@ report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink,
   std::deque<Pending> kernels;
   if (!module)
     result.errors.emplace_back(llvm::toString(module.takeError()));
-  else
-    for (const Function *function : kernelsOf(**module, modules))
-      declare(*function, modules, sink, kernels.emplace_back());
+  const std::vector<const Function *> functions =
+      module ? kernelsOf(**module, modules) : std::vector<const Function *>();
+  for (const Function *function : functions)
+    declare(*function, modules, sink, kernels.emplace_back());
+  sink.outline([&] { return declarationsIn(modules, functions); });
   Users users;
   for (const Pending &kernel : kernels)
     for (const Lowered &lowered : kernel.variants)

@@ -1,10 +1,10 @@
 #include "analyzer/triton/Modules.h"
 
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Sources.h"
 #include "analyzer/triton/Package.h"
 #include "analyzer/triton/Types.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
@@ -42,13 +42,13 @@ void addImports(Module &module, Node statement) {
 }
 
 void indexWords(Module &module) {
-  const auto isInWord = [](char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); };
-  for (const auto [number, function] : llvm::enumerate(module.functions)) {
+  for (size_t number = 0; number < module.functions.size(); ++number) {
+    const Function &function = module.functions[number];
     module.namesakes[function.name()].push_back(number);
-    for (StringRef rest = function.definition["body"].text(); !(rest = rest.drop_until(isInWord)).empty();
-         rest = rest.drop_while(isInWord))
-      if (auto &known = module.mentioners[rest.take_while(isInWord)]; known.empty() || known.back() != number)
+    support::forEachWord(function.definition["body"].text(), [&](StringRef word) {
+      if (auto &known = module.mentioners[word]; known.empty() || known.back() != number)
         known.push_back(number);
+    });
   }
 }
 
@@ -249,7 +249,7 @@ bool Modules::hasDecorator(const Function &function, StringRef suffix) {
 std::vector<const Module *> Modules::neighboursWith(const Module &module, llvm::ArrayRef<std::string> names) {
   const auto [package, isFirst] = packages.try_emplace(module.path);
   if (isFirst)
-    package->second = filesAround(module.path);
+    package->second = filesAround(module.path, folders);
   std::vector<const Module *> found;
   for (const std::string &file : package->second) {
     const auto [text, isNew] = texts.try_emplace(file);
@@ -262,8 +262,16 @@ std::vector<const Module *> Modules::neighboursWith(const Module &module, llvm::
   return found;
 }
 
+std::vector<const Module *> Modules::loaded() const {
+  std::vector<const Module *> all;
+  for (const auto &entry : modules)
+    if (entry.second)
+      all.push_back(entry.second.get());
+  return all;
+}
+
 std::vector<std::string> Modules::paths() const {
-  std::set<std::string> all;
+  std::set<std::string> all = folders;
   for (const auto &entry : modules)
     all.insert(entry.first);
   for (const auto &entry : texts)

@@ -6,6 +6,7 @@
 #include <llvm/Support/Error.h>
 
 #include <map>
+#include <set>
 #include <vector>
 
 namespace warpcheck::triton {
@@ -56,6 +57,8 @@ public:
   }
   /// The other modules of the same package, or else folder, that mention one of `names`.
   std::vector<const Module *> neighboursWith(const Module &module, llvm::ArrayRef<std::string> names);
+  std::vector<const Module *> loaded() const;
+  /// See UnitResult::inputs.
   std::vector<std::string> paths() const;
 
 private:
@@ -70,6 +73,7 @@ private:
   std::map<std::string, std::unique_ptr<Module>> modules;
   std::map<std::string, std::string> texts;                 ///< of neighbours
   std::map<std::string, std::vector<std::string>> packages; ///< the files around each module
+  std::set<std::string> folders;                            ///< that were listed for those
   std::map<std::pair<const Module *, std::string>, Meaning> meanings;
 };
 

@@ -131,6 +131,10 @@ report::Finding describeProtocolError(const Phrases &phrases, const simt::Protoc
         {finding.location,
          formatv("phase {0} has {1} of {2} arrivals, and {3} of {4} expected bytes", counts->phase,
                  counts->arrivals, counts->expectedArrivals, counts->deliveredBytes, counts->expectedBytes)});
+  if (const auto &counts = error.counts)
+    finding.picture = {.element = phrases.element(error.element, error.at.op),
+                       .counts = {{counts->phase, counts->arrivals, counts->expectedArrivals,
+                                   counts->deliveredBytes, counts->expectedBytes}}};
   if (error.exit != kNone)
     finding.notes.push_back(
         {phrases.place(error.exit), "the other block exits here, with no cluster barrier after the access"});

@@ -1,4 +1,5 @@
 #include "checkers/sync/Checks.h"
+#include "checkers/sync/Pictures.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -57,6 +58,7 @@ report::Finding describeDivergence(const Phrases &phrases, const simt::Divergenc
                                  ? second + " goes the other way here, and works on"
                                  : "they part at this branch"});
   phrases.addLaunch(finding, divergence.witness);
+  finding.picture = pictureOf(phrases, divergence);
   if (divergence.paired) {
     finding.rank -= 30;
     if (phrases.options.deliberateAsNotes)

@@ -4,6 +4,7 @@
 #include "analyzer/model/Source.h"
 #include "analyzer/report/CallChain.h"
 #include "analyzer/report/Elements.h"
+#include "checkers/sync/Pictures.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -171,6 +172,7 @@ void Phrases::addLaunch(report::Finding &finding, const simt::Witness &witness) 
 void Phrases::finish(report::Finding &finding, const Bug &bug) const {
   const simt::Conflict &witness = *bug.conflicts.front();
   addLaunch(finding, witness.witness);
+  finding.picture = pictureOf(*this, bug);
   // Lockstep cannot excuse a race with what runs beside the warp.
   const auto isOfUnit = [&](const simt::Endpoint &access) {
     return access.asynchronous && kernel.ops[access.op].kind != OpKind::AsyncCopy;

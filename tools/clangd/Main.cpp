@@ -1,7 +1,7 @@
 // clangd is linked from its released libraries, which come with no headers and offer no hooks. The linker's
 // --wrap sends five of its calls through this file; CMakeLists.txt reads their names from here.
 
-#include "BuildSettings.h"
+#include "analyzer/command/Toolkit.h"
 #include "analyzer/report/Rule.h"
 #include "tools/clangd/Commands.h"
 #include "tools/clangd/Relay.h"
@@ -92,7 +92,7 @@ Channel wrapChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mi
 int main(int argc, char **argv) {
   std::vector<char *> arguments(argv, argv + argc);
   // clangd would look for Clang's own headers beside this program.
-  std::string resources = std::string("--resource-dir=") + warpcheck::kClangResourceDirectory;
+  std::string resources = "--resource-dir=" + warpcheck::command::clangResourceFolder();
   if (llvm::none_of(arguments, [](llvm::StringRef word) { return word.contains("-resource-dir"); }))
     arguments.push_back(resources.data());
   arguments.push_back(nullptr);

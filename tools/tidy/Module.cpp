@@ -66,6 +66,12 @@ std::optional<report::UnitResult> &sharedResult() {
   return result;
 }
 
+/// The host sees a finding at the macro's use, and so misses a comment on its definition.
+bool isSuppressedInMacro(const report::Finding &finding, const report::UnitResult &result) {
+  return finding.suppression == report::Suppression::Comment &&
+         std::ranges::count(result.macroUses, finding.location, &report::MacroUse::place) != 0;
+}
+
 class KernelCheck : public clang::tidy::ClangTidyCheck {
 public:
   KernelCheck(StringRef name, clang::tidy::ClangTidyContext *tidy)
@@ -107,7 +113,7 @@ public:
     // The host applies the comments itself, and counts what they suppress.
     for (const report::Finding &finding : result->findings)
       if (name == std::string(report::kRulePrefix) + finding.rule &&
-          finding.suppression != report::Suppression::Baseline)
+          finding.suppression != report::Suppression::Baseline && !isSuppressedInMacro(finding, *result))
         show(finding, places);
     if (name == kPartialCheck)
       for (const report::KernelVerdict &kernel : result->kernels)

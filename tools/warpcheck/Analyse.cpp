@@ -6,18 +6,16 @@
 #include "analyzer/project/Fixes.h"
 #include "analyzer/project/NoLint.h"
 #include "analyzer/report/Coverage.h"
+#include "analyzer/report/Diff.h"
 #include "analyzer/report/Merge.h"
-#include "analyzer/report/Sarif.h"
-#include "analyzer/report/Text.h"
 #include "analyzer/support/Files.h"
-#include "checkers/Registry.h"
 #include "tools/warpcheck/Commands.h"
 #include "tools/warpcheck/Outputs.h"
+#include "tools/warpcheck/Reports.h"
 #include "tools/warpcheck/Runner.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
 
 namespace warpcheck::cli {
 namespace {
@@ -42,6 +40,20 @@ Error checkOutput(const std::string &path, OutputKind kind, const Inputs &inputs
   return checkWritable(path);
 }
 
+Error checkOutputs(const Arguments &arguments, const Inputs &inputs) {
+  std::set<std::string> taken;
+  for (const Report &report : arguments.reports()) {
+    if (!taken.insert(report.isFile() ? support::canonicalPath(report.path) : "").second)
+      return support::failure("two reports cannot both go to " +
+                              (report.isFile() ? report.path : "standard output"));
+    if (Error error = checkOutput(report.path, OutputKind::Report, inputs))
+      return error;
+  }
+  if (!arguments.newBaseline.empty() && taken.contains(support::canonicalPath(arguments.newBaseline)))
+    return support::failure("the report and the baseline cannot both go to " + arguments.newBaseline);
+  return checkOutput(arguments.newBaseline, OutputKind::Baseline, inputs);
+}
+
 class Session {
 public:
   Session(const Arguments &arguments, project::Settings settings)
@@ -52,32 +64,34 @@ public:
     if (!settings.baseline.empty() && arguments.newBaseline.empty())
       if (Error error = project::Baseline::read(settings.baseline).moveInto(baseline))
         return error;
-    if (Error error = findInputs(arguments, settings).moveInto(inputs))
+    if (Error error = gatherInputs())
       return error;
-    if (!arguments.revision.empty()) {
-      std::string folder = inputs.units.empty()
-                               ? startingFolder(arguments)
-                               : llvm::sys::path::parent_path(inputs.units.front().file).str();
-      if (Error error = project::Changes::since(arguments.revision, folder).moveInto(changes))
+    if (!arguments.revision.empty())
+      if (Error error = project::Changes::since(arguments.revision, repositoryOfInputs()).moveInto(changes))
         return error;
-    }
-    if (!arguments.output.empty() && !arguments.newBaseline.empty() &&
-        support::canonicalPath(arguments.output) == support::canonicalPath(arguments.newBaseline))
-      return support::failure("the report and the baseline cannot both go to " + arguments.output);
-    return llvm::joinErrors(checkOutput(arguments.output, OutputKind::Report, inputs),
-                            checkOutput(arguments.newBaseline, OutputKind::Baseline, inputs));
+    return checkOutputs(arguments, inputs);
   }
 
   Exit run() {
-    result = runner.run(inputs);
-    checkRequestedKernels();
-    warnOfUnusedAssumptions();
+    if (arguments.action != Arguments::Action::Merge)
+      runner.run(inputs, arguments.shard.value_or(Share()));
+    if (!arguments.shard)
+      runner.analyseUnread(inputs.included);
+    const std::string shard =
+        arguments.shard ? packShard(*arguments.shard, inputs, runner.harvest(), rootFolder(arguments)) : "";
+    result = runner.finish(inputs);
+    if (!arguments.shard) {
+      checkRequestedKernels();
+      warnOfUnusedAssumptions();
+    }
     project::dropExcluded(result, settings);
     const auto suppress = [&](UnitResult &unfolded) {
       project::applyNoLint(unfolded, sources);
       if (!arguments.newBaseline.empty())
         writeBaseline();
-      baseline.apply(unfolded, sources);
+      const std::vector<report::Note> unusedEntries = baseline.apply(unfolded, sources);
+      if (arguments.listUnusedSuppressions)
+        listUnused(unusedEntries, unfolded);
     };
     driver::conclude(result, suppress, settings.leastRank);
     if (changes)
@@ -90,8 +104,10 @@ public:
     for (const report::Error &error : result.errors)
       printError(error);
     failed = !result.errors.empty();
-    note(writeReport());
-    if (arguments.fix || arguments.unsafeFixes)
+    note(writeReports(result, arguments, shard));
+    if (arguments.showFixes)
+      showFixes();
+    else if (arguments.fix || arguments.unsafeFixes)
       fix();
     if (arguments.stats)
       runner.printStatistics(llvm::errs());
@@ -99,10 +115,30 @@ public:
   }
 
 private:
+  Error gatherInputs() {
+    if (arguments.action != Arguments::Action::Merge)
+      return findInputs(arguments, settings).moveInto(inputs);
+    llvm::Expected<Harvest> harvest = readShards(arguments.paths, rootFolder(arguments), inputs);
+    if (harvest)
+      runner.resume(std::move(*harvest));
+    return harvest.takeError();
+  }
+
+  /// A build folder may lie outside it.
+  std::string repositoryOfInputs() const {
+    const std::string root = rootFolder(arguments);
+    if (inputs.units.empty())
+      return root;
+    const std::string first = support::canonicalPath(inputs.units.front().file);
+    return first.starts_with(root + "/") && fs::exists(root + "/.git")
+               ? root
+               : llvm::sys::path::parent_path(first).str();
+  }
+
   /// They join the remarks, which SARIF carries.
   void sayNotes() {
     for (const auto &[path, reason] : inputs.leftOut)
-      if (!runner.hasRead(path))
+      if (!runner.hasRead(path) && !arguments.shard)
         inputs.notes.insert(
             (support::relativeTo(path, here) + " has kernels and was passed over: " + reason).str());
     for (auto [index, text] : llvm::enumerate(inputs.notes)) {
@@ -155,33 +191,25 @@ private:
       result.errors.emplace_back(llvm::toString(std::move(error)));
   }
 
-  /// SARIF paths are relative to the repository, wherever in it the tool runs.
-  std::string sarifRoot() const {
-    for (const std::string &folder : {startingFolder(arguments), here})
-      if (std::string marker = support::findUpwards(folder, ".git"); !marker.empty())
-        return llvm::sys::path::parent_path(marker).str();
-    return here;
+  /// An entry for a file that this run did not read may still be of use.
+  void listUnused(llvm::ArrayRef<report::Note> entries, const UnitResult &unfolded) {
+    std::set<std::string> files;
+    for (const report::KernelVerdict &kernel : unfolded.kernels)
+      for (const report::KernelVerdict::Span &span : kernel.spans)
+        files.insert(span.file);
+    std::vector<report::Note> unused = project::unusedNoLint(unfolded, files, sources);
+    llvm::copy_if(entries, std::back_inserter(unused), [&](const report::Note &entry) {
+      return runner.hasRead(entry.location.file) || !fs::exists(entry.location.file);
+    });
+    for (const auto &[place, message] : unused)
+      llvm::errs() << support::printable(support::relativeTo(place.file, here))
+                   << (place.line == 0 ? "" : ":" + std::to_string(place.line))
+                   << ": note: " << support::printable(message) << '\n';
   }
 
-  Error writeReport() {
-    (arguments.sarif ? llvm::errs() : llvm::outs()) << result.dump;
-    bool toFile = !arguments.output.empty() && arguments.output != "-";
-    std::string text;
-    if (arguments.sarif) {
-      text = report::toSarif(result, checkers::rules(), sarifRoot());
-    } else {
-      llvm::raw_string_ostream out(text);
-      bool terminal = !toFile && llvm::outs().has_colors() && !llvm::sys::Process::GetEnv("NO_COLOR");
-      out.enable_colors(arguments.colour.value_or(terminal));
-      report::printText(result, here, out, arguments.verbose);
-    }
-    if (!toFile) {
-      (llvm::outs() << text).flush();
-      return Error::success();
-    }
-    if (failed && fs::is_regular_file(arguments.output) && !report::anyWasAnalysed(result.kernels))
-      return support::failure("nothing was analysed, so " + arguments.output + " is left as it was");
-    return support::writeAtomically(arguments.output, text);
+  void showFixes() {
+    llvm::outs() << report::diffOf(
+        project::chooseFixes(result.findings, arguments.unsafeFixes, sources).edits, here, sources);
   }
 
   void fix() {

@@ -2,7 +2,9 @@
 
 #include "analyzer/project/ConfigFile.h"
 #include "analyzer/support/Files.h"
+#include "analyzer/support/Sources.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/Path.h>
@@ -39,9 +41,33 @@ Error setText(Arguments &arguments, StringRef value) {
   return value.empty() ? failure("it is empty") : Error::success();
 }
 
+llvm::Expected<Format> formatNamed(StringRef name) {
+  const std::vector<std::string> names{"text", "concise", "json", "sarif", "github", "html"};
+  const auto found = llvm::find(names, name);
+  if (found == names.end())
+    return failure("expected one of " + llvm::join(names, ", ") + support::suggestion(name, names));
+  return static_cast<Format>(found - names.begin());
+}
+
 Error setFormat(Arguments &arguments, StringRef value) {
-  arguments.sarif = value == "sarif";
-  return arguments.sarif || value == "text" ? Error::success() : failure("expected text or sarif");
+  return formatNamed(value).moveInto(arguments.format);
+}
+
+Error addReport(Arguments &arguments, StringRef value) {
+  const auto [format, path] = value.split(':');
+  if (path.empty())
+    return failure("expected a format and a file, as in sarif:out.sarif");
+  return formatNamed(format).moveInto(
+      arguments.furtherReports.emplace_back(Report{.path = path.str()}).format);
+}
+
+Error setShard(Arguments &arguments, StringRef value) {
+  const auto [number, count] = value.split('/');
+  Share &share = arguments.shard.emplace();
+  if (number.getAsInteger(10, share.index) || count.getAsInteger(10, share.count) ||
+      --share.index >= share.count)
+    return failure("expected K/N, with K from 1 to N");
+  return Error::success();
 }
 
 Error setColour(Arguments &arguments, StringRef value) {
@@ -81,8 +107,16 @@ Error setExplain(Arguments &arguments, StringRef value) {
 constexpr std::array kFlags{
     Flag{"build", 'p', "FOLDER", "read the compile database or build.ninja in this folder",
          setText<&Arguments::database>},
-    Flag{"format", 0, "text|sarif", "how to write the report (default text)", setFormat},
+    Flag{"format", 0, "FORMAT", "text (the default), concise, json, sarif, github or html", setFormat},
     Flag{"output", 'o', "FILE", "write the report to this file", setText<&Arguments::output>},
+    Flag{"also", 0, "FORMAT:FILE", "write a further report; may repeat", addReport},
+    Flag{"counts", 0, "", "count the findings of each rule in a text report",
+         set<&Arguments::countRules, true>},
+    Flag{"omit-suppressed", 0, "", "leave out what comments and the baseline suppress",
+         set<&Arguments::omitSuppressed, true>},
+    Flag{"unused-suppressions", 0, "", "list the comments and baseline entries that suppress nothing",
+         set<&Arguments::listUnusedSuppressions, true>},
+    Flag{"shard", 0, "K/N", "analyse the Kth of N shares of the units, for warpcheck merge", setShard},
     Flag{"color", 0, "WHEN", "always, never or auto", setColour},
     Flag{"config", 0, "FILE", "read this in place of the nearest .warpcheck.yaml",
          setText<&Arguments::configFile>},
@@ -92,6 +126,8 @@ constexpr std::array kFlags{
          setText<&Arguments::newBaseline>},
     Flag{"fix", 0, "", "apply the safe fixes", set<&Arguments::fix, true>},
     Flag{"unsafe-fixes", 0, "", "apply the unsafe fixes too", set<&Arguments::unsafeFixes, true>},
+    Flag{"show-fixes", 0, "", "print the fixes as a diff in place of the report, and change nothing",
+         set<&Arguments::showFixes, true>},
     Flag{"jobs", 'j', "N", "units to run at once (default: one to a core)", setJobs},
     Flag{"time-limit", 0, "SECONDS", "CPU time for each unit (default 600; 0 for none)", setTimeLimit},
     Flag{"memory-limit", 0, "SIZE", "for each unit (default 8GiB; 0 for none)", setMemoryLimit},
@@ -141,11 +177,26 @@ Error applyOption(Arguments &arguments, int code, const char *value) {
   return Error::success();
 }
 
+Error unknownOption(StringRef word, llvm::ArrayRef<option> options) {
+  std::vector<std::string> names;
+  for (const option &each : options.drop_back())
+    names.push_back(std::string("--") + each.name);
+  const std::string nearest = support::suggestion(word.split('=').first, names);
+  return failure("unknown option '" + word + "'" +
+                 (nearest.empty() ? "; compiler flags go after '--'; see --help" : nearest));
+}
+
 Error checkCombination(const Arguments &arguments) {
   if (arguments.action == Action::ExportDatabase && arguments.database.empty())
     return failure("export-db needs -p and the build folder");
   if (arguments.action == Action::Analyse && arguments.paths.empty() && arguments.database.empty())
     return failure("no input: name files or folders, or a build folder with -p; see --help");
+  if (arguments.action == Action::Merge &&
+      (arguments.paths.empty() || arguments.shard || !arguments.database.empty()))
+    return failure("merge takes the reports of all shards, and neither -p nor --shard");
+  if (arguments.shard && (!arguments.newBaseline.empty() || arguments.listUnusedSuppressions))
+    return failure(
+        "--write-baseline and --unused-suppressions need every unit; give them to merge, not to a shard");
   if (!arguments.newBaseline.empty() && !arguments.revision.empty())
     return failure("--write-baseline records every finding, so it cannot go with --diff");
   return Error::success();
@@ -159,8 +210,8 @@ void printRow(llvm::raw_ostream &out, const std::string &usage, StringRef help) 
 
 llvm::Expected<Arguments> parseArguments(int argc, char **argv) {
   Arguments arguments;
-  if (argc > 1 && StringRef(argv[1]) == "export-db") {
-    arguments.action = Action::ExportDatabase;
+  if (argc > 1 && (StringRef(argv[1]) == "export-db" || StringRef(argv[1]) == "merge")) {
+    arguments.action = StringRef(argv[1]) == "merge" ? Action::Merge : Action::ExportDatabase;
     --argc;
     ++argv;
   }
@@ -170,8 +221,7 @@ llvm::Expected<Arguments> parseArguments(int argc, char **argv) {
   for (int word = optind, code = 0;
        (code = getopt_long(argc, argv, "-:p:o:j:h", options.data(), nullptr)) != -1; word = optind) {
     if (code == '?')
-      return failure("unknown option '" + StringRef(argv[word]) +
-                     "'; compiler flags go after '--'; see --help");
+      return unknownOption(argv[word], options);
     if (code == ':')
       return failure("the option '" + StringRef(argv[word]) + "' needs a value");
     if (code == 1)
@@ -183,6 +233,25 @@ llvm::Expected<Arguments> parseArguments(int argc, char **argv) {
   if (Error error = checkCombination(arguments))
     return error;
   return arguments;
+}
+
+std::vector<Report> Arguments::reports() const {
+  std::vector<Report> all{{format, output}};
+  llvm::append_range(all, furtherReports);
+  return all;
+}
+
+std::string rootFolder(const Arguments &arguments) {
+  const auto repositoryOf = [](const std::string &folder) {
+    return llvm::sys::path::parent_path(support::findUpwards(folder, ".git")).str();
+  };
+  const std::string here = support::canonicalPath(".");
+  const std::string own = repositoryOf(here);
+  const std::string ofInput = repositoryOf(startingFolder(arguments));
+  // An input may lie in a submodule of the repository that the tool runs in.
+  if (!own.empty() && (ofInput.empty() || ofInput.starts_with(own + "/")))
+    return own;
+  return ofInput.empty() ? here : ofInput;
 }
 
 std::string startingFolder(const Arguments &arguments) {
@@ -216,6 +285,7 @@ void printHelp(llvm::raw_ostream &out) {
   out << "warpcheck finds races, barrier faults and index overflows in CUDA and Triton kernels.\n\n"
          "Usage: warpcheck [options] <file|folder>... [-- <compiler flags>]\n"
          "       warpcheck [options] -p <build folder> [file|folder]...\n"
+         "       warpcheck merge [options] <SARIF or JSON report of each shard>...\n"
          "       warpcheck export-db -p <build folder> [-o <folder>]    translate nvcc commands for "
          "clang-tidy\n\n"
          "Options:\n";

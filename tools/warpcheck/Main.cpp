@@ -21,7 +21,7 @@ void listChecks() {
 llvm::Expected<Exit> explain(const std::string &id) {
   const report::Rule *rule = checkers::findRule(id);
   if (!rule)
-    return support::failure("no check is called '" + id + "'; see --list-checks");
+    return support::failure("no check is called '" + id + "'" + checkers::adviceOnRule(id));
   llvm::outs() << rule->page;
   return Exit::Clean;
 }
@@ -31,7 +31,8 @@ llvm::Expected<Exit> run(int argc, char **argv) {
   if (!arguments)
     return arguments.takeError();
   switch (arguments->action) {
-  case Arguments::Action::Analyse: return analyse(*arguments);
+  case Arguments::Action::Analyse:
+  case Arguments::Action::Merge: return analyse(*arguments);
   case Arguments::Action::ExportDatabase: return exportDatabase(*arguments);
   case Arguments::Action::Explain: return explain(arguments->rule);
   case Arguments::Action::ListChecks: listChecks(); break;

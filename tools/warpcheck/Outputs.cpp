@@ -2,6 +2,8 @@
 
 #include "analyzer/command/Database.h"
 #include "analyzer/project/Baseline.h"
+#include "analyzer/report/Html.h"
+#include "analyzer/report/JsonReport.h"
 #include "analyzer/report/Sarif.h"
 #include "analyzer/report/Text.h"
 #include "analyzer/support/Files.h"
@@ -17,9 +19,9 @@ namespace fs = llvm::sys::fs;
 
 bool isReport(const std::string &path) {
   if (const auto log = llvm::expectedToOptional(support::readJson(path)))
-    return report::isOwnSarif(*log);
+    return report::isOwnSarif(*log) || report::isOwnJsonReport(*log);
   const auto text = llvm::expectedToOptional(support::readText(path));
-  return text && report::isTextReport(*text);
+  return text && (report::isTextReport(*text) || report::isOwnHtml(*text));
 }
 
 llvm::Error refuseUnless(bool isOwnKind, const std::string &path, llvm::StringRef kind) {

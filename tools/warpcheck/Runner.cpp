@@ -12,6 +12,7 @@
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Threading.h>
@@ -76,13 +77,39 @@ Runner::Runner(const Arguments &arguments, const Options &options)
     memo = project::KernelMemo(&cache.emplace(folder, project::runningBuild()));
 }
 
-UnitResult Runner::run(const Inputs &inputs) {
-  analyse(inputs.units);
+void Runner::run(const Inputs &inputs, Share share) {
+  size_t turn = 0;
+  const auto shareOf = [&](llvm::ArrayRef<Unit> units) {
+    std::vector<Unit> own;
+    for (const Unit &unit : units)
+      if (turn++ % share.count == share.index)
+        own.push_back(unit);
+    return own;
+  };
+  analyse(shareOf(inputs.units));
   const size_t whole = results.size();
-  analyse(inputs.includers);
+  analyse(shareOf(inputs.includers));
   for (UnitResult &result : llvm::drop_begin(results, whole))
     keepWhatConcerns(inputs.headers, result);
-  analyseUnread(inputs.included);
+}
+
+Harvest Runner::harvest() const {
+  Harvest harvest{results};
+  for (UnitResult &result : harvest.results)
+    result.inputs.clear();
+  for (const llvm::StringRef path : read.keys())
+    if (llvm::sys::fs::exists(path))
+      harvest.read.emplace(path);
+  return harvest;
+}
+
+void Runner::resume(Harvest harvest) {
+  results = std::move(harvest.results);
+  files.resize(cached = results.size());
+  read.insert_range(harvest.read);
+}
+
+UnitResult Runner::finish(const Inputs &inputs) {
   if (cache && cached < results.size())
     cache->prune();
   std::vector<UnitResult> all{{.errors = {inputs.errors.begin(), inputs.errors.end()}}};
@@ -126,6 +153,8 @@ std::string Runner::requestOf(const Unit &unit) const {
     words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
   llvm::append_range(words, unit.instantiations);
   words.push_back(project::describe(options));
+  if (!arguments.revision.empty())
+    words.emplace_back("with surroundings");
   return command::describeInvocation(std::move(words));
 }
 
@@ -149,10 +178,12 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   size_t finished = 0;
   driver::Salvage salvage;
   auto job = [&](size_t index) {
-    return memo.pack(analyseUnit(
-        units[index],
-        {.options = options, .memo = &memo, .processes = jobs / static_cast<unsigned>(units.size())},
-        headers.of(index)));
+    return memo.pack(analyseUnit(units[index],
+                                 {.options = options,
+                                  .memo = &memo,
+                                  .processes = jobs / static_cast<unsigned>(units.size()),
+                                  .findsSurroundings = !arguments.revision.empty()},
+                                 headers.of(index)));
   };
   auto done = [&](size_t index, llvm::Expected<std::string> output) {
     const Unit &unit = units[index];

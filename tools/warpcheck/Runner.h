@@ -4,6 +4,7 @@
 #include "analyzer/project/KernelMemo.h"
 #include "tools/warpcheck/Inputs.h"
 #include "tools/warpcheck/PrecompiledHeaders.h"
+#include "tools/warpcheck/Shards.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -14,8 +15,15 @@ class Runner {
 public:
   Runner(const Arguments &arguments, const Options &options);
 
+  /// Analyses its share of the units.
+  void run(const Inputs &inputs, Share share);
+  Harvest harvest() const;
+  /// In place of run().
+  void resume(Harvest harvest);
+  /// Analyses the files that no unit has read. That takes the results of all units.
+  void analyseUnread(std::vector<Included> pending);
   /// The merged result. It does not depend on the order in which workers finish.
-  report::UnitResult run(const Inputs &inputs);
+  report::UnitResult finish(const Inputs &inputs);
 
   /// Whether the run came upon this canonical path: a unit was it or included it, or in Python, a kernel lies
   /// there.
@@ -28,7 +36,6 @@ private:
   void analyse(llvm::ArrayRef<command::Unit> given);
   void checkFixes(llvm::ArrayRef<command::Unit> given, const PrecompiledHeaders &headers,
                   llvm::ArrayRef<size_t> parsed);
-  void analyseUnread(std::vector<Included> pending);
   void noteWhatWasRead(const command::Unit &unit, const report::UnitResult &result);
   std::string requestOf(const command::Unit &unit) const;
   void showProgress(llvm::StringRef text) const;
