@@ -34,11 +34,6 @@ std::optional<std::array<SiteId, 2>> collectiveCalls(const model::Kernel &kernel
   return calls;
 }
 
-/// Both groups use the bytes as their own: the same store of each writes them.
-bool isAliasing(const Conflict &conflict) {
-  return conflict.groups && conflict.first.op == conflict.second.op && !conflict.needsEqualData;
-}
-
 bool isOneStore(const Conflict &conflict) {
   return conflict.first.op == conflict.second.op && conflict.first.iterations == conflict.second.iterations;
 }
@@ -48,6 +43,12 @@ bool involvesUnit(const model::Kernel &kernel, const Conflict &conflict) {
   return llvm::any_of(std::array{conflict.first, conflict.second}, [&](const simt::Endpoint &access) {
     return access.asynchronous && kernel.ops[access.op].kind != model::OpKind::AsyncCopy;
   });
+}
+
+/// Both groups use the bytes as their own: the same store of each writes them, and no other rule explains it.
+bool isAliasing(const model::Kernel &kernel, const Conflict &conflict) {
+  return conflict.groups && conflict.first.op == conflict.second.op && !conflict.needsEqualData &&
+         conflict.jump == kNone && !involvesUnit(kernel, conflict);
 }
 
 Bug nameConflict(const model::Kernel &kernel, const Conflict &conflict,
@@ -108,12 +109,12 @@ std::vector<Bug> groupConflicts(const model::Kernel &kernel, const simt::Hazards
   llvm::DenseSet<uint32_t> aliased;
   for (const auto &[ops, conflict] : hazards.conflicts) {
     conflicts.push_back(&conflict);
-    if (isAliasing(conflict) && !conflict.witness.isDoubtful)
+    if (isAliasing(kernel, conflict) && !conflict.witness.isDoubtful)
       aliased.insert(conflict.element.object);
   }
   // The clearest witness first: it comes early in the program, and spans warps.
   sortBy(conflicts, [&](const Conflict *conflict) {
-    return std::tuple(conflict->witness.isDoubtful, conflict->needsEqualData, !isAliasing(*conflict),
+    return std::tuple(conflict->witness.isDoubtful, conflict->needsEqualData, !isAliasing(kernel, *conflict),
                       isWithinWarp(*conflict), conflict->second.iterations,
                       kernel.ops[conflict->second.op].block, conflict->second.op);
   });
