@@ -246,7 +246,7 @@ def editor(args: argparse.Namespace, scratch: str) -> None:
                 print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(own):13.2f}", flush=True)
         texts = [file.read_text(errors="replace") + COSTLY % number for number in range(EDITS)]
         hovers = [[time_hover(client, file, text) for text in texts] for client in (theirs, mine)]
-        base, middle = map(statistics.median, hovers)
+        base, middle = statistics.median(hovers[0]), statistics.median(hovers[1])
         label = "a hover during a costly analysis, wall-clock"
         print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(hovers[1]):13.2f}")
 

@@ -41,7 +41,8 @@ class Uploads(Repository):
 
     def test_two_findings_on_one_line(self):
         line = "a[threadIdx.x + 1] = 1; b[threadIdx.x + 2] = 2;"
-        self.write("k.cu", f"__global__ void k() {{ __shared__ int a[64], b[64]; {line} }}\nvoid f() {{ k<<<1, 64>>>(); }}")
+        launch = "void run() { k<<<1, 64>>>(); }"
+        self.write("k.cu", f"__global__ void k() {{ __shared__ int a[64], b[64]; {line} }}\n{launch}")
         results = self.sarif("k.cu")["results"]
         self.assertEqual(len({str(result["partialFingerprints"]) for result in results}), 2)
 
@@ -72,10 +73,11 @@ class Diff(Repository):
     def test_launchers_macros_and_constants(self):
         sizes = "#pragma once\n#define SLOTS 64\nnamespace n { enum { kHalf = 32 }; }\nconst int kUnused = 7;\n"
         kernel = NO_RACE.replace("[64]", "[SLOTS]").replace("64>>>", "threads>>>")
-        kernel = kernel.replace("void run(int *data) {", "void run(int *data, int extra) {\n  int threads = 2 * n::kHalf;\n")
+        kernel = kernel.replace("run(int *data) {", "run(int *data, int extra) {\n  int threads = 2 * n::kHalf;\n")
+        kernel += "void outer(int *p) { run(p, 5); }\n"
         files = {
             "sizes.h": sizes,
-            "k.cu": f'#include "sizes.h"\n{kernel}void outer(int *p) {{ run(p, 5); }}\n' + OVERFLOW.replace("run", "other"),
+            "k.cu": '#include "sizes.h"\n' + kernel + OVERFLOW.replace("run", "other"),
             "k.py": TRITON,
             "launcher.py": LAUNCHER,
             ".gitattributes": "*.cu -diff\n",
@@ -123,9 +125,9 @@ class Cache(Workspace):
 class Shards(Repository):
     def setUp(self):
         super().setUp()
-        self.write("common.cuh", "#pragma once\nstatic " + OVERFLOW.replace("void run", "inline void run"))
+        self.write("common.cuh", "#pragma once\nstatic " + OVERFLOW.replace("void run", "inline void launch"))
         for name in "abc":
-            self.write(f"{name}.cu", '#include "common.cuh"\n' + (RACE if name == "b" else NO_RACE).replace("run", name))
+            self.write(f"{name}.cu", '#include "common.cuh"\n' + (RACE if name == "b" else NO_RACE))
         self.write("unread.cuh", RACE)
         self.write("k.py", TRITON)
         self.commit()

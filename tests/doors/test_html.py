@@ -42,7 +42,8 @@ class Browser:
         return self.events[-1]
 
     def call(self, method, **params):
-        self.process.stdin.write(json.dumps({"id": 1, "method": method, "params": params, **self.session}).encode() + b"\0")
+        request = {"id": 1, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         self.process.stdin.flush()
         while "id" not in (message := self.receive()):
             pass

@@ -36,7 +36,8 @@ class Databases(Workspace):
     def test_fixed_sample_is_checked_and_quiet(self):
         self.copy_sample()
         done = self.warpcheck("-p", "build", "--stats", "--", "-DFIXED", status=0)
-        self.assertEqual(done.stdout, "0 warnings; 3 kernels: 3 checked, 0 partial, 0 skipped; 3 proved free of shared races\n")
+        totals = "0 warnings; 3 kernels: 3 checked, 0 partial, 0 skipped; 3 proved free of shared races\n"
+        self.assertEqual(done.stdout, totals)
         self.assertIn("precompiled headers", done.stderr)
 
     @unittest.skipUnless(shutil.which("nvcc"), "CMake needs nvcc to configure a CUDA project")
