@@ -20,7 +20,7 @@ void run(const float* in, float* out, int n) { if (n >= 128 && n <= 2048) k<<<1,
 int main() {
   float *data;
   cudaMalloc(&data, 1 << 22);
-  cudaMemset(data, 0, 1 << 22);
+  cudaMemset(data, 1, 1 << 22);
   run(data, data + 4096, 2048);
   return cudaDeviceSynchronize() != cudaSuccess;
 }

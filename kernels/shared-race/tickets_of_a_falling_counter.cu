@@ -9,7 +9,7 @@ __global__ void stage(const int *in, int *out, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     if (threadIdx.x == 0) used = 0;
     __syncthreads();
-    slots[atomicAdd(&used, 1)] = in[threadIdx.x];  // expect: shared-race
+    slots[atomicAdd(&used, 1)] = in[threadIdx.x] + threadIdx.x;  // expect: shared-race
 #ifndef FIXED
     if (round >= 20) atomicAdd(&used, -1);
 #endif
