@@ -83,6 +83,7 @@ const report::Rule *findRule(std::string_view id) {
 std::string adviceOnRule(llvm::StringRef id) {
   id.consume_front(report::kRulePrefix);
   std::vector<std::string> ids;
+  ids.reserve(kEntries.size());
   for (const Entry &entry : kEntries)
     ids.emplace_back(entry.id);
   const std::string nearest = support::suggestion(id, ids);

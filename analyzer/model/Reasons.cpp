@@ -35,7 +35,7 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "hold whole vectors, unless the kernel has a path for other lengths."},
     {SeparateBuffers, "separate-buffers", Weight::Assumption, "pointer arguments do not overlap",
      "Unless a launch passes one twice. Nor are they null, unless the kernel tests for it."},
-    {NoWrap, "no-wrap", Weight::Assumption, "shared indices do not wrap",
+    {NoWrap, "no-wrap", Weight::Assumption, "indices and sizes do not wrap",
      "[`stride-overflow`](checks/stride-overflow.md) checks offsets into global memory."},
     {SteadyGlobal, "steady-global", Weight::Assumption, "global memory is steady between barriers",
      "It is arbitrary, and the same for all threads unless it is read as volatile or atomically. An atomic "

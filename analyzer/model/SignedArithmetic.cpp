@@ -35,6 +35,7 @@ Term SignedArithmetic::wrap(Term value, unsigned width, bool isSigned) {
   if (width >= 32 && !value.isConstant() && !wasWidened && rangeOf(width).contains(value.offset) &&
       (isSigned || looksLikeSize(value))) {
     trustedArithmetic = true;
+    guessCount += !isSigned && value.has(smt::kData) ? 1 : 0;
     return value;
   }
   return terms.toSigned(value, width);
@@ -45,6 +46,7 @@ Term SignedArithmetic::asUnsigned(Term value, unsigned width) {
     return value;
   // No term holds the upper half of the unsigned 64-bit numbers.
   trustedArithmetic |= width == 64;
+  guessCount += width == 64 && (value.has(smt::kData) || !value.has(smt::kArgument)) ? 1 : 0;
   return terms.toUnsigned(value, width);
 }
 

@@ -17,6 +17,9 @@ public:
 
   /// Whether some result was taken not to overflow.
   bool assumedNoWrap() const { return trustedArithmetic; }
+  /// How often that was done for what may be no index or size at all: unsigned data, or a negative number
+  /// that is read as unsigned. No proof may rest on such a result.
+  unsigned guesses() const { return guessCount; }
 
 protected:
   Term wrap(Term value, unsigned width, bool isSigned) override;
@@ -29,6 +32,7 @@ protected:
 
 private:
   bool trustedArithmetic = false;
+  unsigned guessCount = 0;
 };
 
 } // namespace warpcheck::model

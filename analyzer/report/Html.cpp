@@ -22,6 +22,7 @@ namespace {
 using llvm::formatv;
 using llvm::StringRef;
 using Event = Picture::Event;
+using Remarks = std::map<uint32_t, std::vector<std::string>>; ///< by line
 
 constexpr llvm::StringLiteral kOpening = "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                                          "<meta name=\"generator\" content=\"warpcheck\">\n";
@@ -156,7 +157,6 @@ private:
   }
 
   void writeSource(const Finding &finding) {
-    using Remarks = std::map<uint32_t, std::vector<std::string>>;
     // The finding's own file first.
     std::map<std::pair<bool, std::string>, Remarks> files;
     files[{false, finding.location.file}][finding.location.line];
@@ -164,32 +164,34 @@ private:
       const Location &place = note.location.file.empty() ? finding.location : note.location;
       files[{place.file != finding.location.file, place.file}][place.line].push_back(note.message);
     }
-    for (const auto &[key, remarks] : files) {
-      const auto &[isOther, file] = key;
-      out << "<h3>" << pathOf({file}) << "</h3><pre>";
-      uint32_t next = 1;
-      for (const auto &[line, messages] : remarks) {
-        const uint32_t first = std::max(next, line - std::min(line, kContextLines));
-        if (first > next && next > 1)
-          out << "<span>&#8942;</span>";
-        const auto later = remarks.upper_bound(line);
-        const uint32_t last =
-            std::min<uint32_t>({line + kContextLines, later == remarks.end() ? UINT32_MAX : later->first - 1,
-                                std::max<uint32_t>(sources.lines(file).size(), line)});
-        const bool isOwn = !isOther && line == finding.location.line;
-        for (next = first; next <= last; ++next) {
-          out << formatv(R"(<span data-line="{0}" class="{1}">{2}</span>)", next,
-                         next != line ? ""
-                         : isOwn      ? "own"
-                                      : "marked",
-                         escaped(sources.line(file, next).take_front(kLongestLine)));
-          for (const std::string &message :
-               next == line ? llvm::ArrayRef(messages) : llvm::ArrayRef<std::string>())
-            out << formatv(R"(<span class="said{0}">{1}</span>)", isOwn ? " own" : "", escaped(message));
-        }
-      }
-      out << "</pre>";
+    for (const auto &[key, remarks] : files)
+      writeExcerpts(key.second, remarks, key.first ? 0 : finding.location.line);
+  }
+
+  void writeExcerpts(const std::string &file, const Remarks &remarks, uint32_t ownLine) {
+    out << "<h3>" << pathOf({file}) << "</h3><pre>";
+    const auto lines = static_cast<uint32_t>(sources.lines(file).size());
+    uint32_t next = 1;
+    const auto writeUpTo = [&](uint32_t last, StringRef kind) {
+      for (; next <= last; ++next)
+        out << formatv(R"(<span data-line="{0}" class="{1}">{2}</span>)", next, kind,
+                       escaped(sources.line(file, next).take_front(kLongestLine)));
+    };
+    for (const auto &[line, messages] : remarks) {
+      const uint32_t first = line - std::min(line, kContextLines);
+      if (first > next && next > 1)
+        out << "<span>&#8942;</span>";
+      next = std::max(next, first);
+      const StringRef kind = line == ownLine ? "own" : "marked";
+      writeUpTo(std::max(line, 1U) - 1, "");
+      writeUpTo(line, kind);
+      for (const std::string &message : messages)
+        out << formatv(R"(<span class="said {0}">{1}</span>)", kind, escaped(message));
+      const auto later = remarks.upper_bound(line);
+      writeUpTo(std::min({line + kContextLines, lines, later == remarks.end() ? lines : later->first - 1}),
+                "");
     }
+    out << "</pre>";
   }
 
   void write(const Fix &fix) {

@@ -72,3 +72,22 @@ class Proofs(Workspace):
         for broken in range(12):
             with self.subTest(broken):
                 self.assertEqual(self.verdict(TEMPLATE, "--", f"-DBROKEN={broken}", status=1)["proved"], [])
+
+    def test_faults_that_hide_behind_a_proofs_shortcuts(self):
+        loop = "for (int i = 0; i < n; ++i)"
+        bodies = [
+            f"int x = t; {loop} {{ s[x] = t; __syncthreads(); x = __shfl_sync(~0u, x, 0); }}",
+            f"int x = t; {loop} x = __shfl_sync(~0u, x, 0) + 1; s[x % 64] = t;",
+            f"int x = t; {loop} {{ s[x] = t; __syncthreads(); x = __shfl_sync(~0u, t, x / 2); }}",
+            f"unsigned bit = 1; {loop} {{ if (g[0] & bit) break; bit <<= 1; if (i > 40) s[0] = t; }}",
+            "const unsigned v = g[0]; if (v != 0 && v << 16 == 0) s[0] = t;",
+            f"{loop} if (g[i] + 1 == 0x80000000u) s[0] = t;",
+            "s[(~0ull - t) / (1ull << 62) == 3 ? 0 : t] = t;",
+        ]
+        self.write("k.cu", "".join(
+            f"__global__ void k{number}(unsigned *g, int n) {{ __shared__ int s[64]; const int t = threadIdx.x;\n"
+            f"{body} }}\nvoid run{number}(unsigned *g, int n) {{ k{number}<<<1, 32>>>(g, n); }}\n"
+            for number, body in enumerate(bodies)
+        ))
+        kernels = self.sarif("k.cu", status=None)["properties"]["kernels"]
+        self.assertEqual([kernel["proved"] for kernel in kernels], [[]] * len(bodies))

@@ -126,7 +126,7 @@ private:
 
   /// A build folder may lie outside it.
   std::string repositoryOfInputs() const {
-    const std::string root = rootFolder(arguments);
+    std::string root = rootFolder(arguments);
     if (inputs.units.empty())
       return root;
     const std::string first = support::canonicalPath(inputs.units.front().file);

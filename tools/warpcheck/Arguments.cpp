@@ -63,10 +63,11 @@ Error addReport(Arguments &arguments, StringRef value) {
 
 Error setShard(Arguments &arguments, StringRef value) {
   const auto [number, count] = value.split('/');
-  Share &share = arguments.shard.emplace();
-  if (number.getAsInteger(10, share.index) || count.getAsInteger(10, share.count) ||
-      --share.index >= share.count)
+  unsigned own = 0;
+  unsigned all = 0;
+  if (number.getAsInteger(10, own) || count.getAsInteger(10, all) || own == 0 || own > all)
     return failure("expected K/N, with K from 1 to N");
+  arguments.shard = {own - 1, all};
   return Error::success();
 }
 
@@ -246,7 +247,7 @@ std::string rootFolder(const Arguments &arguments) {
     return llvm::sys::path::parent_path(support::findUpwards(folder, ".git")).str();
   };
   const std::string here = support::canonicalPath(".");
-  const std::string own = repositoryOf(here);
+  std::string own = repositoryOf(here);
   const std::string ofInput = repositoryOf(startingFolder(arguments));
   // An input may lie in a submodule of the repository that the tool runs in.
   if (!own.empty() && (ofInput.empty() || ofInput.starts_with(own + "/")))

@@ -134,7 +134,7 @@ std::optional<std::string> PrecompiledHeaders::pathFor(const Layer &layer) {
     return kept;
   if (temporary.empty() && llvm::sys::fs::createUniqueDirectory("warpcheck", temporary))
     return std::nullopt;
-  const std::string path = (temporary + "/" + nameOf(layer)).str();
+  std::string path = (temporary + "/" + nameOf(layer)).str();
   llvm::sys::RemoveFileOnSignal(path);
   return path;
 }

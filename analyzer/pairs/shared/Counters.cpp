@@ -35,6 +35,17 @@ std::optional<Term> countIn(smt::Terms &terms, Term condition, Term iteration) {
   return std::nullopt;
 }
 
+/// Whether it rests on anything of the probe's iteration but the loop's own variables.
+bool readsInLoop(Term term, const Frame &probe) {
+  bool reads = false;
+  smt::walk(term, [&](const smt::Node &node) {
+    reads |=
+        node.kind == smt::Kind::Opaque && node.value != kProbed && dependsOn({&node, 0}, probe.iteration);
+    return !reads && !node.isVariable();
+  });
+  return reads;
+}
+
 } // namespace
 
 Counters::Counters(Thread &thread) : thread(thread), team(thread.team), terms(team.terms) {}
@@ -79,14 +90,8 @@ llvm::SmallVector<Term> Counters::historyOf(llvm::ArrayRef<OpId> phis, const Fra
 
 /// Whether no value that the loop reads bears on them.
 bool Counters::areSelfContained(llvm::ArrayRef<OpId> phis, const Frame &probe) {
-  return llvm::all_of(phis, [&](OpId phi) {
-    bool reads = team.kernel.ops[phi].has(model::kFloat);
-    smt::walk(thread.control.update(phi, probe), [&](const smt::Node &node) {
-      reads |=
-          node.kind == smt::Kind::Opaque && node.value != kProbed && dependsOn({&node, 0}, probe.iteration);
-      return !reads && !node.isVariable();
-    });
-    return !reads;
+  return llvm::none_of(phis, [&](OpId phi) {
+    return team.kernel.ops[phi].has(model::kFloat) || readsInLoop(thread.control.update(phi, probe), probe);
   });
 }
 
@@ -202,12 +207,14 @@ std::vector<const Frame *> Counters::unroll(uint32_t loop, const Frame &parent) 
     begins = terms.both(begins, thread.control.goesOn(frame));
     if (team.refuter.refutes(begins))
       return frames;
-    const auto wasDoubledToZero = [&](OpId phi) {
-      const unsigned width = team.kernel.ops[phi].width;
-      return number > 0 && width >= 32 && thread.valueOf(phi, frame).is(0) &&
-             thread.valueOf(phi, *frames[number - 1]).is(smt::Range::ofSigned(width).lo);
+    // A counter that is doubled wraps to zero and stays there. A loop that then goes on never ends.
+    const Frame &next = team.frames.next(frame);
+    const auto staysZero = [&](OpId phi) {
+      return thread.valueOf(phi, frame).is(0) && thread.valueOf(phi, next).is(0);
     };
-    if (llvm::any_of(scaled, wasDoubledToZero)) {
+    const auto stays = [&](OpId phi) { return thread.valueOf(phi, frame) == thread.valueOf(phi, next); };
+    if (llvm::any_of(scaled, staysZero) && llvm::all_of(phis, stays) && areSelfContained(phis, probe) &&
+        !readsInLoop(thread.control.goesOn(probe), probe)) {
       team.trustsCounters = true;
       return frames;
     }

@@ -6,7 +6,6 @@
 namespace warpcheck::proof {
 namespace {
 
-using model::OpKind;
 using model::Role;
 
 constexpr int64_t kMostPendingGroups = 8;

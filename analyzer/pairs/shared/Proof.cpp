@@ -113,9 +113,10 @@ private:
 
   bool addLead(Lead::Kind kind, Site one, Site other, Term condition) {
     std::optional<Lead> lead = makeLead(team, kind, one, other, condition);
-    if (lead)
-      attempt.leads.push_back(*std::move(lead));
-    return lead.has_value();
+    if (!lead)
+      return false;
+    attempt.leads.push_back(*std::move(lead));
+    return true;
   }
 
   const model::Kernel &kernel;

@@ -20,6 +20,15 @@ constexpr unsigned kDeepestEvaluation = 600;
 constexpr unsigned kDeepestTerm = 120;
 constexpr unsigned kWidestValue = 8;
 
+/// In a probe, one term stands for each thread's own value of a variable. It says nothing of another lane's.
+bool isProbed(Term term) {
+  bool found = false;
+  smt::walk(term, [&](const smt::Node &node) {
+    return !(found |= node.kind == smt::Kind::Opaque && node.value == kProbed);
+  });
+  return found;
+}
+
 } // namespace
 
 Thread::Thread(Team &team, Term warp, Term lane)
@@ -97,7 +106,9 @@ Term Thread::function(OpId id, const Frame &frame) {
       if (const auto folded = op.kind == OpKind::Float ? foldFloat(op, from, a.offset, b.offset)
                                                        : foldInteger(op, from, a.offset, b.offset, 0))
         return Term::constant(*folded);
-    if (const std::optional<Term> result = team.arithmetic.compute(op, a, b))
+    const unsigned guesses = team.arithmetic.guesses();
+    if (const std::optional<Term> result = team.arithmetic.compute(op, a, b);
+        result && team.arithmetic.guesses() == guesses)
       return *result;
   }
   llvm::append_values(operands, Term::constant(op.immediate),
@@ -178,15 +189,17 @@ Term Thread::collective(OpId id, const Frame &frame) {
   if (team.size % model::kWarpSize != 0 || !isGiven(Role::Mask, -1))
     return ownUnknown(id, frame, smt::kData);
   Thread &all = team.warpOf(*this);
-  if (op.kind != OpKind::Shuffle) {
-    team.trustedCollectives.insert(id);
-    return unknown(id, frame, all.valueOf(op.value(), frame), smt::kData);
-  }
-  const Term source = all.valueOf(op[Role::Lane], frame);
-  if (op.as<model::ShuffleMode>() != model::ShuffleMode::Index || dependsOn(source, all.lane) ||
-      !isGiven(Role::Clamp, model::kWarpSize - 1))
+  const bool shuffles = op.kind == OpKind::Shuffle;
+  const Term source = shuffles ? all.valueOf(op[Role::Lane], frame) : Term{};
+  if (shuffles && (op.as<model::ShuffleMode>() != model::ShuffleMode::Index || dependsOn(source, all.lane) ||
+                   isProbed(source) || !isGiven(Role::Clamp, model::kWarpSize - 1)))
     return ownUnknown(id, frame, smt::kData);
   team.trustedCollectives.insert(id);
+  const Term value = all.valueOf(op.value(), frame);
+  if (isProbed(value))
+    return unknown(id, frame, warp, smt::kData);
+  if (!shuffles)
+    return unknown(id, frame, value, smt::kData);
   return team.thread(warp, team.terms.floorMod(source, Term::constant(model::kWarpSize)))
       .valueOf(op.value(), frame);
 }

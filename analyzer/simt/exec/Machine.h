@@ -22,6 +22,7 @@ public:
   Term combine(model::AtomicOp how, Term old, Term value, Term expected, unsigned width);
 
   using SignedArithmetic::assumedNoWrap;
+  using SignedArithmetic::guesses;
   using SignedArithmetic::rangeOf;
 
   /// Arbitrary data, the same for the same `identity`.

@@ -156,7 +156,7 @@ private:
     std::unique_ptr<Proofs::Case> tried = request.audit          ? proofs.attempt(setting, Full)
                                           : kernel.loops.empty() ? nullptr
                                                                  : proofs.attempt(setting, Short);
-    if (tried && !request.audit && proofs.makesRunNeedless(*tried)) {
+    if (tried && !request.audit && tried->makesRunNeedless()) {
       budget.spend(std::min(proofs.effort.spent() - before, kMostChargedForProof));
       return byProofAlone(*tried);
     }
@@ -170,7 +170,7 @@ private:
     if (!tried || (tried->wasGivenUp() && isWorthMore))
       tried = proofs.attempt(setting, isWorthMore ? Full : Short);
     // What the run had to leave out no longer matters.
-    if (!hazards.hasFindings() && proofs.makesRunNeedless(*tried)) {
+    if (!hazards.hasFindings() && tried->makesRunNeedless()) {
       ledger = std::move(beforeRun);
       return byProofAlone(*tried);
     }
@@ -261,7 +261,7 @@ private:
     if (machine.assumedNoWrap())
       recorder.record(Reason::NoWrap);
     recordSampledState(*plan, recorder);
-    if (!mayBeExhaustive(*plan, hazards.ledger) || ledger.has(Reason::StepBudget) ||
+    if (!mayBeExhaustive(*plan, hazards.ledger) || machine.guesses() > 0 || ledger.has(Reason::StepBudget) ||
         !hazards.wantedStores.empty() || !hazards.halts.empty())
       return hazards;
     if (steering.coversAllPaths(scenario.facts))

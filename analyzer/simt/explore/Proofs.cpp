@@ -83,11 +83,6 @@ std::unique_ptr<Proofs::Case> Proofs::attempt(const Setting &setting, Patience p
   return tried;
 }
 
-/// Only a run shows that a block always traps, and so that its shape is wrong.
-bool Proofs::makesRunNeedless(const Case &tried) const {
-  return tried.attempt.claims.isWhole() && !tried.attempt.mayTrap;
-}
-
 void Proofs::conclude(Case &tried, Hazards &hazards) {
   const proof::Attempt &attempt = tried.attempt;
   if (tried.scenario->feasible == smt::Answer::Unsat)

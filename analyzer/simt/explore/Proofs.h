@@ -17,6 +17,8 @@ public:
     std::optional<Scenario> scenario;
     proof::Attempt attempt;
 
+    /// Only a run shows that a block always traps, and so that its shape is wrong.
+    bool makesRunNeedless() const { return attempt.claims.isWhole() && !attempt.mayTrap; }
     bool wasGivenUp() const { return attempt.obstacles.has(Reason::ProofBudget); }
   };
 
@@ -26,8 +28,6 @@ public:
   enum class Patience : uint8_t { Short, Full };
 
   std::unique_ptr<Case> attempt(const Setting &setting, Patience patience);
-  /// Whether a run could neither find nor rule out anything more.
-  bool makesRunNeedless(const Case &tried) const;
   /// Adds to `hazards` what is proved, what runs confirm of the leads, and what stays open.
   void conclude(Case &tried, Hazards &hazards);
   double solverSeconds() const { return effort.solver.stats().seconds + pursuits.solver.stats().seconds; }

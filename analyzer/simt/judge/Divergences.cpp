@@ -128,10 +128,14 @@ BlockId Divergences::partingBranch(Moment waiting, Moment other) const {
       continue;
     const unsigned lane = passed.thread % kWarpSize;
     const std::vector<Step> &steps = trace.steps[passed.thread / kWarpSize];
+    llvm::SmallDenseMap<BlockId, std::optional<bool>> outcomes;
     for (auto step = std::ranges::lower_bound(steps, since, {}, &Step::time); step != steps.end(); ++step) {
       if (step->branch == kNone || !hasLane(step->lanes, lane))
         continue;
-      const std::optional<bool> outcome = lastOutcome(trace, led.thread, step->branch, since);
+      const auto [known, isNew] = outcomes.try_emplace(step->branch);
+      if (isNew)
+        known->second = lastOutcome(trace, led.thread, step->branch, since);
+      const std::optional<bool> outcome = known->second;
       if (outcome && *outcome != hasLane(step->taken, lane) &&
           plan.controls(step->branch, kernel.ops[led.op].block))
         return step->branch;
