@@ -151,34 +151,44 @@ private:
     if (functions.empty())
       return false;
     Lowering lowering(context, preprocessor, reach, functions, options.budget);
-    // A kernel's first instantiation goes ahead, since its result decides how hard proofs of the rest are
-    // tried.
-    std::array<std::vector<Turn>, 2> rounds;
-    for (Pending &kernel : kernels)
+    rehearse(lowering);
+    for (Pending &kernel : kernels) {
+      if (kernel.chosen.empty())
+        continue;
       for (const Instantiation *instantiation : kernel.chosen)
-        rounds[instantiation == kernel.chosen.front() ? 0 : 1].emplace_back(&kernel, instantiation);
-    for (const std::vector<Turn> &round : rounds)
-      handOverAll(round, lowering);
-    for (Pending &kernel : kernels)
-      if (!kernel.chosen.empty())
-        chooseNext(kernel);
+        take({&kernel, instantiation}, lowering);
+      chooseNext(kernel);
+    }
     return true;
   }
 
-  void handOverAll(llvm::ArrayRef<Turn> turns, Lowering &lowering) {
-    const auto take = [&](size_t index) {
-      const auto [kernel, instantiation] = turns[index];
-      if (!kernel->onlyProves || sink.isProvedSoFar(kernel->definition))
-        handOver(*kernel, *instantiation, lowering.lower(*instantiation->function));
-    };
+  /// A kernel's first instantiation goes ahead, since its result decides how hard proofs of the rest are
+  /// tried.
+  void rehearse(Lowering &lowering) {
+    std::vector<Turn> firsts;
+    std::vector<Turn> others;
     size_t size = 0;
-    for (const Instantiation *instantiation : llvm::make_second_range(turns))
-      for (const Summary *summary : instantiation->needs)
-        size += summary->size;
-    if (size >= kWorthRehearsing)
-      sink.rehearse(turns.size(), take);
-    for (size_t index = 0; index < turns.size(); ++index)
-      take(index);
+    for (Pending &kernel : kernels)
+      for (const Instantiation *instantiation : kernel.chosen) {
+        (instantiation == kernel.chosen.front() ? firsts : others).emplace_back(&kernel, instantiation);
+        for (const Summary *summary : instantiation->needs)
+          size += summary->size;
+      }
+    if (size < kWorthRehearsing)
+      return;
+    sink.rehearse(firsts.size(), [&](size_t index) { take(firsts[index], lowering); });
+    const Pending *begun = nullptr;
+    sink.rehearse(others.size(), [&](size_t index) {
+      if (Pending *kernel = others[index].first; std::exchange(begun, kernel) != kernel)
+        take({kernel, kernel->chosen.front()}, lowering);
+      take(others[index], lowering);
+    });
+  }
+
+  void take(Turn turn, Lowering &lowering) {
+    const auto [kernel, instantiation] = turn;
+    if (!kernel->onlyProves || sink.isProvedSoFar(kernel->definition))
+      handOver(*kernel, *instantiation, lowering.lower(*instantiation->function));
   }
 
   void handOver(Pending &pending, const Instantiation &instantiation, llvm::Expected<model::Kernel> kernel) {

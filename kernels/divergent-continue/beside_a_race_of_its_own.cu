@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: A 'continue' lets the two warps drift apart, so their stores meet; the last read of the array has no barrier either.
+// needs its launch: its pitch suggests one warp
 
 __global__ void rotate(int *data, int rounds) {
   __shared__ int slots[64];

@@ -24,5 +24,5 @@ int main() {
   const int blocks = 8, length = 100, width = 32;
   float *out = upload(std::vector<float>(blocks * width));
   run(upload(std::vector<float>(blocks * length)), out, length, 4 * width, 4, blocks);
-  return check(out, std::vector<float>(blocks * width, length * (length + 1) / 2));
+  return check(out, std::vector<float>(blocks * width, length * (length + 1) / 2.f));
 }

@@ -1,6 +1,7 @@
 #include "analyzer/simt/explore/Proofs.h"
 
 #include "analyzer/simt/explore/Pursuit.h"
+#include "analyzer/simt/judge/Reachability.h"
 #include "analyzer/support/Sorting.h"
 #include "analyzer/support/Tracing.h"
 
@@ -117,9 +118,8 @@ void Proofs::follow(Case &tried, Hazards &hazards) {
     Hazards found = run(tried, lead, route, datum, budget);
     keepConfirmed(found, leads, datum.has_value());
     found.neededLeads = found.hasFindings();
-    for (const auto &[one, other] : llvm::make_first_range(found.conflicts))
-      for (const OpId id : {one, other})
-        hazards.obligations.close(id, model::Closure::Sampled);
+    if (found.neededLeads)
+      hazards.obligations.merge(found.obligations);
     if (!found.divergences.empty())
       hazards.halts.merge(found.halts);
     hazards.addFindings(std::move(found));
@@ -143,6 +143,7 @@ Hazards Proofs::run(Case &tried, const Lead &lead, const Lead::Route &route, std
   std::optional<Plan> wider;
   for (unsigned widenings = 0;; ++widenings) {
     Hazards found(kernel);
+    found.obligations = obligationsOf(kernel, plan.pointsTo);
     Machine machine(kernel, tried.terms);
     model::Recorder recorder(kernel, found.ledger);
     Memo memo;
