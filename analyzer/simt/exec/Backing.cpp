@@ -56,8 +56,8 @@ Term Backing::read(Term address, unsigned size) {
     const auto parameter = std::ranges::find(kernel.parameters, *index, &model::Parameter::object);
     return scenario.bytesOfStruct(parameter - kernel.parameters.begin(), offset, size);
   }
-  // A table that data indexes gives data.
-  if (object && !object->contents.empty() && !address.has(smt::kData))
+  // A table that data indexes gives data. An entry of a table is approximate outside it, and is no such data.
+  if (object && !object->contents.empty() && (!address.has(smt::kData) || address.has(smt::kApproximate)))
     return readTable(terms, machine, object->contents, address.plus(offset - address.offset), size);
   if (!object || object->space == Space::Global)
     ledger.record(Reason::SteadyGlobal);
