@@ -95,14 +95,17 @@ std::vector<std::string> openingsOf(const Unit &unit) {
 
 TEST(Includes, OpeningsFollowLeadingLinesIntoHeaders) {
   tests::Scratch scratch;
-  const std::string header = scratch.write("a.h", "/* a */\n#ifndef A\n#define A\n#include <b.h>\nint a;\n#endif\n");
+  const std::string header =
+      scratch.write("a.h", "/* a */\n#ifndef A\n#define A\n#include <b.h>\nint a;\n#endif\n");
   scratch.write("include/b.h", "#pragma once\n#include \"c.h\"\n");
   const std::string last = scratch.write("include/c.h", "");
-  const Unit unit{.file = scratch.write("k.cu", "// k\n#define N 1\n# include \"a.h\"\n#include <d>\nint k;\n#include <e>\n"),
-            .flags = {"-Iinclude"},
-            .directory = scratch.root};
+  const Unit unit{.file = scratch.write(
+                      "k.cu", "// k\n#define N 1\n# include \"a.h\"\n#include <d>\nint k;\n#include <e>\n"),
+                  .flags = {"-Iinclude"},
+                  .directory = scratch.root};
   const std::string own = "#define N 1\n#include \"" + header + "\"\n";
-  EXPECT_THAT(openingsOf(unit), ElementsAre("#define N 1\n#include <b.h>\nlibrary", own, own + "#include <d>\nlibrary"));
+  EXPECT_THAT(openingsOf(unit),
+              ElementsAre("#define N 1\n#include <b.h>\nlibrary", own, own + "#include <d>\nlibrary"));
   EXPECT_TRUE(Includes().reaches(unit, last));
 }
 
@@ -111,8 +114,11 @@ TEST(Includes, OpeningsStopWhereOrderCouldMatter) {
   scratch.write("unguarded.h", "int a;\n");
   scratch.write("ring.h", "#pragma once\n#include \"back.h\"\n");
   scratch.write("back.h", "#pragma once\nint b;\n#include \"ring.h\"\n");
-  for (const char *line : {"#undef N", "#if 1", "#include \"unguarded.h\"", "#include NAME", "#define N \\", "#include <a> /*"})
-    EXPECT_THAT(openingsOf({.file = scratch.write("k.cu", line + std::string("\n#include <b>\n"))}), IsEmpty()) << line;
+  for (const char *line :
+       {"#undef N", "#if 1", "#include \"unguarded.h\"", "#include NAME", "#define N \\", "#include <a> /*"})
+    EXPECT_THAT(openingsOf({.file = scratch.write("k.cu", line + std::string("\n#include <b>\n"))}),
+                IsEmpty())
+        << line;
   EXPECT_THAT(openingsOf({.file = scratch.write("k.cu", "#include \"ring.h\"\n")}),
               ElementsAre(testing::HasSubstr("ring.h")));
 }

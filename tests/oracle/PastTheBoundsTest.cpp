@@ -21,9 +21,11 @@ struct Family {
   std::optional<Host> explored;
 };
 
-/// Whether the verdict names the blocks that it assumed, and none of those that the interpreter can run has a bug.
+/// Whether the verdict names the blocks that it assumed, and none of those that the interpreter can run has a
+/// bug.
 bool isRightForItsBlocks(const Program &program, const report::KernelVerdict &verdict) {
-  return verdict.coverage.has(Reason::BlockAssumed) && llvm::all_of(verdict.coverage, [&](const model::Entry &entry) {
+  return verdict.coverage.has(Reason::BlockAssumed) &&
+         llvm::all_of(verdict.coverage, [&](const model::Entry &entry) {
            const int threads = entry.reason == Reason::BlockAssumed ? std::stoi(entry.detail.substr(1)) : 0;
            return threads == 0 || threads % 32 != 0 ||
                   findBug(program, {.fewestWarps = threads / 32, .mostWarps = threads / 32}).empty();
