@@ -136,6 +136,31 @@ class Clangd(Workspace):
         self.assertEqual(codes(client.edit(path, endless)), ["warpcheck-partial"])
         self.assertEqual(client.edit(path, "// NOLINTNEXTLINE(warpcheck-partial)\n" + endless), [])
 
+    def test_clangd_configuration_suppresses(self):
+        for folder, (names, shown) in enumerate(
+            {
+                "[warpcheck-shared-race]": [],
+                "'*'": [],
+                "[warpcheck-shared-bounds, unused_variable]": ["warpcheck-shared-race"],
+            }.items()
+        ):
+            self.write(f"{folder}/.clangd", f"Diagnostics:\n  Suppress: {names}\n")
+            self.assertEqual(codes(self.start().open(self.write(f"{folder}/k.cu", RACE))), shown, names)
+
+    def test_findings_show_where_the_compiler_is_silenced_or_has_failed(self):
+        self.write(".clangd", "CompileFlags:\n  Add: [-w, -Wfatal-errors]\n")
+        path = self.write("k.cu", RACE)
+        client = self.start()
+        self.assertEqual(codes(client.open(path)), ["warpcheck-shared-race"])
+        self.assertIn("warpcheck-shared-race", codes(client.edit(path, RACE + "int broken = ;\n")))
+
+    def test_warnings_as_errors(self):
+        self.write(".clang-tidy", "WarningsAsErrors: 'warpcheck-shared-*'\n")
+        path = self.write("k.cu", RACE)
+        client = self.start()
+        self.assertEqual([diagnostic["severity"] for diagnostic in client.open(path)], [1])
+        self.assertEqual([diagnostic["severity"] for diagnostic in client.edit(path, OVERFLOW)], [2])
+
     def test_triton_findings_and_fixes(self):
         path = self.write("rows é.py", "")
         client = self.start()

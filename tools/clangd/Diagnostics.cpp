@@ -41,7 +41,8 @@ public:
 
   /// A template that is being written, or that a header leaves to its units, gets only a hint.
   void add(const report::KernelVerdict &kernel) {
-    if (kernel.status == report::Status::Checked || kernel.location.file != file.path || !file.showsVerdicts)
+    if (kernel.status == report::Status::Checked || kernel.location.file != file.path ||
+        !file.wishes.showsVerdicts)
       return;
     report::Finding verdict{
         .rule = "partial", .location = kernel.location, .message = report::describe(kernel)};
@@ -69,8 +70,11 @@ private:
     const std::vector<report::Location> places = report::placesToShow(finding);
     const auto own = std::ranges::find(places, file.path, &report::Location::file);
     const report::Location anchor = own == places.end() ? report::Location{file.path} : *own;
-    if (isCoveredByComment(finding.rule, anchor))
+    const std::string check = std::string(report::kRulePrefix) + finding.rule;
+    if (file.wishes.hidden.contains(check) || isCoveredByComment(finding.rule, anchor))
       return;
+    if (severity == kWarning && file.wishes.errors.contains(check))
+      severity = kError;
     std::vector<report::Note> notes = report::notesOf(finding);
     if (anchor != finding.location)
       notes.insert(notes.begin(), {finding.location, "the finding lies here"});

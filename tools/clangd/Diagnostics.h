@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/clangd/Protocol.h"
+#include "tools/clangd/Wishes.h"
 
 namespace warpcheck::clangd {
 
@@ -14,7 +15,7 @@ struct OpenFile {
   std::string uri;
   std::string path; ///< canonical
   std::string text;
-  bool showsVerdicts = true;
+  Wishes wishes;
 };
 
 /// What the editor shows of a result. All of it lies in the open file.

@@ -13,7 +13,7 @@ bool isError(const llvm::json::Value &diagnostic) { return field(diagnostic, {"s
 
 } // namespace
 
-void Document::analyse(Start start, bool showsVerdicts) {
+void Document::analyse(Start start, const Wishes &wishes) {
   const std::scoped_lock alone(restarting);
   waiter = {};
   std::unique_ptr<tidy::UnitAnalysis> analysis = start();
@@ -24,8 +24,8 @@ void Document::analyse(Start start, bool showsVerdicts) {
   own.reset();
   isOverdue = false;
   if (!isClosed)
-    waiter = std::jthread([this, showsVerdicts, analysis = std::move(analysis)](const std::stop_token &stop) {
-      await(stop, *analysis, showsVerdicts);
+    waiter = std::jthread([this, wishes, analysis = std::move(analysis)](const std::stop_token &stop) {
+      await(stop, *analysis, wishes);
     });
 }
 
@@ -38,7 +38,7 @@ void Document::awaitAnotherParse() {
   isOverdue = true;
 }
 
-void Document::await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, bool showsVerdicts) {
+void Document::await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, const Wishes &wishes) {
   const auto due = std::chrono::steady_clock::now() + kLongestHold;
   while (!analysis.hasEnded(kPollingPeriod)) {
     if (stop.stop_requested())
@@ -48,7 +48,7 @@ void Document::await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, 
       publishIfDue();
   }
   std::vector<Diagnostic> found =
-      diagnosticsOf(analysis.result(), {uri, analysis.file, analysis.text, showsVerdicts}, dialect);
+      diagnosticsOf(analysis.result(), {uri, analysis.file, analysis.text, wishes}, dialect);
   const std::scoped_lock lock(mutex);
   own = std::move(found);
   publishIfDue();

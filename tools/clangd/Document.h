@@ -19,7 +19,7 @@ public:
       : uri(std::move(uri)), dialect(dialect), publish(std::move(publish)) {}
 
   /// Ends the analysis that is running, and waits for the new one on a thread of its own.
-  void analyse(Start start, bool showsVerdicts);
+  void analyse(Start start, const Wishes &wishes);
   /// In place of analyse(), for a parse that is about to be replaced.
   void awaitAnotherParse();
   /// The parameters of a `publishDiagnostics` for the text that was last given to analyse().
@@ -31,7 +31,7 @@ public:
   void close();
 
 private:
-  void await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, bool showsVerdicts);
+  void await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, const Wishes &wishes);
   void publishIfDue();
 
   const std::string uri;

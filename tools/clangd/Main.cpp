@@ -1,10 +1,11 @@
 // clangd is linked from its released libraries, which come with no headers and offer no hooks. The linker's
-// --wrap sends five of its calls through this file; CMakeLists.txt reads their names from here.
+// --wrap sends six of its calls through this file; CMakeLists.txt reads their names from here.
 
 #include "analyzer/command/Toolkit.h"
 #include "analyzer/report/Rule.h"
 #include "tools/clangd/Commands.h"
 #include "tools/clangd/Relay.h"
+#include "tools/clangd/Wishes.h"
 
 #include <clang-tidy/ClangTidyOptions.h>
 #include <llvm/ADT/StringExtras.h>
@@ -16,6 +17,7 @@
 #define IS_FAST_CHECK "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"
 #define TIDY_OPTIONS "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_"
 #define NEW_TRANSPORT "_ZN5clang6clangd16newJSONTransportEP8_IO_FILERN4llvm11raw_ostreamEPS4_bNS0_15JSONStreamStyleE"
+#define IS_SUPPRESSED "_ZN5clang6clangd22isDiagnosticSuppressedERKNS_10DiagnosticERKN4llvm9StringSetINS4_15MallocAllocatorEEERKNS_11LangOptionsE"
 // clang-format on
 
 namespace clang::clangd {
@@ -52,6 +54,10 @@ Channel realChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mi
                     int style) asm("__real_" NEW_TRANSPORT);
 Channel wrapChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mirror, bool isPretty,
                     int style) asm("__wrap_" NEW_TRANSPORT);
+bool realIsSuppressed(const void *diagnostic, const llvm::StringSet<> &names,
+                      const void *language) asm("__real_" IS_SUPPRESSED);
+bool wrapIsSuppressed(const void *diagnostic, const llvm::StringSet<> &names,
+                      const void *language) asm("__wrap_" IS_SUPPRESSED);
 // NOLINTEND(misc-use-internal-linkage)
 
 /// Every command passes here, the fallback for a file with no database too.
@@ -85,6 +91,10 @@ ClangTidyOptions wrapOptions(TidyProvider provider, StringRef file) {
 Channel wrapChannel(std::FILE *in, llvm::raw_ostream &out, llvm::raw_ostream *mirror, bool isPretty,
                     int style) {
   return relayed(realChannel(in, out, mirror, isPretty, style));
+}
+
+bool wrapIsSuppressed(const void *diagnostic, const llvm::StringSet<> &names, const void *language) {
+  return answersProbe(names) || realIsSuppressed(diagnostic, names, language);
 }
 
 } // namespace warpcheck::clangd

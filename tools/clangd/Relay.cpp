@@ -30,7 +30,7 @@ class Relay final : public Transport, Transport::MessageHandler {
 public:
   explicit Relay(std::unique_ptr<Transport> editor) : editor(std::move(editor)) {
     tidy::takeover() = [this](clang::ASTContext &context, clang::Preprocessor &preprocessor,
-                              const clang::tidy::ClangTidyContext &checks) {
+                              clang::tidy::ClangTidyContext &checks) {
       const auto start = [&] {
         return std::make_unique<tidy::UnitAnalysis>(tidy::Host::Editor, context, preprocessor, checks);
       };
@@ -38,7 +38,7 @@ public:
       if (document && hasStalePreamble(preprocessor))
         document->awaitAnotherParse();
       else if (document)
-        document->analyse(start, tidy::showsVerdicts(checks));
+        document->analyse(start, wishesFor(checks, preprocessor));
     };
   }
 
@@ -124,7 +124,7 @@ private:
         dialect.applyChange(change, text);
     else
       return;
-    document.analyse([&] { return std::make_unique<tidy::UnitAnalysis>(path, text); }, true);
+    document.analyse([&] { return std::make_unique<tidy::UnitAnalysis>(path, text); }, {});
     published["version"] = field(params, {"textDocument", "version"});
     document.takeHostDiagnostics(std::move(published));
   }

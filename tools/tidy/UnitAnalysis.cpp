@@ -169,8 +169,6 @@ std::string mainFileOf(const clang::ASTContext &context) {
                                 directoryOf(sources));
 }
 
-bool showsVerdicts(const clang::tidy::ClangTidyContext &tidy) { return tidy.isCheckEnabled(kPartialCheck); }
-
 Takeover &takeover() {
   static Takeover editor;
   return editor;

@@ -56,12 +56,11 @@ private:
 
 /// An editor takes each unit over in place of the checks, so that its parser waits for no analysis.
 using Takeover =
-    std::function<void(clang::ASTContext &, clang::Preprocessor &, const clang::tidy::ClangTidyContext &)>;
+    std::function<void(clang::ASTContext &, clang::Preprocessor &, clang::tidy::ClangTidyContext &)>;
 Takeover &takeover();
 
 /// By its canonical path.
 std::string mainFileOf(const clang::ASTContext &context);
-bool showsVerdicts(const clang::tidy::ClangTidyContext &tidy);
 
 /// The settings in the .warpcheck.yaml nearest to the file.
 llvm::Expected<project::Settings> settingsFor(llvm::StringRef file);
