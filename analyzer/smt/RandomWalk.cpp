@@ -2,6 +2,7 @@
 
 #include "analyzer/smt/Integers.h"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -31,20 +32,21 @@ public:
     }
     for (const Term constraint : constraints)
       roots.push_back({positions.lookup(constraint.base), constraint.offset});
+    stale.resize(cells.size());
   }
 
   bool run(unsigned steps) {
     // Plateaus are wide, so a few changes are tried together now and then.
     for (size_t broken = countBroken(); broken > 0 && steps > 0; --steps) {
-      saved = values;
-      uint64_t changed = 0;
+      overwritten.clear();
       for (uint64_t moves = random(4) == 0 ? 2 + random(3) : 1; moves > 0; --moves)
-        changed |= move();
-      recompute(changed);
+        move();
+      recompute();
       if (const size_t now = countBroken(); now <= broken || (now == broken + 1 && random(64) == 0))
         broken = now;
       else
-        values.swap(saved);
+        for (const auto &[position, value] : llvm::reverse(overwritten))
+          values[position] = value;
     }
     return countBroken() == 0;
   }
@@ -71,6 +73,7 @@ private:
     const Node *node = nullptr;
     uint32_t firstOperand = 0;
     uint64_t variables = 0; ///< those that it depends on, by their index modulo 64
+    llvm::SmallVector<uint32_t, 4> users;
   };
 
   static uint64_t bitOf(size_t variable) { return uint64_t{1} << (variable % 64); }
@@ -86,6 +89,7 @@ private:
       for (const Term operand : node.operands) {
         operands.push_back({positions.lookup(operand.base), operand.offset});
         cell.variables |= cells[operands.back().position].variables;
+        cells[operands.back().position].users.push_back(cells.size());
         if (Range{2, kLargestLandmark}.contains(operand.offset))
           landmarks.insert(operand.offset);
       }
@@ -93,7 +97,7 @@ private:
         if (Range{2, kLargestLandmark}.contains(node.value))
           landmarks.insert(node.value);
     }
-    cells.push_back(cell);
+    cells.push_back(std::move(cell));
   }
 
   size_t countBroken() const {
@@ -127,12 +131,18 @@ private:
     }
   }
 
-  uint64_t move() {
-    const size_t variable = pickVariable();
-    const uint32_t position = variables[variable];
+  void set(uint32_t position, int64_t value) {
+    if (values[position] == value)
+      return;
+    overwritten.emplace_back(position, std::exchange(values[position], value));
+    for (const uint32_t user : cells[position].users)
+      stale.set(user);
+  }
+
+  void move() {
+    const uint32_t position = variables[pickVariable()];
     const Range range = cells[position].node->range;
-    values[position] = std::clamp(pickValue(values[position]), range.lo, range.hi);
-    return bitOf(variable);
+    set(position, std::clamp(pickValue(values[position]), range.lo, range.hi));
   }
 
   int64_t compute(const Cell &cell) const {
@@ -151,10 +161,11 @@ private:
     }
   }
 
-  void recompute(uint64_t changed) {
-    for (size_t position = 1; position < cells.size(); ++position)
-      if (const Cell &cell = cells[position]; (cell.variables & changed) != 0 && !cell.node->isVariable())
-        values[position] = compute(cell);
+  /// A cell's users come after it.
+  void recompute() {
+    for (const unsigned position : stale.set_bits())
+      set(position, compute(cells[position]));
+    stale.reset();
     evaluations += cells.size();
   }
 
@@ -163,7 +174,8 @@ private:
   std::vector<Operand> roots;
   std::vector<uint32_t> variables;
   std::vector<int64_t> values;
-  std::vector<int64_t> saved;
+  std::vector<std::pair<uint32_t, int64_t>> overwritten; ///< in this step
+  llvm::BitVector stale;
   /// The constants of the constraints: tile sizes and the like, around which behaviour changes.
   llvm::SmallSetVector<int64_t, 16> landmarks{llvm::from_range, std::array<int64_t, 1>{2}};
   uint64_t state = 0;

@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <malloc.h>
 #include <map>
 #include <mutex>
 #include <poll.h>
@@ -70,6 +71,13 @@ void limitMemory(uint64_t bytes) {
   setrlimit(RLIMIT_DATA, &limit);
 }
 
+/// Each kernel builds large tables and frees them. Given back to the system, their pages would fault in anew.
+void keepFreedMemory() {
+  constexpr int kLargestKeptBlock = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kLargestKeptBlock);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+
 [[noreturn]] void work(int pipe, Limits limits, llvm::function_ref<std::string()> job) {
   // Other descriptors stay as they are: the compiler may have opened headers that it has yet to read.
   if (const int ofParent = std::exchange(outputPipe, pipe); ofParent >= 0)
@@ -82,6 +90,7 @@ void limitMemory(uint64_t bytes) {
   // Standard output may carry a report or a protocol.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   limitMemory(limits.bytes);
+  keepFreedMemory();
   itimerval cpuTime{.it_value = {.tv_sec = limits.seconds}};
   setitimer(ITIMER_PROF, &cpuTime, nullptr);
   alarm(std::min(limits.seconds, UINT_MAX / kWallClockFactor) * kWallClockFactor);
