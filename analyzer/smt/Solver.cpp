@@ -189,6 +189,14 @@ struct Solver::Backend {
     return Answer::Unknown;
   }
 
+  /// Products that have no part in a contradiction can still keep Z3 from finding it.
+  bool hasLinearContradiction(const Group &group, Assignment assignment) {
+    std::vector<Term> linear;
+    llvm::copy_if(group.constraints, std::back_inserter(linear),
+                  [](Term constraint) { return countNodes({{constraint}}, isNonLinear) == 0; });
+    return solve(linear, assignment, Method::Complete) == Answer::Unsat;
+  }
+
   Answer solve(const Group &group, Assignment &assignment, Method method) {
     const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
     const auto wander = [&](unsigned steps) {
@@ -204,6 +212,8 @@ struct Solver::Backend {
       return Answer::Sat;
     if (const Answer answer = tryEncodings(group, products, assignment); answer != Answer::Unknown)
       return answer;
+    if (products > 0 && hasLinearContradiction(group, assignment))
+      return Answer::Unsat;
     for (unsigned restart = 1; restart <= kLastRestarts; ++restart)
       if (search(group, assignment, kLastRounds, uint64_t{restart} << 32))
         return Answer::Sat;

@@ -50,6 +50,17 @@ class Proofs(Workspace):
         self.assertNotIn(BOUNDS, proved)
         self.assertIn("index-trusted", ledger)
 
+    def test_a_proof_of_order_closes_what_the_run_could_not(self):
+        nest = "for (int a = 0; a < 99; ++a) for (int b = 0; b < 99; ++b) data[threadIdx.x] += tile[data[64 + a * b]];"
+        source = ROUNDS.replace("INDEX", "0").replace("LAST", nest + "LAST").replace("64>>>", "1024>>>")
+        source = source.replace("tile[64]", "tile[1024]")
+        options = ("--budget", "0.02", "--checks=-global-race")
+        verdict = self.verdict(source.replace("LAST", "__syncthreads()"), *options)
+        self.assertEqual(verdict["status"], "checked")
+        self.assertIn("index-trusted", [entry["reason"] for entry in verdict["coverage"]])
+        unproved = source.replace("LAST", "if (i != 1000000) __syncthreads()")
+        self.assertEqual(self.verdict(unproved, *options)["status"], "partial")
+
     def test_a_lead_too_far_to_run_is_in_the_ledger(self):
         proved, ledger = self.rounds(last="if (i != 1000000) __syncthreads()")
         self.assertEqual((proved, ledger["lead-open"]), ([], "bound"))

@@ -70,6 +70,19 @@ TEST_F(Launches, FollowsLocalsDim3AndDefaultArguments) {
   EXPECT_TRUE(launch.arguments[1].value.isFalse());
 }
 
+TEST_F(Launches, APointerThatWasReadThroughIsNotNull) {
+  run(R"(struct Shape { int rows, kind; };
+         __global__ void optional(int n) {}
+         void go(const Shape *always, const Shape *sometimes, bool wanted) {
+           const int rows = always ? always->rows : 0, more = sometimes ? sometimes->rows : 0;
+           if (always->kind == 1 || (wanted && sometimes->kind == 1)) return;
+           k<<<1, 32>>>(rows, nullptr);
+           optional<<<1, 32>>>(more);
+         })");
+  EXPECT_EQ(only().arguments[0].value.base->kind, smt::Kind::Symbol);
+  EXPECT_EQ(only("optional").arguments[0].value.base->kind, smt::Kind::Ite);
+}
+
 TEST_F(Launches, UnrollsDoublingLoops) {
   run("void go(long cols) { int t = 32; while (t < cols && t < 512) t *= 2; k<<<1, t>>>(cols, 0); }");
   EXPECT_THAT(widths(), ElementsAre(32, 64, 128, 256, 512));

@@ -183,6 +183,13 @@ Term HostMemory::load(const State &state, Term address, Scalar type, Name name) 
   return value;
 }
 
+void HostMemory::noteRead(State &state, Term address) const {
+  if (const auto region = regionIndexedBy(address))
+    if (const Term fact = regions[*region].nonNull;
+        !fact.isConstant() && !llvm::is_contained(state.nonNull, fact))
+      state.nonNull.push_back(fact);
+}
+
 Term HostMemory::loadWithin(const State &state, Term address, Scalar type, Name name, unsigned depth) {
   if (const auto region = regionOf(address))
     return read(cellsOf(state, *region), *region, address.offset, type, name);
@@ -407,6 +414,7 @@ State HostMemory::merge(State a, State b) {
       a.objects[region] = b.objects[region];
   }
   a.result = terms.ite(selector, a.result, b.result);
+  std::erase_if(a.nonNull, [&](Term fact) { return !llvm::is_contained(b.nonNull, fact); });
   a.path.resize(shared);
   assume(a, joined);
   return a;

@@ -52,7 +52,8 @@ struct State {
   bool alive = false;
   std::vector<Term> path;                                            ///< conjuncts
   llvm::DenseMap<uint32_t, std::shared_ptr<const Cells>> objects{0}; ///< by region
-  Term result; ///< what the construct that is being left evaluates to
+  std::vector<Term> nonNull; ///< that each pointer is so which all these paths have read through
+  Term result;               ///< what the construct that is being left evaluates to
 };
 
 /// Symbolic host memory. An address is a region's symbol plus a byte offset, or a choice between addresses.
@@ -78,6 +79,8 @@ public:
   void declare(State &state, Term object) const;
   void forget(State &state, Term object) const;
   Term load(const State &state, Term address, Scalar type, Name name);
+  /// The program itself reads there, which it does through no null pointer.
+  void noteRead(State &state, Term address) const;
   void store(State &state, Term address, Scalar type, Term value);
   void copy(State &state, Term to, Term from, int64_t size);
   void clobber(State &state, Term address, int64_t size, Origin origin);

@@ -255,6 +255,7 @@ void Interpreter::record(const Expr &site, Term kernel, model::Launch launch, st
           return;
         SeenLaunch seen{function, launch, stream.value_or(Term{})};
         seen.launch.conditions = state.path;
+        llvm::append_range(seen.launch.conditions, state.nonNull);
         llvm::append_range(seen.launch.conditions, smt::conjunctsOf(condition));
         addArguments(seen.launch, *function, given, argument);
         findPredecessors(seen);

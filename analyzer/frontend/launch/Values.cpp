@@ -72,6 +72,7 @@ Term Interpreter::load(const Expr &place, Term address) {
   const auto scalar = scalarOf(place.getType());
   if (!scalar)
     return place.getType()->isRecordType() ? address : Term{};
+  memory.noteRead(state, address);
   const Term value = memory.load(state, address, *scalar, [&] { return spell(place); });
   if (!value.isConstant() && value.base->kind == smt::Kind::Symbol && graph.holdsMachineCount(place))
     memory.takeAsMachineValue(*value.base);

@@ -161,6 +161,14 @@ void Collision::trace(const Samples::Values &values, Answer answer) const {
     llvm::errs() << "  " << smt::toString(a.address) << "\n  " << smt::toString(b.address) << "\n";
 }
 
+Samples::Values Collision::withFlags(Samples::Values values, const smt::Assignment &assignment) const {
+  for (const Variation variation : roles.variations)
+    if (const Node *flag = variation.size; variation.kind == Variation::Kind::Given && flag->range.hi == 1 &&
+                                           !llvm::is_contained(llvm::make_first_range(values), flag))
+      values.emplace_back(flag, smt::Evaluator(assignment)({flag, 0}));
+  return values;
+}
+
 /// Nothing if the two are never both reached, which says nothing either way.
 std::optional<Answer> Collision::meetUnder(const Samples::Values &values, Term unordered, Harm harmful,
                                            Witness *witness) {
@@ -173,7 +181,13 @@ std::optional<Answer> Collision::meetUnder(const Samples::Values &values, Term u
   smt::Assignment assignment;
   if (solve(constraints, assignment) == Answer::Unsat)
     return std::nullopt;
+  const Samples::Values settled = withFlags(values, assignment);
   Answer answer = meet(instance, constraints, assignment);
+  // A size that a flag chooses is no constant yet. Like any sample, one setting of the flags can avoid a
+  // race.
+  if (answer == Answer::Unknown && settled != values &&
+      meetUnder(settled, unordered, harmful, nullptr) == Answer::Unsat)
+    return Answer::Unsat;
   if (answer == Answer::Sat) {
     constraints.push_back(instance.closed(harmful()));
     answer = solve(constraints, assignment);

@@ -47,6 +47,7 @@ private:
   std::vector<Term> meetingUnder(Instance &instance, CanReach canReach);
   smt::Answer solve(llvm::ArrayRef<Term> constraints, smt::Assignment &assignment);
   smt::Answer meet(Instance &instance, std::vector<Term> &constraints, smt::Assignment &assignment);
+  Samples::Values withFlags(Samples::Values values, const smt::Assignment &assignment) const;
   std::optional<smt::Answer> meetUnder(const Samples::Values &values, Term unordered, Harm harmful,
                                        Witness *witness);
   void trace(const Samples::Values &values, smt::Answer answer) const;

@@ -169,8 +169,9 @@ private:
     const bool isWorthMore = request.mayBeProved && !hazards.hasFindings();
     if (!tried || (tried->wasGivenUp() && isWorthMore))
       tried = proofs.attempt(setting, isWorthMore ? Full : Short);
-    // What the run had to leave out no longer matters.
-    if (!hazards.hasFindings() && tried->makesRunNeedless()) {
+    // What the run had to leave out no longer matters, but for the indices that the proof says it trusts.
+    const bool fellShort = hazards.someRunEnded && (hazards.ledger.hasGap() || ledger.hasGap());
+    if (!hazards.hasFindings() && (tried->makesRunNeedless() || (fellShort && tried->provesOrder()))) {
       ledger = std::move(beforeRun);
       return byProofAlone(*tried);
     }

@@ -91,7 +91,7 @@ void Proofs::conclude(Case &tried, Hazards &hazards) {
   hazards.claims = attempt.claims;
   hazards.ledger.merge(tried.ofInputs);
   hazards.ledger.merge(attempt.assumptions);
-  if (attempt.claims.hasNoRace && attempt.claims.meetsUniformly) {
+  if (tried.provesOrder()) {
     hazards.reach.blocks |= attempt.liveBlocks;
     for (const OpId id : hazards.obligations.stillOpen())
       hazards.obligations.close(id, attempt.liveBlocks[plan.kernel.ops[id].block]
