@@ -19,6 +19,10 @@ const Limit kSteps{StepBudget, 20'000'000,
 const Limit kStepsWhileJudging{StepBudget, 24'000'000,
                                "The same while accesses are being compared, so that a run which ends the "
                                "budget is still judged. `--budget` scales it."};
+const Limit kStepsForOverruns{
+    StepBudget, 4'000'000,
+    "Steps for a run that is left only to find overruns, since races and barriers are proved. If it finds "
+    "none by then, the entry gives way to `addresses-sampled`. `--budget` scales it."};
 const Limit kInstantiations{
     InstantiationsDropped, 16,
     "Instantiations of one template that are run while they bring something new. `--budget` scales it."};
@@ -98,6 +102,7 @@ const Limit kLeads{ProofBudget, 6, "Leads that are followed for one launch and b
 llvm::ArrayRef<const Limit *> all() {
   static constexpr std::array kAll{&kSteps,
                                    &kStepsWhileJudging,
+                                   &kStepsForOverruns,
                                    &kInstantiations,
                                    &kTrappingInstantiations,
                                    &kLaunches,

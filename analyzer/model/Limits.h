@@ -29,6 +29,7 @@ namespace limits {
 
 extern const Limit kSteps;
 extern const Limit kStepsWhileJudging;
+extern const Limit kStepsForOverruns;
 extern const Limit kInstantiations;
 extern const Limit kTrappingInstantiations;
 extern const Limit kLaunches;

@@ -121,9 +121,9 @@ std::vector<Finding> gather(llvm::ArrayRef<Finding> products, llvm::ArrayRef<Ori
 
 void fold(UnitResult &result, llvm::function_ref<void(UnitResult &)> suppress) {
   std::vector<Finding> &findings = result.findings;
-  const auto firstRoot = std::ranges::stable_partition(findings, [](const Finding &finding) {
-                           return finding.products.empty();
-                         }).begin();
+  const auto isRoot = [](const Finding &finding) { return !finding.products.empty(); };
+  sortBy(findings, isRoot);
+  const auto firstRoot = llvm::find_if(findings, isRoot);
   const std::vector<Finding> roots(firstRoot, findings.end());
   findings.erase(firstRoot, findings.end());
   const size_t others = findings.size();

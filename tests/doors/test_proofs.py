@@ -57,7 +57,7 @@ class Proofs(Workspace):
         options = ("--budget", "0.02", "--checks=-global-race")
         verdict = self.verdict(source.replace("LAST", "__syncthreads()"), *options)
         self.assertEqual(verdict["status"], "checked")
-        self.assertIn("index-trusted", [entry["reason"] for entry in verdict["coverage"]])
+        self.assertLessEqual({"index-trusted", "addresses-sampled"}, {entry["reason"] for entry in verdict["coverage"]})
         unproved = source.replace("LAST", "if (i != 1000000) __syncthreads()")
         self.assertEqual(self.verdict(unproved, *options)["status"], "partial")
 

@@ -25,6 +25,10 @@ public:
   /// While so little is spent, some 40 ms, more is tried than the bounds promise.
   bool isCheapSoFar() const { return static_cast<double>(spent()) < kCheapSteps * scale; }
   bool isExhausted() const {
+    if (startOfRunForOverruns && !judging &&
+        !ledger.allows(model::limits::kStepsForOverruns,
+                       static_cast<double>(spent() - *startOfRunForOverruns) / scale))
+      return true;
     return !ledger.allows(judging ? model::limits::kStepsWhileJudging : model::limits::kSteps,
                           static_cast<double>(spent()) / scale);
   }
@@ -35,6 +39,9 @@ public:
     judge();
     judging = false;
   }
+
+  /// Set while a run is under way whose races and barriers are proved already.
+  std::optional<uint64_t> startOfRunForOverruns;
 
 private:
   static constexpr double kCheapSteps = 400000;

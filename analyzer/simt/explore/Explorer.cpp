@@ -161,7 +161,8 @@ private:
       return byProofAlone(*tried);
     }
     model::Ledger beforeRun = ledger;
-    Hazards hazards = runWidening(setting);
+    const bool seeksOnlyOverruns = tried && tried->provesOrder() && !request.audit;
+    Hazards hazards = seeksOnlyOverruns ? runForOverruns(setting) : runWidening(setting);
     if (request.audit)
       request.audit(tried->attempt.claims, hazards);
     if (hazards.claims && !(tried && tried->attempt.claims.isWhole()))
@@ -173,6 +174,8 @@ private:
     const bool fellShort = hazards.someRunEnded && (hazards.ledger.hasGap() || ledger.hasGap());
     if (!hazards.hasFindings() && (tried->makesRunNeedless() || (fellShort && tried->provesOrder()))) {
       ledger = std::move(beforeRun);
+      if (!tried->attempt.claims.staysInBounds)
+        ledger.record(Reason::AddressesSampled);
       return byProofAlone(*tried);
     }
     proofs.conclude(*tried, hazards);
@@ -184,6 +187,18 @@ private:
     hazards.someRunEnded = true;
     proofs.conclude(tried, hazards);
     return hazards;
+  }
+
+  /// An overrun breaks the premise of the proof, so then the whole run is needed.
+  Hazards runForOverruns(const Setting &setting) {
+    model::Ledger before = ledger;
+    budget.startOfRunForOverruns = budget.spent();
+    Hazards hazards = runWidening(setting);
+    budget.startOfRunForOverruns.reset();
+    if (!hazards.hasFindings())
+      return hazards;
+    ledger = std::move(before);
+    return runWidening(setting);
   }
 
   Hazards runWidening(const Setting &setting) {

@@ -1,5 +1,7 @@
 #include "analyzer/simt/judge/Hazards.h"
 
+#include "analyzer/support/Sorting.h"
+
 namespace warpcheck::simt {
 namespace {
 
@@ -21,8 +23,7 @@ void Hazards::addFindings(Hazards other) {
   for (ProtocolError &error : other.protocolErrors)
     if (!error.witness.isDoubtful || !has(error))
       protocolErrors.push_back(std::move(error));
-  std::ranges::stable_partition(protocolErrors,
-                                [](const ProtocolError &error) { return !error.witness.isDoubtful; });
+  sortBy(protocolErrors, [](const ProtocolError &error) { return error.witness.isDoubtful; });
 }
 
 bool Hazards::has(const ProtocolError &error) const {

@@ -47,6 +47,8 @@ private:
     context.ledger.record(Reason::AddressesSampled, siteOf(*unrelated.front()));
     for (const Access *access : unrelated)
       sampled.insert(access->op);
+    if (context.budget.startOfRunForOverruns)
+      return;
     if (!context.budget.isCheapSoFar() &&
         !context.ledger.allows(limits::kSamplingsOfOneInterval, repeats, siteOf(*unrelated.front())))
       return;
