@@ -1,10 +1,9 @@
 // arch: sm_80
-// why: Each thread takes its index apart and puts it together again, whichever sizes the host has chosen.
+// why: Each thread takes its index apart and puts it together again, also where a test of the host chooses the sizes.
 #include <cstdint>
 
 struct Shape {
   int64_t width, height, planes, images, step, reach;
-  bool isPacked, isTransposed;
 };
 
 __global__ void pool(float *out, const float *in, Shape shape, int64_t total) {
@@ -32,8 +31,8 @@ void run_pool(float *out, const float *in, Shape shape) {
   pool<<<(total + 255) / 256, 256>>>(out, in, shape, total);
 }
 
-void run_fill(float *out, const Shape &given, const Shape &packed) {
-  const Shape &shape = given.isPacked && !given.isTransposed ? packed : given;
-  const int64_t total = shape.width * shape.height * shape.planes * shape.images;
-  fill<<<(total + 127) / 128, 128>>>(out, shape.width, shape.height, shape.planes, shape.images);
+void run_fill(float *out, const Shape *shape) {
+  const int64_t width = shape ? shape->width : 0, height = shape ? shape->height : 0;
+  const int64_t planes = shape ? shape->planes : 0, images = shape ? shape->images : 0;
+  fill<<<(width * height * planes * images + 255) / 256, 256>>>(out, width, height, planes, images);
 }

@@ -71,6 +71,17 @@ class Wording(Workspace):
     def test_inferred_shape_is_named(self):
         self.assertIn("with block (192,1,1), assumed since no launch is in sight", self.said(NO_LAUNCH, 1))
 
+    def test_rows_of_a_kernel_with_matrix_instructions_are_warps(self):
+        source = """__global__ void __launch_bounds__(128) k(int *p) {
+          __shared__ int rows[4][32];
+          int fragment;
+          p[200 + threadIdx.y * 1024 + threadIdx.x * 64] = 0;
+          rows[threadIdx.y][threadIdx.x] = p[0];
+          asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];" : "=r"(fragment) : "l"(rows[threadIdx.y ^ 1]));
+          p[1 + threadIdx.y * 32 + threadIdx.x] = fragment;
+        }"""
+        self.assertIn("with block (32,4,1), assumed", self.said(source, 1))
+
     def test_block_that_must_be_a_multiple_is_no_overrun(self):
         source = """__global__ void k(int *p) {
           __shared__ int rows[20][64];

@@ -222,7 +222,7 @@ private:
     const Op &op = kernel.ops[id];
     if (!op.is(model::kCasts))
       readSpecials(op);
-    usesWarps |= op.is(model::kWarpCollective);
+    usesWarps |= op.is(model::kWarpCollective) || op.kind == OpKind::WholeWarp;
     if (op.is(model::kCompares))
       readComparison(op);
     if (op.kind == OpKind::Phi)
