@@ -52,7 +52,7 @@ struct State {
   bool alive = false;
   std::vector<Term> path;                                            ///< conjuncts
   llvm::DenseMap<uint32_t, std::shared_ptr<const Cells>> objects{0}; ///< by region
-  std::vector<Term> nonNull; ///< that each pointer is so which all these paths have read through
+  std::vector<Term> nonNull; ///< true of the pointers that all these paths have read through
   Term result;               ///< what the construct that is being left evaluates to
 };
 
