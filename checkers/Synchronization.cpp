@@ -71,7 +71,7 @@ std::set<std::string> rulesBehind(const model::Claims &claims) {
   std::set<std::string> rules;
   if (claims.hasNoRace)
     rules = {"shared-race", "scratch-aliasing", "scratch-reuse"};
-  if (claims.hasNoRace && claims.meetsUniformly)
+  if (claims.coversOrder())
     rules.insert({"barrier-divergence", "divergent-continue"});
   if (claims.staysInBounds)
     rules.insert("shared-bounds");

@@ -12,7 +12,8 @@ struct Claims {
   bool staysInBounds = false;
 
   static Claims all() { return {true, true, true}; }
-  bool isWhole() const { return hasNoRace && meetsUniformly && staysInBounds; }
+  bool coversOrder() const { return hasNoRace && meetsUniformly; }
+  bool isWhole() const { return coversOrder() && staysInBounds; }
 
   Claims &operator&=(const Claims &other) {
     hasNoRace &= other.hasNoRace;

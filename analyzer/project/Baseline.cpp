@@ -52,7 +52,7 @@ llvm::Error Baseline::write(llvm::StringRef path, const report::UnitResult &resu
     if (finding.suppression != report::Suppression::Comment)
       findings.push_back(json::Object{
           {"file", asUtf8(std::filesystem::path(finding.location.file).lexically_proximate(folderOf(path)))},
-          {"rule", std::string(report::kRulePrefix) + finding.rule},
+          {"rule", report::withRulePrefix(finding.rule)},
           {"kernel", asUtf8(finding.kernel)},
           {"fingerprint", report::fingerprintOf(finding, sources)}});
   json::Value root = json::Object{{"version", kFormatVersion}, {"findings", std::move(findings)}};

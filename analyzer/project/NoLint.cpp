@@ -40,7 +40,7 @@ bool covers(const Range &range, const Span &span, const report::Finding &finding
     return false;
   return llvm::any_of(llvm::split(range.globs, ','), [&](StringRef glob) {
     auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
-    return pattern && pattern->match(std::string(report::kRulePrefix) + finding.rule);
+    return pattern && pattern->match(report::withRulePrefix(finding.rule));
   });
 }
 

@@ -27,7 +27,7 @@ Error applyGlob(StringRef glob, bool enable, Options &options) {
   bool matched = false;
   for (const report::Rule &rule : checkers::rules()) {
     std::string id(rule.id);
-    if (!pattern->match(id) && !pattern->match(std::string(report::kRulePrefix) + id))
+    if (!pattern->match(id) && !pattern->match(report::withRulePrefix(id)))
       continue;
     matched = true;
     if (enable)

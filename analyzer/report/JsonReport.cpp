@@ -22,7 +22,7 @@ public:
 
   Json operator()(const Finding &finding) const {
     const char *suppression = finding.suppression == Suppression::Comment ? "comment" : "baseline";
-    return at(finding.location, {{"rule", std::string(kRulePrefix) + finding.rule},
+    return at(finding.location, {{"rule", withRulePrefix(finding.rule)},
                                  {"level", finding.level == Level::Warning ? "warning" : "note"},
                                  {"rank", finding.rank},
                                  {"kernel", finding.kernel},
@@ -41,7 +41,7 @@ public:
   Json operator()(const KernelVerdict &kernel) const {
     Json proved = Json::array();
     for (const std::string &rule : kernel.proved)
-      proved.push_back(std::string(kRulePrefix) + rule);
+      proved.push_back(withRulePrefix(rule));
     return at(kernel.location, {{"name", kernel.name},
                                 {"status", nameOf(kernel.status)},
                                 {"proved", proved},

@@ -55,7 +55,7 @@ uint32_t utf16Length(llvm::StringRef text) {
 }
 
 Json describe(const Rule &rule) {
-  std::string id = std::string(kRulePrefix) + std::string(rule.id);
+  std::string id = withRulePrefix(rule.id);
   // A page opens with its title, then a paragraph on what the rule finds.
   llvm::StringRef opening = llvm::StringRef(rule.page).split("\n\n").second.split("\n\n").first;
   bool isProse = !opening.empty() && !opening.starts_with("#");
@@ -114,7 +114,7 @@ private:
   Json kernel(const KernelVerdict &verdict) const {
     Json proved = Json::array();
     for (const std::string &rule : verdict.proved)
-      proved.push_back(std::string(kRulePrefix) + rule);
+      proved.push_back(withRulePrefix(rule));
     return {{"name", verdict.name},
             {"file", support::relativeTo(verdict.location.file, root).str()},
             {"line", verdict.location.line},
@@ -147,7 +147,7 @@ private:
   }
 
   Json result(const Finding &finding) {
-    Json result = {{"ruleId", std::string(kRulePrefix) + finding.rule},
+    Json result = {{"ruleId", withRulePrefix(finding.rule)},
                    {"ruleIndex", std::ranges::find(rules, finding.rule, &Rule::id) - rules.begin()},
                    {"level", finding.level == Level::Warning ? "warning" : "note"},
                    {"rank", finding.rank},

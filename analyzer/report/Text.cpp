@@ -42,7 +42,7 @@ public:
       : directory(directory), out(out), style(style) {}
 
   void print(const Finding &finding) {
-    std::string message = finding.message + " [" + std::string(kRulePrefix) + finding.rule + "]";
+    std::string message = finding.message + " [" + withRulePrefix(finding.rule) + "]";
     if (finding.level == Level::Warning)
       headline(finding.location, "warning", Colour::MAGENTA, message);
     else
@@ -143,7 +143,7 @@ std::map<std::string, size_t> countsByRule(const UnitResult &result) {
   std::map<std::string, size_t> counts;
   for (const Finding &finding : result.findings)
     if (!isSuppressed(finding))
-      ++counts[std::string(kRulePrefix) + finding.rule];
+      ++counts[withRulePrefix(finding.rule)];
   return counts;
 }
 

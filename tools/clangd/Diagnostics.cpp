@@ -21,7 +21,7 @@ Object diagnostic(llvm::json::Value range, Severity severity, llvm::StringRef ru
   // The codes are the names of clang-tidy checks, which is how editors know to offer a suppression comment.
   return Object{{"range", std::move(range)},
                 {"severity", static_cast<int>(severity)},
-                {"code", std::string(report::kRulePrefix) + rule.str()},
+                {"code", report::withRulePrefix(rule)},
                 {"source", "clang-tidy"},
                 {"message", support::printable(message)}};
 }
@@ -70,7 +70,7 @@ private:
     const std::vector<report::Location> places = report::placesToShow(finding);
     const auto own = std::ranges::find(places, file.path, &report::Location::file);
     const report::Location anchor = own == places.end() ? report::Location{file.path} : *own;
-    const std::string check = std::string(report::kRulePrefix) + finding.rule;
+    const std::string check = report::withRulePrefix(finding.rule);
     if (file.wishes.hidden.contains(check) || isCoveredByComment(finding.rule, anchor))
       return;
     if (severity == kWarning && file.wishes.errors.contains(check))

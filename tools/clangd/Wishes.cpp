@@ -40,7 +40,7 @@ Wishes wishesFor(clang::tidy::ClangTidyContext &checks, const clang::Preprocesso
       wishes.errors.insert(name);
   };
   for (const report::Rule &rule : checkers::rules())
-    ask(std::string(report::kRulePrefix) + std::string(rule.id));
+    ask(report::withRulePrefix(rule.id));
   ask(tidy::kPartialCheck);
   wishes.showsVerdicts = checks.isCheckEnabled(tidy::kPartialCheck);
   return wishes;

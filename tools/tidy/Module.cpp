@@ -112,7 +112,7 @@ public:
         say(places.start(), error.text, DiagnosticIDs::Error);
     // The host applies the comments itself, and counts what they suppress.
     for (const report::Finding &finding : result->findings)
-      if (name == std::string(report::kRulePrefix) + finding.rule &&
+      if (name == report::withRulePrefix(finding.rule) &&
           finding.suppression != report::Suppression::Baseline && !isSuppressedInMacro(finding, *result))
         show(finding, places);
     if (name == kPartialCheck)
@@ -166,7 +166,7 @@ class Module : public clang::tidy::ClangTidyModule {
 public:
   void addCheckFactories(clang::tidy::ClangTidyCheckFactories &factories) override {
     for (const report::Rule &rule : checkers::rules())
-      factories.registerCheck<KernelCheck>(std::string(report::kRulePrefix) + std::string(rule.id));
+      factories.registerCheck<KernelCheck>(report::withRulePrefix(rule.id));
     factories.registerCheck<KernelCheck>(kPartialCheck);
   }
 };

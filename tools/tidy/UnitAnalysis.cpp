@@ -59,7 +59,7 @@ llvm::Expected<project::Settings> settingsOf(StringRef file, StringRef directory
       if (llvm::Error error = applyCheckOption(key, options.lookup(key).Value, directory, *settings))
         return error;
   for (const report::Rule &rule : checkers::rules())
-    if (!tidy.isCheckEnabled(std::string(report::kRulePrefix) + std::string(rule.id)))
+    if (!tidy.isCheckEnabled(report::withRulePrefix(rule.id)))
       settings->options.disabledRules.emplace(rule.id);
   return settings;
 }

@@ -181,13 +181,13 @@ std::optional<Answer> Collision::meetUnder(const Samples::Values &values, Term u
   smt::Assignment assignment;
   if (solve(constraints, assignment) == Answer::Unsat)
     return std::nullopt;
-  const Samples::Values settled = withFlags(values, assignment);
   Answer answer = meet(instance, constraints, assignment);
   // A size that a flag chooses is no constant yet. Like any sample, one setting of the flags can avoid a
   // race.
-  if (answer == Answer::Unknown && settled != values &&
-      meetUnder(settled, unordered, harmful, nullptr) == Answer::Unsat)
-    return Answer::Unsat;
+  if (answer == Answer::Unknown)
+    if (const Samples::Values settled = withFlags(values, assignment);
+        settled != values && meetUnder(settled, unordered, harmful, nullptr) == Answer::Unsat)
+      return Answer::Unsat;
   if (answer == Answer::Sat) {
     constraints.push_back(instance.closed(harmful()));
     answer = solve(constraints, assignment);

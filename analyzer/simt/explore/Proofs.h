@@ -19,7 +19,7 @@ public:
 
     /// Only a run shows that a block always traps, and so that its shape is wrong.
     bool makesRunNeedless() const { return attempt.claims.isWhole() && !attempt.mayTrap; }
-    bool provesOrder() const { return attempt.claims.hasNoRace && attempt.claims.meetsUniformly; }
+    bool provesOrder() const { return attempt.claims.coversOrder(); }
     bool wasGivenUp() const { return attempt.obstacles.has(Reason::ProofBudget); }
   };
 
