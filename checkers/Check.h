@@ -18,6 +18,12 @@ struct KernelInput {
   bool mayBeProved = true;                    ///< no other instantiation of its kernel has failed to be
 };
 
+/// A warning that a block barrier mends, and the kernel with that barrier.
+struct MissingBarrier {
+  size_t finding = 0; ///< an index into KernelOutput::findings
+  model::Kernel mended;
+};
+
 struct KernelOutput {
   std::vector<report::Finding> findings;
   model::Ledger ledger;
@@ -26,6 +32,7 @@ struct KernelOutput {
   bool onlyTraps = false;
   std::set<std::string> proved; ///< the rules that no input can break, under the ledger's assumptions
   double solverSeconds = 0;
+  std::vector<MissingBarrier> missingBarriers; ///< for the analyses that follow; runChecks() leaves none
 };
 
 } // namespace warpcheck::checkers

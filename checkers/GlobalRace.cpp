@@ -38,17 +38,17 @@ int64_t elementSizeOf(const model::Kernel &kernel, model::OpId access) {
 
 class Wording {
 public:
-  Wording(const model::Kernel &kernel, const GlobalRace &race) : kernel(kernel), race(race) {}
+  Wording(const model::Kernel &kernel, const GlobalRace &race)
+      : kernel(kernel), race(race),
+        head(race.sides[1].kind == Kind::Write || race.sides[0].kind == Kind::Read ? 1 : 0) {}
 
   report::Finding finding(const Options &options) const {
     const bool inOneWarp = race.witness.needsOneWarp;
-    // It stands at the later plain store, or else at the atomic.
-    const size_t head = race.sides[1].kind == Kind::Write || race.sides[0].kind == Kind::Read ? 1 : 0;
     report::Finding finding{
         .rule = "global-race",
         .level = inOneWarp && options.deliberateAsNotes ? report::Level::Note : report::Level::Warning,
         .location = placeOf(head),
-        .message = problem(head),
+        .message = problem(),
         .notes = {{placeOf(head), action(head)}, {placeOf(1 - head), "while " + action(1 - head)}},
         .rank = inOneWarp ? kRankInOneWarp : kRank};
     if (const model::Launch *launch = race.launch)
@@ -61,6 +61,11 @@ public:
           !chain.empty() && !llvm::is_contained(finding.callChains, chain))
         finding.callChains.push_back(std::move(chain));
     return finding;
+  }
+
+  report::Note consequence() const {
+    return {placeOf(head), formatv("the same missing barrier leaves a race in global memory: {0} while {1}",
+                                   action(head), action(1 - head))};
   }
 
 private:
@@ -80,7 +85,7 @@ private:
     return field != nullptr ? field->name : parameter.name;
   }
 
-  std::string problem(size_t head) const {
+  std::string problem() const {
     const std::string name = bufferOf(head);
     const Kind other = race.sides[1 - head].kind;
     return formatv("{0} is written while {1} {2}", name.empty() ? "global memory" : "'" + name + "'",
@@ -134,12 +139,41 @@ private:
 
   const model::Kernel &kernel;
   const GlobalRace &race;
+  const size_t head; ///< the side at which it is reported: the later plain store, or else the atomic
 };
 
+std::vector<GlobalRace> racesIn(const model::Kernel &kernel, const KernelInput &input, model::Ledger &ledger,
+                                double &solverSeconds) {
+  model::Recorder recorder(kernel, ledger);
+  return pairs::findGlobalRaces(kernel, input.launches, input.options, recorder, solverSeconds);
+}
+
+/// One missing barrier is one bug, in whichever memory it leaves accesses unordered. Takes the races whose
+/// buffers have none left with `barrier`, and makes notes of them on its finding.
+void absorb(const MissingBarrier &barrier, std::vector<GlobalRace> &races, const KernelInput &input,
+            KernelOutput &output) {
+  if (llvm::none_of(races, std::mem_fn(&GlobalRace::inOneBlock)))
+    return;
+  model::Ledger ledger;
+  std::set<model::OpId> stillRacing;
+  for (const GlobalRace &left : racesIn(barrier.mended, input, ledger, output.solverSeconds))
+    stillRacing.insert({left.sides[0].origin, left.sides[1].origin});
+  if (ledger.hasGap())
+    return;
+  std::erase_if(races, [&](const GlobalRace &race) {
+    if (!race.inOneBlock || stillRacing.contains(race.sides[0].origin) ||
+        stillRacing.contains(race.sides[1].origin))
+      return false;
+    output.findings[barrier.finding].notes.push_back(Wording(input.kernel, race).consequence());
+    return true;
+  });
+}
+
 void search(const KernelInput &input, KernelOutput &output) {
-  model::Recorder ledger(input.kernel, output.ledger);
-  for (const GlobalRace &race :
-       pairs::findGlobalRaces(input.kernel, input.launches, input.options, ledger, output.solverSeconds))
+  std::vector<GlobalRace> races = racesIn(input.kernel, input, output.ledger, output.solverSeconds);
+  for (const MissingBarrier &barrier : output.missingBarriers)
+    absorb(barrier, races, input, output);
+  for (const GlobalRace &race : races)
     output.findings.push_back(Wording(input.kernel, race).finding(input.options));
 }
 

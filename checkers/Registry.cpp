@@ -124,6 +124,7 @@ void runChecks(const KernelInput &input, KernelOutput &output) {
         output.obligations.open(id);
   for (const Analysis analysis : analyses)
     analysis(input, output);
+  output.missingBarriers.clear();
   output.obligations.settle(kernel, output.ledger);
   std::erase_if(output.proved, [&](const std::string &rule) { return !input.options.enabled(rule); });
   std::erase_if(output.findings,

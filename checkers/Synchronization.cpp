@@ -127,8 +127,13 @@ void checkSynchronization(const KernelInput &input, KernelOutput &output) {
                                                         : describeDivergence(phrases, *divergence));
     faults.push_back(divergence->waiting.op);
   }
-  for (const Bug &bug : verdicts.bugs)
-    findings.push_back(describe(phrases, bug));
+  for (Bug &bug : verdicts.bugs) {
+    const report::Finding &finding = findings.emplace_back(describe(phrases, bug));
+    if (bug.repair && bug.repair->wholeBlock && finding.level == report::Level::Warning &&
+        options.enabled(finding.rule))
+      output.missingBarriers.push_back(
+          {output.findings.size() + findings.size() - 1, std::move(bug.repair->mended)});
+  }
   for (const OpId halt : hazards.halts)
     recordStop(kernel, halt, faults, findings, output.ledger);
   llvm::append_range(output.findings, findings);

@@ -26,7 +26,8 @@ std::string bytesOf(const json &value) {
 
 /// The obligations have been settled into the ledger by now.
 std::string store(const KernelOutput &output, const Lines &lines) {
-  const auto &[findings, ledger, obligations, dump, onlyTraps, proved, solverSeconds] = output;
+  const auto &[findings, ledger, obligations, dump, onlyTraps, proved, solverSeconds, missingBarriers] =
+      output;
   return bytesOf(json::array({lines, findings, ledger, dump, onlyTraps, proved}));
 }
 

@@ -123,8 +123,8 @@ std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, c
     places = statementsAround(kernel, conflict.second.op, commonDepth(kernel, conflict));
   }
   for (const Position &place : places) {
-    const simt::Hazards after = explore(withBarrier(kernel, place, wholeBlock));
-    Repair repair{place.site, wholeBlock};
+    Repair repair{place.site, wholeBlock, withBarrier(kernel, place, wholeBlock)};
+    const simt::Hazards after = explore(repair.mended);
     for (const auto &[ops, left] : after.conflicts)
       repair.remaining.insert(ops);
     if (addsNothing(before, after) && repair.removes(bug))

@@ -17,6 +17,7 @@ struct Bug;
 struct Repair {
   SiteId before = kNone; ///< a place in the statement that it goes in front of
   bool wholeBlock = true;
+  model::Kernel mended;
   std::set<std::pair<OpId, OpId>> remaining; ///< the conflicts that it leaves
 
   bool removes(const Bug &bug) const;

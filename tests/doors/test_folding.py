@@ -1,4 +1,4 @@
-"""A kernel's overflows are one finding, and are suppressed one by one."""
+"""A kernel's overflows are one finding, and are suppressed one by one. All that one barrier mends is one too."""
 
 import json
 
@@ -61,3 +61,34 @@ class Folding(Workspace):
         self.assertEqual(self.heads("--min-rank", str(rank), status=1), [3])
         self.assertEqual(self.heads("--min-rank", str(rank + 1), status=0), [])
         self.assertIn("from 0 to 100", self.warpcheck("k.cu", "--min-rank", "high", status=2).stderr)
+
+
+MIRROR = """\
+__global__ void mirror(int *row) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = row[threadIdx.x] - row[0];
+  row[threadIdx.x] = tile[63 - threadIdx.x];
+}
+"""
+SHARED, GLOBAL = "warpcheck-shared-race", "warpcheck-global-race"
+
+
+class MissingBarrier(Workspace):
+    def rules(self, text, *arguments):
+        self.write("k.cu", text)
+        return {rule for _, rule in self.bugs("k.cu", *arguments)}
+
+    def test_global_race_that_it_mends_is_a_note(self):
+        self.assertEqual(self.rules(MIRROR), {SHARED})
+        self.assertIn("leaves a race in global memory", self.warpcheck("k.cu", status=1).stdout)
+        self.warpcheck("k.cu", "--unsafe-fixes", "--fix", status=1)
+        self.warpcheck("k.cu", status=0)
+
+    def test_global_race_that_it_leaves_is_a_finding(self):
+        self.assertEqual(self.rules(MIRROR.replace("63 - threadIdx.x]", "63 - threadIdx.x] + row[1]")), {SHARED, GLOBAL})
+
+    def test_race_between_blocks_is_a_finding(self):
+        self.assertEqual(self.rules(MIRROR.replace("row[threadIdx", "row[size_t(blockIdx.x) * 64 + threadIdx")), {SHARED, GLOBAL})
+
+    def test_global_race_is_a_finding_when_the_other_rule_is_off(self):
+        self.assertEqual(self.rules(MIRROR, "--checks", "-" + SHARED), {GLOBAL})
