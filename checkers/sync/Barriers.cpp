@@ -21,6 +21,12 @@ struct Position {
   SiteId site;
 };
 
+Position inFrontOf(const Kernel &kernel, OpId op, SiteId site) {
+  const BlockId block = kernel.ops[op].block;
+  const std::vector<OpId> &ops = kernel.blocks[block].ops;
+  return {block, static_cast<size_t>(llvm::find(ops, op) - ops.begin()), site};
+}
+
 /// The frame of `site` in the same call as `frame`.
 SiteId frameBeside(const Kernel &kernel, SiteId site, SiteId frame) {
   while (site != kNone && kernel.sites[site].caller != kernel.sites[frame].caller)
@@ -60,10 +66,7 @@ Position startOfLine(const Kernel &kernel, Position from) {
 std::vector<Position> statementsAround(const Kernel &kernel, OpId op, size_t depth) {
   const llvm::SmallVector<SiteId> frames = framesOf(kernel, model::userSite(kernel, kernel.ops[op].site));
   const SiteId frame = frames[std::min(depth, frames.size() - 1)];
-  const BlockId own = kernel.ops[op].block;
-  const std::vector<OpId> &ops = kernel.blocks[own].ops;
-  std::vector<Position> places{
-      startOfLine(kernel, {own, static_cast<size_t>(llvm::find(ops, op) - ops.begin()), frame})};
+  std::vector<Position> places{startOfLine(kernel, inFrontOf(kernel, op, frame))};
   for (BlockId block = kernel.blocks[places[0].block].dominator;
        block != kNone && places.size() < kMostPlaces; block = kernel.blocks[block].dominator) {
     const SiteId test = frameBeside(kernel, kernel.blocks[block].site, frame);
@@ -115,12 +118,16 @@ std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, c
 
   std::vector<Position> places;
   if (bug.rule == Rule::DivergentContinue) {
-    const model::Op &jump = kernel.ops[conflict.jump];
-    const std::vector<OpId> &ops = kernel.blocks[jump.block].ops;
-    places.push_back(
-        {jump.block, static_cast<size_t>(llvm::find(ops, conflict.jump) - ops.begin()), jump.site});
+    places.push_back(inFrontOf(kernel, conflict.jump, kernel.ops[conflict.jump].site));
   } else {
     places = statementsAround(kernel, conflict.second.op, commonDepth(kernel, conflict));
+    // Within one line, such as a macro's, no edit can name the place, but it still tells which races are one
+    // bug.
+    const auto lineOf = [&](const simt::Endpoint &access) {
+      return kernel.sites[placeInCommonFunction(kernel, conflict, access)].line;
+    };
+    if (conflict.first.op != conflict.second.op && lineOf(conflict.first) == lineOf(conflict.second))
+      places.push_back(inFrontOf(kernel, conflict.second.op, kNone));
   }
   for (const Position &place : places) {
     Repair repair{place.site, wholeBlock, withBarrier(kernel, place, wholeBlock)};

@@ -15,7 +15,7 @@ struct Bug;
 
 /// A barrier that has been shown to remove a bug.
 struct Repair {
-  SiteId before = kNone; ///< a place in the statement that it goes in front of
+  SiteId before = kNone; ///< a place in the statement that it goes in front of; kNone within a line
   bool wholeBlock = true;
   model::Kernel mended;
   std::set<std::pair<OpId, OpId>> remaining; ///< the conflicts that it leaves

@@ -197,7 +197,7 @@ void Phrases::finish(report::Finding &finding, const Bug &bug) const {
     if (options.deliberateAsNotes)
       finding.level = report::Level::Note;
   }
-  if (!bug.repair)
+  if (!bug.repair || bug.repair->before == kNone)
     return;
   const std::string call = bug.repair->wholeBlock ? "__syncthreads();" : "__syncwarp();";
   finding.fixes.push_back(

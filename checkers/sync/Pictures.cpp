@@ -64,7 +64,7 @@ report::Picture pictureOf(const Phrases &phrases, const Bug &bug) {
         {Kind::Jump, Event::kAllThreads, phrases.placeOfOp(conflict.jump), "the jump is taken"});
     picture.events.push_back({Kind::SkippedBarrier, Event::kAllThreads,
                               phrases.placeOfOp(conflict.skippedBarrier), "this barrier is skipped"});
-  } else if (bug.repair) {
+  } else if (bug.repair && bug.repair->before != kNone) {
     picture.events.push_back({Kind::MissingBarrier, Event::kAllThreads, phrases.place(bug.repair->before),
                               "a barrier is missing here"});
   } else {

@@ -84,6 +84,10 @@ class MissingBarrier(Workspace):
         self.warpcheck("k.cu", "--unsafe-fixes", "--fix", status=1)
         self.warpcheck("k.cu", status=0)
 
+    def test_within_one_line_it_has_no_fix(self):
+        self.assertEqual(self.rules(MIRROR.replace("row[0];\n", "row[0];")), {SHARED})
+        self.assertNotIn("fixes", self.sarif("k.cu")["results"][0])
+
     def test_global_race_that_it_leaves_is_a_finding(self):
         self.assertEqual(self.rules(MIRROR.replace("63 - threadIdx.x]", "63 - threadIdx.x] + row[1]")), {SHARED, GLOBAL})
 
