@@ -66,6 +66,7 @@ struct Launch {
   std::vector<TensorMap> tensorMaps;
   Overlap overlap = Overlap::Never;
   std::vector<PendingUse> pendingUses;
+  std::vector<smt::Term> sizesFit; ///< that the products which the host has kept in 32 bits did not wrap
 };
 
 } // namespace warpcheck::model

@@ -40,11 +40,11 @@ std::vector<Term> LaunchFacts::fixBlock(const Shape &shape) {
   return matches;
 }
 
-std::vector<Term> LaunchFacts::conditions() {
+std::vector<Term> LaunchFacts::readAll(llvm::ArrayRef<Term> given) {
   std::vector<Term> all;
-  all.reserve(launch.conditions.size());
-  for (const Term condition : launch.conditions)
-    all.push_back(read(condition));
+  all.reserve(given.size());
+  for (const Term term : given)
+    all.push_back(read(term));
   return all;
 }
 

@@ -20,7 +20,8 @@ public:
   /// under which the launch has this shape.
   std::vector<Term> fixBlock(const Shape &shape);
 
-  std::vector<Term> conditions();
+  std::vector<Term> conditions() { return readAll(launch.conditions); }
+  std::vector<Term> sizesFit() { return readAll(launch.sizesFit); }
   std::array<Term, 3> grid() { return read(launch.grid); }
   std::array<Term, 3> block() { return read(launch.block); }
   Term dynamicSharedBytes() { return read(launch.dynamicSharedBytes); }
@@ -28,6 +29,7 @@ public:
 
 private:
   Term read(Term term);
+  std::vector<Term> readAll(llvm::ArrayRef<Term> given);
   std::array<Term, 3> read(const std::array<Term, 3> &axes);
 
   const Launch &launch;

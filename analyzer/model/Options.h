@@ -35,6 +35,8 @@ struct Options {
 
   /// The block shapes that replace those of the launches of this instantiation; mostly none.
   llvm::ArrayRef<Shape> shapesGivenFor(llvm::StringRef instantiation) const;
+  /// Between an H100 and an H200. Whoever raises the limit on one tensor has a larger device in mind.
+  double deviceBytes() const { return std::max(0x1p37, static_cast<double>(maxTensorBytes) / 2); }
   bool enabled(const std::string &rule) const { return !disabledRules.contains(rule); }
 };
 

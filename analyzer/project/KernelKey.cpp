@@ -98,9 +98,9 @@ private:
 
   void add(const model::Launch &launch) {
     const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-                 mayHaveCluster, tensorMaps, overlap, pendingUses] = launch;
+                 mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit] = launch;
     all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-        mayHaveCluster, tensorMaps, overlap, pendingUses);
+        mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit);
     addLine(file, line);
   }
 

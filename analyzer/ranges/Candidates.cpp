@@ -81,9 +81,16 @@ private:
     });
   }
 
+  /// Whether it moves a short value to the top of a word, as when a bfloat16 is made a float.
+  bool assemblesWord(const Op &product) const {
+    const Op &part = kernel.ops[product.left()];
+    return product.kind == OpKind::Shl && part.kind == OpKind::ZExt &&
+           constantOf(kernel, product.right()) == product.width - kernel.ops[part.input()].width;
+  }
+
   void considerProduct(OpId id) {
     const auto factors = factorsOf(flow, id);
-    if (factors && !flow.has(factors->first, kSplit))
+    if (factors && !assemblesWord(kernel.ops[id]) && !flow.has(factors->first, kSplit))
       consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
   }
 

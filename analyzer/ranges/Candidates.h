@@ -6,6 +6,8 @@ namespace warpcheck::ranges {
 
 /// With fewer planes, one alone is nearly too large for 32 bits, which is the matter of its own index.
 inline constexpr int64_t kFewestPlanes = 8;
+/// A constant factor alone shows an extent only if 2^25 rows are enough to wrap.
+inline constexpr int64_t kSmallestEvidentConstant = 64;
 
 /// A place where an offset that may need more than 32 bits has only 32.
 struct Candidate {

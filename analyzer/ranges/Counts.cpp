@@ -120,9 +120,9 @@ private:
   }
 
   /// Whether the grid covers one plane of these extents, as in a structure of arrays, and nothing steps over
-  /// planes.
+  /// planes. A product that is divided again is a size in other units, such as bits.
   bool isPlaneOfGrid(llvm::ArrayRef<OpId> extents, const Route &route) {
-    return flow.has(route.address, kBlock) &&
+    return !route.divided && flow.has(route.address, kBlock) &&
            llvm::all_of(extents, [&](OpId extent) { return layout.isBound(extent); }) &&
            llvm::none_of(layout.expand(route.address), [&](const Monomial &term) {
              return (term.grows() || term.lane) && std::ranges::includes(term.extents, extents);

@@ -137,25 +137,17 @@ bool Footprint::isSideTable(const TensorAccess &own) {
   const auto isDense = [&](const Monomial &term) {
     return term.grows() && term.extents.empty() && !flow.has(term.index, kLoadedIndex);
   };
-  return llvm::any_of(accesses, isIndexedByIt) ||
+  return llvm::any_of(layout.accesses(), isIndexedByIt) ||
          (llvm::any_of(layout.expand(own.address), isDense) && layout.expand(own.address).size() > 1);
-}
-
-const TensorAccess &Footprint::accessOn(const Route &route) {
-  if (accesses.empty())
-    accesses = findTensorAccesses(flow);
-  return *llvm::find_if(accesses, [&](const TensorAccess &access) {
-    return access.access == route.access && access.address == route.address;
-  });
 }
 
 double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess own, const Monomial *step) {
   const auto movesAlong = [&](const TensorAccess &access) { return access.dimensions.contains(root); };
-  for (const TensorAccess &access : llvm::make_filter_range(accesses, movesAlong))
+  for (const TensorAccess &access : llvm::make_filter_range(layout.accesses(), movesAlong))
     if (access.tensor == own.tensor)
       own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
   std::map<OpId, double> ratios;
-  for (const TensorAccess &access : accesses) {
+  for (const TensorAccess &access : layout.accesses()) {
     double &ratio = ratios[access.tensor];
     if (const Monomial *theirs = stepOf(access.address, root);
         movesAlong(access) && theirs != nullptr && step != nullptr)
@@ -168,14 +160,14 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
   for (const double ratio : llvm::make_second_range(ratios))
     sum += ratio;
   // What the blocks along some axis share, such as weights, is rarely the largest tensor.
-  const bool isShared = llvm::any_of(accesses, [&](const TensorAccess &other) {
+  const bool isShared = llvm::any_of(layout.accesses(), [&](const TensorAccess &other) {
     return sizeBeyond(other.dimensions, own.dimensions, true) > 1;
   });
   return std::max({sum, isSideTable(own) ? kWorkPerEntry : 1, isShared ? kOuterSize : 1});
 }
 
 double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {
-  const TensorAccess &own = accessOn(route);
+  const TensorAccess &own = layout.accessAt(route.access, route.address);
   const std::optional<Dimension> root = dimensionOf(flow, candidate.root);
   if (!root)
     return 1;
@@ -188,20 +180,6 @@ double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const 
     if (const std::optional<Dimension> outer = dimensionOf(flow, layout.rootOf(index)))
       sum = std::max(sum, sumAlong(thread, *outer, own, stepOf(own.address, *outer)));
   return sum * std::pow(kOuterSize, outside.indices.size()) * (outside.isTiled ? kLanes : 1);
-}
-
-bool Footprint::isStridedVector(const Candidate &candidate, const Route &route) {
-  const Monomial *own = layout.leading(candidate.value);
-  if (candidate.kind != Candidate::Kind::Product || own == nullptr || own->extents.size() != 1 ||
-      !flow.has(candidate.index, kLane) || !candidate.plane.empty() || layout.isBound(own->extents.front()))
-    return false;
-  const OpId tensor = accessOn(route).tensor;
-  return llvm::all_of(accesses, [&](const TensorAccess &access) {
-    return access.tensor != tensor || (flow.kernel.ops[access.access].is(model::kScalarAccess) &&
-                                       llvm::all_of(layout.expand(access.address), [&](const Monomial &term) {
-                                         return term.extents == own->extents || (!term.grows() && !term.lane);
-                                       }));
-  });
 }
 
 } // namespace warpcheck::ranges

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analyzer/ranges/Candidates.h"
-#include "analyzer/ranges/Tensors.h"
 
 namespace warpcheck::ranges {
 
@@ -18,9 +17,6 @@ public:
 
   /// As a multiple of the bytes that the candidate's own offset spans along `route`. At least 1.
   double multipleFor(Thread &thread, const Candidate &candidate, const Route &route);
-  /// Whether each thread touches one element for each step of the candidate's stride, and never the ones
-  /// between. That is a vector with an increment, which is 1 in nearly every call.
-  bool isStridedVector(const Candidate &candidate, const Route &route);
 
 private:
   /// The dimensions of a tensor that lie outside the one that an offset walks.
@@ -29,7 +25,6 @@ private:
     bool isTiled = false;
   };
 
-  const TensorAccess &accessOn(const Route &route);
   /// The bytes of all tensors for each byte of `own`, which takes `step` along `root`.
   double sumAlong(Thread &thread, const Dimension &root, TensorAccess own, const Monomial *step);
   Outside outsideOf(Thread &thread, const Candidate &candidate, OpId address);
@@ -40,7 +35,6 @@ private:
 
   const Dataflow &flow;
   Layout &layout;
-  std::vector<TensorAccess> accesses; ///< found when they are first needed
 };
 
 } // namespace warpcheck::ranges

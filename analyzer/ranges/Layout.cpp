@@ -196,6 +196,17 @@ bool Layout::isBound(OpId extent) {
   return bounds->contains(extent);
 }
 
+llvm::ArrayRef<TensorAccess> Layout::accesses() {
+  if (!tensorAccesses)
+    tensorAccesses = findTensorAccesses(flow);
+  return *tensorAccesses;
+}
+
+const TensorAccess &Layout::accessAt(OpId access, OpId address) {
+  return *llvm::find_if(
+      accesses(), [&](const TensorAccess &each) { return each.access == access && each.address == address; });
+}
+
 bool Layout::isGivenAsOne(const Op &argument) const {
   return argument.kind == OpKind::Argument && llvm::any_of(launches, [&](const model::Launch &launch) {
            return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &given) {

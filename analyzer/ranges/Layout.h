@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/ranges/Tensors.h"
 #include "analyzer/ranges/Thread.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -39,6 +40,8 @@ public:
   bool isBound(OpId extent);
   /// Whether the other addends of `address` show that `term` only moves within a row or an innermost matrix.
   bool isInner(const Monomial &term, OpId value, OpId address);
+  llvm::ArrayRef<TensorAccess> accesses();
+  const TensorAccess &accessAt(OpId access, OpId address);
 
 private:
   Polynomial compute(OpId value, unsigned depth);
@@ -56,6 +59,7 @@ private:
   std::map<OpId, Polynomial> expansions;
   llvm::DenseMap<Term, OpId> representatives;
   std::optional<llvm::DenseSet<OpId>> bounds;
+  std::optional<std::vector<TensorAccess>> tensorAccesses;
 };
 
 } // namespace warpcheck::ranges

@@ -34,8 +34,10 @@ public:
         if (flow.addressesGlobal(user, value)) {
           next.access = user;
           next.address = value;
+          next.contents = layout.accessAt(user, value).contents;
           const auto same = [&](const Route &known) {
             return kernel.ops[known.access].block == kernel.ops[user].block && known.bytes == next.bytes &&
+                   known.contents == next.contents &&
                    layout.expand(known.address).size() == layout.expand(next.address).size();
           };
           if (readsRowNumber(user))

@@ -72,6 +72,7 @@ std::vector<TensorAccess> findTensorAccesses(const Dataflow &flow) {
   const model::Kernel &kernel = flow.kernel;
   std::vector<TensorAccess> accesses;
   std::map<model::Slot, OpId> fields; // each use of a struct's pointer loads it anew
+  std::map<OpId, Contents> contents;
   for (const model::Block &block : kernel.blocks) {
     for (const OpId id : block.ops) {
       for (const OpId address : kernel.ops[id].accessedPointers()) {
@@ -83,9 +84,13 @@ std::vector<TensorAccess> findTensorAccesses(const Dataflow &flow) {
           access.tensor = fields.try_emplace(*slot, access.tensor).first->second;
         access.dimensions = dimensionsOf(flow, address, false);
         access.underlying = dimensionsOf(flow, address, true);
+        if (Contents &known = contents[access.tensor]; known == Contents::Data)
+          known = contentsShownBy(flow, id);
       }
     }
   }
+  for (TensorAccess &access : accesses)
+    access.contents = contents[access.tensor];
   return accesses;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/ranges/Dataflow.h"
+#include "analyzer/ranges/Contents.h"
 
 #include <set>
 
@@ -25,8 +25,9 @@ std::optional<Dimension> dimensionOf(const Dataflow &flow, OpId value);
 struct TensorAccess {
   OpId access = kNone;
   OpId address = kNone;
-  OpId tensor = kNone;     ///< the pointer that the address starts from
-  int64_t elementSize = 1; ///< what its growing index counts
+  OpId tensor = kNone;                ///< the pointer that the address starts from
+  int64_t elementSize = 1;            ///< what its growing index counts
+  Contents contents = Contents::Data; ///< as any access to the tensor shows them
   Dimensions dimensions;
   Dimensions underlying; ///< the same, and what the loaded indices among them move with
 };

@@ -62,6 +62,8 @@ public:
   bool restsOnInputsAlone(Term term) const;
   /// Those that the launch gives, and those that have been read.
   std::vector<Term> argumentValues() const;
+  /// That no 32-bit size has wrapped on the host. It is not among the facts.
+  llvm::ArrayRef<Term> hostSizesFit() const { return sizesFit; }
   /// Lets an argument be larger than its type holds.
   void allowNarrowing(uint32_t parameter);
 
@@ -97,6 +99,7 @@ private:
   std::array<Term, 3> blockIndex;
   std::array<Term, 3> threadIndex;
   std::vector<Term> facts;
+  std::vector<Term> sizesFit;
   ExactArithmetic arithmetic{kernel, terms, facts};
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> arguments;
   llvm::DenseMap<uint32_t, Term> fits; ///< by parameter: its host value is within its type

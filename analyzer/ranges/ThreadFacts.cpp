@@ -94,6 +94,7 @@ void Thread::importLaunch(const model::Launch &launch) {
     if (given.narrowed)
       fits[given.parameter] = fit;
   }
+  sizesFit = known.sizesFit();
 }
 
 void Thread::bindShape(const Options &options) {

@@ -14,8 +14,6 @@ namespace {
 
 constexpr double kSolverEffort = 0.5;
 constexpr double kMaxHardQueries = 48; // that the local search does not settle, for one kernel
-/// A constant factor alone shows an extent only if 2^25 rows are enough to wrap.
-constexpr int64_t kSmallestEvidentConstant = 64;
 /// Rounding a count up to whole tiles passes the limit by less than this, and is no stride overflow.
 constexpr int64_t kRounding = 1 << 24;
 
@@ -117,7 +115,8 @@ WitnessSearch::WitnessSearch(const Dataflow &flow, Layout &layout, Footprint &fo
                              llvm::ArrayRef<model::Launch> launches, const Options &options,
                              model::Recorder &ledger)
     : flow(flow), layout(layout), footprint(footprint), launches(launches), options(options), ledger(ledger),
-      threads(std::max<size_t>(launches.size(), 1)), solver(kSolverEffort * options.budget) {}
+      threads(std::max<size_t>(launches.size(), 1)), verdicts(kSolverEffort * options.budget),
+      doubts(kSolverEffort * options.budget) {}
 
 Thread &WitnessSearch::threadFor(size_t launch) {
   if (!threads[launch])
@@ -140,9 +139,11 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
     for (const Route &route :
          thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
       Witness found;
-      const Answer answer = findIn({*thread, candidate, route, method}, found);
+      const Answer answer =
+          findIn({*thread, candidate, route, &verdicts, overall == Answer::Sat ? smt::Method::Quick : method},
+                 found);
       // Another launch or route may need no unlikely shape.
-      const bool isLikely = found.doubt == Witness::Doubt::None;
+      const bool isLikely = found.doubt == Doubt::None;
       if (answer == Answer::Sat && (isLikely || overall != Answer::Sat)) {
         witness = std::move(found);
         witness.launch = launch;
@@ -190,7 +191,7 @@ bool WitnessSearch::isEvident(const Query &query) const {
   return wide || (bounded && isExtent);
 }
 
-bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints) {
+bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints) const {
   Thread &thread = query.thread;
   smt::Terms &terms = thread.terms;
   if (const Term factor = factorOf(thread, flow, query.candidate);
@@ -200,9 +201,14 @@ bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints)
         constraints,
         scaledBounds(terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()), index, factor));
     constraints.push_back(terms.eq(terms.mul(index, factor), multipliedOut(terms, index, factor)));
+    // A clamped index is at most either side, and the goals keep the factor positive.
+    if (!index.isConstant() && index.base->kind == smt::Kind::Min)
+      for (const Term side : index.base->operands)
+        constraints.push_back(
+            terms.le(terms.mul(index, factor), multipliedOut(terms, side.plus(index.offset), factor)));
   }
   smt::Assignment unused;
-  return solver.solve(linearized(terms, constraints), unused) == Answer::Unsat;
+  return query.solver->solve(linearized(terms, constraints), unused) == Answer::Unsat;
 }
 
 /// From the cheapest way to the dearest: most witnesses grow out of any small launch, and most proofs are
@@ -215,22 +221,23 @@ Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int
     return ascend(facts, value, factorOf(thread, flow, query.candidate),
                   usualFactor(flow, layout, query.candidate, query.route), least, assignment);
   };
-  Answer reachable = solver.solve(facts, assignment, smt::Method::Quick);
+  Answer reachable = query.solver->solve(facts, assignment, smt::Method::Quick);
   if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
     return reachable;
   std::vector<Term> all = facts.vec();
   all.push_back(thread.terms.le(constant(least), value));
-  const bool isSpent = static_cast<double>(solver.stats().z3Queries) >= kMaxHardQueries * options.budget;
+  const bool isSpent =
+      static_cast<double>(query.solver->stats().z3Queries) >= kMaxHardQueries * options.budget;
   if (query.method == smt::Method::Quick || isSpent)
-    return solver.solve(all, assignment, smt::Method::Quick);
+    return query.solver->solve(all, assignment, smt::Method::Quick);
   if (isRefuted(query, all))
     return Answer::Unsat;
   if (reachable == Answer::Unknown) {
-    reachable = solver.solve(facts, assignment);
+    reachable = query.solver->solve(facts, assignment);
     if (reachable == Answer::Unsat || (reachable == Answer::Sat && ascends()))
       return reachable;
   }
-  return solver.solve(all, assignment);
+  return query.solver->solve(all, assignment);
 }
 
 Answer WitnessSearch::solve(const Query &query, int64_t least, smt::Assignment &assignment) {
@@ -298,18 +305,30 @@ void WitnessSearch::makeUsual(Query query, int64_t least, smt::Assignment &assig
     assignment = std::move(other);
 }
 
-/// Holds the lengths of rows to what models have, and gives whether the offset can then still wrap. A stride
-/// that is no bound, or spans more than a row, can be a whole sample.
-bool WitnessSearch::wrapsWithUsualRows(Query query, int64_t least, smt::Assignment &assignment) {
-  const Candidate &candidate = query.candidate;
-  if (candidate.kind != Candidate::Kind::Product || !candidate.plane.empty())
+/// Adds `limits` to the goals, and gives whether the offset may then still wrap.
+bool WitnessSearch::wrapsUnder(llvm::ArrayRef<Term> limits, Query &query, int64_t least,
+                               smt::Assignment &assignment) {
+  llvm::append_range(query.goals, limits);
+  if (smt::Evaluator valueOf(assignment);
+      llvm::all_of(limits, [&](Term limit) { return valueOf(limit) != 0; }))
     return true;
-  bool isTooLong = false;
+  query.solver = &doubts;
+  query.method = smt::Method::Complete;
+  smt::Assignment limited;
+  const Answer answer = solve(query, least, limited);
+  if (answer == Answer::Sat)
+    assignment = std::move(limited);
+  return answer != Answer::Unsat;
+}
+
+/// Holds the lengths of rows to what models have. A stride that is no bound, or spans more than a row, can be
+/// a whole sample.
+std::vector<Term> WitnessSearch::usualRows(const Query &query) const {
+  const Candidate &candidate = query.candidate;
+  std::vector<Term> limits;
   const auto limit = [&](Term length) {
-    if (smt::variablesOf(length).size() != 1)
-      return;
-    query.goals.push_back(query.thread.terms.le(length, constant(kLongestRow)));
-    isTooLong |= smt::Evaluator(assignment)(length) > kLongestRow;
+    if (smt::variablesOf(length).size() == 1)
+      limits.push_back(query.thread.terms.le(length, constant(kLongestRow)));
   };
   if (usualFactor(flow, layout, candidate, query.route) <= kLongestRow / kUsualSpread)
     limit(factorOf(query.thread, flow, candidate));
@@ -317,14 +336,24 @@ bool WitnessSearch::wrapsWithUsualRows(Query query, int64_t least, smt::Assignme
     for (const OpId extent : term.extents)
       if (layout.isBound(extent))
         limit(query.thread.value(extent));
-  if (!isTooLong)
-    return true;
-  query.method = smt::Method::Complete;
-  smt::Assignment usual;
-  const Answer answer = solve(query, least, usual);
-  if (answer == Answer::Sat)
-    assignment = std::move(usual);
-  return answer != Answer::Unsat;
+  return limits;
+}
+
+/// Leaves in `assignment` a shape that escapes the doubts which one can escape.
+Doubt WitnessSearch::findDoubt(Query query, int64_t least, smt::Assignment &assignment) {
+  const Candidate &candidate = query.candidate;
+  if (const Doubt doubt =
+          doubtAbout(flow, layout, candidate, query.route, factorOf(query.thread, flow, candidate));
+      doubt != Doubt::None)
+    return doubt;
+  if (candidate.kind == Candidate::Kind::Product && candidate.plane.empty()) {
+    if (!wrapsUnder(query.thread.hostSizesFit(), query, least, assignment))
+      return Doubt::HostWraps;
+    if (!wrapsUnder(usualRows(query), query, least, assignment))
+      return Doubt::LongRow;
+  }
+  const double bytes = static_cast<double>(least) * query.route.bytes;
+  return bytes >= options.deviceBytes() / 4 ? Doubt::LargeTensor : Doubt::None;
 }
 
 Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const {
@@ -386,12 +415,9 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
     return answer;
   if (!fixedFactor && candidate.kind != Candidate::Kind::NarrowedStride)
     makeUsual(query, least, assignment);
-  const bool isUsual = wrapsWithUsualRows(query, least, assignment);
+  const Doubt doubt = findDoubt(query, least, assignment);
   witness = witnessOf(query, bits, assignment);
-  if (footprint.isStridedVector(candidate, route))
-    witness.doubt = Witness::Doubt::StridedVector;
-  else if (!isUsual)
-    witness.doubt = Witness::Doubt::LongRow;
+  witness.doubt = doubt;
   return answer;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/ranges/Doubts.h"
 #include "analyzer/ranges/Footprint.h"
 #include "analyzer/smt/Solver.h"
 
@@ -7,13 +8,6 @@ namespace warpcheck::ranges {
 
 /// A shape under which a candidate wraps.
 struct Witness {
-  /// Why real inputs are unlikely to have it, whatever memory it takes.
-  enum class Doubt : uint8_t {
-    None,
-    StridedVector,
-    LongRow, ///< a row has to be longer than any model's
-  };
-
   const model::Launch *launch = nullptr;
   const Route *route = nullptr;
   Doubt doubt = Doubt::None;
@@ -34,13 +28,14 @@ public:
   /// Sets `witness` on Sat. Unknown means that the solver could not decide, or that the budget is spent.
   smt::Answer find(const Candidate &candidate, smt::Method method, Witness &witness);
 
-  double solverSeconds() const { return solver.stats().seconds; }
+  double solverSeconds() const { return verdicts.stats().seconds + doubts.stats().seconds; }
 
 private:
   struct Query {
     Thread &thread;
     const Candidate &candidate;
     const Route &route;
+    smt::Solver *solver;
     smt::Method method;
     std::vector<Term> guards;
     std::vector<Term> goals;
@@ -50,11 +45,13 @@ private:
   smt::Answer findIn(Query query, Witness &witness);
   void addGuards(Query &query) const;
   void makeUsual(Query query, int64_t least, smt::Assignment &assignment);
-  bool wrapsWithUsualRows(Query query, int64_t least, smt::Assignment &assignment);
+  bool wrapsUnder(llvm::ArrayRef<Term> limits, Query &query, int64_t least, smt::Assignment &assignment);
+  std::vector<Term> usualRows(const Query &query) const;
+  Doubt findDoubt(Query query, int64_t least, smt::Assignment &assignment);
   void addGoals(Query &query, int64_t limit) const;
   Witness witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const;
   bool isEvident(const Query &query) const;
-  bool isRefuted(const Query &query, std::vector<Term> constraints);
+  bool isRefuted(const Query &query, std::vector<Term> constraints) const;
   smt::Answer decide(const Query &query, llvm::ArrayRef<Term> facts, int64_t least,
                      smt::Assignment &assignment);
   smt::Answer solve(const Query &query, int64_t least, smt::Assignment &assignment);
@@ -67,7 +64,8 @@ private:
   model::Recorder &ledger;
   std::vector<std::unique_ptr<Thread>> threads;
   std::vector<std::unique_ptr<Thread>> narrowingThreads; ///< each lets one argument exceed its type
-  smt::Solver solver;
+  smt::Solver verdicts;
+  smt::Solver doubts; ///< has a budget of its own, since a doubt settles no verdict
   std::map<std::pair<const Thread *, std::vector<std::pair<uint32_t, int64_t>>>, smt::Answer> failed;
 };
 

@@ -168,16 +168,17 @@ std::optional<Value> Intrinsics::callMemory(StringRef name, const Call &call) {
     if (pointer.kind == Value::Kind::OnChip)
       return Value{};
     // A block pointer or a buffer takes only values of its own type.
-    if (const Value value = call.get(1, "value");
-        name == "store" && value.isInteger() && !pointer.isBlockPointer)
-      build.addUse(value, {.kind = Use::Kind::Stored, .operands = {value.use}});
+    const Value stored = name == "store" ? call.get(1, "value") : Value{};
+    if (stored.isInteger() && !pointer.isBlockPointer)
+      build.addUse(stored, {.kind = Use::Kind::Stored, .operands = {stored.use}});
     if (row->offsets != kAbsent) {
       Value offsets = call.get(row->offsets, "offsets");
       keepNarrow(offsets);
       offsets.use = kNone;
       pointer = signature.asPointer(pointer).isPointer() ? build.binary("+", pointer, offsets) : pointer;
     }
-    return access(row->kind, call.node, pointer, pointer.isBlockPointer ? none : call.get(row->mask, "mask"));
+    return access(row->kind, call.node, pointer, pointer.isBlockPointer ? none : call.get(row->mask, "mask"),
+                  stored);
   }
   if (name == "make_block_ptr")
     return blockPointer(call);
@@ -198,7 +199,8 @@ std::optional<Value> Intrinsics::callMemory(StringRef name, const Call &call) {
   return std::nullopt;
 }
 
-Value Intrinsics::access(OpKind kind, Node call, const Value &pointer, const Value &mask) {
+Value Intrinsics::access(OpKind kind, Node call, const Value &pointer, const Value &mask,
+                         const Value &stored) {
   if (!signature.asPointer(pointer).isPointer()) {
     // An access through None is under a flag that is then off.
     if (pointer.base == kNone && pointer.kind != Value::Kind::None)
@@ -214,6 +216,8 @@ Value Intrinsics::access(OpKind kind, Node call, const Value &pointer, const Val
   // What an atomic adds bears on no offset.
   if (kind == OpKind::Atomic)
     operands.push_back(build.emit(OpKind::Undefined, element.bits));
+  if (stored.isInteger() && !element.isFloat)
+    operands.push_back(stored.op);
   Value loaded = Builder::integer(build.emit(kind, kind == OpKind::Store ? 0 : element.bits, operands),
                                   element.isUnsigned);
   build.kernel.ops[loaded.op].size = pointer.element ? (element.bits + 7) / 8 : 0;

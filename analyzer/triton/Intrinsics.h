@@ -18,7 +18,7 @@ private:
   std::optional<Value> callArithmetic(llvm::StringRef name, const Call &call);
   Value cast(const Value &value, const Value &type, Node call);
   Value convert(const Call &call, size_t position, llvm::StringRef keyword, size_t typePosition);
-  Value access(OpKind kind, Node call, const Value &pointer, const Value &mask);
+  Value access(OpKind kind, Node call, const Value &pointer, const Value &mask, const Value &stored = {});
   Value blockPointer(const Call &call);
   Value where(const Call &call);
   Value either(const Value &a, const Value &b);

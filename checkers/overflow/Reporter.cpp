@@ -19,14 +19,14 @@ using model::Op;
 using model::OpId;
 using model::OpKind;
 using ranges::Candidate;
+using ranges::Doubt;
 using ranges::Witness;
 using Kind = Candidate::Kind;
 
 namespace {
 
 constexpr double kGiB = 0x1p30;
-constexpr double kDeviceBytes = 128 * kGiB; // between an H100 and an H200
-constexpr unsigned kHighestRank = 79;       // a synchronization fault needs no large input, and has 80
+constexpr unsigned kHighestRank = 79; // a synchronization fault needs no large input, and has 80
 constexpr double kRankPerDoubling = 7;
 constexpr unsigned kRankOfUnlikelyShapes = 20;
 constexpr size_t kMostSizes = 5;
@@ -43,6 +43,21 @@ std::string spellBytes(double bytes) {
                                                  : std::pair(kGiB / 1024, "MiB");
   const double amount = bytes / unit;
   return formatv(amount == std::floor(amount) || amount >= 10 ? "{0:f0} {1}" : "{0:f1} {1}", amount, name);
+}
+
+const char *spell(Doubt doubt) {
+  switch (doubt) {
+  case Doubt::None: break;
+  case Doubt::StridedVector: return "this is a vector, whose stride is 1 in most calls";
+  case Doubt::Indices: return "this is a table of indices, which is far smaller than what they point to";
+  case Doubt::PackedWords: return "these are words of packed values, so it takes at least 2^33 of those";
+  case Doubt::ShortRow: return "the launch makes the rows short, so it takes more than 2^25 of them";
+  case Doubt::LargeTensor: return "this tensor alone then takes at least a quarter of a device";
+  case Doubt::LongRow: return "it takes a row of more than 2^22 elements";
+  case Doubt::HostWraps:
+    return "the host makes a size in 32 bits on its way to the launch, which wraps first: widen that too";
+  }
+  return "";
 }
 
 } // namespace
@@ -78,17 +93,15 @@ report::Product Reporter::describe(const Candidate &candidate, const Witness &wi
                           .message = problem(candidate),
                           .rank = rankOf(witness.allBytes)};
   product.notes.push_back({product.location, shape(candidate, witness) + size(witness)});
-  // Whoever raises the limit on one tensor has a larger device in mind.
-  if (witness.allBytes > std::max(kDeviceBytes, static_cast<double>(options.maxTensorBytes) / 2)) {
+  if (witness.allBytes > options.deviceBytes()) {
     product.level = report::Level::Note;
     product.notes.back().message += ", more than a device holds";
   }
-  if (witness.doubt != Witness::Doubt::None) {
+  if (witness.doubt != Doubt::None &&
+      (witness.doubt != Doubt::LargeTensor || product.level != report::Level::Note)) {
     product.level = report::Level::Note;
     product.rank = std::min(product.rank, kRankOfUnlikelyShapes);
-    product.notes.push_back({product.location, witness.doubt == Witness::Doubt::StridedVector
-                                                   ? "this is a vector, whose stride is 1 in most calls"
-                                                   : "it takes a row of more than 2^22 elements"});
+    product.notes.push_back({product.location, spell(witness.doubt)});
   }
   if (launch != nullptr && launch->isHypothetical) {
     product.level = report::Level::Note;

@@ -167,3 +167,26 @@ struct Filler {
   void run(float *x, size_t n) const;
 };
 void Filler::run(float *x, size_t n) const { fills_the_device<<<min(size_t(processors) * 8, n / 4096 + 1), 256>>>(x, n); }
+
+__global__ void clamped_rows_of_a_tile(const short *x, float *sums, int rows, int cols) {
+  const int last = rows - blockIdx.x * 32 - 1;
+  const short *tile = x + long(blockIdx.x) * 32 * (cols / 32);
+  for (int first = 0; first < 32; first += 4)
+    sums[threadIdx.x] += tile[min(first + int(threadIdx.y), last) * (cols / 32) + threadIdx.x];
+}
+void launch_clamped(short *x, float *sums, int rows, int cols) {
+  clamped_rows_of_a_tile<<<(rows + 31) / 32, dim3(32, 4)>>>(x, sums, rows, cols);
+}
+
+__global__ void scores_beside_their_order(const unsigned short *halves, char *picked) {
+  extern __shared__ int scratch[];
+  reinterpret_cast<float *>(scratch)[threadIdx.x] = __int_as_float(int(halves[threadIdx.x]) << 16);
+  __syncthreads();
+  picked[scratch[threadIdx.x]] = 1;
+}
+
+__global__ void bytes_of_a_group(const char *packed, char *out, int group) {
+  const int at = blockIdx.x * blockDim.x + threadIdx.x;
+  if (at < group)
+    out[at] = packed[group * 12 / 8 + at];
+}

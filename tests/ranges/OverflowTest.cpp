@@ -159,6 +159,88 @@ TEST(StrideOverflow, WhatNeedsAnUnlikelyShapeIsANote) {
   EXPECT_THAT(findings[1].notes[1].message, HasSubstr("a row of more than 2^22 elements"));
 }
 
+/// The reason for which the one finding is a note, or nothing for a warning.
+std::string doubtAbout(const std::string &source) {
+  const auto findings = findingsIn(source);
+  EXPECT_EQ(findings.size(), 1U) << source;
+  return findings.empty() || findings[0].level == report::Level::Warning ? "" : findings[0].notes[1].message;
+}
+
+TEST(StrideOverflow, ATableOfIndicesIsANote) {
+  EXPECT_THAT(doubtAbout(R"(__global__ void count(const int *experts, int *counts, int picks) {
+                              atomicAdd(counts + experts[int(blockIdx.x) * picks + int(threadIdx.x)], 1);
+                            })"),
+              HasSubstr("a table of indices"));
+  EXPECT_THAT(doubtAbout(R"(__global__ void number(int *slots, int picks) {
+                              slots[int(blockIdx.x) * picks + int(threadIdx.x)] = blockIdx.x + 1;
+                            })"),
+              HasSubstr("a table of indices"));
+}
+
+TEST(StrideOverflow, IntegersThatAreDataStayAWarning) {
+  EXPECT_EQ(
+      doubtAbout(
+          R"(__global__ void add(int *x, int n) { x[int(blockIdx.x) * n + int(threadIdx.x)] += threadIdx.x; })"),
+      "");
+  EXPECT_EQ(
+      doubtAbout(
+          R"(__global__ void noise(int *x, int n) { x[int(blockIdx.x) * n + int(threadIdx.x)] = blockIdx.x ^ threadIdx.x; })"),
+      "");
+  EXPECT_EQ(doubtAbout(R"(__global__ void gather(const int *from, const float *x, float *y, int n) {
+                            const int at = blockIdx.x * n + threadIdx.x;
+                            y[at] = x[from[at]];
+                          })"),
+            "");
+}
+
+TEST(StrideOverflow, PackedWordsAreANote) {
+  const auto unpack = [](const std::string &mask) {
+    return doubtAbout("__global__ void k(const int *w, float *sums, int n) { atomicAdd(sums, "
+                      "(w[int(blockIdx.x) * n + int(threadIdx.x)] >> 4) & " +
+                      mask + "); }");
+  };
+  EXPECT_THAT(unpack("0xf"), HasSubstr("packed values"));
+  EXPECT_EQ(unpack("0xffff"), "");
+}
+
+TEST(StrideOverflow, AQuarterOfADeviceInOneTensorIsANote) {
+  const std::string vectors =
+      "__global__ void k(float4 *x, int n) { x[int(blockIdx.x) * n + int(threadIdx.x)] = {}; }";
+  EXPECT_THAT(doubtAbout(vectors), HasSubstr("a quarter of a device"));
+  Options options = overflowOnly();
+  options.maxTensorBytes *= 2;
+  EXPECT_EQ(findingsIn(vectors, options).at(0).level, report::Level::Warning);
+}
+
+TEST(StrideOverflow, RowsThatTheLaunchMakesShortAreANote) {
+  const auto launched = [](const std::string &stride) {
+    return doubtAbout(std::string(kRows) + "void run(short *x, int rows) { k<<<rows, 32>>>(x, " + stride +
+                      "); }");
+  };
+  EXPECT_THAT(launched("32"), HasSubstr("more than 2^25"));
+  EXPECT_EQ(launched("4096"), "");
+}
+
+TEST(StrideOverflow, WhatWrapsOnlyAfterTheHostHasIsANote) {
+  const auto launched = [](const std::string &type) {
+    return doubtAbout(std::string(kRows) +
+                      "void run(int rows, int stride) { short *x; cudaMalloc(&x, 2 * size_t(" + type +
+                      "(rows) * stride)); k<<<rows, 32>>>(x, stride); }");
+  };
+  EXPECT_THAT(launched("int"), HasSubstr("the host makes a size in 32 bits"));
+  EXPECT_EQ(launched("long"), "");
+}
+
+TEST(StrideOverflow, AHostSizeOnAnotherPathDoesNotCount) {
+  EXPECT_EQ(doubtAbout(std::string(kRows) + R"(
+    void report(int);
+    void run(short *x, int rows, int stride, bool verbose) {
+      if (verbose) report(rows * stride);
+      k<<<rows, 32>>>(x, stride);
+    })"),
+            "");
+}
+
 TEST(StrideOverflow, TakesARowOfHeadsForARow) {
   const auto findings = findingsIn(R"(
     __global__ void k(short *x, int token, int head) { x[int(blockIdx.x) * token + int(blockIdx.y) * head + int(threadIdx.x)] = 0; })");

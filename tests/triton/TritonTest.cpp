@@ -36,6 +36,17 @@ TEST_F(Triton, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(result.findings[0].location.line, 5U);
 }
 
+TEST_F(Triton, ATableOfIndicesIsANote) {
+  const auto levelOf = [&](const std::string &use) {
+    const std::string start =
+        "@triton.jit\ndef k(x, y, s):\n    at = x + tl.program_id(0) * s + tl.arange(0, 8)\n    ";
+    return analyzeText(kImports + start + use + "\n").findings.at(0).level;
+  };
+  EXPECT_EQ(levelOf("tl.atomic_add(y + tl.load(at), 1)"), report::Level::Note);
+  EXPECT_EQ(levelOf("tl.store(at, tl.program_id(0))"), report::Level::Note);
+  EXPECT_EQ(levelOf("tl.store(at, tl.load(at) * tl.load(y + tl.arange(0, 8)))"), report::Level::Warning);
+}
+
 TEST_F(Triton, BadInputIsAnErrorOrAGap) {
   EXPECT_THAT(tests::errorsOf(analyzeText("x = 1\ny = 2\ndef f(:\n  pass\n")),
               testing::ElementsAre(HasSubstr("text.py:3:")));

@@ -9,6 +9,7 @@ using namespace clang;
 namespace {
 
 constexpr double kLargestExactFloat = 1 << 24;
+constexpr int64_t kFarLargerThanAnInt = int64_t{1} << 40; // a product or a 64-bit value, and no mere sum
 
 /// The upper half of a 64-bit unsigned type is larger than anything else that a term can be.
 Term saturate(Term value, std::optional<Scalar> type) {
@@ -20,6 +21,11 @@ Term saturate(Term value, std::optional<Scalar> type) {
 
 Term Interpreter::convert(Term value, QualType type) {
   const auto scalar = scalarOf(type);
+  if (scalar && scalar->bits == 32 && !value.isConstant() && value.range().hi > kFarLargerThanAnInt) {
+    const Term fit = terms.le(value, Term::constant(smt::Range::ofUnsigned(scalar->isSigned ? 31 : 32).hi));
+    if (!llvm::is_contained(state.sizesFit, fit))
+      state.sizesFit.push_back(fit);
+  }
   if (!scalar || scalar->isPointer || (!value.isConstant() && scalar->bits >= 32))
     return value;
   return scalar->isSigned ? terms.toSigned(value, scalar->bits) : terms.toUnsigned(value, scalar->bits);

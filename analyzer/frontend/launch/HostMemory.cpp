@@ -414,6 +414,7 @@ State HostMemory::merge(State a, State b) {
       a.objects[region] = b.objects[region];
   }
   a.result = terms.ite(selector, a.result, b.result);
+  std::erase_if(a.sizesFit, [&](Term fit) { return !llvm::is_contained(b.sizesFit, fit); });
   std::erase_if(a.nonNull, [&](Term fact) { return !llvm::is_contained(b.nonNull, fact); });
   a.path.resize(shared);
   assume(a, joined);

@@ -52,8 +52,9 @@ struct State {
   bool alive = false;
   std::vector<Term> path;                                            ///< conjuncts
   llvm::DenseMap<uint32_t, std::shared_ptr<const Cells>> objects{0}; ///< by region
-  std::vector<Term> nonNull; ///< true of the pointers that all these paths have read through
-  Term result;               ///< what the construct that is being left evaluates to
+  std::vector<Term> nonNull;  ///< true of the pointers that all these paths have read through
+  std::vector<Term> sizesFit; ///< that what all these paths have kept in 32 bits is within its type
+  Term result;                ///< what the construct that is being left evaluates to
 };
 
 /// Symbolic host memory. An address is a region's symbol plus a byte offset, or a choice between addresses.

@@ -246,6 +246,7 @@ void Interpreter::record(const Expr &site, Term kernel, model::Launch launch, st
   reached.insert(&site);
   locate(site, launch);
   boundMachineCounts(launch, memory, state, terms);
+  launch.sizesFit = state.sizesFit;
   Term number;
   memory.alternatives(
       kernel,

@@ -139,9 +139,15 @@ llvm::MapVector<const Node *, smt::Range> symbolRanges(llvm::ArrayRef<Term> cond
   return ranges;
 }
 
+void rewriteValues(Launch &launch, smt::Rewriter &rewriter) {
+  forEachValue(launch, [&](Term &value) { value = rewriter(value); });
+  for (Term &fit : launch.sizesFit)
+    fit = rewriter(fit);
+}
+
 /// Returns false if the conditions turn out to contradict each other.
 bool rewrite(Launch &launch, smt::Rewriter &rewriter) {
-  forEachValue(launch, [&](Term &value) { value = rewriter(value); });
+  rewriteValues(launch, rewriter);
   std::vector<Term> conditions;
   for (const Term condition : launch.conditions) {
     const Term rewritten = rewriter(condition);
@@ -163,7 +169,7 @@ void applyPath(Launch &launch, smt::Terms &terms) {
     if (const Term opposite = terms.negate(condition); !opposite.isConstant() && opposite.offset == 0)
       rewriter.replace(opposite.base, smt::kFalse);
   }
-  forEachValue(launch, [&](Term &value) { value = rewriter(value); });
+  rewriteValues(launch, rewriter);
 }
 
 bool simplify(Launch &launch, smt::Terms &terms) {
@@ -178,6 +184,7 @@ bool simplify(Launch &launch, smt::Terms &terms) {
   if (!rewrite(launch, narrower))
     return false;
   NodeSet nodes = boundValues(launch, terms);
+  launch.sizesFit = relevantConditions(launch.sizesFit, nodes);
   launch.conditions = relevantConditions(launch.conditions, std::move(nodes));
   return true;
 }
@@ -215,11 +222,11 @@ std::vector<int64_t> shapeOf(const Launch &launch) {
   return std::move(print.words);
 }
 
-std::vector<int64_t> identityOf(Launch &launch) {
+std::vector<int64_t> identityOf(Launch &launch, llvm::ArrayRef<Term> more = {}) {
   Fingerprint print;
   print.words = shapeOf(launch);
   forEachValue(launch, [&](Term &value) { print.add(value); });
-  for (const Term condition : launch.conditions)
+  for (const Term condition : llvm::concat<const Term>(launch.conditions, more))
     print.add(condition);
   for (const Launch::TensorMap &map : launch.tensorMaps)
     print.words.push_back(map.bytes);
@@ -231,18 +238,32 @@ std::vector<int64_t> identityOf(Launch &launch) {
   return std::move(print.words);
 }
 
+std::vector<Launch> distinctAmong(llvm::ArrayRef<Launch> seen, smt::Terms &terms) {
+  std::vector<Launch> distinct;
+  std::map<std::vector<int64_t>, size_t> positions;
+  for (Launch launch : seen) {
+    if (!simplify(launch, terms))
+      continue;
+    const auto [known, isNew] = positions.try_emplace(identityOf(launch), distinct.size());
+    if (isNew)
+      distinct.push_back(std::move(launch));
+    // One launch stands for both, so it cannot claim what only one of them computes.
+    else if (Launch &twin = distinct[known->second];
+             identityOf(twin, twin.sizesFit) != identityOf(launch, launch.sizesFit))
+      twin.sizesFit.clear();
+  }
+  return distinct;
+}
+
 } // namespace
 
 KernelLaunches condense(llvm::ArrayRef<Launch> seen, smt::Terms &source, smt::Terms &target, double budget) {
   model::Ledger ledger;
   std::vector<Launch> kept;
   std::vector<Launch> sameShape;
-  std::set<std::vector<int64_t>> identities;
   std::set<std::vector<int64_t>> shapes;
   std::vector<Launch> hypothetical;
-  for (Launch launch : seen) {
-    if (!simplify(launch, source) || !identities.insert(identityOf(launch)).second)
-      continue;
+  for (Launch &launch : distinctAmong(seen, source)) {
     if (!launch.isHypothetical)
       (shapes.insert(shapeOf(launch)).second ? kept : sameShape).push_back(std::move(launch));
     else if (ledger.allows(model::limits::kOtherCalls, static_cast<double>(hypothetical.size())))

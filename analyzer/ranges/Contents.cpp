@@ -1,0 +1,111 @@
+#include "analyzer/ranges/Contents.h"
+
+#include "analyzer/model/Operands.h"
+#include "analyzer/ranges/Products.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <bit>
+
+namespace warpcheck::ranges {
+
+using model::Op;
+using model::OpKind;
+
+namespace {
+
+bool isWord(const Op &op) { return op.width >= 32 && !op.has(model::kFloat) && !op.has(model::kPointer); }
+
+bool isCopy(const Op &op) {
+  return op.is(model::kCasts) ||
+         llvm::is_contained({OpKind::Phi, OpKind::Select, OpKind::Shuffle, OpKind::Load}, op.kind);
+}
+
+/// Hashes and random numbers need operations on bits, and are no counting.
+bool isCounting(const Op &op) {
+  using enum OpKind;
+  return isCopy(op) ||
+         llvm::is_contained({Add, Sub, Mul, SDiv, UDiv, SRem, URem, SMin, SMax, UMin, UMax}, op.kind);
+}
+
+bool isShift(const Op &op) {
+  return isCopy(op) || llvm::is_contained({OpKind::Shl, OpKind::LShr, OpKind::AShr}, op.kind);
+}
+
+class Reader {
+public:
+  explicit Reader(const Dataflow &flow) : flow(flow), kernel(flow.kernel) {}
+
+  Contents shownBy(OpId access) const {
+    const Op &op = kernel.ops[access];
+    if (op.kind == OpKind::Store && op.has(model::Role::Value))
+      return isCounted(op.value()) ? Contents::Indices : Contents::Data;
+    if (op.kind != OpKind::Load || !isWord(op))
+      return Contents::Data;
+    if (picks(access))
+      return Contents::Indices;
+    return op.size >= 4 && reaches(access, isShift, &Reader::takesField) ? Contents::PackedWords
+                                                                         : Contents::Data;
+  }
+
+private:
+  /// Whether `start` comes to a use that `isEnd` accepts, through words that `passes` accepts.
+  bool reaches(OpId start, bool (*passes)(const Op &), bool (Reader::*isEnd)(const Op &, OpId) const) const {
+    llvm::SmallSetVector<OpId, 16> reached;
+    reached.insert(start);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const OpId value = reached[next];
+      for (const OpId user : flow.users(value)) {
+        if ((this->*isEnd)(kernel.ops[user], value))
+          return true;
+        if (isWord(kernel.ops[user]) && passes(kernel.ops[user]))
+          reached.insert(user);
+      }
+    }
+    return false;
+  }
+
+  bool picks(OpId load) const { return reaches(load, isCounting, &Reader::picksBy); }
+
+  /// An index goes into an address, or is matched with the place of a block, a lane or an iteration.
+  bool picksBy(const Op &user, OpId value) const {
+    if (user.kind != OpKind::Eq && user.kind != OpKind::Ne)
+      return user.kind == OpKind::PointerAdd && user.index() == value;
+    const OpId other = otherOperand(user, value);
+    return flow.has(other, kBlock | kLane | kCounter) && !flow.has(other, kLoadedIndex);
+  }
+
+  /// A single bit is more often the sign of a float, or its rounding.
+  bool takesField(const Op &user, OpId value) const {
+    if (user.kind != OpKind::And)
+      return false;
+    const auto mask = static_cast<uint64_t>(constantOf(kernel, otherOperand(user, value)).value_or(0));
+    const int bits = mask == 0 ? 0 : std::countr_one(mask >> std::countr_zero(mask));
+    return bits > 1 && bits < 8;
+  }
+
+  /// Whether `value` is counted out from places in the grid, tickets and other indices, with no data in it.
+  bool isCounted(OpId value) const {
+    bool hasData = !flow.has(value, kGrowing | kLane);
+    model::walkOperands(kernel, value, [&](OpId id) {
+      const Op &op = kernel.ops[id];
+      if (hasData || op.width == 1 || op.kind == OpKind::Atomic || op.kind == OpKind::Special)
+        return false;
+      if (op.kind != OpKind::Load)
+        hasData = !isWord(op) || (!op.is(model::kLeaf) && !isCounting(op));
+      else
+        hasData = !isWord(op) || (flow.has(id, kLoadedIndex) ? !picks(id) : !flow.has(id, kExtent));
+      return op.kind != OpKind::Load;
+    });
+    return !hasData;
+  }
+
+  const Dataflow &flow;
+  const model::Kernel &kernel;
+};
+
+} // namespace
+
+Contents contentsShownBy(const Dataflow &flow, OpId access) { return Reader(flow).shownBy(access); }
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,51 @@
+#include "analyzer/ranges/Doubts.h"
+
+namespace warpcheck::ranges {
+namespace {
+
+/// Whether each thread touches one element for each step of the candidate's stride, and never the ones
+/// between. That is a vector with an increment, which is 1 in nearly every call.
+bool isStridedVector(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
+  const Monomial *own = layout.leading(candidate.value);
+  if (candidate.kind != Candidate::Kind::Product || own == nullptr || own->extents.size() != 1 ||
+      !flow.has(candidate.index, kLane) || !candidate.plane.empty() || layout.isBound(own->extents.front()))
+    return false;
+  const OpId tensor = layout.accessAt(route.access, route.address).tensor;
+  return llvm::all_of(layout.accesses(), [&](const TensorAccess &access) {
+    return access.tensor != tensor || (flow.kernel.ops[access.access].is(model::kScalarAccess) &&
+                                       llvm::all_of(layout.expand(access.address), [&](const Monomial &term) {
+                                         return term.extents == own->extents || (!term.grows() && !term.lane);
+                                       }));
+  });
+}
+
+bool hasShortRows(Layout &layout, const Candidate &candidate, Term factor) {
+  const Monomial *own = layout.leading(candidate.value);
+  return candidate.factorKind == Candidate::Factor::Extent && own != nullptr && own->extents.size() == 1 &&
+         layout.expand(candidate.factor).size() == 1 && !layout.expand(candidate.factor)[0].extents.empty() &&
+         factor.range().hi < kSmallestEvidentConstant;
+}
+
+} // namespace
+
+Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route,
+                 Term factor) {
+  if (isStridedVector(flow, layout, candidate, route))
+    return Doubt::StridedVector;
+  // A 64-bit count or start says that the author expects that many elements, of whatever kind.
+  const bool isProduct = candidate.kind == Candidate::Kind::Product ||
+                         candidate.kind == Candidate::Kind::Accumulation ||
+                         candidate.kind == Candidate::Kind::Count;
+  if (!isProduct ||
+      (candidate.factorKind == Candidate::Factor::Tile && flow.kernel.language != model::Language::Triton))
+    return Doubt::None;
+  if (route.contents == Contents::Indices)
+    return Doubt::Indices;
+  if (route.contents == Contents::PackedWords && route.bytes >= 4)
+    return Doubt::PackedWords;
+  if (hasShortRows(layout, candidate, factor))
+    return Doubt::ShortRow;
+  return Doubt::None;
+}
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analyzer/ranges/Candidates.h"
+
+namespace warpcheck::ranges {
+
+/// Why real inputs are unlikely to have the shape under which an offset wraps, though a device holds it.
+enum class Doubt : uint8_t {
+  None,
+  StridedVector,
+  Indices,     ///< the tensor is a table, and what its entries stand for is many times larger
+  PackedWords, ///< it has four times the values that its offsets count, or more
+  ShortRow,    ///< the launch makes its rows so short that it needs more of them than a batch has tokens
+  LargeTensor, ///< it alone takes a quarter of a device
+  LongRow,     ///< a row has to be longer than any model's
+  HostWraps,   ///< a 32-bit size on the host has wrapped by then
+};
+
+/// The doubts that need no solver. `factor` is the candidate's, in the launch at hand.
+Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route,
+                 Term factor);
+
+} // namespace warpcheck::ranges
