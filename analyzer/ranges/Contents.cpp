@@ -42,7 +42,7 @@ public:
       return isCounted(op.value()) ? Contents::Indices : Contents::Data;
     if (op.kind != OpKind::Load || !isWord(op))
       return Contents::Data;
-    if (picks(access))
+    if (reaches(access, isCounting, &Reader::picksBy))
       return Contents::Indices;
     return op.size >= 4 && reaches(access, isShift, &Reader::takesField) ? Contents::PackedWords
                                                                          : Contents::Data;
@@ -65,8 +65,6 @@ private:
     return false;
   }
 
-  bool picks(OpId load) const { return reaches(load, isCounting, &Reader::picksBy); }
-
   /// An index goes into an address, or is matched with the place of a block, a lane or an iteration.
   bool picksBy(const Op &user, OpId value) const {
     if (user.kind != OpKind::Eq && user.kind != OpKind::Ne)
@@ -84,18 +82,18 @@ private:
     return bits > 1 && bits < 8;
   }
 
-  /// Whether `value` is counted out from places in the grid, tickets and other indices, with no data in it.
+  /// Whether `value` is counted out from places in the grid, tickets and sizes, with no data in it.
   bool isCounted(OpId value) const {
     bool hasData = !flow.has(value, kGrowing | kLane);
     model::walkOperands(kernel, value, [&](OpId id) {
       const Op &op = kernel.ops[id];
       if (hasData || op.width == 1 || op.kind == OpKind::Atomic || op.kind == OpKind::Special)
         return false;
-      if (op.kind != OpKind::Load)
-        hasData = !isWord(op) || (!op.is(model::kLeaf) && !isCounting(op));
-      else
-        hasData = !isWord(op) || (flow.has(id, kLoadedIndex) ? !picks(id) : !flow.has(id, kExtent));
-      return op.kind != OpKind::Load;
+      const bool isLoad = op.kind == OpKind::Load;
+      const bool counts = isLoad ? flow.has(id, kExtent) && !flow.has(id, kLoadedIndex)
+                                 : op.is(model::kLeaf) || isCounting(op);
+      hasData = !isWord(op) || !counts;
+      return !isLoad;
     });
     return !hasData;
   }

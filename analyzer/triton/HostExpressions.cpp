@@ -260,6 +260,14 @@ Object *Host::evaluateSubscript(Node subscript) {
   if (const auto index = constantOf(evaluate(key));
       index && (whole->shapeOf != nullptr || whole->stridesOf != nullptr || whole->items))
     return objects.itemAt(whole, *index);
+  // `x[a:b]`, as in a launch for each chunk. A negative end counts from the other side.
+  if (key.is("slice") && key.children().size() == 2 && key.tokens().size() == 1 &&
+      subscript.children().size() == 2) {
+    const Term start = objects.numberOf(evaluate(key.child(0)));
+    const Term end = objects.numberOf(evaluate(key.child(1)));
+    if (Object *rows = end.range().lo >= 0 ? objects.rowsOf(whole, terms.sub(end, start)) : nullptr)
+      return rows;
+  }
   Object *part = objects.unknown(subscript.text());
   part->element = whole->element;
   return part;

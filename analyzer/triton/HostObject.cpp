@@ -71,6 +71,18 @@ Object *Objects::tensor(llvm::StringRef name, llvm::ArrayRef<Object *> shape, Ob
   return made;
 }
 
+Object *Objects::rowsOf(Object *tensor, Term most) {
+  const Object &layout = layoutOf(tensor);
+  if (layout.rank.value_or(0) == 0 || !layout.order.empty())
+    return nullptr;
+  Object &view =
+      objects.emplace_back(Object{.name = tensor->name, .element = tensor->element, .rank = layout.rank});
+  for (int64_t axis = 0; axis < layout.rank; ++axis)
+    view.sizes[axis] = size(tensor, axis);
+  view.sizes[0] = terms.min(view.sizes[0], most);
+  return &view;
+}
+
 Object *Objects::permuted(Object *tensor, std::vector<int64_t> axes) {
   const int64_t rank = std::ssize(axes);
   for (int64_t &axis : axes)

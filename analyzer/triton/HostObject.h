@@ -51,6 +51,8 @@ public:
   Object *permuted(Object *tensor, std::vector<int64_t> axes);
   Object *transposed(Object *tensor, int64_t first, int64_t second);
   Object *contiguous(Object *tensor);
+  /// A slice of the first axis, at its longest. Null unless the rank is known and that axis is the outermost.
+  Object *rowsOf(Object *tensor, smt::Term most);
 
   smt::Term numberOf(Object *object);
   smt::Term size(Object *tensor, int64_t axis);

@@ -106,3 +106,23 @@ def launch(x: torch.Tensor, y: torch.Tensor, ids: torch.Tensor) -> None:
     long_ids[(ids.numel(),)](x, ids.long(), x.stride(0), BLOCK=64)
     require_small(y)
     checked[(y.shape[0],)](y, y.stride(0), y.shape[1])
+
+
+@triton.jit
+def small_chunks(x, cols, BLOCK: lang.constexpr):
+    lang.store(x + lang.program_id(0) * cols + lang.arange(0, BLOCK), 0)
+
+
+@triton.jit
+def large_chunks(x, cols, BLOCK: lang.constexpr):
+    lang.store(x + lang.program_id(0) * cols + lang.arange(0, BLOCK), 0)  # wraps
+
+
+def launch_in_chunks(x: torch.Tensor) -> None:
+    rows, cols = x.shape
+    step = 2**30 // cols
+    for first in range(0, rows, step):
+        part = x[first : first + step]
+        small_chunks[(part.shape[0],)](part, cols, BLOCK=64)
+        part = x[first : first + 8 * step]
+        large_chunks[(part.shape[0],)](part, cols, BLOCK=64)

@@ -186,6 +186,11 @@ TEST(StrideOverflow, IntegersThatAreDataStayAWarning) {
       doubtAbout(
           R"(__global__ void noise(int *x, int n) { x[int(blockIdx.x) * n + int(threadIdx.x)] = blockIdx.x ^ threadIdx.x; })"),
       "");
+  EXPECT_EQ(doubtAbout(R"(__global__ void walk(const int *next, int *paths, int n) {
+                            const int node = next[threadIdx.x];
+                            paths[int(blockIdx.x) * n + int(threadIdx.x)] = next[node] > 0 ? node : 0;
+                          })"),
+            "");
   EXPECT_EQ(doubtAbout(R"(__global__ void gather(const int *from, const float *x, float *y, int n) {
                             const int at = blockIdx.x * n + threadIdx.x;
                             y[at] = x[from[at]];
