@@ -25,6 +25,8 @@ class Install(Workspace):
         tidy = self.run_tool(SOURCE / "examples/clang-tidy-ci.sh", prefix, "build", status=1)
         self.assertIn("warpcheck-shared-race", tidy.stdout)
         self.assertIn("clangd version", self.run_tool(prefix / "bin/warpcheck-clangd", "--version").stdout)
+        self.copy_sample()
+        self.assertIn("3 warnings", self.run_tool(prefix / "bin/warpcheck", "-p", "build", status=1).stdout)
 
     def test_cmake_install(self):
         self.check_tools(self.install())
