@@ -63,6 +63,10 @@ Sampler::Sampler(const model::Kernel &kernel, const model::Launch *launch, const
   };
   llvm::append_range(facts, model::assumedFacts(options.assumptions, terms, lookUp));
   for (unsigned axis = 0; axis < 3; ++axis) {
+    // A shape that the user gives replaces the launch's, and keeps its ties to the arguments where it can.
+    if (llvm::any_of(options.shapesGivenFor(kernel.name),
+                     [&](const Shape &shape) { return !block[axis].range().contains(shape[axis]); }))
+      block[axis] = anyExtent(axis);
     facts.push_back(terms.inRange(grid[axis], {1, model::kLargestGrid[axis]}));
     facts.push_back(terms.inRange(block[axis], {1, model::kLargestBlock[axis]}));
   }
@@ -123,10 +127,14 @@ void Sampler::import(const model::Launch &launch) {
     }
 }
 
+Term Sampler::anyExtent(unsigned axis) {
+  return terms.symbol(model::withAxis("blockDim", axis), {1, model::kLargestBlock[axis]});
+}
+
 void Sampler::invent() {
   grid = model::anyGrid(terms);
   for (unsigned axis = 0; axis < 3; ++axis)
-    block[axis] = terms.symbol(model::withAxis("blockDim", axis), {1, model::kLargestBlock[axis]});
+    block[axis] = anyExtent(axis);
   for (const auto [number, parameter] : llvm::enumerate(kernel.parameters))
     if (!parameter.isPointer && !parameter.isFloat && parameter.object == kNone && parameter.width > 0)
       arguments[{number, 0}] =

@@ -25,6 +25,7 @@ private:
 
   void import(const model::Launch &launch);
   void invent();
+  Term anyExtent(unsigned axis);
   void fixSizes(smt::Draft &draft, size_t number);
   std::optional<Inputs> sample(size_t number, std::optional<Shape> shape);
 

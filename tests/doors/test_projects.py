@@ -118,6 +118,20 @@ class Folders(Workspace):
         self.assertRegex(done.stderr, "crash.cu was not analysed to its end: its worker (crashed|ended)")
         self.assertIn(RACY, done.stdout)
 
+    def test_given_block_replaces_the_launch_for_unwritten_reads(self):
+        self.write(
+            "k.cu",
+            "__global__ void k(float *out) {\n"
+            "  __shared__ float tile[128];\n"
+            "  tile[threadIdx.x] = 1;\n"
+            "  __syncthreads();\n"
+            "  out[threadIdx.x] = tile[127 - threadIdx.x];\n"
+            "}\n"
+            "void run(float *out) { k<<<1, 128>>>(out); }\n",
+        )
+        self.warpcheck("k.cu", status=0)
+        self.assertEqual(self.bugs("k.cu", "--block", "32"), {("k.cu", "warpcheck-uninitialized-shared")})
+
     def test_instantiate(self):
         self.write("k.cu", "template <int N>\n" + RACE.split("void run")[0].replace("[64]", "[N]"))
         self.assertIn("--instantiate 'reverse<", self.warpcheck("k.cu", status=0).stdout)
