@@ -89,10 +89,12 @@ class MissingBarrier(Workspace):
         self.assertNotIn("fixes", self.sarif("k.cu")["results"][0])
 
     def test_global_race_that_it_leaves_is_a_finding(self):
-        self.assertEqual(self.rules(MIRROR.replace("63 - threadIdx.x]", "63 - threadIdx.x] + row[1]")), {SHARED, GLOBAL})
+        read_again = MIRROR.replace("63 - threadIdx.x]", "63 - threadIdx.x] + row[1]")
+        self.assertEqual(self.rules(read_again), {SHARED, GLOBAL})
 
     def test_race_between_blocks_is_a_finding(self):
-        self.assertEqual(self.rules(MIRROR.replace("row[threadIdx", "row[size_t(blockIdx.x) * 64 + threadIdx")), {SHARED, GLOBAL})
+        in_blocks = MIRROR.replace("row[threadIdx", "row[size_t(blockIdx.x) * 64 + threadIdx")
+        self.assertEqual(self.rules(in_blocks), {SHARED, GLOBAL})
 
     def test_global_race_is_a_finding_when_the_other_rule_is_off(self):
         self.assertEqual(self.rules(MIRROR, "--checks", "-" + SHARED), {GLOBAL})
