@@ -76,7 +76,7 @@ private:
     if (!base || !isNew)
       return;
     // The id also counts the terms of other launches.
-    const auto &[kind, traits, depth, id, range, value, operands, name] = *base;
+    const auto &[kind, traits, depth, id, range, value, operands, name, firstUser, nextUser] = *base;
     all(kind, traits, range.lo, range.hi, value, operands, name);
   }
 

@@ -51,11 +51,11 @@ int64_t defaultValue(Range range, uint64_t seed, uint64_t identity) {
 } // namespace
 
 int64_t Evaluator::valueOf(const Node &node) {
-  if (const auto found = known.find(&node); found != known.end())
-    return found->second;
+  if (const int64_t *found = known.find(node))
+    return *found;
   countVisit(node.operands.size());
   const int64_t value = compute(node);
-  known[&node] = value;
+  known.set(node, value);
   return value;
 }
 

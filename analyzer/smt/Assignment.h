@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/smt/Term.h"
+#include "analyzer/smt/NodeMap.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -28,7 +28,7 @@ private:
   int64_t compute(const Node &node);
 
   const Assignment &assignment;
-  llvm::DenseMap<const Node *, int64_t> known;
+  NodeMap<int64_t> known;
 };
 
 /// The meaning of the kinds that have one or two plain operands.

@@ -11,28 +11,19 @@ namespace {
 
 constexpr int64_t kLargestLandmark = 1 << 16;
 
-/// The constraints as a flat program, in which a change recomputes only what depends on it.
+/// A change recomputes only the cells that depend on it.
 class Walk {
 public:
-  Walk(llvm::ArrayRef<Term> constraints, const Assignment &start) {
-    std::vector<const Node *> nodes;
-    walk(constraints, [&](const Node &node) {
-      nodes.push_back(&node);
-      return !node.isVariable();
-    });
-    std::ranges::sort(nodes, {}, &Node::id);
-    llvm::DenseMap<const Node *, uint32_t> positions{{nullptr, 0}};
-    cells.resize(1); // the base of constants
-    values.resize(1);
+  Walk(const Program &program, const Assignment &start)
+      : program(program), roots(program.roots()), variables(program.variables()), values(program.size()),
+        sources(program.size()), stale(program.size()) {
+    for (const auto [index, cell] : llvm::enumerate(variables))
+      sources[cell] = bitOf(index);
     Evaluator initial(start);
-    for (const Node *node : nodes) {
-      positions[node] = cells.size();
-      values.push_back(initial({node, 0}));
-      addCell(*node, positions);
+    for (uint32_t cell = 1; cell < program.size(); ++cell) {
+      values[cell] = initial({&program.nodeOf(cell), 0});
+      noteOperands(cell);
     }
-    for (const Term constraint : constraints)
-      roots.push_back({positions.lookup(constraint.base), constraint.offset});
-    stale.resize(cells.size());
   }
 
   bool run(unsigned steps) {
@@ -51,53 +42,26 @@ public:
     return countBroken() == 0;
   }
 
-  void store(Assignment &assignment) const {
-    for (const uint32_t position : variables)
-      if (const Node &node = *cells[position].node; node.kind != Kind::Load)
-        assignment.variables[&node] = values[position];
-    for (const uint32_t position : variables)
-      if (const Node &node = *cells[position].node; node.kind == Kind::Load) {
-        const int64_t address = Evaluator(assignment)(node.operands[0]);
-        assignment.cells[{node.value, address}] = values[position];
-      }
-  }
+  int64_t valueOf(uint32_t cell) const { return values[cell]; }
 
   uint64_t evaluations = 0;
 
 private:
-  struct Operand {
-    uint32_t position;
-    int64_t offset;
-  };
-  struct Cell {
-    const Node *node = nullptr;
-    uint32_t firstOperand = 0;
-    uint64_t variables = 0; ///< those that it depends on, by their index modulo 64
-    llvm::SmallVector<uint32_t, 4> users;
-  };
+  using Operand = Program::Operand;
 
   static uint64_t bitOf(size_t variable) { return uint64_t{1} << (variable % 64); }
   uint64_t random(uint64_t bound) { return mix(++state, 0) % bound; }
-  int64_t valueOf(Operand operand) const { return wrappingAdd(values[operand.position], operand.offset); }
+  int64_t valueOf(Operand operand) const { return wrappingAdd(values[operand.cell], operand.offset); }
 
-  void addCell(const Node &node, const llvm::DenseMap<const Node *, uint32_t> &positions) {
-    Cell cell{&node, static_cast<uint32_t>(operands.size())};
-    if (node.isVariable()) {
-      cell.variables = bitOf(variables.size());
-      variables.push_back(cells.size());
-    } else {
-      for (const Term operand : node.operands) {
-        operands.push_back({positions.lookup(operand.base), operand.offset});
-        cell.variables |= cells[operands.back().position].variables;
-        cells[operands.back().position].users.push_back(cells.size());
-        if (Range{2, kLargestLandmark}.contains(operand.offset))
-          landmarks.insert(operand.offset);
-      }
-      if (node.kind == Kind::AtMost || node.kind == Kind::Equals)
-        if (Range{2, kLargestLandmark}.contains(node.value))
-          landmarks.insert(node.value);
+  void noteOperands(uint32_t cell) {
+    for (const Operand operand : program.operandsOf(cell)) {
+      sources[cell] |= sources[operand.cell];
+      if (Range{2, kLargestLandmark}.contains(operand.offset))
+        landmarks.insert(operand.offset);
     }
-    cells.push_back(std::move(cell));
+    if (const Node &node = program.nodeOf(cell); node.kind == Kind::AtMost || node.kind == Kind::Equals)
+      if (Range{2, kLargestLandmark}.contains(node.value))
+        landmarks.insert(node.value);
   }
 
   size_t countBroken() const {
@@ -109,7 +73,7 @@ private:
     uint64_t wanted = 0;
     for (size_t i = 0, first = random(roots.size()); i < roots.size() && wanted == 0; ++i)
       if (const Operand root = roots[(first + i) % roots.size()]; valueOf(root) == 0)
-        wanted = cells[root.position].variables;
+        wanted = sources[root.cell];
     size_t variable = random(variables.size());
     for (unsigned tries = 0; tries < 16 && (wanted & bitOf(variable)) == 0; ++tries)
       variable = random(variables.size());
@@ -135,24 +99,24 @@ private:
     if (values[position] == value)
       return;
     overwritten.emplace_back(position, std::exchange(values[position], value));
-    for (const uint32_t user : cells[position].users)
+    for (const uint32_t user : program.usersOf(position))
       stale.set(user);
   }
 
   void move() {
     const uint32_t position = variables[pickVariable()];
-    const Range range = cells[position].node->range;
+    const Range range = program.nodeOf(position).range;
     set(position, std::clamp(pickValue(values[position]), range.lo, range.hi));
   }
 
-  int64_t compute(const Cell &cell) const {
-    const Node &node = *cell.node;
-    const auto own = llvm::ArrayRef(operands).slice(cell.firstOperand, node.operands.size());
+  int64_t compute(uint32_t cell) const {
+    const Node &node = program.nodeOf(cell);
+    const auto own = program.operandsOf(cell);
     switch (node.kind) {
     case Kind::Sum: {
       int64_t total = 0;
       for (const Operand addend : own)
-        total = wrappingAdd(total, wrappingMul(values[addend.position], addend.offset));
+        total = wrappingAdd(total, wrappingMul(values[addend.cell], addend.offset));
       return total;
     }
     case Kind::Ite: return valueOf(own[valueOf(own[0]) != 0 ? 1 : 2]);
@@ -164,16 +128,16 @@ private:
   /// A cell's users come after it.
   void recompute() {
     for (const unsigned position : stale.set_bits())
-      set(position, compute(cells[position]));
+      set(position, compute(position));
     stale.reset();
-    evaluations += cells.size();
+    evaluations += program.size();
   }
 
-  std::vector<Cell> cells;
-  std::vector<Operand> operands;
-  std::vector<Operand> roots;
-  std::vector<uint32_t> variables;
+  const Program &program;
+  llvm::ArrayRef<Operand> roots;
+  llvm::ArrayRef<uint32_t> variables;
   std::vector<int64_t> values;
+  std::vector<uint64_t> sources; ///< the variables that a cell depends on, by their index modulo 64
   std::vector<std::pair<uint32_t, int64_t>> overwritten; ///< in this step
   llvm::BitVector stale;
   /// The constants of the constraints: tile sizes and the like, around which behaviour changes.
@@ -183,21 +147,12 @@ private:
 
 } // namespace
 
-bool walkRandomly(llvm::ArrayRef<Term> constraints, Assignment &assignment, unsigned steps, uint64_t &work) {
+bool walkRandomly(const Program &program, Assignment &assignment, unsigned steps, uint64_t &work) {
   constexpr uint64_t kEvaluationsPerStep = 24;
-  Walk walk(constraints, assignment);
+  Walk walk(program, assignment);
   const bool found = walk.run(steps);
   work += walk.evaluations / kEvaluationsPerStep;
-  if (!found)
-    return false;
-  // The walk takes every load for a variable of its own, though two may read one cell.
-  Assignment solution = assignment;
-  walk.store(solution);
-  Evaluator value(solution);
-  if (!llvm::all_of(constraints, [&](Term constraint) { return value(constraint) != 0; }))
-    return false;
-  assignment = std::move(solution);
-  return true;
+  return found && program.adopt([&](uint32_t cell) { return walk.valueOf(cell); }, assignment);
 }
 
 } // namespace warpcheck::smt

@@ -1,5 +1,6 @@
 #include "analyzer/smt/Solver.h"
 
+#include "analyzer/smt/Bisection.h"
 #include "analyzer/smt/Literal.h"
 #include "analyzer/smt/LocalSearch.h"
 #include "analyzer/smt/RandomWalk.h"
@@ -10,6 +11,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <bit>
@@ -27,6 +29,9 @@ constexpr unsigned kLongWalk = 3000;
 constexpr size_t kLargestWalk = 3000;
 // About 30 ms.
 constexpr double kResourceLimit = 120000;
+// About 5 ms.
+constexpr double kRevisionLimit = 200000;
+constexpr uint64_t kRevisionsPerWork = 4;
 // Z3 does not count the work of reading a query.
 constexpr size_t kLargestQuery = 20000;
 constexpr unsigned kManyProducts = 8;
@@ -69,13 +74,16 @@ struct Group {
 
 /// Splits constraints into groups that share no variable. All cells of one table count as one variable.
 std::vector<Group> independentGroups(llvm::ArrayRef<Term> constraints) {
-  llvm::DenseMap<const Node *, unsigned> numbers;
+  NodeMap<unsigned> numbers;
+  unsigned count = 0;
   llvm::DenseMap<int64_t, unsigned> tables;
   llvm::IntEqClasses classes;
   const auto number = [&](const Node *node) {
-    const unsigned index = numbers.try_emplace(node, numbers.size()).first->second;
-    classes.grow(numbers.size());
-    return index;
+    if (const unsigned *known = numbers.find(*node))
+      return *known;
+    numbers.set(*node, count);
+    classes.grow(count + 1);
+    return count++;
   };
   walk(constraints, [&](const Node &node) {
     const unsigned self = number(&node);
@@ -90,10 +98,10 @@ std::vector<Group> independentGroups(llvm::ArrayRef<Term> constraints) {
   });
   classes.compress();
   std::vector<Group> groups(classes.getNumClasses());
-  for (unsigned index = 0; index < numbers.size(); ++index)
+  for (unsigned index = 0; index < count; ++index)
     ++groups[classes[index]].nodes;
   for (const Term constraint : constraints)
-    groups[classes[numbers[constraint.base]]].constraints.push_back(constraint);
+    groups[classes[number(constraint.base)]].constraints.push_back(constraint);
   return groups;
 }
 
@@ -199,8 +207,10 @@ struct Solver::Backend {
 
   Answer solve(const Group &group, Assignment &assignment, Method method) {
     const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
+    std::optional<Program> flat;
+    const auto program = [&]() -> const Program & { return flat ? *flat : flat.emplace(group.constraints); };
     const auto wander = [&](unsigned steps) {
-      return walkRandomly(group.constraints, assignment, steps, stats.work);
+      return walkRandomly(program(), assignment, steps, stats.work);
     };
     // Pushed through many products, values grow until they wrap, and every later query suffers from them.
     const bool tangled = products >= kManyProducts && group.nodes <= kLargestWalk;
@@ -208,8 +218,16 @@ struct Solver::Backend {
       return Answer::Sat;
     if (group.nodes > kLargestQuery || method == Method::Quick)
       return Answer::Unknown;
+    Box box(program());
+    const llvm::scope_exit charge([&] { stats.work += box.revisions / kRevisionsPerWork; });
+    if (box.isEmpty())
+      return Answer::Unsat;
     if (products > 0 && group.nodes <= kLargestWalk && wander(tangled ? kLongWalk : kQuickWalk))
       return Answer::Sat;
+    if (const Answer answer =
+            bisect(program(), box, static_cast<uint64_t>(kRevisionLimit * effort), assignment);
+        answer != Answer::Unknown)
+      return answer;
     if (const Answer answer = tryEncodings(group, products, assignment); answer != Answer::Unknown)
       return answer;
     if (products > 0 && hasLinearContradiction(group, assignment))

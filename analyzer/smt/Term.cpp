@@ -1,9 +1,9 @@
 #include "analyzer/smt/Term.h"
 
 #include "analyzer/smt/Integers.h"
+#include "analyzer/smt/NodeMap.h"
 #include "analyzer/smt/Work.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -25,13 +25,15 @@ Range operator*(Range a, Range b) {
 }
 
 void walk(llvm::ArrayRef<Term> roots, llvm::function_ref<bool(const Node &)> visit) {
-  llvm::DenseSet<const Node *> seen;
+  NodeMap<> seen;
   llvm::SmallVector<const Node *, 32> work;
   const auto enqueue = [&](llvm::ArrayRef<Term> terms) {
     countVisit(terms.size());
     for (const Term term : terms)
-      if (term.base && seen.insert(term.base).second)
+      if (term.base && !seen.find(*term.base)) {
+        seen.set(*term.base);
         work.push_back(term.base);
+      }
   };
   enqueue(roots);
   while (!work.empty()) {

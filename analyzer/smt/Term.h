@@ -107,6 +107,9 @@ struct Node {
   int64_t value;
   llvm::ArrayRef<Term> operands;
   llvm::StringRef name; ///< of a symbol, for witnesses
+  /// The factory's list of the first few nodes whose newest operand this is.
+  mutable const Node *firstUser = nullptr;
+  mutable const Node *nextUser = nullptr;
 
   bool isVariable() const { return kind == Kind::Symbol || kind == Kind::Opaque || kind == Kind::Load; }
 };

@@ -27,20 +27,43 @@ Term Terms::load(int64_t table, Term address, Range range, unsigned traits) {
   return intern(Kind::Load, address, table, range, traits | kData);
 }
 
-Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Range range, unsigned traits) {
-  if (range.lo == range.hi && range.lo != kMin && range.lo != kMax)
-    return Term::constant(range.lo);
-  countVisit(operands.size());
+/// Where the node is, or is to be put. Most nodes have few users, and their newest operand is still in the
+/// processor's cache, as a table of millions is not.
+const Node *&Terms::placeOf(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Range range) {
+  constexpr unsigned kMostListed = 3;
+  const auto ends = [&](const Node *node) {
+    return !node ||
+           (node->kind == kind && node->value == value && node->operands == operands && node->range == range);
+  };
+  const Node *newest = nullptr;
+  for (const Term operand : operands)
+    if (operand.base && (!newest || operand.base->id > newest->id))
+      newest = operand.base;
+  const Node **listed = newest ? &newest->firstUser : nullptr;
+  for (unsigned position = 0; listed && position < kMostListed; ++position, listed = &(*listed)->nextUser)
+    if (ends(*listed))
+      return *listed;
+
+  if (hashed * 2 > table.size())
+    grow();
   uint64_t hash = mix(static_cast<uint64_t>(kind), value);
   for (const Term operand : operands)
     hash = mix(hash + (operand.base ? operand.base->id : ~0U), operand.offset);
   size_t index = hash & (table.size() - 1);
-  for (; table[index].node; index = (index + 1) & (table.size() - 1)) {
-    const Node *node = table[index].node;
-    if (table[index].hash == hash && node->kind == kind && node->value == value &&
-        node->operands == operands && node->range == range)
-      return {node, 0};
-  }
+  while (table[index].node && (table[index].hash != hash || !ends(table[index].node)))
+    index = (index + 1) & (table.size() - 1);
+  hashed += table[index].node ? 0 : 1;
+  table[index].hash = hash;
+  return table[index].node;
+}
+
+Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Range range, unsigned traits) {
+  if (range.lo == range.hi && range.lo != kMin && range.lo != kMax)
+    return Term::constant(range.lo);
+  countVisit(operands.size());
+  const Node *&place = placeOf(kind, operands, value, range);
+  if (place)
+    return {place, 0};
   uint16_t depth = 0;
   for (const Term operand : operands) {
     if (operand.isConstant())
@@ -49,17 +72,14 @@ Term Terms::intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Rang
     if (kind != Kind::Opaque) // nothing looks inside one
       depth = std::max(depth, llvm::SaturatingAdd<uint16_t>(operand.base->depth, 1));
   }
-  const auto *node = new (arena)
+  place = new (arena)
       Node{kind, static_cast<uint8_t>(traits), depth, count++, range, value, operands.copy(arena), {}};
-  table[index] = {hash, node};
   nodeWork += (2 * kNodeWorkPerStep) + (6 * operands.size()); // which bounds the memory too
-  if (size_t{count} * 2 > table.size())
-    grow();
-  return {node, 0};
+  return {place, 0};
 }
 
 void Terms::grow() {
-  const std::vector<Slot> old = std::exchange(table, std::vector<Slot>(table.size() * 4));
+  const std::vector<Slot> old = std::exchange(table, std::vector<Slot>(table.size() * 2));
   for (const Slot &slot : old) {
     if (!slot.node)
       continue;
@@ -111,8 +131,8 @@ Term Terms::rebuild(const Node &node, llvm::ArrayRef<Term> operands) {
 Term Rewriter::operator()(Term term) {
   if (term.isConstant())
     return term;
-  if (const auto found = done.find(term.base); found != done.end())
-    return found->second.plus(term.offset);
+  if (const Term *found = done.find(*term.base))
+    return found->plus(term.offset);
   const Node &node = *term.base;
   llvm::SmallVector<Term, 8> operands;
   bool changed = !sameFactory;
@@ -123,7 +143,7 @@ Term Rewriter::operator()(Term term) {
     changed |= operands.back() != old;
   }
   const Term result = changed ? target.rebuild(node, operands) : Term{&node, 0};
-  done[&node] = result;
+  done.set(node, result);
   return result.plus(term.offset);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/smt/Term.h"
+#include "analyzer/smt/NodeMap.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
@@ -65,6 +65,7 @@ public:
 private:
   using Addends = llvm::SmallVector<Term, 8>;
 
+  const Node *&placeOf(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Range range);
   Term intern(Kind kind, llvm::ArrayRef<Term> operands, int64_t value, Range range, unsigned traits = 0);
   Term commutative(Kind kind, Term a, Term b, Range range);
   Term sum(llvm::ArrayRef<Term> addends, int64_t offset);
@@ -84,6 +85,7 @@ private:
     const Node *node = nullptr;
   };
   std::vector<Slot> table = std::vector<Slot>(256);
+  size_t hashed = 0;
   uint32_t count = 0;
   /// Lanes mostly differ in their offsets alone, so the last sum of bases is asked for again at once.
   struct {
@@ -104,13 +106,16 @@ class Rewriter {
 public:
   Rewriter(Terms &target, bool sameFactory) : target(target), sameFactory(sameFactory) {}
   /// Call before rewriting anything that holds `node`.
-  void replace(const Node *node, Term with) { done[node] = with; }
+  void replace(const Node *node, Term with) {
+    if (node)
+      done.set(*node, with);
+  }
   Term operator()(Term term);
 
 private:
   Terms &target;
   bool sameFactory;
-  llvm::DenseMap<const Node *, Term> done;
+  NodeMap<Term> done;
 };
 
 } // namespace warpcheck::smt

@@ -5,7 +5,7 @@ from harness import NO_RACE, RACE, SOURCE, Workspace
 
 class Determinism(Workspace):
     def test_step_counts_do_not_follow_the_address_layout(self):
-        kernel = SOURCE / "kernels/shared-race/struct_rows_are_aligned.cu"
+        kernel = SOURCE / "kernels/shared-race/sort_without_last_barrier.cu"
         traces = set()
         # Each size moves what the allocator hands out, even where addresses are not randomized.
         for threshold in (4096, 16384, 65536, 1 << 20):

@@ -20,7 +20,7 @@ TEST(RandomWalk, SplitsWorkSoThatABlockGetsSeveralWholeTiles) {
                                terms.lt(terms.scale(steps, 3), terms.sub(last, first))};
   Assignment assignment;
   uint64_t work = 0;
-  ASSERT_TRUE(walkRandomly(constraints, assignment, 3000, work));
+  ASSERT_TRUE(walkRandomly(Program(constraints), assignment, 3000, work));
   Evaluator value(assignment);
   for (const Term constraint : constraints)
     EXPECT_EQ(value(constraint), 1) << toString(constraint);
@@ -34,7 +34,7 @@ TEST(RandomWalk, GivesOneCellOneValue) {
   const std::array constraints{terms.eq(i, j), terms.lt(terms.load(1, i, {0, 9}), terms.load(1, j, {0, 9}))};
   Assignment assignment;
   uint64_t work = 0;
-  EXPECT_FALSE(walkRandomly(constraints, assignment, 3000, work));
+  EXPECT_FALSE(walkRandomly(Program(constraints), assignment, 3000, work));
   EXPECT_TRUE(assignment.cells.empty());
 }
 
