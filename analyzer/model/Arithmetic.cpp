@@ -17,7 +17,7 @@ std::optional<Term> Arithmetic::compute(const Op &op, Term a, Term b) {
     return (terms.*combine)(x, from == 1 ? b : asSigned(b, from));
   };
   switch (op.kind) {
-  case OpKind::Add: return wrapped(terms.add(a, b));
+  case OpKind::Add: return wrapped(add(a, b));
   case OpKind::Sub: return wrapped(subtract(a, b));
   case OpKind::Mul: return wrapped(terms.mul(a, b));
   case OpKind::And: return withSigns(&smt::Terms::bitAnd);

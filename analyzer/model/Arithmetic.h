@@ -32,6 +32,7 @@ protected:
   /// Whether the divisor is taken to be positive from here on, and its dividend not to be negative.
   virtual bool assumeSize(Term divisor) = 0;
   virtual Term shiftDistance(Term count, unsigned width) = 0;
+  virtual Term add(Term a, Term b) { return terms.add(a, b); }
   virtual Term subtract(Term a, Term b) { return terms.sub(a, b); }
 
   unsigned operandWidth(const Op &op) const { return kernel.ops[op.operands.front()].width; }

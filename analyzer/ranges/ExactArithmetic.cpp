@@ -42,6 +42,22 @@ Term ExactArithmetic::shiftDistance(Term count, unsigned width) {
   return count;
 }
 
+/// `n / d * d + n % d` becomes `n` again, whose range is known.
+Term ExactArithmetic::add(Term a, Term b) {
+  const Term sum = terms.add(a, b);
+  const auto addends = smt::addendsOf(sum);
+  for (const auto [rest, times] : addends) {
+    if (rest->kind != smt::Kind::Mod || rest->operands[1].isConstant())
+      continue;
+    const Term whole = rest->operands[0];
+    const Term divisor = rest->operands[1];
+    const Term parts = terms.scale(terms.mul(terms.floorDiv(whole, divisor), divisor), times);
+    if (llvm::all_of(smt::addendsOf(parts), [&](Term part) { return llvm::is_contained(addends, part); }))
+      return add(terms.sub(sum, parts), terms.scale(terms.sub(whole, {rest, 0}), times));
+  }
+  return sum;
+}
+
 /// `n - n / d * d` becomes a remainder, whose range is known.
 Term ExactArithmetic::subtract(Term a, Term b) {
   if (b.offset == 0 && b.base != nullptr && b.base->kind == smt::Kind::Mul)

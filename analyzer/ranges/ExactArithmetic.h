@@ -20,6 +20,7 @@ protected:
   bool isNatural(Term value, unsigned width) override;
   bool assumeSize(Term divisor) override;
   Term shiftDistance(Term count, unsigned width) override;
+  Term add(Term a, Term b) override;
   Term subtract(Term a, Term b) override;
 
 private:
