@@ -26,6 +26,12 @@ __global__ void two_tables(float *const *counts, float *const *energies) {
   row[threadIdx.x] += 1;
 }
 
+__global__ void one_plane(float *out, size_t row_stride, size_t plane_stride) {
+  out[blockIdx.z * plane_stride + blockIdx.y * row_stride + blockIdx.x] += 1;
+}
+
+void add_to_line(float *out, dim3 line) { one_plane<<<line, 1>>>(out, 1, 1); }
+
 void add_up(float *const *counts, float *const *energies) { two_tables<<<8, 64>>>(counts, energies); }
 
 void run(float *data, const int *order, const int *slots, const size_t *bytes, int rows, size_t n) {

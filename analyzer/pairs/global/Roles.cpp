@@ -113,6 +113,8 @@ private:
           !extent.isConstant() && extent.base->isVariable() && !llvm::is_contained(sizes, extent.base) &&
           dependsOn(addresses.front(), threads.first.blockId(axis)))
         all.push_back({Given, extent.base, 1});
+    if (llvm::count_if(all, [](Variation one) { return one.kind == Given; }) == 2)
+      all.push_back({FlatGrid});
     for (const Node *flag : smt::variablesOf(addresses))
       if (threads.isInput(flag) && flag->range == smt::Range{0, 1})
         llvm::append_values(all, Variation{Given, flag, 0}, Variation{Given, flag, 1});

@@ -124,6 +124,9 @@ std::optional<Samples::Values> Samples::choose(llvm::ArrayRef<const Node *> size
   smt::Draft draft(threads.terms, solver, known);
   if (variation.kind == Kind::Given && !draft.fix({{{variation.size, 0}, variation.value}}))
     return std::nullopt;
+  if (variation.kind == Kind::FlatGrid &&
+      !draft.fix({{threads.first.gridSize(1), 1}, {threads.first.gridSize(2), 1}}))
+    return std::nullopt;
   if (!fixSizes(draft, sizes, ragged, variation))
     return std::nullopt;
   fixShape(draft, sizes, variation.kind);

@@ -20,7 +20,8 @@ public:
       None,
       Larger,
       Smaller,
-      Given, ///< `size` is a flag, or an axis of the grid that nothing fixes, and gets `value`
+      Given,    ///< `size` is a flag, or an axis of the grid that nothing fixes, and gets `value`
+      FlatGrid, ///< both of its upper axes get 1
       SmallBlock,
       WarpWideBlock,
       Tiny, ///< all sizes, for the solver's sake
