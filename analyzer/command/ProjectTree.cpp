@@ -16,6 +16,7 @@ using llvm::StringRef;
 
 /// Well above the largest projects. A run in a home folder must not list a disk.
 constexpr size_t kMostEntries = 400'000;
+constexpr llvm::StringLiteral kAnyFolders = "/**/";
 
 bool holdsOtherProjects(StringRef folder) {
   return path::filename(folder).starts_with(".") || path::filename(folder) == "node_modules" ||
@@ -38,6 +39,13 @@ std::string projectRootOf(StringRef file) {
   const std::string here = support::canonicalPath(".");
   return support::relativeTo(file, here) != file ? here : path::parent_path(file).str();
 }
+
+std::optional<TreeSearch> TreeSearch::of(StringRef path) {
+  const auto [root, name] = path.rsplit(kAnyFolders);
+  return name.empty() ? std::nullopt : std::optional(TreeSearch{root, name});
+}
+
+std::string TreeSearch::path() const { return (root + kAnyFolders + name).str(); }
 
 ProjectTree::ProjectTree(StringRef root) {
   std::error_code error;
@@ -62,7 +70,7 @@ std::string ProjectTree::find(StringRef included, StringRef includer) const {
     return std::tuple(includer.drop_front(shared).count('/'), file.drop_front(shared).count('/'), file);
   };
   std::string best;
-  for (const std::string &file : byName.lookup(path::filename(end)))
+  for (const std::string &file : filesNamed(path::filename(end)))
     if (file.ends_with(("/" + end).str()) && file != includer &&
         (best.empty() || distance(file) < distance(best)))
       best = file;

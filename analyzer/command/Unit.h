@@ -16,6 +16,7 @@ struct Unit {
   std::vector<std::string> instantiations; ///< kernel templates to instantiate, such as "k<128, float>"
   std::optional<std::string> contents;     ///< read in place of the file
   std::string precompiledHeader;           ///< holds what the file begins with; empty: none
+  std::string repairs; ///< of an earlier parse, which has found all placeholders; empty: there was none
 };
 
 inline bool isPython(std::string_view path) { return path.ends_with(".py"); }

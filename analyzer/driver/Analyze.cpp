@@ -114,6 +114,7 @@ void checkFixes(report::UnitResult &result, const command::Unit &unit, const Req
     sources.set(support::canonicalPath(unit.file, unit.directory), *unit.contents);
   checkByRepeating(result, sources, request, [&](const Pass &pass, const Texts &texts) {
     command::Unit again = unit;
+    again.repairs = result.repairs;
     again.precompiledHeader =
         headerWithout ? headerWithout(llvm::SmallVector<std::string>(llvm::make_first_range(texts))) : "";
     return pass.over(again, texts);

@@ -54,12 +54,23 @@ std::string Cache::pathOf(llvm::StringRef request) const {
   return folder + kPrefix + llvm::toHex(hasher.final<16>(), /*LowerCase=*/true);
 }
 
+std::vector<std::string> Cache::filesOf(const std::string &input) {
+  const auto search = command::TreeSearch::of(input);
+  if (!search)
+    return {input};
+  std::vector<std::string> files =
+      trees.try_emplace(search->root, search->root).first->second.filesNamed(search->name);
+  llvm::sort(files);
+  return files;
+}
+
 uint64_t Cache::hashOf(llvm::ArrayRef<std::string> inputs) {
   std::string all;
   for (const std::string &path : inputs) {
     auto [known, isNew] = fileHashes.try_emplace(path);
     if (isNew)
-      known->second = hashOfFile(path);
+      known->second = command::TreeSearch::of(path) ? llvm::xxh3_64bits(llvm::join(filesOf(path), "\n"))
+                                                    : hashOfFile(path);
     all += hex(known->second);
   }
   return llvm::xxh3_64bits(all);
@@ -96,7 +107,7 @@ std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
 }
 
 void Cache::store(llvm::StringRef request, const report::UnitResult &result) {
-  if (!result.errors.empty() || result.inputs.empty() || result.lacksHeaders)
+  if (!result.errors.empty() || result.inputs.empty())
     return;
   for (const std::string &path : result.inputs)
     if (owns(path)) {
@@ -105,8 +116,9 @@ void Cache::store(llvm::StringRef request, const report::UnitResult &result) {
     }
   const std::string contents = hex(hashOf(result.inputs));
   // A file that was saved during the run may have been hashed in one state and analysed in another.
+  const auto isNew = [&](const std::string &path) { return !owns(path) && modifiedSince(path, opened); };
   if (llvm::none_of(result.inputs,
-                    [&](const std::string &path) { return !owns(path) && modifiedSince(path, opened); }))
+                    [&](const std::string &input) { return llvm::any_of(filesOf(input), isNew); }))
     storeBytes(request, contents + report::serialize(result));
 }
 

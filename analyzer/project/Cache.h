@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/command/ProjectTree.h"
 #include "analyzer/report/Finding.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -35,12 +36,14 @@ public:
 private:
   bool owns(llvm::StringRef path) const;
   std::string pathOf(llvm::StringRef request) const;
+  std::vector<std::string> filesOf(const std::string &input);
   uint64_t hashOf(llvm::ArrayRef<std::string> inputs);
 
   std::string folder;
   std::string build;
   llvm::sys::TimePoint<> opened;
   llvm::StringMap<uint64_t> fileHashes;
+  llvm::StringMap<command::ProjectTree> trees;
   bool storedFile = false;
 };
 

@@ -172,11 +172,11 @@ struct UnitResult {
   std::vector<KernelVerdict> kernels;
   std::vector<Error> errors;        ///< why the unit, or a part of it, could not be analysed
   std::vector<std::string> remarks; ///< compiler errors that hide no kernel
-  std::vector<std::string>
-      inputs;       ///< what was read or looked for in vain; a folder of Python files ends in a slash
+  /// What was read or looked for in vain. A folder of Python files ends in a slash; see also TreeSearch.
+  std::vector<std::string> inputs;
   std::string dump; ///< what Options::dumpModel asks for
   Timings timings;
-  bool lacksHeaders = false; ///< so a new file anywhere in the project may change it
+  std::string repairs; ///< what the parse needed, for a Unit that repeats it
   std::vector<MacroUse> macroUses;
 };
 

@@ -53,6 +53,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelVerdict, name, location, status, covera
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MacroUse, place, definition)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, parse, lower, run, solve)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitResult, findings, kernels, errors, remarks, inputs, dump, timings,
-                                   lacksHeaders, macroUses)
+                                   repairs, macroUses)
 
 } // namespace warpcheck::report

@@ -18,6 +18,16 @@ void run(torch::Tensor x) {
 }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("run", &run, py::arg("x")); }
 """
+IN_A_RANGE = """\
+#include <torch/extension.h>
+__global__ void mark(int *flags, int part) { flags[threadIdx.x] = part; }
+at::Tensor run(at::Tensor flags, int parts) {
+  at::Tensor marked = at::lacking_in_the_stand_in(flags);
+  for (const auto part : c10::irange(parts))
+    mark<<<1, 32>>>(marked.data_ptr<int>(), part);
+  return marked;
+}
+"""
 ACCESSOR = """\
 #include <torch/extension.h>
 __global__ void clear(torch::PackedTensorAccessor32<float, 2> x) { x[blockIdx.x][threadIdx.x] = 0; }
@@ -66,6 +76,10 @@ class Extensions(Workspace):
         self.write("k.cu", CLEAR.replace("CHECK", ""))
         self.assertIn("1 kernel: 1 checked", self.warpcheck("k.cu", status=1).stdout)
         self.write("k.cu", CLEAR.replace("CHECK", 'TORCH_CHECK(x.numel() <= INT_MAX, "too large");'))
+        self.warpcheck("k.cu", "--fail-on-partial", status=0)
+
+    def test_launch_in_a_range_of_integers(self):
+        self.write("k.cu", IN_A_RANGE)
         self.warpcheck("k.cu", "--fail-on-partial", status=0)
 
     def test_narrow_accessor_cannot_wrap(self):

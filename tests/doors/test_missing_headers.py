@@ -116,6 +116,39 @@ class MissingHeaders(Workspace):
         self.write("deep/down/late.h", "\n")
         self.warpcheck("k.cu", "--fail-on-partial", status=0)
 
+    def test_result_is_kept_until_a_nearer_header_appears(self):
+        launcher = "void go() { stage<kSize><<<1, 128>>>(0, 1); }\n"
+        self.write("far/away/size.h", "constexpr int kSize = 128;\n")
+        self.write("src/k.cu", "#include <absent.h>\n#include <size.h>\n" + OVERRUN + launcher)
+        self.assertIn("0 from the cache", self.warpcheck("src/k.cu", "--stats", status=0).stderr)
+        self.write("src/unrelated.h", "\n")
+        self.assertIn("1 from the cache", self.warpcheck("src/k.cu", "--stats", status=0).stderr)
+        self.write("src/include/size.h", "constexpr int kSize = 64;\n")
+        self.warpcheck("src/k.cu", status=1)
+
+    def test_placeholders_follow_a_precompiled_header(self):
+        self.write("k.cu", "#include <vector>\n" + MIRROR.replace("BARRIER", ""))
+        plain = self.warpcheck("k.cu", "--no-cache", "--no-precompile", status=1)
+        quick = self.warpcheck("k.cu", status=1)
+        self.assertEqual((quick.stdout, quick.stderr), (plain.stdout, plain.stderr))
+
+    def test_fix_is_checked_with_the_same_placeholders(self):
+        kernel = "__global__ void k(float *p, int n) { p[blockIdx.x * n + threadIdx.x] = 0; }\n"
+        launcher = "void go(absent::View v, int rows, int n) { k<<<rows, 32>>>(v.data(), n); }\n"
+        self.write("k.cu", "#include <absent.h>\n" + kernel + launcher)
+        self.assertTrue(self.sarif("k.cu")["results"][0]["fixes"])
+
+    def test_absent_base_and_absent_template_arguments(self):
+        launcher = (
+            "struct Plan : absent::Holder { int *data; };\ntemplate <class A, class B> constexpr int kWidth = 128;\n"
+            "void run(Plan plan) {\n  constexpr int wide = kWidth<int, absent::Context *>;\n"
+            "  plain<<<1, (wide + kWidth<int, absent::Shape>) / 2>>>(plan.data, 1);\n}\n"
+        )
+        self.write("k.cu", "#include <absent.h>\n" + OVERRUN + launcher)
+        output = self.warpcheck("k.cu", status=1)
+        self.assertIn("block (128,1,1)", output.stdout)
+        self.assertNotIn("error", output.stderr)
+
     def test_kernel_is_analysed_with_placeholders(self):
         self.write("k.cu", MIRROR.replace("BARRIER", ""))
         self.assertIn("'row' is written while", self.warpcheck("k.cu", status=1).stdout)

@@ -189,6 +189,20 @@ TEST(RemovedNames, CubFunctors) {
               IsEmpty());
 }
 
+TEST(RemovedNames, LimitsAndThrustFunctors) {
+  EXPECT_THAT(rulesOf(R"(
+    #include <cub/warp/warp_reduce.cuh>
+    #include <thrust/functional.h>
+    struct Twice : thrust::unary_function<float, float> {
+      __device__ result_type operator()(argument_type x) const { return 2 * x; }
+    };
+    __global__ void k(float *out) {
+      out[threadIdx.x] = Twice()(thrust::identity<float>()(cub::FpLimits<float>::Lowest()));
+    }
+    void run(float *out) { k<<<1, 32>>>(out); })"),
+              IsEmpty());
+}
+
 TEST(DynamicShared, OneNameMayHaveTwoTypes) {
   EXPECT_EQ(rulesOf(R"(
     template <class T> __device__ T *pool() { extern __shared__ T memory[]; return memory; }

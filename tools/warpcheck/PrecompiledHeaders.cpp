@@ -159,8 +159,7 @@ void PrecompiledHeaders::build(llvm::ArrayRef<Task> batch, unsigned jobs, suppor
     frontend::Precompiled made = frontend::precompile(built[job]->source, built[job]->files.back());
     return report::serialize({.remarks = made.isUsable ? built[job]->files : std::vector<std::string>(),
                               .inputs = std::move(made.inputs),
-                              .timings = {.parse = support::cpuSeconds()},
-                              .lacksHeaders = made.lacksHeaders});
+                              .timings = {.parse = support::cpuSeconds()}});
   };
   const auto done = [&](size_t job, llvm::Expected<std::string> output) {
     // Its units then parse it themselves, and report the fault.
@@ -171,8 +170,6 @@ void PrecompiledHeaders::build(llvm::ArrayRef<Task> batch, unsigned jobs, suppor
     seconds += entry->timings.parse;
     layer.path = entry->remarks.empty() ? "" : layer.files.back();
     layer.inputs = layer.withInputsOf(entry->inputs);
-    if (std::exchange(entry->lacksHeaders, false))
-      entry->remarks.clear();
     entry->inputs = layer.inputs;
     llvm::append_range(entry->inputs, entry->remarks);
     if (cache && temporary.empty())

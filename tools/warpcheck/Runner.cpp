@@ -2,6 +2,7 @@
 
 #include "analyzer/command/Database.h"
 #include "analyzer/command/DevicePass.h"
+#include "analyzer/command/ProjectTree.h"
 #include "analyzer/driver/Analyze.h"
 #include "analyzer/driver/FixCheck.h"
 #include "analyzer/driver/Salvage.h"
@@ -152,6 +153,7 @@ std::string Runner::requestOf(const Unit &unit) const {
   if (!command::isTriton(unit))
     words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
   llvm::append_range(words, unit.instantiations);
+  words.push_back(command::projectRootOf(support::canonicalPath(unit.file, unit.directory)));
   words.push_back(project::describe(options));
   if (!arguments.revision.empty())
     words.emplace_back("with surroundings");

@@ -86,9 +86,7 @@ void CompileErrors::readLosses(const clang::ASTContext &context) {
     return error.function && error.leavesSyntaxWhole && isUninstantiatedTemplate(*error.function);
   });
   losses.read(context);
-  const MissingHeaders missing = missingHeadersOf(sema->getPreprocessor());
-  isIncomplete = !missing.empty();
-  lacksHeaders = !missing.absent.empty();
+  isIncomplete = !missingHeadersOf(sema->getPreprocessor()).empty();
 }
 
 void CompileErrors::addTo(report::UnitResult &result) const {
@@ -116,7 +114,6 @@ void CompileErrors::addTo(report::UnitResult &result) const {
   for (std::string &text : shortened(std::move(grave)))
     position = std::next(result.errors.emplace(position, std::move(text), /*isDiagnostic=*/true));
   llvm::append_range(result.remarks, shortened(std::move(harmless)));
-  result.lacksHeaders = lacksHeaders;
   for (report::Error &error : result.errors)
     error.followsMissingHeader = isIncomplete && !stopped;
 }

@@ -48,7 +48,6 @@ private:
 
   std::vector<Error> errors;
   bool isIncomplete = false; ///< a header is absent, or has only a stand-in
-  bool lacksHeaders = false; ///< the first of these
   bool inError = false;
   std::string printed;
   llvm::raw_string_ostream stream{printed};

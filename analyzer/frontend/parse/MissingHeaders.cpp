@@ -39,7 +39,10 @@ public:
     if (file)
       return;
     if (!tree)
-      tree.emplace(command::projectRootOf(pathOf(sources.getMainFileID())));
+      tree.emplace(root = command::projectRootOf(pathOf(sources.getMainFileID())));
+    // What is asked of the file system becomes an input of the result.
+    std::ignore = sources.getFileManager().getVirtualFileSystem().status(
+        command::TreeSearch{root, llvm::sys::path::filename(name)}.path());
     if (enter(tree->find(name, pathOf(sources.getFileID(place))), place))
       return;
     const std::string library = llvm::sys::path::stem(name.split('/').first).str();
@@ -85,6 +88,7 @@ private:
 
   clang::Preprocessor &preprocessor;
   clang::SourceManager &sources;
+  std::string root;
   std::optional<command::ProjectTree> tree;
 };
 

@@ -4,7 +4,7 @@
 #include "analyzer/frontend/parse/CompileErrors.h"
 #include "analyzer/frontend/parse/Dialect.h"
 #include "analyzer/frontend/parse/Instantiations.h"
-#include "analyzer/frontend/parse/MissingHeaders.h"
+#include "analyzer/frontend/parse/LastingRepairs.h"
 #include "analyzer/frontend/parse/Repeatability.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/CpuTime.h"
@@ -150,9 +150,14 @@ public:
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
-    applyRepairs(compiler, repairs);
     consumer->watch(compiler.getPreprocessor());
     return std::move(consumer);
+  }
+
+  /// Not sooner, since loading a precompiled header replaces the text that comes before the main file.
+  void ExecuteAction() override {
+    applyRepairs(getCompilerInstance(), repairs);
+    ASTFrontendAction::ExecuteAction();
   }
 
 private:
@@ -163,7 +168,6 @@ private:
 class PrecompileAction : public clang::GeneratePCHAction {
 public:
   bool isRepeatable = false;
-  bool lacksHeaders = false;
 
 protected:
   void ExecuteAction() override {
@@ -171,7 +175,6 @@ protected:
     const std::function<bool()> verdict = watchRepeatability(preprocessor);
     GeneratePCHAction::ExecuteAction();
     isRepeatable = verdict();
-    lacksHeaders = !missingHeadersOf(preprocessor).absent.empty();
   }
 };
 
@@ -184,10 +187,11 @@ command::Unit sourceFor(command::Unit unit, llvm::ArrayRef<Repair> repairs) {
 
 clang::CompilerInstance &sourceFor(clang::CompilerInstance &host, llvm::ArrayRef<Repair>) { return host; }
 
-/// Returns nothing if it found more to repair, and has added that to `repairs`.
+/// Returns nothing if it found more to repair that it `wants`, and has added that to `repairs`.
 template <class Source>
 std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, UnitVisitor visit,
-                                          std::vector<Repair> &repairs, bool mayRetry, double started) {
+                                          std::vector<Repair> &repairs,
+                                          llvm::function_ref<bool(const Repair &)> wants, double started) {
   report::UnitResult result;
   Compilation compilation;
   CompileErrors &errors = compilation.errors;
@@ -201,8 +205,10 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
   auto parsed = [&](clang::ASTContext &context) {
     double seconds = support::cpuSeconds() - started;
     llvm::append_range(errors.repairs, takePendingRepairs().repairs);
-    llvm::erase_if(errors.repairs, [&](const Repair &repair) { return llvm::is_contained(repairs, repair); });
-    retry = mayRetry && !errors.stopped && !errors.repairs.empty();
+    llvm::erase_if(errors.repairs, [&](const Repair &repair) {
+      return !wants(repair) || llvm::is_contained(repairs, repair);
+    });
+    retry = !errors.stopped && !errors.repairs.empty();
     errors.readLosses(context);
     if (!retry && !errors.stopped)
       result = visit(context, compilation.compiler->getPreprocessor());
@@ -222,11 +228,16 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
 
 template <class Source>
 report::UnitResult parseAndRepair(Source &source, const Texts &edited, std::vector<Repair> repairs,
-                                  UnitVisitor visit) {
+                                  UnitVisitor visit, bool hasAllPlaceholders = false) {
   double started = support::cpuSeconds();
   std::optional<report::UnitResult> result;
-  for (unsigned round = 0; !result; ++round)
-    result = attempt(source, edited, visit, repairs, round < kMostRepairs, started);
+  for (unsigned round = 0; !result; ++round) {
+    const auto wants = [&](const Repair &repair) {
+      return round < kMostRepairs && (repair.kind != Repair::Kind::Declaration || !hasAllPlaceholders);
+    };
+    result = attempt(source, edited, visit, repairs, wants, started);
+  }
+  result->repairs = packLastingRepairs(repairs);
   return std::move(*result);
 }
 
@@ -237,7 +248,10 @@ report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const
   Texts headers = edited;
   if (auto own = headers.extract(support::canonicalPath(unit.file, unit.directory)))
     source.contents = std::move(own.mapped());
-  report::UnitResult result = parseAndRepair(std::as_const(source), headers, {}, visit);
+  const bool isRepeated = !unit.repairs.empty();
+  report::UnitResult result =
+      parseAndRepair(std::as_const(source), headers,
+                     isRepeated ? unpackRepairs(unit.repairs) : std::vector<Repair>(), visit, isRepeated);
   report::canonicalizePaths(result);
   return result;
 }
@@ -289,10 +303,8 @@ Precompiled precompile(const command::Unit &opening, const std::string &output) 
   options.IncludeTimestamps = false;
   PrecompileAction action;
   const bool isWritten = compilation.compiler->ExecuteAction(action);
-  return {compilation.inputs(),
-          isWritten && compilation.errors.empty() && action.isRepeatable &&
-              takePendingRepairs().repairs.empty(),
-          action.lacksHeaders};
+  return {compilation.inputs(), isWritten && compilation.errors.empty() && action.isRepeatable &&
+                                    takePendingRepairs().repairs.empty()};
 }
 
 } // namespace warpcheck::frontend

@@ -49,7 +49,6 @@ private:
 struct Precompiled {
   std::vector<std::string> inputs; ///< see UnitResult
   bool isUsable = false;
-  bool lacksHeaders = false;
 };
 
 /// Precompiles the unit's contents, an Includes::Opening, for units with the same flags. It may itself start

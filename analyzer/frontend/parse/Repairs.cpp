@@ -27,8 +27,10 @@ struct RemovedNames {
 
 constexpr std::array kRemovedNames{
     RemovedNames{"", "texture surface textureReference surfaceReference", "warpcheck_nvcc_textures.h"},
-    RemovedNames{"cub", "Sum Difference Division Max Min Equality Inequality LaneId CTA_SYNC WARP_SYNC",
+    RemovedNames{"cub",
+                 "Sum Difference Division Max Min Equality Inequality FpLimits LaneId CTA_SYNC WARP_SYNC",
                  "warpcheck_nvcc_cub.h"},
+    RemovedNames{"thrust", "identity unary_function binary_function", "warpcheck_nvcc_thrust.h"},
 };
 
 /// Null unless the diagnostic has an argument of this kind there.
@@ -169,6 +171,7 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
   case diag::err_no_template:
   case diag::err_unknown_typename:
   case diag::err_no_member:
+  case diag::err_no_member_template:
   case diag::err_typename_nested_not_found:
     return removedName(spot(), argument<clang::DeclContext>(error, 1, DiagnosticsEngine::ak_declcontext));
   // A kernel launches a kernel, so its real build has -rdc.
@@ -186,8 +189,8 @@ TokenPlace TokenPlace::of(clang::SourceLocation location, const clang::SourceMan
 }
 
 bool Repair::staysIn(const std::string &mainFile) const {
-  // Placeholders come before the headers that they complete.
-  return kind != Kind::Declaration && (place.file.empty() || llvm::StringRef(place.file).ends_with(mainFile));
+  return kind != Kind::RelocatableCode && !placeholder.completesStandIn &&
+         (place.file.empty() || llvm::StringRef(place.file).ends_with(mainFile));
 }
 
 std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sema *sema) {

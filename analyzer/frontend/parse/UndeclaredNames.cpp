@@ -80,12 +80,21 @@ bool endsWithWord(StringRef text, std::initializer_list<StringRef> words) {
   });
 }
 
+/// Behind the name, a `*` or a `>` that has no operand shows a list of parameters or of template arguments.
+bool endsAnArgument(const Use &use) {
+  StringRef rest = use.after.ltrim("*& ");
+  if (rest != use.after)
+    return rest.find_first_of(">,)") == 0;
+  return use.name.upper() != use.name && llvm::isUpper(use.name[0]) && rest.consume_front(">") &&
+         rest.ltrim().find_first_of("|&);,:") == 0;
+}
+
 bool looksLikeType(const Use &use) {
   const StringRef declared = use.after.ltrim("*& ");
   const bool startsStatement = use.before.empty() || StringRef(";{}").contains(use.before.back());
   return !firstWord(use.after).empty() || use.after.starts_with("{") || use.after.starts_with("::") ||
          (use.before.ends_with("<") && (declared.starts_with(">") || declared.starts_with(","))) ||
-         (declared != use.after && (startsStatement || declared.starts_with(")"))) ||
+         (declared != use.after && startsStatement) || endsAnArgument(use) ||
          (declared.starts_with(">") && afterWord(declared.drop_front()).find_first_of("(<") == 0) ||
          endsWithWord(use.before, {"const", "new", "typename"});
 }
@@ -165,9 +174,14 @@ std::optional<Placeholder> placeholderFor(const clang::Diagnostic &error, const 
   if (const auto *record = llvm::dyn_cast_or_null<clang::RecordDecl>(scopeOf(error))) {
     if (!isOpen(*record))
       return std::nullopt;
-    placeholder = {.scope = record->getNameAsString(), .isMember = true};
+    const bool isOwn = record->getQualifiedNameAsString() == "__warpcheck::Value" ||
+                       sema.getSourceManager().isWrittenInBuiltinFile(record->getLocation());
+    placeholder = {.scope = record->getNameAsString(), .isMember = true, .completesStandIn = !isOwn};
   } else if (const auto *space = llvm::dyn_cast_or_null<clang::NamespaceDecl>(scopeOf(error))) {
     placeholder.scope = space->getQualifiedNameAsString();
+  } else if (error.getID() == diag::err_expected_class_name) {
+    // This error does not say where the base was sought.
+    placeholder.scope = text.slice(use.before.size(), offset).trim(" \t\r\n:");
   }
   // Namespaces are mostly written in lower case, and classes not.
   while (!placeholder.isMember && use.after.starts_with("::") && llvm::isLower(use.name[0]) &&

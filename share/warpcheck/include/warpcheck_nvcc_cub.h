@@ -2,6 +2,7 @@
 #pragma once
 #pragma clang system_header
 
+#include <cuda/std/limits>
 #include <type_traits>
 
 namespace cub {
@@ -21,6 +22,12 @@ __WARPCHECK_FUNCTOR(Max, b > a ? b : a)
 __WARPCHECK_FUNCTOR(Min, b < a ? b : a)
 __WARPCHECK_FUNCTOR(Equality, a == b)
 __WARPCHECK_FUNCTOR(Inequality, a != b)
+
+template <class T>
+struct FpLimits {
+  __host__ __device__ static T Max() { return ::cuda::std::numeric_limits<T>::max(); }
+  __host__ __device__ static T Lowest() { return ::cuda::std::numeric_limits<T>::lowest(); }
+};
 
 __device__ inline unsigned LaneId() { return __nvvm_read_ptx_sreg_laneid(); }
 __device__ inline void CTA_SYNC() { __syncthreads(); }

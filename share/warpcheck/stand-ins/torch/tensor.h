@@ -12,6 +12,10 @@
 #include <tuple>
 #include <vector>
 
+namespace __warpcheck {
+struct Value;
+}
+
 namespace c10 {
 
 using std::make_optional;
@@ -34,6 +38,11 @@ struct ArrayRef {
   const __T *end() const;
   std::vector<__T> vec() const;
 };
+
+template <class __T>
+ArrayRef<__T> irange(__T end);
+template <class __First, class __T>
+ArrayRef<__T> irange(__First first, __T end);
 
 /// Sizes or strides. They are held by value, so the analysis of host code can tell which is which.
 struct IntArrayRef {
@@ -117,6 +126,9 @@ struct __attribute__((annotate("warpcheck_open"))) Tensor {
   ScalarType type_;
 
   Tensor();
+  /// From what a placeholder returns.
+  template <class __T, std::enable_if_t<std::is_same_v<__T, ::__warpcheck::Value>, int> = 0>
+  Tensor(const __T &);
 
   int64_t dim() const { return sizes_.rank_; }
   int64_t ndimension() const { return dim(); }
