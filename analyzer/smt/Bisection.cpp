@@ -28,6 +28,21 @@ std::pair<Range, Range> halvesOf(Range range) {
   return {{range.lo, middle}, {middle + 1, range.hi}};
 }
 
+/// The cells that intervals have to know closely: factors, divisors, and the numbers whose bits are spread.
+/// The last ones are nearest to what is asked, and come first.
+std::vector<uint32_t> pivotsOf(const Program &program) {
+  llvm::SetVector<uint32_t, std::vector<uint32_t>> pivots;
+  for (uint32_t cell = program.size() - 1; cell > 0; --cell) {
+    const Kind kind = program.nodeOf(cell).kind;
+    const auto operands = program.operandsOf(cell);
+    if (kind == Kind::BitOr && operands[0].cell != 0 && program.nodeOf(operands[0].cell).kind != Kind::BitOr)
+      pivots.insert(operands[0].cell);
+    if ((kind == Kind::Mul || kind == Kind::Div || kind == Kind::Mod) && operands[1].cell != 0)
+      pivots.insert_range(std::array{operands[1].cell, operands[0].cell});
+  }
+  return pivots.takeVector();
+}
+
 class Bisection {
 public:
   Bisection(const Program &program, Box &box, uint64_t revisions)
@@ -53,16 +68,10 @@ public:
     return answer;
   }
 
-  /// Whether some factor or divisor has no value left. The last ones are nearest to what is asked.
-  bool exhaustsAFactor() {
-    llvm::SmallSetVector<uint32_t, 32> factors;
-    for (uint32_t cell = program.size() - 1; cell > 0; --cell)
-      if (const Kind kind = program.nodeOf(cell).kind;
-          kind == Kind::Mul || kind == Kind::Div || kind == Kind::Mod)
-        if (const auto operands = program.operandsOf(cell); operands[1].cell != 0)
-          factors.insert_range(std::array{operands[1].cell, operands[0].cell});
+  /// Whether one of the pivots has no value left.
+  bool exhaustsAPivot() {
     const size_t start = box.mark();
-    return llvm::any_of(factors, [&](uint32_t cell) {
+    return llvm::any_of(pivotsOf(program), [&](uint32_t cell) {
       const Answer answer = fix(cell);
       box.undoTo(start);
       return answer == Answer::Unsat;
@@ -110,7 +119,7 @@ Answer bisect(const Program &program, Box &box, uint64_t revisions, Assignment &
   if (const Answer answer = Bisection(program, box, revisions / 2).descend(assignment);
       answer != Answer::Unknown)
     return answer;
-  return Bisection(program, box, revisions / 2).exhaustsAFactor() ? Answer::Unsat : Answer::Unknown;
+  return Bisection(program, box, revisions / 2).exhaustsAPivot() ? Answer::Unsat : Answer::Unknown;
 }
 
 } // namespace warpcheck::smt

@@ -10,13 +10,17 @@ namespace warpcheck::smt {
 namespace {
 
 /// Bounds that chase each other, as in `a < b && b < a`, move by one in each sweep.
-constexpr unsigned kMostSweeps = 16;
+constexpr unsigned kMostSlowSweeps = 6;
 constexpr int64_t kWidestShift = 62;
 
 Range point(int64_t value) { return {value, value}; }
 bool isPoint(Range range) { return range.lo == range.hi && range.lo != kMin && range.hi != kMax; }
-Range negated(Range range) { return range * point(-1); }
+Range negated(Range range) {
+  return {range.hi == kMax ? kMin : saturate(-Wide{range.hi}), saturate(-Wide{range.lo})};
+}
 int64_t lengthOf(int64_t natural) { return std::bit_width(static_cast<uint64_t>(natural)); }
+
+int64_t widthInBits(Range range) { return lengthOf(wrappingSub(range.hi, range.lo)); }
 
 /// The high bits that all numbers of a natural range have in common.
 int64_t leadingBitsOf(Range range) {
@@ -37,8 +41,8 @@ Range quotientsOf(Range dividend, Range divisor, bool roundsLowEndUp) {
 
 /// Holds each integer that some number of `other` multiplies into `product`.
 Range factorsOf(Range product, Range other) {
-  if (other == point(1))
-    return product;
+  if (other == point(1) || other == point(-1))
+    return other.lo > 0 ? product : negated(product);
   if (other.contains(0))
     return {};
   return other.lo > 0 ? quotientsOf(product, other, true)
@@ -79,6 +83,7 @@ void Box::narrow(Operand operand, Range range) {
   isRefuted |= smt::isEmpty(narrowed);
   if (isRefuted || narrowed == own)
     return;
+  hasLostABit |= widthInBits(narrowed) < widthInBits(own);
   trail.emplace_back(operand.cell, std::exchange(own, narrowed));
   stale.set(operand.cell);
   for (const uint32_t user : program.usersOf(operand.cell))
@@ -110,7 +115,8 @@ void Box::propagate() {
     stale.reset(cell);
     revise(cell);
   };
-  for (unsigned sweep = 0; sweep < kMostSweeps && !isRefuted && stale.any(); ++sweep) {
+  for (unsigned slow = 0; slow < kMostSlowSweeps && !isRefuted && stale.any(); slow += hasLostABit ? 0 : 1) {
+    hasLostABit = false;
     for (int cell = stale.find_last(); cell >= 0 && !isRefuted; cell = stale.find_prev(cell))
       visit(cell);
     for (int cell = stale.find_first(); cell >= 0 && !isRefuted; cell = stale.find_next(cell))
@@ -145,7 +151,8 @@ void Box::revise(uint32_t cell) {
 
 void Box::reviseSum(Operand sum, llvm::ArrayRef<Operand> addends) {
   const auto shareOf = [&](Operand addend) {
-    return addend.offset == 1 ? ranges[addend.cell] : ranges[addend.cell] * point(addend.offset);
+    const Range range = ranges[addend.cell];
+    return addend.offset == 1 ? range : addend.offset == -1 ? negated(range) : range * point(addend.offset);
   };
   llvm::SmallVector<Range, 8> before{point(0)};
   for (const Operand addend : addends)
@@ -278,6 +285,9 @@ void Box::reviseBits(Operand result, Operand a, Operand b, const Node &node) {
     narrow(result, point(applyKind(node.kind, x.lo, y.lo, node.value)));
   if (x.lo < 0 || y.lo < 0)
     return;
+  if (node.kind == Kind::BitOr)
+    for (const Operand part : {a, b})
+      narrow(part, {0, rangeOf(result).hi});
   const int64_t mostOfBoth = std::min(Range::ofUnsigned(lengthOf(std::max(x.hi, y.hi))).hi, (x + y).hi);
   if (node.kind == Kind::BitAnd)
     narrow(result, {0, std::min(x.hi, y.hi)});

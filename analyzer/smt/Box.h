@@ -49,6 +49,7 @@ private:
   std::vector<std::pair<uint32_t, Range>> trail;
   llvm::BitVector stale;
   bool isRefuted = false;
+  bool hasLostABit = false; ///< some interval, in this sweep
 };
 
 } // namespace warpcheck::smt

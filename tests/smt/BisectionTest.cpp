@@ -29,6 +29,18 @@ TEST(Bisection, ShowsThatACountShrinksAsItsFactorGrows) {
   EXPECT_EQ(Evaluator(assignment)(terms.both(inRange, reaches(16000))), 1);
 }
 
+TEST(Bisection, KnowsThatSpreadBitsGiveAPowerOfTwo) {
+  Terms terms;
+  Term spread =
+      terms.add(terms.symbol("rows", Range::ofUnsigned(30)), terms.symbol("more", Range::ofUnsigned(30)));
+  for (const int shift : {1, 2, 4, 8, 16})
+    spread = terms.bitOr(spread, terms.floorDiv(spread, Term::constant(1 << shift)));
+  const Term power = terms.sub(spread, terms.floorDiv(spread, Term::constant(2)));
+  Assignment assignment;
+  EXPECT_EQ(answerFor(terms.eq(power, Term::constant(96)), assignment), Answer::Unsat);
+  EXPECT_EQ(answerFor(terms.eq(power, Term::constant(128)), assignment), Answer::Sat);
+}
+
 TEST(Bisection, GivesOneCellOneValue) {
   Terms terms;
   const Term i = terms.symbol("i", {0, 9});
