@@ -21,6 +21,8 @@ using model::Reason;
 
 /// In syntax nodes. A rehearsal lowers each kernel twice, which for less than this costs more than it saves.
 constexpr size_t kWorthRehearsing = 10'000;
+/// In syntax nodes of the kernels' own bodies. LLVM's tables for more outgrow the processor's cache.
+constexpr size_t kLargestModule = 100'000;
 
 bool attachToSource(const Instantiation &instantiation, const model::Kernel &kernel,
                     report::Finding &finding) {
@@ -142,35 +144,40 @@ private:
       sink.finish(kernel.definition);
   }
 
-  /// One module serves all kernels, so that the helpers they share are generated once.
+  /// One module serves many kernels, so that the helpers they share are generated once.
   bool lowerChosen() {
+    std::vector<Pending *> batch;
     std::vector<const FunctionDecl *> functions;
-    for (const Pending &kernel : kernels)
+    size_t size = 0;
+    for (Pending &kernel : kernels) {
+      if (kernel.chosen.empty() || size > kLargestModule)
+        continue;
+      batch.push_back(&kernel);
       for (const Instantiation *instantiation : kernel.chosen)
         functions.push_back(instantiation->function);
-    if (functions.empty())
+      size += kernel.chosen.front()->needs.front()->size;
+    }
+    if (batch.empty())
       return false;
     Lowering lowering(context, preprocessor, reach, functions, options.budget);
-    rehearse(lowering);
-    for (Pending &kernel : kernels) {
-      if (kernel.chosen.empty())
-        continue;
-      for (const Instantiation *instantiation : kernel.chosen)
-        take({&kernel, instantiation}, lowering);
-      chooseNext(kernel);
+    rehearse(batch, lowering);
+    for (Pending *kernel : batch) {
+      for (const Instantiation *instantiation : kernel->chosen)
+        take({kernel, instantiation}, lowering);
+      chooseNext(*kernel);
     }
     return true;
   }
 
   /// A kernel's first instantiation goes ahead, since its result decides how hard proofs of the rest are
   /// tried.
-  void rehearse(Lowering &lowering) {
+  void rehearse(llvm::ArrayRef<Pending *> batch, Lowering &lowering) {
     std::vector<Turn> firsts;
     std::vector<Turn> others;
     size_t size = 0;
-    for (Pending &kernel : kernels)
-      for (const Instantiation *instantiation : kernel.chosen) {
-        (instantiation == kernel.chosen.front() ? firsts : others).emplace_back(&kernel, instantiation);
+    for (Pending *kernel : batch)
+      for (const Instantiation *instantiation : kernel->chosen) {
+        (instantiation == kernel->chosen.front() ? firsts : others).emplace_back(kernel, instantiation);
         for (const Summary *summary : instantiation->needs)
           size += summary->size;
       }
