@@ -28,6 +28,8 @@ public:
         const Op &op = kernel.ops[id];
         if (isProduct(op) && op.width == 64)
           considerStride(id);
+        if (isProduct(op) && (op.width == 8 || op.width == 16))
+          considerShortProduct(id);
         if (op.width != 32 || !flow.has(id, kGrowing))
           continue;
         if (isProduct(op))
@@ -92,6 +94,26 @@ private:
     const auto factors = factorsOf(flow, id);
     if (factors && !assemblesWord(kernel.ops[id]) && !flow.has(factors->first, kSplit))
       consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
+  }
+
+  /// A shift of so few bits packs fields, and is meant to lose the others.
+  void considerShortProduct(OpId id) {
+    const Op &op = kernel.ops[id];
+    if (op.kind != OpKind::Mul)
+      return;
+    const OpId index =
+        constantOf(kernel, op.left()) || (flow.has(op.right(), kGrowing) && !flow.has(op.left(), kGrowing))
+            ? op.right()
+            : op.left();
+    Candidate candidate{.kind = Candidate::Kind::ShortProduct,
+                        .op = id,
+                        .value = id,
+                        .index = index,
+                        .factor = otherOperand(op, index),
+                        .root = index,
+                        .routes = routesFrom(flow, layout, id, {}, ledger)};
+    if (!candidate.routes.empty())
+      found.push_back(std::move(candidate));
   }
 
   void considerAccumulation(OpId phi, const Induction &induction) {

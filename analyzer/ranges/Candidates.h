@@ -19,6 +19,7 @@ struct Candidate {
     NarrowedCount,  ///< the same for the bound of a flat index
     NarrowedStart,  ///< a 64-bit start of a range is loaded and cut to 32 bits
     Count,          ///< a product of extents bounds a flat index
+    ShortProduct,   ///< index * factor in 8 or 16 bits, which Triton does not promote
     Counter,        ///< a 32-bit loop variable runs up to a 64-bit bound
   };
   /// What the factor is.

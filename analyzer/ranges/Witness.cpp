@@ -381,9 +381,37 @@ Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::A
   return witness;
 }
 
+/// It needs no large tensor, so no shape is unlikely.
+Answer WitnessSearch::findShortIn(Query query, Witness &witness) {
+  Thread &thread = query.thread;
+  const Candidate &candidate = query.candidate;
+  const Op &op = flow.kernel.ops[candidate.op];
+  const unsigned bits = op.width - (op.has(model::kSigned) ? 1 : 0);
+  const smt::Range fitting{1, smt::Range::ofUnsigned(bits).hi};
+  const Term index = thread.value(candidate.index);
+  const Term factor = thread.value(candidate.factor);
+  const Term product = thread.terms.mul(index, factor);
+  addGuards(query);
+  query.goals = thread.exactness(product);
+  llvm::append_values(query.goals, thread.terms.inRange(index, fitting),
+                      thread.terms.inRange(factor, fitting), thread.terms.lt(constant(fitting.hi), product));
+  smt::Assignment assignment;
+  const Answer answer =
+      query.solver->solve(thread.withFacts(product, query.goals, query.guards), assignment, query.method);
+  if (answer == Answer::Unsat && product.has(smt::kApproximate))
+    ledger.record(model::Reason::OffsetsSampled, op.site);
+  if (answer != Answer::Sat)
+    return answer;
+  witness = {.route = &query.route, .bits = bits, .factor = smt::Evaluator(assignment)(factor)};
+  witness.firstIndex = (fitting.hi / witness.factor) + 1;
+  return answer;
+}
+
 Answer WitnessSearch::findIn(Query query, Witness &witness) {
   Thread &thread = query.thread;
   const Candidate &candidate = query.candidate;
+  if (candidate.kind == Candidate::Kind::ShortProduct)
+    return findShortIn(std::move(query), witness);
   const Route &route = query.route;
   const Op &op = flow.kernel.ops[candidate.op];
   const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;

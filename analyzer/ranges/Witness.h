@@ -43,6 +43,7 @@ private:
 
   Thread &threadFor(size_t launch);
   smt::Answer findIn(Query query, Witness &witness);
+  smt::Answer findShortIn(Query query, Witness &witness);
   void addGuards(Query &query) const;
   void makeUsual(Query query, int64_t least, smt::Assignment &assignment);
   bool wrapsUnder(llvm::ArrayRef<Term> limits, Query &query, int64_t least, smt::Assignment &assignment);

@@ -154,6 +154,15 @@ void Builder::promote(Value &a, Value &b) {
   b = resize(b, width, isUnsigned);
 }
 
+/// It takes the type of a short tensor. Triton refuses a number that does not fit.
+void Builder::adaptConstexpr(Value &number, const Value &tensor) {
+  const unsigned width = widthOf(tensor);
+  const int64_t value = constantOf(number).value_or(0);
+  if ((width == 8 || width == 16) &&
+      (tensor.isUnsigned ? llvm::isUIntN(width, value) : llvm::isIntN(width, value)))
+    number = resize(number, width, tensor.isUnsigned);
+}
+
 Value Builder::truth(const Value &value) {
   if (value.kind == Value::Kind::None)
     return literal(0);
@@ -210,6 +219,8 @@ Value Builder::binary(StringRef symbol, Value a, Value b) {
   }
   const UseId left = useOf(a);
   const UseId right = useOf(b);
+  if (!isComparison(symbol) && a.isConstexpr != b.isConstexpr)
+    a.isConstexpr ? adaptConstexpr(a, b) : adaptConstexpr(b, a);
   promote(a, b);
   Value result;
   if (isComparison(symbol)) {

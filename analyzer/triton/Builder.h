@@ -49,6 +49,7 @@ public:
   Value special(model::Special which, llvm::ArrayRef<OpId> operands = {});
   Value resize(const Value &value, unsigned width, bool isUnsigned);
   /// Gives two integers their common type.
+  void adaptConstexpr(Value &number, const Value &tensor);
   void promote(Value &a, Value &b);
   Value truth(const Value &value);
   Value negate(const Value &condition);

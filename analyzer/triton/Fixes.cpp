@@ -174,7 +174,12 @@ public:
         else if (&types == &own)
           return std::nullopt;
       }
-      best.isSafe &= !types.goals.mayBlameHash;
+      // A product of 8 or 16 bits may be meant to wrap, into a table of that size.
+      const auto isShort = [&](UseId goal) {
+        const model::OpId op = types.uses[goal].op;
+        return op != model::kNone && types.lowered.kernel.ops[op].width < 32;
+      };
+      best.isSafe &= !types.goals.mayBlameHash && llvm::none_of(types.goals.wide, isShort);
     }
     if (best.casts.widened.empty() && best.casts.retyped.empty())
       return std::nullopt;

@@ -33,7 +33,7 @@ constexpr size_t kMostSizes = 5;
 
 /// 79 up to 2 GiB, 37 at a device's size, and at least 1.
 unsigned rankOf(double bytes) {
-  const double rank = kHighestRank - (kRankPerDoubling * std::log2(bytes / (2 * kGiB)));
+  const double rank = kHighestRank - (kRankPerDoubling * std::log2(std::max(bytes / (2 * kGiB), 1.0)));
   return static_cast<unsigned>(std::clamp<double>(std::round(rank), 1, kHighestRank));
 }
 
@@ -143,6 +143,9 @@ std::string Reporter::problem(const Candidate &candidate) const {
   case Kind::NarrowedCount: return "the 64-bit count " + quoted + "is cut to 32 bits";
   case Kind::NarrowedStart: return "the 64-bit offset " + quoted + "is cut to 32 bits after it is loaded";
   case Kind::Count: return "the count " + product + "is computed in 32 bits and wraps on a large tensor";
+  case Kind::ShortProduct:
+    return offset +
+           formatv("is computed in {0} bits and wraps", unsigned{kernel.ops[candidate.op].width}).str();
   case Kind::Counter: break;
   }
   return "the 32-bit counter " + quoted + "wraps before it reaches its 64-bit bound";
@@ -169,6 +172,8 @@ std::string Reporter::shape(const Candidate &candidate, const Witness &witness) 
 }
 
 std::string Reporter::size(const Witness &witness) const {
+  if (witness.allBytes == 0)
+    return "";
   if (witness.route->bytes == 0)
     return ", before the division";
   std::string text = formatv(": a tensor of 2^{0} elements", witness.bits);

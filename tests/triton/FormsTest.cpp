@@ -37,6 +37,13 @@ TEST_F(TritonForms, MessagesSpellAProductAsTheSourceDoes) {
   EXPECT_THAT(report("s * tl.program_id(axis=0)"), HasSubstr("from tl.program_id(axis=0) ="));
 }
 
+TEST_F(TritonForms, AProductOfBytesWrapsAtOnceAndMayBeMeantTo) {
+  const auto finding = analyzeBody("tl.store(x + tl.load(n).to(tl.int8) * 24, 0)").findings.at(0);
+  EXPECT_THAT(finding.message, HasSubstr("is computed in 8 bits"));
+  EXPECT_THAT(finding.notes.at(0).message, testing::EndsWith(" = 6"));
+  EXPECT_FALSE(finding.fixes.at(0).safe);
+}
+
 TEST_F(TritonForms, AnUnknownWayToMemoryIsAGap) {
   EXPECT_EQ(analyzeBody("tl.store(x, 0); tl.extra.prefetch(x + n)").kernels.at(0).status,
             report::Status::Partial);

@@ -82,5 +82,21 @@ def uses_stand_in(x, rows, stride):
     tile.store([0, 0], tile.load([16, 0]))
 
 
+@triton.jit
+def short_entry(entries: "*i16", table, WIDTH: tl.constexpr):
+    entry = tl.load(entries) + 1
+    tl.store(table + entry * WIDTH + tl.arange(0, WIDTH), 0)  # wraps
+
+
+@triton.jit
+def nibble_entry(entries: "*u8", table):
+    tl.store(table + (tl.load(entries) >> 4) * 16 + tl.arange(0, 16), 0)
+
+
+@triton.jit
+def short_product_as_data(levels: "*u8"):
+    tl.store(levels, tl.load(levels) * 17)
+
+
 def returns_starred(gradient):
     return gradient, *[None] * 3
