@@ -68,6 +68,12 @@ class HostErrors(Workspace):
         found = {result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in run["results"]}
         self.assertEqual(found, {f"{name}.cu" for name in AMONG_ERRORS})
 
+    def test_name_of_a_later_architecture_gets_advice(self):
+        kernel = "__global__ void k() { cooperative_groups::this_cluster().sync(); }\n"
+        self.write("k.cu", "#include <cooperative_groups.h>\n" + kernel)
+        self.assertIn("sm_80 lacks this name; give --arch sm_90", self.warpcheck("k.cu", status=2).stderr)
+        self.warpcheck("k.cu", "--arch", "sm_90", status=0)
+
     def test_launch_that_clang_drops_is_a_gap(self):
         for name, launcher in DROPPED.items():
             with self.subTest(name):

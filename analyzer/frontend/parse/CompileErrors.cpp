@@ -1,6 +1,7 @@
 #include "analyzer/frontend/parse/CompileErrors.h"
 
 #include "analyzer/frontend/parse/Dialect.h"
+#include "analyzer/frontend/parse/LaterNames.h"
 #include "analyzer/frontend/parse/MissingHeaders.h"
 #include "analyzer/model/Reasons.h"
 
@@ -78,7 +79,7 @@ void CompileErrors::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (auto repair = repairFor(diagnostic, sema))
     repairs.push_back(*repair);
   printer.HandleDiagnostic(level, diagnostic);
-  errors.back().text += std::exchange(printed, "");
+  errors.back().text += std::exchange(printed, "") + (sema ? adviceOnArchitecture(diagnostic, *sema) : "");
 }
 
 void CompileErrors::readLosses(const clang::ASTContext &context) {
