@@ -138,6 +138,17 @@ class MissingHeaders(Workspace):
         quick = self.warpcheck("k.cu", status=1)
         self.assertEqual((quick.stdout, quick.stderr), (plain.stdout, plain.stderr))
 
+    def test_precompiled_header_knows_what_it_lacks(self):
+        text = "#include <vector>\n#include <late.h>\n__global__ void k(int *p) { p[threadIdx.x] = %d; }\n"
+        for value in 1, 2:
+            self.write("k.cu", text % value)
+            output = self.warpcheck("k.cu", "--fail-on-partial", "--stats", status=1)
+            self.assertIn("'late.h' was not found", output.stdout)
+        self.assertNotIn("precompiled headers", output.stderr)
+        self.write("deep/late.h", "\n")
+        self.write("k.cu", text % 3)
+        self.warpcheck("k.cu", "--fail-on-partial", status=0)
+
     def test_fix_is_checked_with_the_same_placeholders(self):
         kernel = "__global__ void k(float *p, int n) { p[blockIdx.x * n + threadIdx.x] = 0; }\n"
         launcher = "void go(absent::View v, int rows, int n) { k<<<rows, 32>>>(v.data(), n); }\n"
