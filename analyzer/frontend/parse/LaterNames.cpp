@@ -1,6 +1,7 @@
 #include "analyzer/frontend/parse/LaterNames.h"
 
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Basic/TargetOptions.h>
 #include <clang/Sema/Sema.h>

@@ -179,9 +179,10 @@ std::optional<Placeholder> placeholderFor(const clang::Diagnostic &error, const 
     placeholder = {.scope = record->getNameAsString(), .isMember = true, .completesStandIn = !isOwn};
   } else if (const auto *space = llvm::dyn_cast_or_null<clang::NamespaceDecl>(scopeOf(error))) {
     placeholder.scope = space->getQualifiedNameAsString();
-  } else if (error.getID() == diag::err_expected_class_name) {
-    // This error does not say where the base was sought.
-    placeholder.scope = text.slice(use.before.size(), offset).trim(" \t\r\n:");
+  } else if (const StringRef written = text.slice(use.before.size(), offset).trim(" \t\r\n:");
+             error.getID() == diag::err_expected_class_name && written.lower() == written) {
+    // This error does not say where the base was sought. A capital would show a class, and no namespace.
+    placeholder.scope = written;
   }
   // Namespaces are mostly written in lower case, and classes not.
   while (!placeholder.isMember && use.after.starts_with("::") && llvm::isLower(use.name[0]) &&
