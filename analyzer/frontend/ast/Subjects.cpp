@@ -55,9 +55,11 @@ bool isInShared(const Expr *expression, unsigned depth = 0) {
 const Expr *subjectOfCall(const CallExpr &call) {
   if (const auto *method = dyn_cast<CXXMemberCallExpr>(&call))
     return method->getImplicitObjectArgument() ? asElement(method->getImplicitObjectArgument()) : nullptr;
-  auto pointers = llvm::to_vector(llvm::make_filter_range(call.arguments(), [](const Expr *argument) {
-    return argument->isGLValue() || argument->getType()->isPointerType();
-  }));
+  // A filter range over Clang's iterator of arguments crashes when GCC builds it.
+  llvm::SmallVector<const Expr *> pointers;
+  for (const Expr *argument : call.arguments())
+    if (argument->isGLValue() || argument->getType()->isPointerType())
+      pointers.push_back(argument);
   if (pointers.size() > 1)
     llvm::erase_if(pointers, [](const Expr *argument) { return !isInShared(argument); });
   if (pointers.size() != 1)
