@@ -96,15 +96,19 @@ private:
       consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
   }
 
-  /// A shift of so few bits packs fields, and is meant to lose the others.
+  /// A short shift that is joined with other bits, or shifted back, is meant to lose the high ones.
+  bool movesField(const Candidate &candidate) const {
+    return kernel.ops[candidate.op].kind == OpKind::Shl &&
+           (llvm::any_of(candidate.routes, std::mem_fn(&Route::divided)) ||
+            llvm::any_of(flow.users(candidate.op),
+                         [&](OpId user) { return kernel.ops[user].kind == OpKind::Or; }));
+  }
+
   void considerShortProduct(OpId id) {
     const Op &op = kernel.ops[id];
-    if (op.kind != OpKind::Mul)
-      return;
-    const OpId index =
-        constantOf(kernel, op.left()) || (flow.has(op.right(), kGrowing) && !flow.has(op.left(), kGrowing))
-            ? op.right()
-            : op.left();
+    const bool isSwapped =
+        constantOf(kernel, op.left()) || (flow.has(op.right(), kGrowing) && !flow.has(op.left(), kGrowing));
+    const OpId index = op.kind == OpKind::Mul && isSwapped ? op.right() : op.left();
     Candidate candidate{.kind = Candidate::Kind::ShortProduct,
                         .op = id,
                         .value = id,
@@ -112,7 +116,7 @@ private:
                         .factor = otherOperand(op, index),
                         .root = index,
                         .routes = routesFrom(flow, layout, id, {}, ledger)};
-    if (!candidate.routes.empty())
+    if (!candidate.routes.empty() && !takeAsSmallIf(movesField(candidate), candidate))
       found.push_back(std::move(candidate));
   }
 

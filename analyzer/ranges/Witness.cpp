@@ -216,7 +216,7 @@ bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints)
 Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int64_t least,
                              smt::Assignment &assignment) {
   Thread &thread = query.thread;
-  const Term value = thread.value(query.candidate.value);
+  const Term value = query.value;
   const auto ascends = [&] {
     return ascend(facts, value, factorOf(thread, flow, query.candidate),
                   usualFactor(flow, layout, query.candidate, query.route), least, assignment);
@@ -241,7 +241,7 @@ Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int
 }
 
 Answer WitnessSearch::solve(const Query &query, int64_t least, smt::Assignment &assignment) {
-  const Term value = query.thread.value(query.candidate.value);
+  const Term value = query.value;
   const std::vector<Term> facts = query.thread.withFacts(value, query.goals, query.guards);
   decltype(failed)::key_type key{&query.thread, {{static_cast<uint32_t>(query.method), least}}};
   for (const Term fact : llvm::concat<const Term>(llvm::ArrayRef(value), facts))
@@ -271,7 +271,7 @@ void WitnessSearch::addGoals(Query &query, int64_t limit) const {
   Thread &thread = query.thread;
   smt::Terms &terms = thread.terms;
   const Candidate &candidate = query.candidate;
-  const Term value = thread.value(candidate.value);
+  const Term value = query.value;
   const double bytes = query.route.bytes;
   const double reach = bytes > 0 ? static_cast<double>(options.maxTensorBytes) / bytes : 0x1p48;
   query.goals = thread.exactness(value);
@@ -389,15 +389,14 @@ Answer WitnessSearch::findShortIn(Query query, Witness &witness) {
   const unsigned bits = op.width - (op.has(model::kSigned) ? 1 : 0);
   const smt::Range fitting{1, smt::Range::ofUnsigned(bits).hi};
   const Term index = thread.value(candidate.index);
-  const Term factor = thread.value(candidate.factor);
-  const Term product = thread.terms.mul(index, factor);
+  const Term factor = factorOf(thread, flow, candidate);
+  const Term product = query.value = thread.terms.mul(index, factor);
   addGuards(query);
   query.goals = thread.exactness(product);
   llvm::append_values(query.goals, thread.terms.inRange(index, fitting),
-                      thread.terms.inRange(factor, fitting), thread.terms.lt(constant(fitting.hi), product));
+                      thread.terms.inRange(factor, fitting));
   smt::Assignment assignment;
-  const Answer answer =
-      query.solver->solve(thread.withFacts(product, query.goals, query.guards), assignment, query.method);
+  const Answer answer = solve(query, fitting.hi + 1, assignment);
   if (answer == Answer::Unsat && product.has(smt::kApproximate))
     ledger.record(model::Reason::OffsetsSampled, op.site);
   if (answer != Answer::Sat)
@@ -416,7 +415,7 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
   const Op &op = flow.kernel.ops[candidate.op];
   const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;
   const int64_t limit = int64_t{1} << bits;
-  const Term value = thread.value(candidate.value);
+  const Term value = query.value = thread.value(candidate.value);
   if (value.range().hi < limit)
     return Answer::Unsat;
   if (static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes)) {

@@ -37,6 +37,7 @@ private:
     const Route &route;
     smt::Solver *solver;
     smt::Method method;
+    Term value; ///< the candidate's, in exact arithmetic
     std::vector<Term> guards;
     std::vector<Term> goals;
   };

@@ -44,6 +44,14 @@ TEST_F(TritonForms, AProductOfBytesWrapsAtOnceAndMayBeMeantTo) {
   EXPECT_FALSE(finding.fixes.at(0).safe);
 }
 
+TEST_F(TritonForms, AShortShiftThatMovesAFieldIsInTheLedger) {
+  for (const std::string field : {"b << 4 >> 4", "b << 4 | b >> 4"}) {
+    const auto result = analyzeBody("b = tl.load(n).to(tl.uint8)\n    tl.store(x + (" + field + "), 0)");
+    EXPECT_THAT(result.findings, testing::IsEmpty()) << field;
+    EXPECT_TRUE(result.kernels.at(0).coverage.has(model::Reason::SmallOffset)) << field;
+  }
+}
+
 TEST_F(TritonForms, AnUnknownWayToMemoryIsAGap) {
   EXPECT_EQ(analyzeBody("tl.store(x, 0); tl.extra.prefetch(x + n)").kernels.at(0).status,
             report::Status::Partial);

@@ -94,6 +94,11 @@ def nibble_entry(entries: "*u8", table):
 
 
 @triton.jit
+def shifted_entry(entries: "*u8", table):
+    tl.store(table + (tl.load(entries) << 4) + tl.arange(0, 16), 0)  # wraps
+
+
+@triton.jit
 def short_product_as_data(levels: "*u8"):
     tl.store(levels, tl.load(levels) * 17)
 
