@@ -1,7 +1,8 @@
 #include "analyzer/frontend/parse/LaterNames.h"
 
+#include "analyzer/frontend/parse/Spot.h"
+
 #include <clang/Basic/DiagnosticSema.h>
-#include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Basic/TargetOptions.h>
 #include <clang/Sema/Sema.h>
@@ -32,10 +33,9 @@ std::string adviceOnArchitecture(const clang::Diagnostic &error, const clang::Se
           error.getID()) ||
       error.getLocation().isInvalid() || digits.consumeInteger(10, architecture))
     return "";
-  const auto [file, offset] = sema.getSourceManager().getDecomposedSpellingLoc(error.getLocation());
-  const llvm::StringRef text = sema.getSourceManager().getBufferData(file).substr(offset);
+  const Spot spot(error.getLocation(), sema.getSourceManager());
   for (const LaterName &name : kLaterNames)
-    if (architecture < name.architecture && text.starts_with(name.prefix))
+    if (architecture < name.architecture && spot.from.starts_with(name.prefix))
       return llvm::formatv("note: {0} lacks this name; give --arch sm_{1}\n", target, name.architecture);
   return "";
 }

@@ -49,20 +49,6 @@ clang::QualType typeArgument(const clang::Diagnostic &error, unsigned index) {
 
 bool isInName(char byte) { return llvm::isAlnum(byte) || byte == '_'; }
 
-/// A token, and the text around its spelling.
-struct Spot {
-  Spot(clang::SourceLocation location, const clang::SourceManager &sources)
-      : place(TokenPlace::of(location, sources)) {
-    const llvm::StringRef text = sources.getBufferData(sources.getDecomposedSpellingLoc(location).first);
-    before = text.take_front(place.offset).rtrim();
-    from = text.substr(place.offset);
-  }
-
-  TokenPlace place;
-  llvm::StringRef before; ///< without the white space at its end
-  llvm::StringRef from;
-};
-
 /// `T::get<3>(x)` was read as two comparisons, which shows when the template is instantiated.
 std::optional<Repair> templateKeywordBefore(const Spot &name) {
   if (!name.from.drop_while(isInName).ltrim().starts_with("<") ||
@@ -181,12 +167,6 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
 }
 
 } // namespace
-
-TokenPlace TokenPlace::of(clang::SourceLocation location, const clang::SourceManager &sources) {
-  const clang::SourceLocation spelling = sources.getSpellingLoc(location);
-  return {sources.getFilename(spelling).str(), sources.getFileOffset(spelling),
-          location.isMacroID() ? sources.getDecomposedExpansionLoc(location).second : 0};
-}
 
 bool Repair::staysIn(const std::string &mainFile) const {
   return kind != Kind::RelocatableCode && !placeholder.completesStandIn &&

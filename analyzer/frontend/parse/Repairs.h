@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/frontend/parse/Placeholder.h"
+#include "analyzer/frontend/parse/Spot.h"
 
 #include <optional>
 #include <string>
@@ -10,22 +11,9 @@ namespace clang {
 class CompilerInstance;
 class Diagnostic;
 class Sema;
-class SourceLocation;
-class SourceManager;
 } // namespace clang
 
 namespace warpcheck::frontend {
-
-/// Where a token is, in a form that outlives the parse.
-struct TokenPlace {
-  std::string file;    ///< in which it is spelled
-  unsigned offset = 0; ///< in that file
-  /// The offset of the outermost macro's use, so that its other uses stay as they are.
-  unsigned expansion = 0;
-
-  static TokenPlace of(clang::SourceLocation location, const clang::SourceManager &sources);
-  bool operator==(const TokenPlace &) const = default;
-};
 
 /// Tokens to insert, a header to add or a mode to turn on, for a second parse of code from which Clang cannot
 /// recover. The text of the file does not change, so neither does any location.

@@ -1,6 +1,7 @@
 #include "analyzer/frontend/parse/UndeclaredNames.h"
 
 #include "analyzer/frontend/parse/MissingHeaders.h"
+#include "analyzer/frontend/parse/Spot.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticParse.h>
@@ -164,10 +165,8 @@ std::optional<Placeholder> placeholderFor(const clang::Diagnostic &error, const 
   if (!llvm::is_contained(kErrors, error.getID()) || error.getLocation().isInvalid() ||
       missingHeadersOf(sema.getPreprocessor()).empty())
     return std::nullopt;
-  const auto [file, offset] = sema.getSourceManager().getDecomposedSpellingLoc(error.getLocation());
-  const StringRef text = sema.getSourceManager().getBufferData(file);
-  Use use{withoutQualifiers(text.take_front(offset)), firstWord(text.substr(offset)),
-          afterWord(text.substr(offset))};
+  const Spot spot(error.getLocation(), sema.getSourceManager());
+  Use use{withoutQualifiers(spot.before), firstWord(spot.from), afterWord(spot.from)};
   if (use.name.empty() || sema.getPreprocessor().getIdentifierInfo(use.name)->isKeyword(sema.getLangOpts()))
     return std::nullopt;
   Placeholder placeholder;
@@ -179,7 +178,7 @@ std::optional<Placeholder> placeholderFor(const clang::Diagnostic &error, const 
     placeholder = {.scope = record->getNameAsString(), .isMember = true, .completesStandIn = !isOwn};
   } else if (const auto *space = llvm::dyn_cast_or_null<clang::NamespaceDecl>(scopeOf(error))) {
     placeholder.scope = space->getQualifiedNameAsString();
-  } else if (const StringRef written = text.slice(use.before.size(), offset).trim(" \t\r\n:");
+  } else if (const StringRef written = spot.before.substr(use.before.size()).trim(" \t\r\n:");
              error.getID() == diag::err_expected_class_name && written.lower() == written) {
     // This error does not say where the base was sought. A capital would show a class, and no namespace.
     placeholder.scope = written;
