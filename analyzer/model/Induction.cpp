@@ -3,9 +3,61 @@
 #include "analyzer/model/Operands.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace warpcheck::model {
 namespace {
+
+/// Of a loop that only its header leaves, by testing a counter that rises from one constant to another.
+std::optional<int64_t> iterationsOf(const Kernel &kernel, const Loop &loop) {
+  const auto staysInside = [&](const Block &block) {
+    return llvm::all_of(block.successors,
+                        [&](BlockId next) { return loop.contains(next) || kernel.blocks[next].traps; });
+  };
+  const Block &header = kernel.blocks[loop.header];
+  if (header.condition == kNone || !loop.contains(header.successors.front()) ||
+      !llvm::all_of(llvm::ArrayRef(kernel.blocks).slice(loop.header + 1, loop.last - loop.header),
+                    staysInside))
+    return std::nullopt;
+  const Op &test = kernel.ops[header.condition];
+  if (!test.is(kInequality) || kernel.ops[test.left()].block != loop.header)
+    return std::nullopt;
+  const std::optional<Induction> counter = inductionOf(kernel, test.left(), [](OpId) { return false; });
+  // So that nothing wraps, even in a byte.
+  const auto isSmall = [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    return op.kind == OpKind::Constant && op.immediate >= 0 && op.immediate < int64_t{1} << (op.width / 2);
+  };
+  if (!counter || counter->step.size() != 1 || counter->step[0].second != 1 ||
+      !llvm::all_of(std::array{counter->start, counter->step[0].first, test.right()}, isSmall))
+    return std::nullopt;
+  const int64_t step = kernel.ops[counter->step[0].first].immediate;
+  const int64_t span = kernel.ops[test.right()].immediate - kernel.ops[counter->start].immediate +
+                       (test.kind == OpKind::SLe || test.kind == OpKind::ULe ? 1 : 0);
+  return step > 0 && span > 0 ? std::optional(llvm::divideCeilSigned(span, step)) : std::nullopt;
+}
+
+/// Adds to the step all that a loop inside `loop` adds to its variable `phi`, and gives the value that this
+/// starts from, or kNone.
+OpId passInnerLoop(const Kernel &kernel, OpId phi, const Loop &loop, IsSteady isSteady,
+                   Induction &induction) {
+  const Loop &inner = kernel.loops[loopCarrying(kernel, phi)];
+  if (inner.header == loop.header || !loop.contains(inner.header))
+    return kNone;
+  const std::optional<int64_t> iterations = iterationsOf(kernel, inner);
+  const std::optional<Induction> within = iterations ? inductionOf(kernel, phi, isSteady) : std::nullopt;
+  if (!within)
+    return kNone;
+  for (auto [addend, coefficient] : within->step) {
+    if (!isInvariant(kernel, addend, loop, isSteady) ||
+        llvm::MulOverflow(coefficient, *iterations, coefficient) != 0)
+      return kNone;
+    induction.step.emplace_back(addend, coefficient);
+  }
+  if (kernel.ops[induction.update].kind == OpKind::Phi)
+    induction.update = within->update;
+  return within->start;
+}
 
 /// Whether the update is `phi` plus invariant addends, which go into the step.
 bool findStep(const Kernel &kernel, OpId phi, const Loop &loop, IsSteady isSteady, Induction &induction) {
@@ -15,6 +67,12 @@ bool findStep(const Kernel &kernel, OpId phi, const Loop &loop, IsSteady isStead
         op.kind == OpKind::Phi && loopCarrying(kernel, value) == kNone && llvm::all_equal(op.operands);
     if (forwards || (op.is(kCasts) && op.width >= 32)) {
       value = op.operands.front();
+      continue;
+    }
+    if (loopCarrying(kernel, value) != kNone) {
+      value = passInnerLoop(kernel, value, loop, isSteady, induction);
+      if (value == kNone)
+        return false;
       continue;
     }
     if (op.kind != OpKind::Add && op.kind != OpKind::Sub && op.kind != OpKind::PointerAdd)

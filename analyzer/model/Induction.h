@@ -6,10 +6,11 @@
 
 namespace warpcheck::model {
 
-/// A loop variable that goes up by the same amount in every iteration.
+/// A loop variable that goes up by the same amount in every iteration, also by way of an inner loop of fixed
+/// length.
 struct Induction {
   OpId start = kNone;
-  OpId update = kNone;
+  OpId update = kNone;                                 ///< the last operation that changes it
   llvm::SmallVector<std::pair<OpId, int64_t>, 1> step; ///< addends with their coefficients
 };
 

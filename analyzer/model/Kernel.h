@@ -111,7 +111,8 @@ struct Kernel {
   uint32_t maxThreads = 0;                              ///< from __launch_bounds__; 0 if absent
   std::optional<Shape> clusterShape;
   Language language = Language::Cuda;
-  Ledger ledger; ///< what the front end assumed or left out in making it
+  bool isUnused = false; ///< no code that could launch it refers to it
+  Ledger ledger;         ///< what the front end assumed or left out in making it
 };
 
 } // namespace warpcheck::model

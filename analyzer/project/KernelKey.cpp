@@ -148,10 +148,10 @@ private:
 
   void add(const model::Kernel &kernel) {
     const auto &[name, site, sources, sites, parameters, objects, ops, blocks, loops, notes, valueNames,
-                 maxThreads, clusterShape, language, ledger] = kernel;
+                 maxThreads, clusterShape, language, isUnused, ledger] = kernel;
     // No check reads the front end's ledger.
     all(name, site, sources, sites, parameters, objects, ops, blocks, loops, notes, valueNames, maxThreads,
-        clusterShape, language);
+        clusterShape, language, isUnused);
   }
 
   llvm::ArrayRef<model::SourceFile> files;

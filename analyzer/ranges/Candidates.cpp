@@ -30,6 +30,8 @@ public:
           considerStride(id);
         if (isProduct(op) && (op.width == 8 || op.width == 16))
           considerShortProduct(id);
+        if (op.width == 32 && stepsUnevenly(id) && !routesFrom(flow, layout, id, {}, ledger).empty())
+          ledger.record(model::Reason::OffsetsSampled, op.site);
         if (op.width != 32 || !flow.has(id, kGrowing))
           continue;
         if (isProduct(op))
@@ -70,6 +72,13 @@ private:
                      (wide->extents.size() > own->extents.size() ||
                       wide->coefficient / kSmallestExtent >= own->coefficient));
            });
+  }
+
+  /// Such a variable may grow without bound, but only its first value is known.
+  bool stepsUnevenly(OpId value) const {
+    const uint32_t loop = model::loopCarrying(kernel, value);
+    return loop != kNone && flow.hasRunTimeLength(loop) && flow.induction(value) == nullptr &&
+           !flow.isSearch(value) && flow.has(value, kExtent | kGrowing);
   }
 
   /// Whether a flat index is compared with a 32-bit product, which makes that the count, and an int.

@@ -30,6 +30,8 @@ bool hasShortRows(Layout &layout, const Candidate &candidate, Term factor) {
 
 Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route,
                  Term factor) {
+  if (flow.kernel.isUnused)
+    return Doubt::Unused;
   if (isStridedVector(flow, layout, candidate, route))
     return Doubt::StridedVector;
   // A 64-bit count or start says that the author expects that many elements, of whatever kind.

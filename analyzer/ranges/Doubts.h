@@ -7,6 +7,7 @@ namespace warpcheck::ranges {
 /// Why real inputs are unlikely to have the shape under which an offset wraps, though a device holds it.
 enum class Doubt : uint8_t {
   None,
+  Unused, ///< the kernel gets no input at all
   StridedVector,
   Indices,     ///< the tensor is a table, and what its entries stand for is many times larger
   PackedWords, ///< it has four times the values that its offsets count, or more
@@ -14,6 +15,7 @@ enum class Doubt : uint8_t {
   LargeTensor, ///< it alone takes a quarter of a device
   LongRow,     ///< a row has to be longer than any model's
   HostWraps,   ///< a 32-bit size on the host has wrapped by then
+  Unconfirmed, ///< the solver could not tell whether one of the last two holds
 };
 
 /// The doubts that need no solver. `factor` is the candidate's, in the launch at hand.

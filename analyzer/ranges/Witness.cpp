@@ -18,8 +18,9 @@ constexpr double kMaxHardQueries = 48; // that the local search does not settle,
 constexpr int64_t kRounding = 1 << 24;
 
 constexpr int64_t kUsualSpread = 16;
-/// Above any vocabulary or width, and as much as an image of 2048 by 2048.
-constexpr int64_t kLongestRow = 1 << 22;
+/// Above any vocabulary or width, and as much as the longest context.
+constexpr int64_t kLongestRow = 1 << 20;
+constexpr int64_t kLongestStride = 1 << 26; // a sample of 16,384 tokens by 4,096
 
 Term constant(int64_t value) { return Term::constant(value); }
 
@@ -38,10 +39,10 @@ bool shareVariable(Term a, Term b) {
   return shared;
 }
 
-bool hasQuotient(Term term) {
+bool contains(Term term, smt::Kind kind) {
   bool found = false;
   smt::walk(term, [&](const smt::Node &node) {
-    found |= node.kind == smt::Kind::Div;
+    found |= node.kind == kind;
     return !found;
   });
   return found;
@@ -169,7 +170,7 @@ bool WitnessSearch::isEvident(const Query &query) const {
     const Term size = thread.gridSize(model::axisOf(root.as<model::Special>()));
     wide = thread.restsOnWideInput(size);
     // A grid that is a quotient counts tiles, not rows.
-    bounded = thread.restsOnInputsAlone(size) && !hasQuotient(size);
+    bounded = thread.restsOnInputsAlone(size) && !contains(size, smt::Kind::Div);
   }
   const Term index = thread.value(candidate.root);
   // A grid-stride loop is written so that its bound says nothing of the grid.
@@ -305,33 +306,35 @@ void WitnessSearch::makeUsual(Query query, int64_t least, smt::Assignment &assig
     assignment = std::move(other);
 }
 
-/// Adds `limits` to the goals, and gives whether the offset may then still wrap.
-bool WitnessSearch::wrapsUnder(llvm::ArrayRef<Term> limits, Query &query, int64_t least,
-                               smt::Assignment &assignment) {
+/// Adds `limits` to the goals, and gives `doubt` if the offset then wraps no more.
+Doubt WitnessSearch::doubtUnder(llvm::ArrayRef<Term> limits, Doubt doubt, Query &query, int64_t least,
+                                smt::Assignment &assignment) {
   llvm::append_range(query.goals, limits);
   if (smt::Evaluator valueOf(assignment);
       llvm::all_of(limits, [&](Term limit) { return valueOf(limit) != 0; }))
-    return true;
+    return Doubt::None;
   query.solver = &doubts;
   query.method = smt::Method::Complete;
   smt::Assignment limited;
   const Answer answer = solve(query, least, limited);
-  if (answer == Answer::Sat)
-    assignment = std::move(limited);
-  return answer != Answer::Unsat;
+  if (answer != Answer::Sat)
+    return answer == Answer::Unsat ? doubt : Doubt::Unconfirmed;
+  assignment = std::move(limited);
+  return Doubt::None;
 }
 
 /// Holds the lengths of rows to what models have. A stride that is no bound, or spans more than a row, can be
 /// a whole sample.
 std::vector<Term> WitnessSearch::usualRows(const Query &query) const {
   const Candidate &candidate = query.candidate;
-  std::vector<Term> limits;
+  const Term factor = factorOf(query.thread, flow, candidate);
+  std::vector<Term> limits{query.thread.terms.le(factor, constant(kLongestStride))};
   const auto limit = [&](Term length) {
-    if (smt::variablesOf(length).size() == 1)
+    if (!length.isConstant() && !contains(length, smt::Kind::Mul))
       limits.push_back(query.thread.terms.le(length, constant(kLongestRow)));
   };
-  if (usualFactor(flow, layout, candidate, query.route) <= kLongestRow / kUsualSpread)
-    limit(factorOf(query.thread, flow, candidate));
+  if (usualFactor(flow, layout, candidate, query.route) <= kLongestRow)
+    limit(factor);
   for (const Monomial &term : layout.expand(query.route.address))
     for (const OpId extent : term.extents)
       if (layout.isBound(extent))
@@ -346,14 +349,19 @@ Doubt WitnessSearch::findDoubt(Query query, int64_t least, smt::Assignment &assi
           doubtAbout(flow, layout, candidate, query.route, factorOf(query.thread, flow, candidate));
       doubt != Doubt::None)
     return doubt;
-  if (candidate.kind == Candidate::Kind::Product && candidate.plane.empty()) {
-    if (!wrapsUnder(query.thread.hostSizesFit(), query, least, assignment))
-      return Doubt::HostWraps;
-    if (!wrapsUnder(usualRows(query), query, least, assignment))
-      return Doubt::LongRow;
-  }
+  const bool isProduct = candidate.kind == Candidate::Kind::Product && candidate.plane.empty();
+  Doubt doubt = Doubt::None;
+  std::vector<Term> fits = query.thread.hostSizesFit().vec();
+  // A sum has its start in it, which can carry it just past a size that fits.
+  const bool isSum = candidate.kind == Candidate::Kind::Accumulation;
+  if (isSum && !fits.empty())
+    fits.push_back(query.thread.terms.le(constant(least + kRounding), query.value));
+  if (isProduct || isSum)
+    doubt = doubtUnder(fits, Doubt::HostWraps, query, least, assignment);
+  if (isProduct && doubt == Doubt::None)
+    doubt = doubtUnder(usualRows(query), Doubt::LongRow, query, least, assignment);
   const double bytes = static_cast<double>(least) * query.route.bytes;
-  return bytes >= options.deviceBytes() / 4 ? Doubt::LargeTensor : Doubt::None;
+  return doubt == Doubt::None && bytes >= options.deviceBytes() / 4 ? Doubt::LargeTensor : doubt;
 }
 
 Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const {
@@ -371,7 +379,7 @@ Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::A
     witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
   }
   if (const auto sizes = smt::variablesOf(factor);
-      sizes.size() > 1 && thread.restsOnInputsAlone(factor) && !hasQuotient(factor))
+      sizes.size() > 1 && thread.restsOnInputsAlone(factor) && !contains(factor, smt::Kind::Div))
     for (const smt::Node *size : sizes)
       witness.sizes.emplace_back(size->name, valueOf({size, 0}));
   llvm::sort(witness.sizes);

@@ -47,7 +47,8 @@ private:
   smt::Answer findShortIn(Query query, Witness &witness);
   void addGuards(Query &query) const;
   void makeUsual(Query query, int64_t least, smt::Assignment &assignment);
-  bool wrapsUnder(llvm::ArrayRef<Term> limits, Query &query, int64_t least, smt::Assignment &assignment);
+  Doubt doubtUnder(llvm::ArrayRef<Term> limits, Doubt doubt, Query &query, int64_t least,
+                   smt::Assignment &assignment);
   std::vector<Term> usualRows(const Query &query) const;
   Doubt findDoubt(Query query, int64_t least, smt::Assignment &assignment);
   void addGoals(Query &query, int64_t limit) const;

@@ -19,6 +19,9 @@ constexpr unsigned kMaxCallDepth = 3;
 constexpr unsigned kMaxSteps = 20'000; // after which no call is followed
 constexpr Element kIndex{64};
 constexpr Element kFloat{32, true};
+/// Among the properties of a device, as PyTorch and Triton's driver give them.
+constexpr auto kProcessorCounts = std::to_array<StringRef>({"multi_processor_count", "multiprocessor_count"});
+constexpr int64_t kMostProcessors = 512; // AMD's devices have over 300
 
 /// What a function of `torch` gives when it is told no type.
 struct Factory {
@@ -193,7 +196,9 @@ Object *Host::apply(Node whole, StringRef symbol, Object *a, Object *b) {
 
 Object *Host::member(Object *object, StringRef name) {
   Object *&entry = object->members[name.str()];
-  if (entry == nullptr)
+  if (entry == nullptr && llvm::is_contained(kProcessorCounts, name))
+    entry = objects.number(terms.symbol(name, {1, kMostProcessors}, smt::kArgument));
+  else if (entry == nullptr)
     entry = objects.unknown(object->name + "." + name.str(), object->isInput);
   return entry;
 }

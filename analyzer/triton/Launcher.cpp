@@ -57,6 +57,25 @@ LaunchFacts findLaunches(const Function &kernel, llvm::ArrayRef<ParameterItem> i
   return found;
 }
 
+bool isReferredTo(const Function &kernel, Modules &modules) {
+  const Module &home = kernel.definition.module();
+  const auto refers = [&](const Module *module) {
+    bool found = false;
+    module->root.walk([&](Node node) {
+      if (node.is("string")) {
+        found |= unquoted(node) == kernel.name();
+      } else if (node.is("identifier") && node.text() == kernel.name() &&
+                 !node.parent().is("function_definition")) {
+        const Function *meant = node.parent().is("attribute") ? nullptr : modules.resolve(node).function;
+        found |= meant == nullptr || meant == &kernel;
+      }
+      return !found && node.text().contains(kernel.name());
+    });
+    return found;
+  };
+  return refers(&home) || llvm::any_of(modules.neighboursWith(home, kernel.name().str()), refers);
+}
+
 std::vector<model::Launch> LaunchFacts::launchesOf(const model::Kernel &kernel) const {
   std::vector<model::Launch> bound;
   for (const Launch &launch : launches) {

@@ -21,4 +21,7 @@ struct LaunchFacts : HostFacts {
 LaunchFacts findLaunches(const Function &kernel, llvm::ArrayRef<ParameterItem> items, Modules &modules,
                          smt::Terms &terms);
 
+/// Whether anything but a comment in its package could mean `kernel`. A string can, as in `__all__`.
+bool isReferredTo(const Function &kernel, Modules &modules);
+
 } // namespace warpcheck::triton

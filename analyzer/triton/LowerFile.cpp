@@ -98,6 +98,17 @@ void declare(const Function &function, Modules &modules, intake::KernelSink &sin
   kernel.definition = sink.declare(std::move(verdict));
 }
 
+/// A file that launches none of its kernels may be meant for callers out of sight.
+void markUnused(llvm::ArrayRef<const Function *> functions, std::deque<Pending> &kernels, Modules &modules) {
+  const auto isLaunched = [](const Pending &kernel) { return !kernel.facts.launches.empty(); };
+  if (llvm::none_of(kernels, isLaunched))
+    return;
+  for (auto [function, kernel] : llvm::zip_equal(functions, kernels))
+    if (!isLaunched(kernel) && !isReferredTo(*function, modules))
+      for (Lowered &lowered : kernel.variants)
+        lowered.kernel.isUnused = true;
+}
+
 /// Which models each function of the source went into.
 class Users {
 public:
@@ -152,6 +163,7 @@ report::UnitResult lowerFile(const std::string &path, intake::KernelSink &sink,
       module ? kernelsOf(**module, modules) : std::vector<const Function *>();
   for (const Function *function : functions)
     declare(*function, modules, sink, kernels.emplace_back());
+  markUnused(functions, kernels, modules);
   sink.outline([&] { return declarationsIn(modules, functions); });
   Users users;
   for (const Pending &kernel : kernels)

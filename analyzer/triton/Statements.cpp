@@ -18,6 +18,12 @@ constexpr unsigned kMaxNesting = 200;
 constexpr StringRef kResult = "<result>";
 constexpr StringRef kCounter = "<counter>";
 
+/// For a range that an argument ends: one past 32 bits would make the variable 64 bits wide as well.
+void assumeNoWrapAfterStart(Builder &build, const Value &counter, const Value &start) {
+  const Value fits = build.binary("<=", counter, build.literal(INT32_MAX));
+  build.assume(build.binary("|", fits, build.binary("==", counter, Builder::integer(start.op))));
+}
+
 } // namespace
 
 void Lowering::run(const Function &function) {
@@ -210,6 +216,8 @@ void Lowering::executeFor(Node loop) {
         counter = variables[kCounter];
         counter.use = build.addUse(counter, use);
         assign(loop["left"], counter);
+        if (width == 32 && result.kernel.ops[bounds[1].op].kind == OpKind::Argument)
+          assumeNoWrapAfterStart(build, Builder::integer(counter.op), bounds[0]);
         return build.binary(stays, counter, bounds[1]);
       },
       [&] {

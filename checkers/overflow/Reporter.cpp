@@ -48,12 +48,15 @@ std::string spellBytes(double bytes) {
 const char *spell(Doubt doubt) {
   switch (doubt) {
   case Doubt::None: break;
+  case Doubt::Unused: return "nothing in its package refers to this kernel";
   case Doubt::StridedVector: return "this is a vector, whose stride is 1 in most calls";
   case Doubt::Indices: return "this is a table of indices, which is far smaller than what they point to";
   case Doubt::PackedWords: return "these are words of packed values, so it takes at least 2^33 of those";
   case Doubt::ShortRow: return "the launch makes the rows short, so it takes more than 2^25 of them";
   case Doubt::LargeTensor: return "this tensor alone then takes at least a quarter of a device";
-  case Doubt::LongRow: return "it takes a row of more than 2^22 elements";
+  case Doubt::LongRow: return "it takes a row of more than 2^20 elements, or a stride of more than 2^26";
+  case Doubt::Unconfirmed:
+    return "the solver found no shape that also has rows of a usual length and fits the host's 32-bit sizes";
   case Doubt::HostWraps:
     return "the host makes a size in 32 bits on its way to the launch, which wraps first: widen that too";
   }
@@ -154,6 +157,8 @@ std::string Reporter::problem(const Candidate &candidate) const {
 std::string Reporter::shape(const Candidate &candidate, const Witness &witness) const {
   if (candidate.factor == kNone || candidate.kind == Kind::NarrowedStride)
     return formatv("wraps from {0} = 2^{1}", nameOf(candidate.value, "a value"), witness.bits);
+  if (candidate.index != kNone && kernel.ops[candidate.index].kind == OpKind::Constant)
+    return formatv("wraps from {0} = {1}", nameOf(candidate.factor, "the stride"), witness.factor);
   std::string text = candidate.kind == Kind::Accumulation
                          ? formatv("wraps from iteration {0}", witness.firstIndex).str()
                          : formatv("wraps {0} {1} = {2}", witness.factor != 0 ? "from" : "at",

@@ -190,3 +190,14 @@ __global__ void bytes_of_a_group(const char *packed, char *out, int group) {
   if (at < group)
     out[at] = packed[group * 12 / 8 + at];
 }
+
+// Four steps in each of 512 rounds end just within 32 bits; a fifth would not.
+__global__ void summed_in_an_inner_loop(float *x, int rounds, int cols) {
+  int at = 0;
+  for (int round = 0; round < rounds; ++round)
+    for (int part = 2; part <= 8; part += 2) {
+      x[at] = 0;
+      at += cols;
+    }
+}
+void launch_summed_in_an_inner_loop(float *x) { summed_in_an_inner_loop<<<1, 1>>>(x, 512, 1 << 20); }

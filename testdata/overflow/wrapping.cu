@@ -118,3 +118,12 @@ __global__ void beside_a_table(int *out, const int *rows, const int *x, int cols
 __global__ void scaled_integers(int *out, const int *x, int cols, int gain) {
   out[threadIdx.x] = x[blockIdx.x * cols] * gain; // wraps
 }
+
+__global__ void summed_in_an_inner_loop(float *x, int rounds, int cols) {
+  int at = threadIdx.x;
+  for (int round = 0; round < rounds; ++round)
+    for (int part = 0; part < 4; ++part) {
+      x[at] = 0;
+      at += cols; // wraps
+    }
+}

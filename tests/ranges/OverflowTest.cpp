@@ -1,3 +1,4 @@
+#include "analyzer/model/Reasons.h"
 #include "analyzer/project/Fixes.h"
 #include "analyzer/support/Files.h"
 #include "tests/support/Analyze.h"
@@ -156,7 +157,7 @@ TEST(StrideOverflow, WhatNeedsAnUnlikelyShapeIsANote) {
   ASSERT_EQ(findings.size(), 2U);
   EXPECT_THAT(findings, testing::Each(testing::Field(&report::Finding::level, report::Level::Note)));
   EXPECT_THAT(findings[0].notes[1].message, HasSubstr("a vector, whose stride is 1 in most calls"));
-  EXPECT_THAT(findings[1].notes[1].message, HasSubstr("a row of more than 2^22 elements"));
+  EXPECT_THAT(findings[1].notes[1].message, HasSubstr("a row of more than 2^20 elements"));
 }
 
 /// The reason for which the one finding is a note, or nothing for a warning.
@@ -244,6 +245,54 @@ TEST(StrideOverflow, AHostSizeOnAnotherPathDoesNotCount) {
       k<<<rows, 32>>>(x, stride);
     })"),
             "");
+}
+
+TEST(StrideOverflow, AHostSizeCountsUnderTheConditionOfItsBranch) {
+  EXPECT_THAT(doubtAbout(std::string(kRows) + R"(
+    void reserve(size_t);
+    void run(short *x, int rows, int stride, bool staged) {
+      if (staged) reserve(rows * stride);
+      if (staged) k<<<rows, 32>>>(x, stride);
+    })"),
+              HasSubstr("the host makes a size in 32 bits"));
+}
+
+TEST(StrideOverflow, ASumThatWrapsOnlyAfterTheHostHasIsANote) {
+  const auto launched = [](const std::string &type) {
+    return doubtAbout(R"(
+      __global__ void k(short *x, int rows, int cols) {
+        for (int row = 0, at = threadIdx.x; row < rows; ++row, at += cols) x[at] = 0;
+      }
+      void run(int rows, int cols) { short *x; cudaMalloc(&x, 2 * size_t()" +
+                      type + "(rows) * cols)); k<<<1, 32>>>(x, rows, cols); }");
+  };
+  EXPECT_THAT(launched("int"), HasSubstr("the host makes a size in 32 bits"));
+  EXPECT_EQ(launched("long"), "");
+}
+
+TEST(StrideOverflow, AFewHugeStepsAreANote) {
+  const auto launched = [](const std::string &parts) {
+    return doubtAbout(R"(
+      __global__ void k(short *x, int part, int row) { x[int(blockIdx.y) * part + int(threadIdx.y) * row + int(threadIdx.x)] = 0; }
+      void run(short *x, int rows, int cols) { k<<<dim3(1, )" +
+                      parts + "), dim3(32, 4)>>>(x, rows * cols, 64); }");
+  };
+  EXPECT_THAT(launched("8"), HasSubstr("a stride of more than 2^26"));
+  EXPECT_EQ(launched("64"), "");
+}
+
+TEST(StrideOverflow, AnOffsetThatStepsUnevenlyIsInTheLedger) {
+  const auto coverageIf = [](const std::string &condition) {
+    const std::string source = R"(
+      __global__ void k(short *x, const bool *keep, int rows, short cols) {
+        for (int row = 0, at = 0; row < rows; ++row) { x[at] = 0; )" +
+                               condition + " at += cols; } }";
+    return tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly())
+        .kernels.at(0)
+        .coverage;
+  };
+  EXPECT_TRUE(coverageIf("if (keep[row])").has(model::Reason::OffsetsSampled));
+  EXPECT_FALSE(coverageIf("").has(model::Reason::OffsetsSampled));
 }
 
 TEST(StrideOverflow, TakesARowOfHeadsForARow) {

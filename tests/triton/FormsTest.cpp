@@ -52,6 +52,55 @@ TEST_F(TritonForms, AShortShiftThatMovesAFieldIsInTheLedger) {
   }
 }
 
+TEST_F(TritonForms, ARangeVariableIsAsWideAsTheArgumentThatBoundsIt) {
+  const auto findingsUpTo = [&](const std::string &bound) {
+    return analyzeText(kImports +
+                       ("@triton.jit\ndef k(x, n, s):\n    for at in range(tl.program_id(0), " + bound +
+                        ", s):\n        tl.store(x + at, 0)\n"
+                        "def run(x, s):\n    k[(s,)](x, x.numel(), s)\n"))
+        .findings;
+  };
+  EXPECT_THAT(findingsUpTo("n"), testing::IsEmpty());
+  EXPECT_THAT(findingsUpTo("s * s"), testing::SizeIs(1));
+}
+
+TEST_F(TritonForms, TheStartOfARangeWrapsBeforeItIsWidened) {
+  const auto result = analyzeBody("for at in range(tl.program_id(0) * s, n):\n        tl.store(x + at, 0)");
+  EXPECT_THAT(result.findings.at(0).message, HasSubstr("'tl.program_id(0) * s'"));
+}
+
+TEST_F(TritonForms, AGridOfOneProgramForEachProcessorIsSmall) {
+  const auto findingsFor = [&](const std::string &property) {
+    return analyzeText(kImports + ("import torch\n@triton.jit\ndef k(x, s):\n"
+                                   "    tl.store(x + tl.program_id(0) * s + tl.arange(0, 8), 0)\n"
+                                   "def run(x):\n    k[(torch.cuda.get_device_properties(0)." +
+                                   property + ",)](x, 4096)\n"))
+        .findings;
+  };
+  EXPECT_THAT(findingsFor("multi_processor_count"), testing::IsEmpty());
+  EXPECT_THAT(findingsFor("total_memory"), testing::SizeIs(1));
+}
+
+TEST_F(TritonForms, AKernelThatNothingRefersToGetsANote) {
+  const auto levelWith = [&](const std::string &rest) {
+    return analyzeText(kImports + ("@triton.jit\ndef spare(x, s):\n"
+                                   "    tl.store(x + tl.program_id(0) * s + tl.arange(0, 8), 0)\n"
+                                   "@triton.jit\ndef used(x):\n    tl.store(x, 0)\n" +
+                                   rest))
+        .findings.at(0)
+        .level;
+  };
+  const std::string launcher = "def run(x):\n    used[(1,)](x)\n";
+  EXPECT_EQ(levelWith(launcher + "    # spare[(1,)](x, 1)\n"), report::Level::Note);
+  EXPECT_EQ(levelWith(""), report::Level::Warning);
+  EXPECT_EQ(levelWith(launcher + "TABLE = {0: spare}\n"), report::Level::Warning);
+  EXPECT_EQ(levelWith(launcher + "__all__ = ['spare']\n"), report::Level::Warning);
+  std::ofstream(folder / "other.py") << "def spare():\n    pass\nspare()\n";
+  EXPECT_EQ(levelWith(launcher), report::Level::Note);
+  std::ofstream(folder / "other.py") << "from .text import spare\n";
+  EXPECT_EQ(levelWith(launcher), report::Level::Warning);
+}
+
 TEST_F(TritonForms, AnUnknownWayToMemoryIsAGap) {
   EXPECT_EQ(analyzeBody("tl.store(x, 0); tl.extra.prefetch(x + n)").kernels.at(0).status,
             report::Status::Partial);

@@ -8,6 +8,7 @@ namespace warpcheck::frontend::launch {
 namespace {
 
 constexpr unsigned kMaxChoiceDepth = 6;
+constexpr size_t kMaxMergedFacts = 16;
 constexpr size_t kMaxJoinedConditions = 24;         // past that, a join forgets how it was reached
 constexpr int64_t kLargestInput = int64_t{1} << 48; // past any memory, and sums of inputs stay in 64 bits
 
@@ -57,6 +58,21 @@ std::optional<smt::Range> rangeOfTable(const Cells &cells, Scalar type) {
     range = smt::hull(range.value_or(cell.value.range()), cell.value.range());
   }
   return cells.size() > 1 ? range : std::nullopt;
+}
+
+/// What holds on one side alone is kept under that side's condition, if there is one.
+std::vector<Term> mergeFacts(smt::Terms &terms, std::optional<Term> isFirst, llvm::ArrayRef<Term> first,
+                             llvm::ArrayRef<Term> second) {
+  std::vector<Term> merged;
+  for (const Term fact : first)
+    if (llvm::is_contained(second, fact))
+      merged.push_back(fact);
+    else if (isFirst && merged.size() < kMaxMergedFacts)
+      merged.push_back(terms.either(terms.negate(*isFirst), fact));
+  for (const Term fact : second)
+    if (isFirst && merged.size() < kMaxMergedFacts && !llvm::is_contained(first, fact))
+      merged.push_back(terms.either(*isFirst, fact));
+  return merged;
 }
 
 } // namespace
@@ -414,7 +430,7 @@ State HostMemory::merge(State a, State b) {
       a.objects[region] = b.objects[region];
   }
   a.result = terms.ite(selector, a.result, b.result);
-  std::erase_if(a.sizesFit, [&](Term fit) { return !llvm::is_contained(b.sizesFit, fit); });
+  a.sizesFit = mergeFacts(terms, split ? std::optional(selector) : std::nullopt, a.sizesFit, b.sizesFit);
   std::erase_if(a.nonNull, [&](Term fact) { return !llvm::is_contained(b.nonNull, fact); });
   a.path.resize(shared);
   assume(a, joined);

@@ -53,7 +53,7 @@ struct State {
   std::vector<Term> path;                                            ///< conjuncts
   llvm::DenseMap<uint32_t, std::shared_ptr<const Cells>> objects{0}; ///< by region
   std::vector<Term> nonNull;  ///< true of the pointers that all these paths have read through
-  std::vector<Term> sizesFit; ///< that what all these paths have kept in 32 bits is within its type
+  std::vector<Term> sizesFit; ///< that what these paths have kept in 32 bits is within its type
   Term result;                ///< what the construct that is being left evaluates to
 };
 
