@@ -130,15 +130,9 @@ private:
   }
 
   void considerAccumulation(OpId phi, const Induction &induction) {
-    const auto isExtent = [&](const auto &step) {
-      return step.second > 0 && flow.has(step.first, kExtent) && !flow.has(step.first, kGrowing | kLane);
-    };
-    const auto *step = llvm::find_if(induction.step, isExtent);
-    if (step != induction.step.end() && flow.hasRunTimeLength(kernel.blocks[kernel.ops[phi].block].loop))
-      consider({.kind = Candidate::Kind::Accumulation,
-                .op = induction.update,
-                .value = phi,
-                .factor = step->first});
+    const OpId step = extentAddedBy(flow, induction);
+    if (step != kNone && flow.hasRunTimeLength(kernel.blocks[kernel.ops[phi].block].loop))
+      consider({.kind = Candidate::Kind::Accumulation, .op = induction.update, .value = phi, .factor = step});
   }
 
   void considerNarrowing(OpId id) {
@@ -182,6 +176,15 @@ private:
       found.push_back(std::move(candidate));
   }
 
+  /// The addend of a loop variable that its own loop makes grow.
+  const Monomial *stepOf(OpId phi) {
+    const Polynomial &sum = layout.expand(phi);
+    const auto *step = llvm::find_if(sum, [&](const Monomial &term) {
+      return term.grows() && kernel.ops[term.index].block == kernel.ops[phi].block && !term.extents.empty();
+    });
+    return step != sum.end() ? step : nullptr;
+  }
+
   void consider(Candidate candidate) {
     candidate.routes = routesFrom(flow, layout, candidate.value, {}, ledger);
     const Monomial *term = candidate.routes.empty() ? nullptr : layout.leading(candidate.value);
@@ -189,6 +192,10 @@ private:
       return;
     candidate.root = layout.rootOf(term->index);
     candidate.coefficient = term->coefficient;
+    // A sum can start at an inner offset, and step along an outer one.
+    if (const Monomial *step =
+            candidate.kind == Candidate::Kind::Accumulation ? stepOf(candidate.value) : nullptr)
+      term = step;
     std::erase_if(candidate.routes, [&](const Route &route) {
       return (route.bytes != 0 || !term->extents.empty()) &&
              layout.isInner(*term, candidate.value, route.address);

@@ -28,6 +28,8 @@ public:
           considerStart(id);
         } else if (op.kind == OpKind::Mul && isSize(id)) {
           (op.width == 64 ? wideSizes : narrowSizes).push_back(id);
+        } else if (op.width == 32 && flow.induction(id) != nullptr && !flow.hasRunTimeLength(block.loop)) {
+          considerPlaneSteps(id, *flow.induction(id));
         }
       }
     }
@@ -145,6 +147,19 @@ private:
       candidate.plane.assign(extents);
     }
     add(candidate, candidate.index, std::move(routes));
+  }
+
+  /// The same as a product, but a short loop adds one plane after the other.
+  void considerPlaneSteps(OpId phi, const Induction &induction) {
+    const OpId step = extentAddedBy(flow, induction);
+    const llvm::ArrayRef<OpId> extents = step != kNone ? extentsOf(step) : llvm::ArrayRef<OpId>();
+    if (extents.empty())
+      return;
+    std::vector<Route> routes = routesFrom(flow, layout, phi, {}, ledger);
+    std::erase_if(routes, [&](const Route &route) { return !isPlaneOfGrid(extents, route); });
+    Candidate candidate{.kind = Kind::Accumulation, .op = induction.update, .value = phi, .factor = step};
+    candidate.plane.assign(extents);
+    add(candidate, phi, std::move(routes));
   }
 
   const Dataflow &flow;

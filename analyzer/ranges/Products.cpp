@@ -46,6 +46,13 @@ std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId produc
   return std::pair(index, factor);
 }
 
+OpId extentAddedBy(const Dataflow &flow, const Induction &induction) {
+  for (const auto &[addend, coefficient] : induction.step)
+    if (coefficient > 0 && flow.has(addend, kExtent) && !flow.has(addend, kGrowing | kLane))
+      return addend;
+  return kNone;
+}
+
 OpId wideProductIn(const Dataflow &flow, OpId value, unsigned depth) {
   const Op &op = flow.kernel.ops[value];
   if (op.width != 64 || depth > 8)

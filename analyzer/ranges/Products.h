@@ -14,6 +14,9 @@ std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id);
 /// loaded, or is the same index once more, as in `i * (i - 1)`.
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product);
 
+/// The addend of a loop's step that is chosen at run time and the same in all threads, or kNone.
+OpId extentAddedBy(const Dataflow &flow, const Induction &induction);
+
 /// The 64-bit product among the addends of `value`, or kNone.
 OpId wideProductIn(const Dataflow &flow, OpId value, unsigned depth = 0);
 

@@ -353,7 +353,7 @@ Doubt WitnessSearch::findDoubt(Query query, int64_t least, smt::Assignment &assi
   Doubt doubt = Doubt::None;
   std::vector<Term> fits = query.thread.hostSizesFit().vec();
   // A sum has its start in it, which can carry it just past a size that fits.
-  const bool isSum = candidate.kind == Candidate::Kind::Accumulation;
+  const bool isSum = candidate.kind == Candidate::Kind::Accumulation && candidate.plane.empty();
   if (isSum && !fits.empty())
     fits.push_back(query.thread.terms.le(constant(least + kRounding), query.value));
   if (isProduct || isSum)

@@ -201,3 +201,11 @@ __global__ void summed_in_an_inner_loop(float *x, int rounds, int cols) {
     }
 }
 void launch_summed_in_an_inner_loop(float *x) { summed_in_an_inner_loop<<<1, 1>>>(x, 512, 1 << 20); }
+
+__global__ void three_planes_by_steps(float *total, const float *planes, int cells) {
+  const int cell = blockIdx.x * blockDim.x + threadIdx.x;
+  if (cell >= cells)
+    return;
+  for (int plane = 0, at = cell; plane < 3; ++plane, at += cells)
+    total[cell] += planes[at];
+}

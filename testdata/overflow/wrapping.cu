@@ -127,3 +127,24 @@ __global__ void summed_in_an_inner_loop(float *x, int rounds, int cols) {
       at += cols; // wraps
     }
 }
+
+__global__ void planes_by_steps(float *total, const float *planes, int cells) {
+  const int cell = blockIdx.x * blockDim.x + threadIdx.x;
+  if (cell >= cells)
+    return;
+  int at = cell;
+  for (int plane = 0; plane < 12; ++plane) {
+    total[cell] += planes[at];
+    at += cells; // wraps
+  }
+}
+
+__global__ void outer_step_from_an_inner_start(short *x, int steps, int width, int step_stride) {
+  int at = int(blockIdx.y) * width + threadIdx.x;
+  if (threadIdx.x >= width)
+    return;
+  for (int step = 0; step < steps; ++step) {
+    x[at] = 0;
+    at += step_stride; // wraps
+  }
+}
