@@ -105,12 +105,20 @@ private:
       consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
   }
 
+  bool isJoinedShift(OpId id) const {
+    return kernel.ops[id].kind == OpKind::Shl &&
+           llvm::any_of(flow.users(id), [&](OpId user) { return kernel.ops[user].kind == OpKind::Or; });
+  }
+
+  /// Fields are put into one word, as for sorting, and reach an address only once they are taken out again.
+  bool packsKey(const Candidate &candidate) const {
+    return isJoinedShift(candidate.op) && llvm::all_of(candidate.routes, std::mem_fn(&Route::divided));
+  }
+
   /// A short shift that is joined with other bits, or shifted back, is meant to lose the high ones.
   bool movesField(const Candidate &candidate) const {
-    return kernel.ops[candidate.op].kind == OpKind::Shl &&
-           (llvm::any_of(candidate.routes, std::mem_fn(&Route::divided)) ||
-            llvm::any_of(flow.users(candidate.op),
-                         [&](OpId user) { return kernel.ops[user].kind == OpKind::Or; }));
+    return isJoinedShift(candidate.op) || (kernel.ops[candidate.op].kind == OpKind::Shl &&
+                                           llvm::any_of(candidate.routes, std::mem_fn(&Route::divided)));
   }
 
   void considerShortProduct(OpId id) {
@@ -200,7 +208,8 @@ private:
       return (route.bytes != 0 || !term->extents.empty()) &&
              layout.isInner(*term, candidate.value, route.address);
     });
-    const bool unremarkable = term->extents.empty() && !classifyFixedFactor(candidate, *term);
+    const bool unremarkable =
+        term->extents.empty() && (packsKey(candidate) || !classifyFixedFactor(candidate, *term));
     if (!takeAsSmallIf(unremarkable || candidate.routes.empty(), candidate))
       found.push_back(std::move(candidate));
   }

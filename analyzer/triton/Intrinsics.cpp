@@ -192,6 +192,10 @@ std::optional<Value> Intrinsics::callMemory(StringRef name, const Call &call) {
     keepNarrow(call.get(1, "offsets"));
     return call.get(0, "base");
   }
+  if (name == "update_tensor_descriptor") {
+    keepNarrow(call.get(1, "add_offsets"));
+    return call.get(0, "desc");
+  }
   if (name == "pointer_type")
     return Value{.kind = Value::Kind::Pointer,
                  .op = build.opaque(64).op,

@@ -150,3 +150,10 @@ int host(float x, size_t n) {
   assert(isfinite(x));
   return min(1, 2) + max(n, n) + min(x, 1.0f) + umin(1, 2);
 }
+
+// cuRAND's headers make a macro of this name, and nvcc does not read them unasked.
+#ifdef THREAD_NUM
+#error "a default under #ifndef would be lost"
+#endif
+#include <curand_kernel.h>
+static_assert(THREAD_NUM > 0 && sizeof(curandStateMtgp32) > 0);

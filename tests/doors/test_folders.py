@@ -16,6 +16,19 @@ class Folders(Workspace):
         self.write("words.h", "// __global__ void k() {}\n__global__ void declared(Unknown *);\n")
         self.assertEqual(self.bugs("."), {(name, RACY) for name in names})
 
+    def test_standard_of_the_build_script(self):
+        self.write("k.cu", f"#if __cplusplus >= 202002L\n{KERNEL}#endif\n__global__ void other() {{}}\n")
+        for script, text, found in (
+            ("setup.py", "flags = ['-std=c++17']", False),
+            ("setup.py", "flags = ['-std=c++20']", True),
+            ("CMakeLists.txt", "set(CMAKE_CUDA_STANDARD 20)", True),
+        ):
+            with self.subTest(text):
+                self.write("setup.py", "")
+                self.write(script, text)
+                self.warpcheck(".", status=int(found))
+        self.warpcheck(".", "--", "-std=c++17", status=0)
+
     def test_kernel_behind_a_macro(self):
         self.write("a.h", '#include "z.h"\n' + KERNEL.replace("__global__", "KERNEL"))
         self.write("z.h", "#define KERNEL static __global__\n")

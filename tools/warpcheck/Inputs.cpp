@@ -1,8 +1,10 @@
 #include "tools/warpcheck/Inputs.h"
 
+#include "analyzer/command/BuildScripts.h"
 #include "analyzer/command/Database.h"
 #include "analyzer/command/DevicePass.h"
 #include "analyzer/command/Includes.h"
+#include "analyzer/command/ProjectTree.h"
 #include "analyzer/embedded/Sources.h"
 #include "analyzer/support/Files.h"
 #include "tools/warpcheck/Survey.h"
@@ -207,6 +209,9 @@ private:
         to.push_back(std::move(unit));
       return;
     }
+    if (database.empty() && !command::isPython(unit.file) &&
+        command::asksForCxx20(command::projectRootOf(support::canonicalPath(unit.file))))
+      unit.flags.emplace_back("-std=gnu++20");
     llvm::append_range(unit.flags, arguments.compilerFlags);
     unit.cudaPath = settings.cudaPath;
     unit.instantiations = settings.instantiations;

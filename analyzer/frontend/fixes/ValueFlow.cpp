@@ -62,6 +62,15 @@ public:
   Reader(ValueFlow &flow, OwnFiles &files)
       : flow(flow), files(files), sources(flow.context.getSourceManager()) {}
 
+  /// An editor narrows the scope to the open file, and its headers count only as far as that calls them.
+  void readUnit() {
+    for (const Decl *root : flow.context.getTraversalScope())
+      readDeclaration(*root);
+    while (!callees.empty())
+      readDeclaration(*callees.pop_back_val());
+  }
+
+private:
   void readDeclaration(const Decl &decl) {
     if (!isa<TranslationUnitDecl>(decl) && !files.contain(decl.getLocation()))
       return;
@@ -88,7 +97,6 @@ public:
     }
   }
 
-private:
   void readFunction(const FunctionDecl &definition) {
     if (!definition.doesThisDeclarationHaveABody() || definition.isDependentContext() ||
         definition.isDefaulted() || !done.insert(&definition).second)
@@ -407,6 +415,8 @@ private:
   void readArguments(const Expr &call, const FunctionDecl *callee, llvm::ArrayRef<const Expr *> arguments,
                      bool typeMatters) {
     const FunctionDecl *definition = callee != nullptr ? callee->getDefinition() : nullptr;
+    if (definition != nullptr)
+      callees.push_back(definition);
     for (const auto [position, argument] : llvm::enumerate(arguments)) {
       if (callee == nullptr || position >= callee->getNumParams()) {
         read(argument, {.role = roleOfUnknownUse(*argument), .typeMatters = true});
@@ -436,12 +446,13 @@ private:
   const SourceManager &sources;
   const FunctionDecl *function = nullptr;
   llvm::DenseSet<const Decl *> done;
+  llvm::SmallVector<const FunctionDecl *> callees;
 };
 
 } // namespace
 
 ValueFlow::ValueFlow(const ASTContext &context, OwnFiles &files) : context(context) {
-  Reader(*this, files).readDeclaration(*context.getTranslationUnitDecl());
+  Reader(*this, files).readUnit();
   for (const auto &[expression, use] : uses)
     if (use.role == Role::Address)
       addWithSources(expression, addresses);

@@ -41,7 +41,15 @@ extern "C" __attribute__((device, nothrow)) void free(void *);
       maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch
 #endif
 
+// The wrapper reads a header of cuRAND's, which only the host pass needs, and which makes macros of names
+// such as THREAD_NUM.
+#if defined(__CUDA_ARCH__) && !defined(CURAND_MTGP32_KERNEL_H)
+#define CURAND_MTGP32_KERNEL_H
 #include <__clang_cuda_runtime_wrapper.h>
+#undef CURAND_MTGP32_KERNEL_H
+#else
+#include <__clang_cuda_runtime_wrapper.h>
+#endif
 
 #undef unifiedFunctionPointers
 #if __CUDACC_VER_MAJOR__ >= 13
@@ -54,6 +62,7 @@ extern "C" cudaError_t cudaThreadExit();
 #include <math.h>
 #include <new>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "warpcheck_intrinsics.h"

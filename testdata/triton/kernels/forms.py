@@ -99,6 +99,13 @@ def shifted_entry(entries: "*u8", table):
 
 
 @triton.jit
+def sorted_by_key(groups, counts):
+    places = tl.arange(0, 64)
+    keys = tl.sort(tl.load(groups + places).to(tl.uint32) << 16 | places)
+    tl.store(counts + (keys >> 16), keys & 0xFFFF)
+
+
+@triton.jit
 def short_product_as_data(levels: "*u8"):
     tl.store(levels, tl.load(levels) * 17)
 

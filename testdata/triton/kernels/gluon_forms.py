@@ -39,3 +39,11 @@ def producer(x, stride, N: gl.constexpr, LAYOUT: gl.constexpr):
 @gluon.jit
 def specializes_warps(x, stride, N: gl.constexpr, LAYOUT: gl.constexpr):
     gl.warp_specialize([(producer, (x, stride, N, LAYOUT))], [], [])
+
+
+@gluon.jit
+def moves_descriptor(x, stride, N: gl.constexpr, SHARED: gl.constexpr):
+    base = x + gl.program_id(0) * stride  # wraps
+    tile = gl.amd.gfx1250.tdm.make_tensor_descriptor(base, (N, N), (N, 1), (N, N), SHARED)
+    tile = gl.amd.gfx1250.tdm.update_tensor_descriptor(tile, add_offsets=[0, N])
+    gl.amd.gfx1250.tdm.async_load(tile, [0, 0], gl.allocate_shared_memory(gl.float32, [N, N], SHARED))
