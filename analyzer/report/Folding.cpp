@@ -77,13 +77,30 @@ std::vector<Fix> fixesOf(llvm::ArrayRef<Finding> roots, const std::set<size_t> &
   return fixes;
 }
 
+/// For each kernel that a macro defines, the start of that macro. Such a kernel's products are shown at the
+/// macro's use, which is ahead of the kernel's name.
+std::map<Location, Location> definingMacros(llvm::ArrayRef<Finding> products, llvm::ArrayRef<MacroUse> uses) {
+  std::map<Location, Location> definitions;
+  for (const MacroUse &use : uses)
+    definitions[use.place] = {use.definition.file, use.definition.firstLine};
+  std::map<Location, Location> macros;
+  for (const Finding &product : products)
+    if (const auto macro = definitions.find(product.location);
+        macro != definitions.end() && product.location.file == product.kernelLocation.file &&
+        product.location <= product.kernelLocation &&
+        (product.callChains.empty() || product.location.line == product.kernelLocation.line))
+      macros[product.kernelLocation] = macro->second;
+  return macros;
+}
+
 struct Group {
   Finding finding;
   std::set<size_t> roots;
 };
 
 std::vector<Finding> gather(llvm::ArrayRef<Finding> products, llvm::ArrayRef<Origin> origins,
-                            llvm::ArrayRef<Finding> roots) {
+                            llvm::ArrayRef<Finding> roots, llvm::ArrayRef<MacroUse> macroUses) {
+  const std::map<Location, Location> macros = definingMacros(products, macroUses);
   auto order = llvm::to_vector(llvm::seq(products.size()));
   sortBy(order, [&](size_t index) {
     const Finding &product = products[index];
@@ -98,15 +115,17 @@ std::vector<Finding> gather(llvm::ArrayRef<Finding> products, llvm::ArrayRef<Ori
     Group *&owner = owners[product.location];
     if (owner == nullptr) {
       const bool isShown = product.suppression == Suppression::None;
+      const auto macro = macros.find(product.kernelLocation);
+      const Location &source = macro != macros.end() ? macro->second : product.kernelLocation;
       const auto [group, isNew] =
-          groups.try_emplace({product.kernelLocation, product.suppression, isShown ? 0 : root}, product);
+          groups.try_emplace({source, product.suppression, isShown ? 0 : root}, product);
       owner = &group->second;
       if (!isNew)
         owner->finding.notes.push_back({product.location, "likewise, " + product.message});
     }
     if (owner->roots.insert(root).second)
       for (const Note &note : roots[root].notes)
-        if (!llvm::is_contained(owner->finding.notes, note))
+        if (std::ranges::count(owner->finding.notes, note.message, &Note::message) == 0)
           owner->finding.notes.push_back(note);
   }
   std::vector<Finding> findings;
@@ -133,7 +152,7 @@ void fold(UnitResult &result, llvm::function_ref<void(UnitResult &)> suppress) {
   suppress(result);
   const auto products = llvm::MutableArrayRef(findings).drop_front(others);
   spreadSuppression(products, origins);
-  std::vector<Finding> folded = gather(products, origins, roots);
+  std::vector<Finding> folded = gather(products, origins, roots, result.macroUses);
   findings.resize(others);
   llvm::move(folded, std::back_inserter(findings));
   sortBy(findings, identityOf);

@@ -7,7 +7,8 @@
 namespace warpcheck::report {
 
 /// Turns findings with products into one for each kernel, headed by the gravest product that is not
-/// suppressed. The others become its notes, and its fix covers them.
+/// suppressed. The others become its notes, and its fix covers them. The kernels that one macro defines count
+/// as one.
 ///
 /// `suppress` marks what comments and baselines cover, among findings that each stand for one product. A
 /// product that it marks covers the later ones of its root too, since a comment or a baseline may have been

@@ -55,6 +55,17 @@ class Folding(Workspace):
             self.write("some.json", json.dumps({**baseline, "findings": baseline["findings"][:kept]}))
             self.assertEqual(self.heads("--baseline", "some.json", status=len(heads)), heads)
 
+    def test_kernels_of_one_macro_share_a_finding(self):
+        body = "x[int(blockIdx.x) * n + threadIdx.x] = 0;"
+        definer = f"#define CLEAR(name, T) __global__ void name(T *x, int n) {{ {body} }}\n"
+        self.write("k.cu", definer + "CLEAR(a, float)\nCLEAR(b, short)\nCLEAR(c,\n int)\n")
+        self.assertEqual(self.heads(status=1), [3])
+        self.write("k.cu", definer + f"CLEAR(a, float)\nCLEAR(b, short) {SILENCE}\n")
+        self.assertEqual(self.heads(status=1), [2])
+        users = "".join(f"__global__ void {name}(short *x, int n) {{ CLEAR }}\n" for name in "ab")
+        self.write("k.cu", f"#define CLEAR {body}\n{users}")
+        self.assertEqual(self.heads(status=1), [2, 3])
+
     def test_least_rank(self):
         self.write("k.cu", kernel())
         rank = self.sarif("k.cu", status=1)["results"][0]["rank"]

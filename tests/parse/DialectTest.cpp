@@ -82,6 +82,28 @@ TEST(Repairs, OfAComparisonKeepItsOtherUses) {
   EXPECT_EQ(rulesOf("#define INDEX 4 * isSet(1) * ABOVE(2, 1)" + source), kOverrun);
 }
 
+TEST(Repairs, FindAStaticMemberThroughAnyObject) {
+  const auto racesWith = [](const std::string &flag) {
+    return rulesOf("struct Policy { static constexpr bool waits = " + flag + R"(; };
+      template <class P> struct Step : P {
+        P policy;
+        __device__ void wait(const P &given) {
+          static_assert(given.waits == this->waits);
+          if constexpr (policy.waits) __syncthreads();
+        }
+      };
+      __global__ void k(int *data) {
+        __shared__ int tile[64];
+        tile[threadIdx.x] = data[threadIdx.x];
+        Step<Policy>().wait({});
+        data[threadIdx.x] = tile[63 - threadIdx.x];
+      }
+      void run(int *data) { k<<<1, 64>>>(data); })");
+  };
+  EXPECT_THAT(racesWith("true"), IsEmpty());
+  EXPECT_EQ(racesWith("false"), kRace);
+}
+
 TEST(Templates, HaveErrorsOnlyOnceInstantiated) {
   const std::string source = R"(
     template <class T> struct Box { __device__ T get() { return absent(); } };

@@ -63,6 +63,8 @@ public:
     spaces.note(diagnostic, level == clang::DiagnosticsEngine::Note);
     if (level != clang::DiagnosticsEngine::Note)
       silent = instantiations.concernsAnotherUnit(diagnostic) || keepBack(diagnostic);
+    else if (!silent)
+      keepBack(diagnostic); // too late for its error, but the unit is still parsed again
     if (level >= clang::DiagnosticsEngine::Error)
       for (const clang::FunctionDecl *function : currentFunctions(sema))
         if (runsOnDevice(*function))

@@ -6,6 +6,7 @@
 #include "analyzer/frontend/parse/UndeclaredNames.h"
 
 #include <clang/AST/Decl.h>
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -110,6 +111,18 @@ std::optional<Repair> conversionOfPlaceholder(const Spot &cast, clang::QualType 
   return Repair{Kind::Replace, "static_cast", cast.place};
 }
 
+/// nvcc lets a constant expression name a static member through any object. Before C++23, Clang wants one
+/// whose address is a constant.
+std::optional<Repair> objectOfStaticMember(const Spot &object) {
+  const llvm::StringRef name = object.from.take_while(isInName);
+  const llvm::StringRef access = object.from.substr(name.size()).ltrim();
+  if (name == "this" && access.starts_with("->"))
+    return Repair{Kind::Replace, "(&::__warpcheck_object<decltype(*this)>)", object.place};
+  if (name.empty() || !access.starts_with("."))
+    return std::nullopt;
+  return Repair{Kind::Replace, ("::__warpcheck_object<decltype(" + name + ")>").str(), object.place};
+}
+
 std::optional<Repair> spacedLaunch(const Spot &spot) {
   if ((spot.before.ends_with("<<") && spot.from.starts_with("<")) ||
       (spot.before.ends_with(">>") && spot.from.starts_with(">")))
@@ -153,6 +166,8 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
   case diag::err_ovl_ambiguous_oper_binary: return typeBeforeList(spot(), typeArgument(error, 1));
   case diag::err_ovl_deleted_init: return copyOfCoordinates(endOfRange());
   case diag::err_bad_cxx_cast_generic: return conversionOfPlaceholder(spot(), typeArgument(error, 1));
+  case diag::note_constexpr_this:
+  case diag::note_constexpr_function_param_value_unknown: return objectOfStaticMember(spot());
   case diag::err_expected_expression: return spacedLaunch(spot());
   case diag::err_no_template:
   case diag::err_unknown_typename:

@@ -1,5 +1,5 @@
-// What nvcc lets code do with pointers. Where Clang refuses it, warpcheck parses again with this header and
-// with one of its constants between the operands.
+// What nvcc lets code do with pointers and references. Where Clang refuses it, warpcheck parses again with
+// this header and with one of its constants between the operands.
 #pragma once
 #pragma clang system_header
 
@@ -69,3 +69,7 @@ __WARPCHECK_COMPARISON(>)
 __WARPCHECK_COMPARISON(>=)
 __WARPCHECK_COMPARISON(==)
 __WARPCHECK_COMPARISON(!=)
+
+// A static member is a constant through any object. This one's address is a constant too.
+template <class T>
+extern __device__ __remove_cvref(T) __warpcheck_object;
