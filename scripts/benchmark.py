@@ -210,11 +210,15 @@ def wait_until_idle(client: Client) -> None:
         time.sleep(1)
 
 
-def time_edit(client: Client, file: Path, text: str) -> tuple[float, float]:
-    """Wall-clock and CPU time."""
+def time_edit(client: Client, file: Path, text: str) -> tuple[float, float, float]:
+    """Wall-clock time to the first diagnostics and to those with the new findings, and CPU time."""
     clock, cpu = time.monotonic(), cpu_seconds(client)
-    client.edit(file, text)
-    return time.monotonic() - clock, cpu_seconds(client) - cpu
+    client.change(file, {"text": text})
+    is_pending = client.is_pending(client.next_diagnostics())
+    first = time.monotonic() - clock
+    if is_pending:
+        client.diagnostics()
+    return first, time.monotonic() - clock, cpu_seconds(client) - cpu
 
 
 def time_hover(client: Client, file: Path, text: str) -> float:
@@ -239,16 +243,16 @@ def editor(args: argparse.Namespace, scratch: str) -> None:
         for name, texts in edits_of(file.read_text(errors="replace")).items():
             # The two take turns, so that other work on the machine slows both.
             times = [(time_edit(theirs, file, text), time_edit(mine, file, text)) for text in texts]
-            for index, kind in enumerate(("wall-clock", "CPU")):
+            for index, kind in enumerate(("diagnostics", "findings", "CPU")):
                 base = statistics.median(pair[0][index] for pair in times)
                 own = [pair[1][index] for pair in times]
                 middle, label = statistics.median(own), f"{name}, median of {len(texts)}, {kind}"
-                print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(own):13.2f}", flush=True)
+                print(f"{label:44}{base:8.3f}{middle:18.3f}{middle / base:7.2f}x{max(own):13.2f}", flush=True)
         texts = [file.read_text(errors="replace") + COSTLY % number for number in range(EDITS)]
         hovers = [[time_hover(client, file, text) for text in texts] for client in (theirs, mine)]
         base, middle = statistics.median(hovers[0]), statistics.median(hovers[1])
         label = "a hover during a costly analysis, wall-clock"
-        print(f"{label:44}{base:8.2f}{middle:18.2f}{middle / base:7.2f}x{max(hovers[1]):13.2f}")
+        print(f"{label:44}{base:8.3f}{middle:18.3f}{middle / base:7.2f}x{max(hovers[1]):13.2f}")
 
 
 def generated(kernels: int, steps: int) -> str:

@@ -74,8 +74,12 @@ class Client:
         """Those of the latest text, once its analysis has ended."""
         while True:
             found = self.next_diagnostics()
-            if all(diagnostic.get("code") != "warpcheck-pending" for diagnostic in found):
+            if not self.is_pending(found):
                 return found
+
+    @staticmethod
+    def is_pending(diagnostics: list[Json]) -> bool:
+        return any(diagnostic.get("code") == "warpcheck-pending" for diagnostic in diagnostics)
 
     def next_diagnostics(self) -> list[Json]:
         while True:

@@ -109,6 +109,18 @@ class Clangd(Workspace):
         self.assertIn("warpcheck-pending", [diagnostic["code"] for diagnostic in client.next_diagnostics()])
         self.assertEqual(codes(client.edit(path, RACE)), ["warpcheck-shared-race"])
 
+    def test_findings_stay_while_an_edit_is_analysed(self):
+        path = self.write("k.cu", RACE)
+        client = self.start()
+        (race,) = client.open(path)
+        self.write(".warpcheck.yaml", "budget: 1000\n")
+        endless = (SOURCE / "kernels/gaps/unfinished.cu").read_text()
+        client.change(path, {"text": f"\n\n{RACE}{endless}"})
+        carried, pending = client.next_diagnostics()
+        self.assertEqual((carried["code"], pending["code"]), (race["code"], "warpcheck-pending"))
+        self.assertEqual(carried["range"]["start"]["line"], race["range"]["start"]["line"] + 2)
+        self.assertEqual(client.edit(path, NO_RACE), [])
+
     def test_header_that_the_parser_left_open(self):
         text = "#include <mma.h>\nconstexpr int kSlots = 64;\n#include <cuda_bf16.h>\n" + RACE
         text = text.replace("int *data", "__nv_bfloat16 *data").replace("int tile", "float tile")

@@ -139,6 +139,23 @@ std::vector<Diagnostic> diagnosticsOf(const report::UnitResult &result, const Op
   return std::move(writer.written);
 }
 
+std::vector<Object> carriedOver(llvm::ArrayRef<Diagnostic> diagnostics, llvm::StringRef earlier,
+                                llvm::StringRef text) {
+  const auto linesIn = [](llvm::StringRef part) { return static_cast<int64_t>(part.count('\n')); };
+  const size_t same = std::ranges::mismatch(earlier, text).in1 - earlier.begin();
+  const int64_t firstEdited = linesIn(earlier.take_front(same));
+  const int64_t added = linesIn(text) - linesIn(earlier);
+  std::vector<Object> carried;
+  for (const Diagnostic &diagnostic : diagnostics) {
+    Object &moved = carried.emplace_back(diagnostic.shown);
+    moved.erase("relatedInformation");
+    for (auto &[name, position] : *moved.getObject("range"))
+      if (llvm::json::Value &line = (*position.getAsObject())["line"]; line.getAsInteger() >= firstEdited)
+        line = std::max(firstEdited, line.getAsInteger().value_or(0) + added);
+  }
+  return carried;
+}
+
 Object pendingDiagnostic() {
   const Object start{{"line", 0}, {"character", 0}};
   return diagnostic(Object{{"start", Object(start)}, {"end", Object(start)}}, kHint, "pending",

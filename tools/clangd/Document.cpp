@@ -5,7 +5,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Until then the editor keeps what it shows, so that findings do not flicker as one types.
+/// For a file's first analysis, so that a file with findings does not look clean for a moment.
 constexpr auto kLongestHold = 2s;
 constexpr auto kPollingPeriod = 10ms;
 
@@ -15,16 +15,20 @@ bool isError(const llvm::json::Value &diagnostic) { return field(diagnostic, {"s
 
 void Document::analyse(Start start, const Wishes &wishes) {
   const std::scoped_lock alone(restarting);
-  waiter = {};
+  // A hover waits for this thread, so the next waiter is the one to see the earlier worker out.
+  std::jthread earlier = std::move(waiter);
+  earlier.request_stop();
   std::unique_ptr<tidy::UnitAnalysis> analysis = start();
   const std::scoped_lock lock(mutex);
   // clangd also parses a text again that it has dropped from memory, and then publishes nothing.
   if (std::exchange(text, analysis->text) != analysis->text)
     ofHost.reset();
   own.reset();
-  isOverdue = false;
+  isOverdue = last.has_value();
   if (!isClosed)
-    waiter = std::jthread([this, wishes, analysis = std::move(analysis)](const std::stop_token &stop) {
+    waiter = std::jthread([this, wishes, analysis = std::move(analysis),
+                           earlier = std::move(earlier)](const std::stop_token &stop) mutable {
+      earlier = {};
       await(stop, *analysis, wishes);
     });
 }
@@ -34,6 +38,7 @@ void Document::awaitAnotherParse() {
   waiter = {};
   const std::scoped_lock lock(mutex);
   text.clear();
+  last.reset();
   own.reset();
   isOverdue = true;
 }
@@ -41,15 +46,18 @@ void Document::awaitAnotherParse() {
 void Document::await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, const Wishes &wishes) {
   const auto due = std::chrono::steady_clock::now() + kLongestHold;
   while (!analysis.hasEnded(kPollingPeriod)) {
+    const std::scoped_lock lock(mutex);
     if (stop.stop_requested())
       return;
-    const std::scoped_lock lock(mutex);
     if (std::chrono::steady_clock::now() > due && !std::exchange(isOverdue, true))
       publishIfDue();
   }
   std::vector<Diagnostic> found =
       diagnosticsOf(analysis.result(), {uri, analysis.file, analysis.text, wishes}, dialect);
   const std::scoped_lock lock(mutex);
+  if (stop.stop_requested())
+    return;
+  last = {analysis.text, found};
   own = std::move(found);
   publishIfDue();
 }
@@ -65,13 +73,17 @@ void Document::publishIfDue() {
     return;
   llvm::json::Object params = *ofHost;
   llvm::json::Array &all = *params.getArray("diagnostics");
-  if (own)
+  if (own) {
     for (const Diagnostic &diagnostic : *own)
       all.push_back(llvm::json::Object(diagnostic.shown));
-  else if (isOverdue || llvm::any_of(all, isError))
+  } else if (isOverdue || llvm::any_of(all, isError)) {
+    if (last)
+      for (llvm::json::Object &diagnostic : carriedOver(last->diagnostics, last->text, text))
+        all.push_back(std::move(diagnostic));
     all.push_back(pendingDiagnostic());
-  else
+  } else {
     return;
+  }
   publish(std::move(params));
 }
 

@@ -31,6 +31,11 @@ public:
   void close();
 
 private:
+  struct Analysed {
+    std::string text;
+    std::vector<Diagnostic> diagnostics;
+  };
+
   void await(const std::stop_token &stop, tidy::UnitAnalysis &analysis, const Wishes &wishes);
   void publishIfDue();
 
@@ -42,6 +47,7 @@ private:
   std::string text;
   std::optional<llvm::json::Object> ofHost;
   std::optional<std::vector<Diagnostic>> own{std::in_place}; ///< nothing while the analysis runs
+  std::optional<Analysed> last; ///< is shown meanwhile, so that findings do not flicker as one types
   bool isOverdue = false;
   bool isClosed = false;
   std::jthread waiter;
