@@ -1,6 +1,7 @@
 #include "analyzer/driver/FixCheck.h"
 
 #include "analyzer/project/Patch.h"
+#include "analyzer/report/KernelsByPlace.h"
 #include "analyzer/report/Serialize.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/support/Workers.h"
@@ -24,6 +25,7 @@ constexpr size_t kMostFunctions = 300;
 struct Trial {
   Finding *finding = nullptr;
   Patch patch;
+  std::set<std::string> kernels; ///< that it was made for, or whose code it edits
   bool passed = false;
 
   /// A fix without edits is advice.
@@ -31,10 +33,12 @@ struct Trial {
 };
 using Trials = std::vector<Trial *>;
 
-bool covers(const report::KernelVerdict &kernel, const Location &place) {
-  return llvm::any_of(kernel.spans, [&](const report::KernelVerdict::Span &span) {
-    return span.file == place.file && span.firstLine <= place.line && place.line <= span.lastLine;
-  });
+std::set<std::string> analysedIn(const report::UnitResult &unit) {
+  std::set<std::string> names;
+  for (const report::KernelVerdict &kernel : unit.kernels)
+    if (kernel.instantiationsRun > 0)
+      names.insert(kernel.name);
+  return names;
 }
 
 /// The places that the compiler's errors and their notes name.
@@ -60,10 +64,12 @@ std::vector<Location> placesOfErrors(const report::UnitResult &result) {
 class Checker {
 public:
   Checker(report::UnitResult &result, support::Sources &sources, Reanalysis reanalyse)
-      : result(result), sources(sources), reanalyse(reanalyse) {
+      : result(result), sources(sources), reanalyse(reanalyse), kernels(result.kernels) {
     for (Finding &finding : result.findings)
       if (!finding.culprits.empty())
-        load(trials.emplace_back(Trial{&finding}));
+        trials.push_back({&finding});
+    for (Trial &trial : trials)
+      load(trial);
   }
 
   void run() {
@@ -88,28 +94,29 @@ private:
     return select([](const Trial &trial) { return !trial.passed; });
   }
 
-  /// Those that were made for a kernel of this name, or edit its code.
   Trials concerning(const std::string &name) {
-    std::vector<const report::KernelVerdict *> kernels;
-    for (const report::KernelVerdict &kernel : result.kernels)
-      if (kernel.name == name)
-        kernels.push_back(&kernel);
-    return select([&](const Trial &trial) {
-      return trial.finding->kernel == name || llvm::any_of(kernels, [&](const auto *kernel) {
-               return llvm::any_of(trial.finding->fixes.front().edits,
-                                   [&](const report::Edit &edit) { return covers(*kernel, edit.location); });
-             });
-    });
+    Trials live;
+    llvm::copy_if(byKernel[name], std::back_inserter(live), std::mem_fn(&Trial::isLive));
+    return live;
   }
 
   void load(Trial &trial) {
     trial.passed = false;
+    for (const std::string &name : std::exchange(trial.kernels, {}))
+      byKernel[name].erase(&trial);
     if (!trial.isLive())
       return;
-    if (std::optional<Patch> patch = Patch::of(trial.finding->fixes.front(), sources))
-      trial.patch = *std::move(patch);
-    else
+    std::optional<Patch> patch = Patch::of(trial.finding->fixes.front(), sources);
+    if (!patch) {
       drop(trial, "the file has changed since it was read");
+      return;
+    }
+    trial.patch = *std::move(patch);
+    trial.kernels = {trial.finding->kernel};
+    for (const report::Edit &edit : trial.finding->fixes.front().edits)
+      trial.kernels.merge(kernels.namesAt(edit.location));
+    for (const std::string &name : trial.kernels)
+      byKernel[name].insert(&trial);
   }
 
   void drop(Trial &trial, const llvm::Twine &reason) {
@@ -174,8 +181,10 @@ private:
     for (const Finding &finding : after.findings)
       if (!hadNoFix(finding))
         left[finding.kernel].push_back(&finding);
+    const std::set<std::string> analysedBefore = analysedIn(result);
+    const std::set<std::string> analysedAfter = analysedIn(after);
     for (const std::string &name : names) {
-      if (wasAnalysed(result, name) && !wasAnalysed(after, name))
+      if (analysedBefore.contains(name) && !analysedAfter.contains(name))
         reject(tried(concerning(name)), "the kernel cannot be analysed with the fix that was tried");
       else if (const auto found = left.find(name);
                found != left.end() && !extend(concerning(name), found->second))
@@ -188,12 +197,6 @@ private:
   static Trials tried(Trials some) {
     std::erase_if(some, [](const Trial *trial) { return !trial->passed; });
     return some;
-  }
-
-  static bool wasAnalysed(const report::UnitResult &unit, const std::string &name) {
-    return llvm::any_of(unit.kernels, [&](const report::KernelVerdict &kernel) {
-      return kernel.name == name && kernel.instantiationsRun > 0;
-    });
   }
 
   /// Whether `later`, a finding in the edited text, is about the same code.
@@ -228,9 +231,9 @@ private:
     std::set<const Trial *> nearby;
     for (const Location &place : placesOfErrors(after)) {
       const Location origin = applied.origin(place, sources, edited);
-      for (const report::KernelVerdict &kernel : result.kernels)
-        if (covers(kernel, origin) && !llvm::is_contained(known, origin))
-          for (const Trial *trial : concerning(kernel.name))
+      if (!llvm::is_contained(known, origin))
+        for (const std::string &name : kernels.namesAt(origin))
+          for (const Trial *trial : concerning(name))
             nearby.insert(trial);
     }
     return narrowed(narrowed(open(), [&](const Trial *trial) { return nearby.contains(trial); }),
@@ -275,8 +278,10 @@ private:
   report::UnitResult &result;
   support::Sources &sources;
   Reanalysis reanalyse;
+  report::KernelsByPlace kernels;
   std::vector<Trial> trials;
-  Patch applied; ///< in the current round
+  std::map<std::string, std::set<Trial *>> byKernel; ///< each in the order of `trials`
+  Patch applied;                                     ///< in the current round
   support::Sources edited;
 };
 

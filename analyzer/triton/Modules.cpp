@@ -147,7 +147,9 @@ void Modules::addWrappers(Module &module) {
         break;
       wrappers.push_back(callee);
     }
-    const Function *wrapped = wrappers.empty() || !inner.is("identifier") ? nullptr : resolve(inner).function;
+    if (wrappers.empty() || !inner.is("identifier"))
+      return true;
+    const Function *wrapped = resolve(inner).function;
     const auto function =
         llvm::find_if(module.functions, [&](const Function &own) { return &own == wrapped; });
     if (function == module.functions.end())

@@ -115,7 +115,7 @@ class Clangd(Workspace):
         (race,) = client.open(path)
         self.write(".warpcheck.yaml", "budget: 1000\n")
         endless = (SOURCE / "kernels/gaps/unfinished.cu").read_text()
-        client.change(path, {"text": f"\n\n{RACE}{endless}"})
+        client.change(path, {"text": "\n\n" + RACE.replace("run", "other") + endless})
         carried, pending = client.next_diagnostics()
         self.assertEqual((carried["code"], pending["code"]), (race["code"], "warpcheck-pending"))
         self.assertEqual(carried["range"]["start"]["line"], race["range"]["start"]["line"] + 2)

@@ -9,6 +9,9 @@
 #include "analyzer/report/Text.h"
 #include "analyzer/support/Uri.h"
 
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+
 namespace warpcheck::clangd {
 namespace {
 
@@ -24,6 +27,15 @@ Object diagnostic(llvm::json::Value range, Severity severity, llvm::StringRef ru
                 {"code", report::withRulePrefix(rule)},
                 {"source", "clang-tidy"},
                 {"message", support::printable(message)}};
+}
+
+/// The nearest line with the same text; if it was edited, its old number.
+int64_t followLine(int64_t line, llvm::ArrayRef<llvm::StringRef> before,
+                   llvm::ArrayRef<llvm::StringRef> after) {
+  const llvm::StringRef text = before[std::min(line, std::ssize(before) - 1)];
+  return std::ranges::min(llvm::to_vector(llvm::seq(std::ssize(after))), {}, [&](int64_t other) {
+    return std::pair(after[other] != text, std::abs(other - line));
+  });
 }
 
 class Writer {
@@ -141,17 +153,16 @@ std::vector<Diagnostic> diagnosticsOf(const report::UnitResult &result, const Op
 
 std::vector<Object> carriedOver(llvm::ArrayRef<Diagnostic> diagnostics, llvm::StringRef earlier,
                                 llvm::StringRef text) {
-  const auto linesIn = [](llvm::StringRef part) { return static_cast<int64_t>(part.count('\n')); };
-  const size_t same = std::ranges::mismatch(earlier, text).in1 - earlier.begin();
-  const int64_t firstEdited = linesIn(earlier.take_front(same));
-  const int64_t added = linesIn(text) - linesIn(earlier);
+  const auto before = llvm::to_vector(llvm::split(earlier, '\n'));
+  const auto after = llvm::to_vector(llvm::split(text, '\n'));
   std::vector<Object> carried;
   for (const Diagnostic &diagnostic : diagnostics) {
     Object &moved = carried.emplace_back(diagnostic.shown);
     moved.erase("relatedInformation");
-    for (auto &[name, position] : *moved.getObject("range"))
-      if (llvm::json::Value &line = (*position.getAsObject())["line"]; line.getAsInteger() >= firstEdited)
-        line = std::max(firstEdited, line.getAsInteger().value_or(0) + added);
+    for (auto &[name, position] : *moved.getObject("range")) {
+      llvm::json::Value &line = (*position.getAsObject())["line"];
+      line = followLine(line.getAsInteger().value_or(0), before, after);
+    }
   }
   return carried;
 }

@@ -22,7 +22,7 @@ struct OpenFile {
 std::vector<Diagnostic> diagnosticsOf(const report::UnitResult &result, const OpenFile &file,
                                       const Dialect &dialect);
 
-/// The diagnostics of an earlier text, moved with the lines below the edit. They lose their related places.
+/// The diagnostics of an earlier text, moved with their lines. They lose their related places.
 std::vector<llvm::json::Object> carriedOver(llvm::ArrayRef<Diagnostic> diagnostics, llvm::StringRef earlier,
                                             llvm::StringRef text);
 
