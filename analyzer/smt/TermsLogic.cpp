@@ -169,7 +169,8 @@ Term Terms::all(llvm::ArrayRef<Term> conditions) {
   llvm::sort(parts, precedes);
   parts.erase(llvm::unique(parts), parts.end());
 
-  // g && !(g && c) is g && !c.
+  // g && !(g && c) is g && !c. All in one round, since there can be thousands.
+  bool changed = false;
   for (Term &part : parts) {
     if (!isKind(part, Kind::Not) || !isKind(part.base->operands[0], Kind::And))
       continue;
@@ -186,9 +187,11 @@ Term Terms::all(llvm::ArrayRef<Term> conditions) {
     });
     if (holds || inner.size() != before) {
       part = holds ? kTrue : negate(all(inner));
-      return all(parts);
+      changed = true;
     }
   }
+  if (changed)
+    return all(parts);
   return parts.size() == 1 ? parts[0] : intern(Kind::And, parts, 0, {0, 1});
 }
 

@@ -313,5 +313,19 @@ TEST_F(Launches, ASpentBudgetLosesFactsButNoLaunch) {
   EXPECT_TRUE(widths().contains(128));
 }
 
+TEST_F(Launches, TwoNullObjectsDoNotHoldOneBuffer) {
+  run(R"(struct Array { int *data() const; };
+    __global__ void absent(int *, int *) {}
+    __global__ void twice(int *, int *) {}
+    template <auto kernel> static void go(const Array *a, const Array *b) { kernel<<<1, 1>>>(a->data(), b->data()); }
+    void f(const Array &one) { go<absent>(nullptr, nullptr); go<twice>(&one, &one); })");
+  const auto isOneBuffer = [&](const char *kernel) {
+    const auto &arguments = byKernel[kernel].at(0).arguments;
+    return arguments.at(0).buffer != 0 && arguments.at(0).buffer == arguments.at(1).buffer;
+  };
+  EXPECT_FALSE(isOneBuffer("absent"));
+  EXPECT_TRUE(isOneBuffer("twice"));
+}
+
 } // namespace
 } // namespace warpcheck::frontend

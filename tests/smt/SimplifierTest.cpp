@@ -170,6 +170,19 @@ TEST(Simplifier, FoldsTheIdiomsOfKernels) {
   EXPECT_EQ(terms.either(terms.both(guard, odd), terms.both(guard, terms.negate(odd))), guard);
 }
 
+TEST(Simplifier, TakesAGuardOutOfThousandsOfClauses) {
+  Terms terms;
+  const Term guard = terms.symbol("guard", {0, 1});
+  std::vector<Term> guarded{guard};
+  std::vector<Term> plain{guard};
+  for (int number = 0; number < 20'000; ++number) {
+    const Term flag = terms.symbol("flag", {0, 1});
+    guarded.push_back(terms.negate(terms.both(guard, flag)));
+    plain.push_back(terms.negate(flag));
+  }
+  EXPECT_EQ(terms.all(guarded), terms.all(plain));
+}
+
 TEST(Solver, ProvesThatARemainderIsBelowItsDivisor) {
   Terms terms;
   const Term z = terms.symbol("z", Range::ofUnsigned(31));

@@ -368,7 +368,8 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
   if (isa<CXXConstructExpr>(call.site) || call.site.getType()->isVoidType() ||
       (function != nullptr && origin == Origin::Input && reportsSuccess(*function)))
     return {};
-  if (function == nullptr || writes)
+  // Two null pointers are not one object. No run makes such a call, but its guard may not have been followed.
+  if (function == nullptr || writes || (hasObject(function) && call.self.isConstant()))
     return resultOfUnknown(call.site, origin);
   if (call.arguments.empty() && !hasObject(function)) {
     // rand() and clock() change; a project's own function with no argument describes its surroundings.
