@@ -237,6 +237,21 @@ TEST(StrideOverflow, WhatWrapsOnlyAfterTheHostHasIsANote) {
   EXPECT_EQ(launched("long"), "");
 }
 
+TEST(StrideOverflow, AShapeThatTheSolverCannotMakeUsualIsANote) {
+  const std::string source = std::string(kRows) + R"(
+    void reserve(size_t);
+    void run(short *x, int rows, int group, int stride) {
+      reserve(rows * (stride + 1));
+      k<<<rows / group * group, 32>>>(x, stride);
+    })";
+  EXPECT_THAT(doubtAbout(source), HasSubstr("the host makes a size in 32 bits"));
+  Options hasty = overflowOnly();
+  hasty.budget = 0.01;
+  const report::Finding finding = findingsIn(source, hasty).at(0);
+  EXPECT_EQ(finding.level, report::Level::Note);
+  EXPECT_THAT(finding.notes.at(1).message, HasSubstr("the solver found no shape"));
+}
+
 TEST(StrideOverflow, AHostSizeOnAnotherPathDoesNotCount) {
   EXPECT_EQ(doubtAbout(std::string(kRows) + R"(
     void report(int);
