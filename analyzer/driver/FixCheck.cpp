@@ -95,9 +95,8 @@ private:
   }
 
   Trials concerning(const std::string &name) {
-    Trials live;
-    llvm::copy_if(byKernel[name], std::back_inserter(live), std::mem_fn(&Trial::isLive));
-    return live;
+    const std::set<Trial *> &found = byKernel[name];
+    return {found.begin(), found.end()};
   }
 
   void load(Trial &trial) {
@@ -280,7 +279,7 @@ private:
   Reanalysis reanalyse;
   report::KernelsByPlace kernels;
   std::vector<Trial> trials;
-  std::map<std::string, std::set<Trial *>> byKernel; ///< each in the order of `trials`
+  std::map<std::string, std::set<Trial *>> byKernel; ///< the live ones, in the order of `trials`
   Patch applied;                                     ///< in the current round
   support::Sources edited;
 };

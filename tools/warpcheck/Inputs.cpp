@@ -201,6 +201,13 @@ private:
     return excluded;
   }
 
+  bool isInCxx20Project(const std::string &file) {
+    const auto [project, isNew] = usesCxx20.try_emplace(command::projectRootOf(support::canonicalPath(file)));
+    if (isNew)
+      project->second = command::asksForCxx20(project->first());
+    return project->second;
+  }
+
   void add(Unit unit, std::vector<Unit> &to) {
     if (isExcluded(unit.file))
       return;
@@ -209,8 +216,7 @@ private:
         to.push_back(std::move(unit));
       return;
     }
-    if (database.empty() && !command::isPython(unit.file) &&
-        command::asksForCxx20(command::projectRootOf(support::canonicalPath(unit.file))))
+    if (database.empty() && !command::isPython(unit.file) && isInCxx20Project(unit.file))
       unit.flags.emplace_back("-std=gnu++20");
     llvm::append_range(unit.flags, arguments.compilerFlags);
     unit.cudaPath = settings.cudaPath;
@@ -235,6 +241,7 @@ private:
   const project::Settings &settings;
   std::vector<Unit> database; ///< its CUDA units
   command::Includes includes;
+  llvm::StringMap<bool> usesCxx20; ///< by a project's root
   std::set<std::vector<std::string>> seen;
   Inputs inputs;
 };
