@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Recorder.h"
 #include "analyzer/ranges/Counts.h"
+#include "analyzer/ranges/HostCuts.h"
 #include "analyzer/support/Sorting.h"
 #include "checkers/overflow/Reporter.h"
 
@@ -19,7 +20,9 @@ using RootKey = std::tuple<int, uint32_t, uint32_t, uint32_t>;
 RootKey rootKey(const model::Kernel &kernel, const Candidate &candidate) {
   const Op &root = kernel.ops[candidate.root];
   if (candidate.kind == Candidate::Kind::NarrowedStride)
-    return {root.kind == OpKind::Argument ? -1 : -2, 0, 0, 0};
+    return {candidate.slot ? -1 : -2, 0, 0, 0};
+  if (candidate.kind == Candidate::Kind::NarrowedStart && candidate.slot)
+    return {-1, 0, 0, 0};
   if (root.kind == OpKind::Special)
     return {root.mode, 0, 0, 0};
   if (root.kind == OpKind::Phi || root.site == kNone)
@@ -39,7 +42,7 @@ public:
   }
 
   Answer decide(const Candidate &candidate, ranges::WitnessSearch &search, smt::Method method) {
-    const bool hasPlace = kernel.ops[candidate.op].kind != OpKind::Argument;
+    const bool hasPlace = !candidate.slot;
     if (hasPlace && reported.contains(reporter.placeOf(candidate.op)))
       return Answer::Sat;
     ranges::Witness witness;
@@ -72,6 +75,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   // A baseline may name only the first product of a root, so this order has to stay.
   sortBy(candidates, [](const Candidate &one) { return one.factorKind != Candidate::Factor::Extent; });
   llvm::append_range(candidates, ranges::findCounts(flow, layout, ledger));
+  llvm::append_range(candidates, ranges::findCutStarts(flow, layout, input.launches, ledger));
   ranges::Footprint footprint(flow, layout);
   ranges::WitnessSearch search(flow, layout, footprint, input.launches, input.options, ledger);
   Roots roots(flow, input.options, output.findings);

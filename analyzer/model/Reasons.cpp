@@ -19,7 +19,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "The grid and the arguments may be anything."},
     {OwnLaunches, "own-launches", Weight::Assumption, "only the launches in sight count",
      "Another unit may launch it otherwise; see [Launches](#launches). Host arithmetic is taken not to "
-     "overflow, and calls of the CUDA runtime to succeed."},
+     "overflow, calls of the CUDA runtime to succeed, and a device to have at most 256 processors, or 512 in "
+     "Triton."},
     {DeadLaunch, "dead-launch", Weight::Assumption, "a launch seems never to happen",
      "The host code does not reach it, or its conditions contradict each other or `--assume`."},
     {BlockAssumed, "block-assumed", Weight::Assumption, "block {0} assumed",
@@ -100,6 +101,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "loop variable with no fixed step."},
     {TensorSize, "tensor-size", Weight::Bound, "tensors within max-tensor-bytes",
      "An offset would wrap only in a larger one."},
+    {ShapeOpen, "shape-open", Weight::Bound, "an offset wraps, perhaps also at a usual shape",
+     "The solver could not tell, so the wrap is only a note. `--budget` gives it more time."},
     {SizesSampled, "sizes-sampled", Weight::Bound, "global accesses compared under sample sizes",
      "A race that some choice of sizes or strides avoids is not reported; see "
      "[`global-race`](checks/global-race.md)."},

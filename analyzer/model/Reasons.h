@@ -50,6 +50,7 @@ enum class Reason : uint8_t {
   ValuesSampled,
   OffsetsSampled,
   TensorSize,
+  ShapeOpen,
   SizesSampled,
   GlobalUnfollowed,
   GlobalPairsSampled,

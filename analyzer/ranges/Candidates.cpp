@@ -1,6 +1,7 @@
 #include "analyzer/ranges/Candidates.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/ranges/HostCuts.h"
 #include "analyzer/ranges/Products.h"
 
 namespace warpcheck::ranges {
@@ -175,6 +176,7 @@ private:
                         factors->first,
                         narrow,
                         narrow};
+    candidate.slot = narrowSlotOf(kernel, narrow);
     candidate.routes = routesFrom(flow, layout, product,
                                   {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true}, ledger);
     // Only the stride of an outer dimension can be that large.

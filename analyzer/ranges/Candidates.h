@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/Operands.h"
 #include "analyzer/ranges/Routes.h"
 
 namespace warpcheck::ranges {
@@ -17,7 +18,7 @@ struct Candidate {
     NarrowedOffset, ///< a 64-bit product is cut to 32 bits
     NarrowedStride, ///< a 64-bit stride is cut to 32 bits, in the kernel or by the launch
     NarrowedCount,  ///< the same for the bound of a flat index
-    NarrowedStart,  ///< a 64-bit start of a range is loaded and cut to 32 bits
+    NarrowedStart,  ///< a 64-bit start of a range is loaded, or computed by the host, and cut to 32 bits
     Count,          ///< a product of extents bounds a flat index
     ShortProduct,   ///< index * factor in 8 or 16 bits, which Triton does not promote
     Counter,        ///< a 32-bit loop variable runs up to a 64-bit bound
@@ -42,7 +43,8 @@ struct Candidate {
   std::vector<Route> routes;
   /// Where the index only picks one of a few planes: the extents of a plane.
   llvm::SmallVector<OpId, 3> plane;
-  OpId bounded = kNone; ///< the flat index that a count bounds
+  OpId bounded = kNone;            ///< the flat index that a count bounds
+  std::optional<model::Slot> slot; ///< where it is the host that cuts: the argument or field
 
   bool narrows() const { return kind >= Kind::NarrowedOffset && kind <= Kind::NarrowedStart; }
 };

@@ -1,6 +1,7 @@
 #include "analyzer/ranges/Counts.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/ranges/HostCuts.h"
 #include "analyzer/ranges/Products.h"
 
 namespace warpcheck::ranges {
@@ -86,8 +87,8 @@ private:
     const Op &op = kernel.ops[count];
     if (op.width != 32)
       return;
-    if (op.kind == OpKind::Trunc || op.kind == OpKind::Argument)
-      add({.kind = Kind::NarrowedCount, .op = count, .value = count, .bounded = index}, index,
+    if (const auto slot = narrowSlotOf(kernel, count); slot || op.kind == OpKind::Trunc)
+      add({.kind = Kind::NarrowedCount, .op = count, .value = count, .bounded = index, .slot = slot}, index,
           flatRoutesFrom(index));
     else if (op.kind == OpKind::Mul && extentsOf(count).size() > 1)
       add({.kind = Kind::Count,

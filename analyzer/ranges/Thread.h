@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/model/Launch.h"
+#include "analyzer/model/Operands.h"
 #include "analyzer/model/Options.h"
 #include "analyzer/ranges/Dataflow.h"
 #include "analyzer/ranges/ExactArithmetic.h"
@@ -65,7 +66,7 @@ public:
   /// That no 32-bit size has wrapped on the host. It is not among the facts.
   llvm::ArrayRef<Term> hostSizesFit() const { return sizesFit; }
   /// Lets an argument be larger than its type holds.
-  void allowNarrowing(uint32_t parameter);
+  void allowNarrowing(model::Slot slot);
 
 private:
   void importLaunch(const model::Launch &launch);
@@ -100,11 +101,12 @@ private:
   std::array<Term, 3> threadIndex;
   std::vector<Term> facts;
   std::vector<Term> sizesFit;
+  std::optional<model::Slot> narrowed;
   ExactArithmetic arithmetic{kernel, terms, facts};
-  llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> arguments;
-  llvm::DenseMap<uint32_t, Term> fits; ///< by parameter: its host value is within its type
+  llvm::DenseMap<model::Slot, Term> arguments;
+  llvm::DenseMap<model::Slot, Term> fits; ///< that its host value is within its type
   /// The same for values that rest on something lost, which say little about the other arguments.
-  llvm::DenseMap<std::pair<uint32_t, uint64_t>, Term> fitsOnceRead;
+  llvm::DenseMap<model::Slot, Term> fitsOnceRead;
   llvm::DenseMap<const smt::Node *, bool> inputs; ///< host symbols; false for those that are no free input
   llvm::DenseSet<const smt::Node *> wideInputs;   ///< factors of a 64-bit argument
   llvm::DenseMap<const smt::Node *, Term> exactWhen;

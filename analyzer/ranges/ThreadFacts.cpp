@@ -91,8 +91,7 @@ void Thread::importLaunch(const model::Launch &launch) {
       continue;
     }
     facts.push_back(fit);
-    if (given.narrowed)
-      fits[given.parameter] = fit;
+    fits[{given.parameter, given.offset}] = fit;
   }
   sizesFit = known.sizesFit();
 }
@@ -138,7 +137,7 @@ Term Thread::argument(uint32_t parameter, uint64_t offset, unsigned width, bool 
     if (const auto fit = fitsOnceRead.find(entry->first); fit != fitsOnceRead.end())
       facts.push_back(std::exchange(fit->second, smt::kTrue));
     // An assumption names a field before its width is known.
-    if (width < 64 && kernel.parameters[parameter].object != kNone)
+    if (width < 64 && kernel.parameters[parameter].object != kNone && entry->first != narrowed)
       facts.push_back(terms.le(entry->second, Term::constant(largest)));
     return entry->second;
   }
@@ -150,9 +149,10 @@ Term Thread::argument(uint32_t parameter, uint64_t offset, unsigned width, bool 
   return entry->second;
 }
 
-void Thread::allowNarrowing(uint32_t parameter) {
+void Thread::allowNarrowing(model::Slot slot) {
+  narrowed = slot;
   // Only one copy goes: the host may have checked the very same.
-  if (const auto fit = fits.find(parameter); fit != fits.end())
+  if (const auto fit = fits.find(slot); fit != fits.end())
     facts.erase(llvm::find(facts, fit->second));
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/ranges/Witness.h"
 
 #include "analyzer/ranges/Ascent.h"
+#include "analyzer/ranges/HostCuts.h"
 #include "analyzer/ranges/UsualShape.h"
 #include "analyzer/smt/Variables.h"
 
@@ -102,14 +103,6 @@ std::vector<Term> linearized(smt::Terms &terms, llvm::ArrayRef<Term> constraints
   return linear;
 }
 
-bool narrows(const model::Launch &launch, int64_t parameter) {
-  return llvm::any_of(launch.arguments, [&](const model::Launch::Argument &argument) {
-    // A check on a value that the host interpreter lost is lost with it.
-    return argument.narrowed && std::cmp_equal(argument.parameter, parameter) &&
-           !argument.value.has(smt::kApproximate);
-  });
-}
-
 } // namespace
 
 WitnessSearch::WitnessSearch(const Dataflow &flow, Layout &layout, Footprint &footprint,
@@ -128,14 +121,15 @@ Thread &WitnessSearch::threadFor(size_t launch) {
 Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witness &witness) {
   const Op &op = flow.kernel.ops[candidate.op];
   Answer overall = Answer::Unsat;
+  bool isOpen = false;
   for (size_t number = 0; number < threads.size(); ++number) {
     const model::Launch *launch = launches.empty() ? nullptr : &launches[number];
     Thread *thread = nullptr;
-    if (op.kind != OpKind::Argument) {
+    if (!candidate.slot) {
       thread = &threadFor(number);
-    } else if (launch != nullptr && narrows(*launch, op.immediate)) {
+    } else if (launch != nullptr && cutsOnHost(*launch, candidate)) {
       thread = narrowingThreads.emplace_back(std::make_unique<Thread>(flow, launch, options)).get();
-      thread->allowNarrowing(op.immediate);
+      thread->allowNarrowing(*candidate.slot);
     }
     for (const Route &route :
          thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
@@ -145,6 +139,7 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
                  found);
       // Another launch or route may need no unlikely shape.
       const bool isLikely = found.doubt == Doubt::None;
+      isOpen |= found.doubt == Doubt::Unconfirmed;
       if (answer == Answer::Sat && (isLikely || overall != Answer::Sat)) {
         witness = std::move(found);
         witness.launch = launch;
@@ -155,6 +150,8 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
         overall = answer;
     }
   }
+  if (isOpen)
+    ledger.record(model::Reason::ShapeOpen, op.site);
   return overall;
 }
 

@@ -39,6 +39,7 @@ struct Culprit {
   Location location;                 ///< of an operator or a conversion
   bool narrows = false;              ///< it is a conversion
   std::optional<unsigned> parameter; ///< in place of either, a parameter of the kernel
+  uint64_t fieldOffset = 0;          ///< in bytes, if that parameter is a struct
 
   bool operator==(const Culprit &) const = default;
 };

@@ -73,9 +73,10 @@ void Reporter::add(report::Finding &finding, const Candidate &candidate, const W
     finding.products.push_back(std::move(product));
   for (const OpId id : ranges::operationsToWiden(flow, candidate)) {
     const Op &op = kernel.ops[id];
-    report::Culprit culprit{model::locationOf(kernel, op.kind == OpKind::Argument ? kNone : op.site)};
-    if (op.kind == OpKind::Argument)
-      culprit.parameter = static_cast<unsigned>(op.immediate);
+    const auto slot = id == candidate.op ? candidate.slot : std::nullopt;
+    report::Culprit culprit{model::locationOf(kernel, slot ? kNone : op.site)};
+    if (slot)
+      std::tie(culprit.parameter, culprit.fieldOffset) = *slot;
     culprit.narrows = op.kind == OpKind::Trunc;
     if (!llvm::is_contained(finding.culprits, culprit))
       finding.culprits.push_back(std::move(culprit));
@@ -91,7 +92,7 @@ report::Product Reporter::describe(const Candidate &candidate, const Witness &wi
   const model::Launch *launch = witness.launch;
   const report::Location launched =
       launch ? report::Location{launch->file, launch->line, launch->column} : report::Location();
-  const bool isOnHost = op.kind == OpKind::Argument;
+  const bool isOnHost = candidate.slot.has_value();
   report::Product product{.location = isOnHost ? launched : placeOf(candidate.op),
                           .message = problem(candidate),
                           .rank = rankOf(witness.allBytes)};
@@ -144,7 +145,9 @@ std::string Reporter::problem(const Candidate &candidate) const {
   case Kind::NarrowedOffset: return offset + "is cut to 32 bits and wraps on a large tensor";
   case Kind::NarrowedStride: return "the 64-bit stride " + quoted + "is cut to 32 bits";
   case Kind::NarrowedCount: return "the 64-bit count " + quoted + "is cut to 32 bits";
-  case Kind::NarrowedStart: return "the 64-bit offset " + quoted + "is cut to 32 bits after it is loaded";
+  case Kind::NarrowedStart:
+    return "the 64-bit offset " + quoted + "is cut to 32 bits" +
+           (candidate.slot ? "" : " after it is loaded");
   case Kind::Count: return "the count " + product + "is computed in 32 bits and wraps on a large tensor";
   case Kind::ShortProduct:
     return offset +

@@ -247,7 +247,10 @@ TEST(StrideOverflow, AShapeThatTheSolverCannotMakeUsualIsANote) {
   EXPECT_THAT(doubtAbout(source), HasSubstr("the host makes a size in 32 bits"));
   Options hasty = overflowOnly();
   hasty.budget = 0.01;
-  const report::Finding finding = findingsIn(source, hasty).at(0);
+  const report::UnitResult result =
+      tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, hasty);
+  EXPECT_TRUE(result.kernels.at(0).coverage.has(model::Reason::ShapeOpen));
+  const report::Finding &finding = result.findings.at(0);
   EXPECT_EQ(finding.level, report::Level::Note);
   EXPECT_THAT(finding.notes.at(1).message, HasSubstr("the solver found no shape"));
 }
@@ -349,7 +352,7 @@ protected:
 };
 
 TEST_F(FixedCopies, CompileAndGiveNoFinding) {
-  std::vector<fs::path> originals{"testdata/overflow/wrapping.cu"};
+  std::vector<fs::path> originals{"testdata/overflow/wrapping.cu", "testdata/overflow/host_cuts.cu"};
   for (const auto &entry : fs::directory_iterator("kernels/stride-overflow"))
     originals.push_back(entry.path());
   const auto nvcc = llvm::sys::findProgramByName("nvcc")

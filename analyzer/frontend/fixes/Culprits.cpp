@@ -2,6 +2,8 @@
 
 #include "analyzer/frontend/ast/Places.h"
 
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/RecordLayout.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace warpcheck::frontend {
@@ -21,6 +23,28 @@ bool isProduct(const Expr *expression) {
   return binary != nullptr && (binary->getOpcode() == BO_Mul || binary->getOpcode() == BO_Shl);
 }
 
+/// The innermost field of `type` that covers the byte at `offset`. An array of numbers is one field.
+const FieldDecl *fieldAt(const ASTContext &context, QualType type, uint64_t offset) {
+  const CXXRecordDecl *record = context.getBaseElementType(type)->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || record->isInvalidDecl())
+    return nullptr;
+  const ASTRecordLayout &layout = context.getASTRecordLayout(record);
+  offset %= layout.getSize().getQuantity();
+  for (const FieldDecl *field : llvm::reverse(llvm::to_vector(record->fields())))
+    if (const uint64_t start = layout.getFieldOffset(field->getFieldIndex()) / CHAR_BIT; start <= offset) {
+      const FieldDecl *inner = fieldAt(context, field->getType(), offset - start);
+      return inner != nullptr ? inner : field;
+    }
+  for (const CXXBaseSpecifier &base : llvm::reverse(record->bases())) {
+    const CXXRecordDecl *part = base.getType()->getAsCXXRecordDecl();
+    if (base.isVirtual() || part->isEmpty())
+      continue;
+    if (const uint64_t start = layout.getBaseClassOffset(part).getQuantity(); start <= offset)
+      return fieldAt(context, base.getType(), offset - start);
+  }
+  return nullptr;
+}
+
 class Finder {
 public:
   explicit Finder(const ValueFlow &flow) : flow(flow), sources(flow.context.getSourceManager()) {}
@@ -28,7 +52,7 @@ public:
   /// Returns whether it was found.
   bool add(const report::Culprit &culprit) {
     if (culprit.parameter)
-      return addParameter(culprit.location, *culprit.parameter);
+      return addParameter(culprit.location, *culprit.parameter, culprit.fieldOffset);
     const Sites sites = culprit.narrows ? conversionsAt(culprit.location) : operatorsAt(culprit.location);
     // One place stands for a whole line or macro, so those that plainly make an address come first.
     const size_t known = seeds.expressions.size();
@@ -73,13 +97,16 @@ private:
   }
 
   /// The launches have to hand over all the bits too.
-  bool addParameter(const report::Location &place, unsigned position) {
+  bool addParameter(const report::Location &place, unsigned position, uint64_t fieldOffset) {
     const size_t known = seeds.parameters.size();
     for (const FunctionDecl *kernel : flow.kernels) {
       const report::Location start = placeOf(sources, writtenAs(*kernel).getLocation());
       if (start.file != place.file || start.line != place.line || position >= kernel->getNumParams())
         continue;
-      if (const Holder parameter = flow.holders.lookup({kernel->getParamDecl(position)->getLocation(), 32}))
+      Holder passed = kernel->getParamDecl(position);
+      if (const FieldDecl *field = fieldAt(flow.context, passed->getType(), fieldOffset))
+        passed = field;
+      if (const Holder parameter = flow.holders.lookup({passed->getLocation(), 32}))
         seeds.parameters.push_back(parameter);
     }
     for (const Holder parameter : llvm::drop_begin(seeds.parameters, known)) {
@@ -95,11 +122,12 @@ private:
       const Expr &value = *copies[next];
       if (isNarrowed(value))
         seeds.expressions.push_back(&value);
-      else if (isa<ExplicitCastExpr>(value))
+      else if (const Holder holder = flow.holderRead.lookup(&value))
+        copies.insert_range(flow.stores.of(holder));
+      else if (isProduct(&value))
+        seeds.expressions.push_back(&value);
+      else if (isa<ExplicitCastExpr, BinaryOperator>(value))
         copies.insert_range(flow.operandsOf(value));
-      else if (const auto *local = dyn_cast_or_null<VarDecl>(flow.holderRead.lookup(&value));
-               local && local->isLocalVarDecl())
-        copies.insert_range(flow.stores.of(local));
     }
   }
 

@@ -1,0 +1,97 @@
+#include "analyzer/ranges/HostCuts.h"
+
+#include "analyzer/smt/Variables.h"
+
+namespace warpcheck::ranges {
+
+using model::Launch;
+using model::OpKind;
+
+namespace {
+
+/// Beyond any sum of 32-bit values.
+constexpr int64_t kWide = int64_t{1} << 40;
+
+const Launch::Argument *argumentAt(const Launch &launch, model::Slot slot) {
+  const auto found = llvm::find_if(launch.arguments, [&](const Launch::Argument &argument) {
+    return model::Slot(argument.parameter, argument.offset) == slot;
+  });
+  return found != launch.arguments.end() ? &*found : nullptr;
+}
+
+/// Host terms do not wrap, so a 32-bit argument that is as large as a 64-bit input was cut somewhere.
+bool isCut(const Launch::Argument *argument) {
+  // A check on a value that the host interpreter lost is lost with it.
+  if (argument == nullptr || argument->width != 32 || argument->value.has(smt::kApproximate))
+    return false;
+  const auto isWide = [](const smt::Node *size) { return size->range.hi > kWide; };
+  return argument->narrowed ||
+         (argument->value.range().hi > kWide && llvm::any_of(smt::magnitudesOf(argument->value), isWide));
+}
+
+std::set<const smt::Node *> sizesIn(Term term) {
+  const auto sizes = smt::magnitudesOf(term);
+  return {sizes.begin(), sizes.end()};
+}
+
+/// Whether `start` has the sizes of the grid and of all strides in `address`, and so steps over all that the
+/// kernel covers. One with fewer, such as the start of the keys in a packed row, lies within a row.
+bool stepsOverAll(const Dataflow &flow, Layout &layout, const Launch &launch, Term start, OpId address) {
+  std::set<const smt::Node *> covered = sizesIn(launch.grid[0]);
+  for (const Monomial &term : layout.expand(address)) {
+    for (const OpId extent :
+         term.grows() || term.lane ? llvm::ArrayRef(term.extents) : llvm::ArrayRef<OpId>()) {
+      const std::optional<model::Slot> slot = model::slotOf(flow.kernel, extent);
+      const Launch::Argument *stride = slot ? argumentAt(launch, *slot) : nullptr;
+      if (stride == nullptr)
+        return false;
+      covered.merge(sizesIn(stride->value));
+    }
+  }
+  const std::set<const smt::Node *> sizes = sizesIn(start);
+  return sizes.size() > 1 && std::ranges::includes(sizes, covered);
+}
+
+} // namespace
+
+std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value) {
+  const model::Op &op = kernel.ops[value];
+  const bool isPassed = op.width == 32 && (op.kind == OpKind::Argument || op.kind == OpKind::Load);
+  return isPassed ? model::slotOf(kernel, value) : std::nullopt;
+}
+
+bool cutsOnHost(const Launch &launch, const Candidate &candidate) {
+  const Launch::Argument *argument = argumentAt(launch, *candidate.slot);
+  // Nearly every launcher keeps its strides in ints, and few tensors have one that does not fit.
+  return isCut(argument) && (candidate.kind != Candidate::Kind::NarrowedStride || argument->narrowed);
+}
+
+std::vector<Candidate> findCutStarts(const Dataflow &flow, Layout &layout, llvm::ArrayRef<Launch> launches,
+                                     model::Recorder &ledger) {
+  std::vector<Candidate> found;
+  for (const model::Block &block : flow.kernel.blocks) {
+    for (const OpId id : block.ops) {
+      const std::optional<model::Slot> slot = narrowSlotOf(flow.kernel, id);
+      const auto cuts = [&](const Launch &launch) { return isCut(argumentAt(launch, *slot)); };
+      if (!slot || llvm::none_of(launches, cuts))
+        continue;
+      std::vector<Route> routes = routesFrom(flow, layout, id, {}, ledger);
+      std::erase_if(routes, [&](const Route &route) {
+        return route.divided || llvm::none_of(launches, [&](const Launch &launch) {
+                 return cuts(launch) &&
+                        stepsOverAll(flow, layout, launch, argumentAt(launch, *slot)->value, route.address);
+               });
+      });
+      if (!routes.empty())
+        found.push_back({.kind = Candidate::Kind::NarrowedStart,
+                         .op = id,
+                         .value = id,
+                         .root = id,
+                         .routes = std::move(routes),
+                         .slot = slot});
+    }
+  }
+  return found;
+}
+
+} // namespace warpcheck::ranges

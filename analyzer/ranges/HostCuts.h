@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analyzer/ranges/Candidates.h"
+
+namespace warpcheck::ranges {
+
+/// The 32-bit argument, or field of one, that `value` is.
+std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value);
+
+/// Whether the host cuts to 32 bits what `candidate` is about, on its way to `launch`.
+bool cutsOnHost(const model::Launch &launch, const Candidate &candidate);
+
+/// The starts of a tensor's parts that the host computes in 64 bits and passes in 32.
+std::vector<Candidate> findCutStarts(const Dataflow &flow, Layout &layout,
+                                     llvm::ArrayRef<model::Launch> launches, model::Recorder &ledger);
+
+} // namespace warpcheck::ranges

@@ -1,0 +1,87 @@
+// 64-bit sizes that the host cuts to 32 bits on its way to a launch. A finding stands at the launch.
+#include <cassert>
+#include <cstdint>
+
+__device__ void clear(float *x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] = 0;
+}
+
+__global__ void by_a_local(float *x, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    x[i] = 0;
+}
+void launch_by_a_local(float *x, int64_t rows, int64_t cols) {
+  const int n = rows * cols;
+  by_a_local<<<128, 256>>>(x, n); // wraps
+}
+
+__global__ void by_a_helper(float *x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] = 0;
+}
+static void start(float *x, int n) { by_a_helper<<<(n + 255) / 256, 256>>>(x, n); } // wraps
+void launch_by_a_helper(float *x, int64_t rows, int64_t cols) { start(x, rows * cols); }
+
+struct Span {
+  float *x;
+  int n;
+};
+struct Job : Span {
+  float value;
+};
+__global__ void by_a_field(Job job) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < job.n)
+    job.x[i] = job.value;
+}
+void launch_by_a_field(Job job, int64_t rows, int64_t cols) {
+  job.n = rows * cols;
+  by_a_field<<<(job.n + 255) / 256, 256>>>(job); // wraps
+}
+
+struct Cache {
+  float *keys;
+  int64_t length;
+  int values;
+};
+__global__ void start_of_second_half(Cache cache) {
+  float *row = cache.keys + blockIdx.x * cache.length;
+  row[threadIdx.x] = row[cache.values + int(threadIdx.x)];
+}
+void launch_second_half(float *keys, int64_t rows, int64_t length) {
+  Cache cache{keys, length};
+  cache.values = rows * length;
+  start_of_second_half<<<rows, 32>>>(cache); // wraps
+}
+
+__global__ void start_within_a_row(float *packed, int64_t pitch, int keys) {
+  float *row = packed + blockIdx.x * pitch;
+  row[threadIdx.x] = row[keys + int(threadIdx.x)];
+}
+void launch_within_a_row(float *packed, int64_t rows, int64_t heads, int64_t width) {
+  start_within_a_row<<<rows, 32>>>(packed, 3 * heads * width, heads * width);
+}
+
+__global__ void checked_first(float *x, int n) { clear(x, n); }
+void launch_checked_first(float *x, int64_t rows, int64_t cols) {
+  assert(rows * cols <= INT32_MAX);
+  const int n = rows * cols;
+  checked_first<<<(n + 255) / 256, 256>>>(x, n);
+}
+
+__global__ void in_chunks(float *x, int n) { clear(x, n); }
+void launch_in_chunks(float *x, int64_t total) {
+  constexpr int64_t kChunk = 1 << 30;
+  for (int64_t done = 0; done < total; done += kChunk) {
+    const int n = total - done < kChunk ? total - done : kChunk;
+    in_chunks<<<(n + 255) / 256, 256>>>(x + done, n);
+  }
+}
+
+__global__ void never_wide(float *x, int n) { clear(x, n); }
+void launch_never_wide(float *x, int rows, int cols) {
+  never_wide<<<(rows * cols + 255) / 256, 256>>>(x, rows * cols);
+}
