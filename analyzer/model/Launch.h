@@ -45,6 +45,13 @@ struct Launch {
     Location place;
   };
 
+  /// A count that the host has multiplied out in 32 bits, or cut to them, on its way to the launch.
+  struct NarrowCount {
+    smt::Term value;
+    Location place;
+    bool isCut = false;
+  };
+
   enum class Overlap : uint8_t {
     Never,
     WithUnknown, ///< it may have programmatic stream serialization, and the kernel before it is out of sight
@@ -66,7 +73,8 @@ struct Launch {
   std::vector<TensorMap> tensorMaps;
   Overlap overlap = Overlap::Never;
   std::vector<PendingUse> pendingUses;
-  std::vector<smt::Term> sizesFit; ///< that the products which the host has kept in 32 bits did not wrap
+  std::vector<smt::Term> sizesFit;     ///< that the products which the host has kept in 32 bits did not wrap
+  std::vector<NarrowCount> gridCounts; ///< those of them that the grid is computed from
 };
 
 } // namespace warpcheck::model

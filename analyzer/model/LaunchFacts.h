@@ -26,6 +26,7 @@ public:
   std::array<Term, 3> block() { return read(launch.block); }
   Term dynamicSharedBytes() { return read(launch.dynamicSharedBytes); }
   Term valueOf(const Launch::Argument &argument) { return read(argument.value); }
+  Term valueOf(const Launch::NarrowCount &count) { return read(count.value); }
 
 private:
   Term read(Term term);

@@ -24,6 +24,8 @@ std::vector<Line> linesOf(const checkers::KernelInput &input) {
     lines.emplace(launch.file, launch.line);
     for (const model::Launch::PendingUse &use : launch.pendingUses)
       lines.emplace(use.place.file, use.place.line);
+    for (const model::Launch::NarrowCount &count : launch.gridCounts)
+      lines.emplace(count.place.file, count.place.line);
   }
   return {lines.begin(), lines.end()};
 }
@@ -96,11 +98,17 @@ private:
     addLine(place.file, place.line);
   }
 
+  void add(const model::Launch::NarrowCount &count) {
+    const auto &[value, place, isCut] = count;
+    all(value, place.file, place.column, isCut);
+    addLine(place.file, place.line);
+  }
+
   void add(const model::Launch &launch) {
     const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-                 mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit] = launch;
+                 mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit, gridCounts] = launch;
     all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-        mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit);
+        mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit, gridCounts);
     addLine(file, line);
   }
 

@@ -84,18 +84,23 @@ private:
 
   /// Whether `value` is counted out from places in the grid, tickets and sizes, with no data in it.
   bool isCounted(OpId value) const {
-    bool hasData = !flow.has(value, kGrowing | kLane);
-    model::walkOperands(kernel, value, [&](OpId id) {
+    llvm::SmallSetVector<OpId, 16> parts;
+    parts.insert(value);
+    for (size_t next = 0; next < parts.size(); ++next) {
+      const OpId id = parts[next];
       const Op &op = kernel.ops[id];
-      if (hasData || op.width == 1 || op.kind == OpKind::Atomic || op.kind == OpKind::Special)
+      if (op.width == 1 || op.kind == OpKind::Atomic || op.kind == OpKind::Special)
+        continue;
+      if (!isWord(op))
         return false;
-      const bool isLoad = op.kind == OpKind::Load;
-      const bool counts = isLoad ? flow.has(id, kExtent) && !flow.has(id, kLoadedIndex)
-                                 : op.is(model::kLeaf) || isCounting(op);
-      hasData = !isWord(op) || !counts;
-      return !isLoad;
-    });
-    return !hasData;
+      if (const OpId store = flow.storeFeeding(id); store != kNone)
+        parts.insert(kernel.ops[store].value());
+      else if (op.kind != OpKind::Load && (op.is(model::kLeaf) || isCounting(op)))
+        parts.insert_range(op.operands);
+      else if (op.kind != OpKind::Load || !flow.has(id, kExtent) || flow.has(id, kLoadedIndex))
+        return false;
+    }
+    return flow.has(value, kGrowing | kLane);
   }
 
   const Dataflow &flow;

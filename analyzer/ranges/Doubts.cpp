@@ -26,6 +26,15 @@ bool hasShortRows(Layout &layout, const Candidate &candidate, Term factor) {
          factor.range().hi < kSmallestEvidentConstant;
 }
 
+/// Inputs and outputs have the caller's type, which the launcher does not show.
+bool isScratch(const Dataflow &flow, Layout &layout, const Route &route) {
+  const auto sizeOf = [&](OpId access) { return flow.kernel.ops[access].size; };
+  return flow.kernel.language == model::Language::Triton && sizeOf(route.access) >= 4 &&
+         llvm::any_of(layout.accesses(), [&](const TensorAccess &other) {
+           return other.contents == Contents::Data && sizeOf(other.access) == 0;
+         });
+}
+
 } // namespace
 
 Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route,
@@ -45,6 +54,8 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::Indices;
   if (route.contents == Contents::PackedWords && route.bytes >= 4)
     return Doubt::PackedWords;
+  if (isScratch(flow, layout, route))
+    return Doubt::Scratch;
   if (hasShortRows(layout, candidate, factor))
     return Doubt::ShortRow;
   return Doubt::None;

@@ -29,15 +29,10 @@ bool isCut(const Launch::Argument *argument) {
          (argument->value.range().hi > kWide && llvm::any_of(smt::magnitudesOf(argument->value), isWide));
 }
 
-std::set<const smt::Node *> sizesIn(Term term) {
-  const auto sizes = smt::magnitudesOf(term);
-  return {sizes.begin(), sizes.end()};
-}
-
 /// Whether `start` has the sizes of the grid and of all strides in `address`, and so steps over all that the
 /// kernel covers. One with fewer, such as the start of the keys in a packed row, lies within a row.
 bool stepsOverAll(const Dataflow &flow, Layout &layout, const Launch &launch, Term start, OpId address) {
-  std::set<const smt::Node *> covered = sizesIn(launch.grid[0]);
+  std::set<const smt::Node *> covered = smt::magnitudeSetOf(launch.grid[0]);
   for (const Monomial &term : layout.expand(address)) {
     for (const OpId extent :
          term.grows() || term.lane ? llvm::ArrayRef(term.extents) : llvm::ArrayRef<OpId>()) {
@@ -45,10 +40,10 @@ bool stepsOverAll(const Dataflow &flow, Layout &layout, const Launch &launch, Te
       const Launch::Argument *stride = slot ? argumentAt(launch, *slot) : nullptr;
       if (stride == nullptr)
         return false;
-      covered.merge(sizesIn(stride->value));
+      covered.merge(smt::magnitudeSetOf(stride->value));
     }
   }
-  const std::set<const smt::Node *> sizes = sizesIn(start);
+  const std::set<const smt::Node *> sizes = smt::magnitudeSetOf(start);
   return sizes.size() > 1 && std::ranges::includes(sizes, covered);
 }
 
@@ -64,6 +59,28 @@ bool cutsOnHost(const Launch &launch, const Candidate &candidate) {
   const Launch::Argument *argument = argumentAt(launch, *candidate.slot);
   // Nearly every launcher keeps its strides in ints, and few tensors have one that does not fit.
   return isCut(argument) && (candidate.kind != Candidate::Kind::NarrowedStride || argument->narrowed);
+}
+
+std::vector<Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count) {
+  std::vector<Launch::NarrowCount> twins;
+  llvm::copy_if(thread.gridCounts(), std::back_inserter(twins), [&](const Launch::NarrowCount &other) {
+    return smt::magnitudeSetOf(other.value) == smt::magnitudeSetOf(count);
+  });
+  return twins;
+}
+
+std::vector<Term> fitsOfOtherSizes(const Thread &thread, Term count) {
+  const std::set<const smt::Node *> sizes = smt::magnitudeSetOf(count);
+  std::vector<Term> fits;
+  llvm::copy_if(thread.hostSizesFit(), std::back_inserter(fits), [&](Term fit) {
+    bool isTwin = false;
+    smt::walk(fit, [&](const smt::Node &node) {
+      isTwin |= node.kind == smt::Kind::AtMost && smt::magnitudeSetOf(node.operands[0]) == sizes;
+      return !isTwin && node.kind != smt::Kind::AtMost;
+    });
+    return !isTwin;
+  });
+  return fits;
 }
 
 std::vector<Candidate> findCutStarts(const Dataflow &flow, Layout &layout, llvm::ArrayRef<Launch> launches,

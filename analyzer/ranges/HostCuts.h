@@ -10,6 +10,11 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
 /// Whether the host cuts to 32 bits what `candidate` is about, on its way to `launch`.
 bool cutsOnHost(const model::Launch &launch, const Candidate &candidate);
 
+/// Where the host computes the same sizes as `count` in 32 bits, for the grid. Both have to be widened.
+std::vector<model::Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count);
+/// That the host's 32-bit sizes do not wrap, less those that are made of the same sizes as `count`.
+std::vector<Term> fitsOfOtherSizes(const Thread &thread, Term count);
+
 /// The starts of a tensor's parts that the host computes in 64 bits and passes in 32.
 std::vector<Candidate> findCutStarts(const Dataflow &flow, Layout &layout,
                                      llvm::ArrayRef<model::Launch> launches, model::Recorder &ledger);

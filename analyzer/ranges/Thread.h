@@ -65,6 +65,7 @@ public:
   std::vector<Term> argumentValues() const;
   /// That no 32-bit size has wrapped on the host. It is not among the facts.
   llvm::ArrayRef<Term> hostSizesFit() const { return sizesFit; }
+  llvm::ArrayRef<model::Launch::NarrowCount> gridCounts() const { return countsInGrid; }
   /// Lets an argument be larger than its type holds.
   void allowNarrowing(model::Slot slot);
 
@@ -101,6 +102,7 @@ private:
   std::array<Term, 3> threadIndex;
   std::vector<Term> facts;
   std::vector<Term> sizesFit;
+  std::vector<model::Launch::NarrowCount> countsInGrid;
   std::optional<model::Slot> narrowed;
   ExactArithmetic arithmetic{kernel, terms, facts};
   llvm::DenseMap<model::Slot, Term> arguments;

@@ -94,6 +94,9 @@ void Thread::importLaunch(const model::Launch &launch) {
     fits[{given.parameter, given.offset}] = fit;
   }
   sizesFit = known.sizesFit();
+  countsInGrid = launch.gridCounts;
+  for (model::Launch::NarrowCount &count : countsInGrid)
+    count.value = known.valueOf(count);
 }
 
 void Thread::bindShape(const Options &options) {

@@ -1,5 +1,7 @@
 #include "analyzer/ranges/UsualShape.h"
 
+#include "analyzer/smt/Variables.h"
+
 #include <map>
 
 namespace warpcheck::ranges {
@@ -7,7 +9,7 @@ namespace {
 
 constexpr int64_t kRow = 1 << 14; // also as heads times their width
 constexpr int64_t kMatrix = 1 << 22;
-constexpr int64_t kSample = 1 << 26;
+constexpr int64_t kSample = 1 << 26; // 16,384 tokens by 4,096
 
 /// What moves an address along one stride.
 struct Axis {
@@ -52,6 +54,32 @@ int64_t usualFactor(const Dataflow &flow, Layout &layout, const Candidate &candi
   if (spanned < 2 || (spanned == 2 && !hasLongAxis))
     return kRow;
   return spanned > 2 && hasLongAxis ? kSample : kMatrix;
+}
+
+std::vector<Term> usualRows(const Dataflow &flow, Layout &layout, Thread &thread, const Candidate &candidate,
+                            const Route &route, Term factor) {
+  std::vector<Term> limits{thread.terms.le(factor, Term::constant(kSample))};
+  const auto limit = [&](Term length) {
+    if (!length.isConstant() && !smt::contains(length, smt::Kind::Mul))
+      limits.push_back(thread.terms.le(length, Term::constant(kLongestRow)));
+  };
+  if (usualFactor(flow, layout, candidate, route) <= kLongestRow)
+    limit(factor);
+  for (const Monomial &term : layout.expand(route.address))
+    for (const OpId extent : term.extents)
+      if (layout.isBound(extent))
+        limit(thread.value(extent));
+  return limits;
+}
+
+bool picksForEachRow(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
+  const std::optional<Dimension> row = dimensionOf(flow, candidate.root);
+  return row && candidate.factorKind != Candidate::Factor::Tile &&
+         flow.kernel.ops[route.access].kind == model::OpKind::Load &&
+         llvm::any_of(layout.accesses(), [&](const TensorAccess &access) {
+           return access.contents == Contents::Indices && access.dimensions.contains(*row) &&
+                  flow.kernel.ops[access.access].kind == model::OpKind::Store;
+         });
 }
 
 } // namespace warpcheck::ranges

@@ -2,6 +2,7 @@
 
 #include "analyzer/ranges/Ascent.h"
 #include "analyzer/ranges/HostCuts.h"
+#include "analyzer/ranges/Linear.h"
 #include "analyzer/ranges/UsualShape.h"
 #include "analyzer/smt/Variables.h"
 
@@ -19,35 +20,8 @@ constexpr double kMaxHardQueries = 48; // that the local search does not settle,
 constexpr int64_t kRounding = 1 << 24;
 
 constexpr int64_t kUsualSpread = 16;
-/// Above any vocabulary or width, and as much as the longest context.
-constexpr int64_t kLongestRow = 1 << 20;
-constexpr int64_t kLongestStride = 1 << 26; // a sample of 16,384 tokens by 4,096
 
 Term constant(int64_t value) { return Term::constant(value); }
-
-bool shareVariable(Term a, Term b) {
-  llvm::DenseSet<const smt::Node *> variables;
-  smt::walk(a, [&](const smt::Node &node) {
-    if (node.isVariable() && (node.traits & smt::kArgument) == 0)
-      variables.insert(&node);
-    return !node.isVariable();
-  });
-  bool shared = false;
-  smt::walk(b, [&](const smt::Node &node) {
-    shared |= variables.contains(&node);
-    return !shared && !node.isVariable();
-  });
-  return shared;
-}
-
-bool contains(Term term, smt::Kind kind) {
-  bool found = false;
-  smt::walk(term, [&](const smt::Node &node) {
-    found |= node.kind == kind;
-    return !found;
-  });
-  return found;
-}
 
 Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) {
   if (candidate.factor == kNone)
@@ -59,48 +33,6 @@ Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) 
   };
   const bool isCount = candidate.index != kNone && llvm::any_of(flow.users(candidate.index), shifts);
   return isCount ? thread.terms.bitFunction(smt::Kind::Pow2, factor, 64) : factor;
-}
-
-Term multipliedOut(smt::Terms &terms, Term sum, Term factor) {
-  Term product = terms.scale(factor, sum.offset);
-  for (const Term addend : smt::addendsOf(sum))
-    product = terms.add(product, terms.scale(terms.mul({addend.base, 0}, factor), addend.offset));
-  return product;
-}
-
-/// Each linear bound on the index, multiplied by the factor. With these, `row < rows` and a limit on
-/// `rows * cols` bound `row * cols` by linear reasoning alone.
-std::vector<Term> scaledBounds(smt::Terms &terms, llvm::ArrayRef<Term> constraints, Term index, Term factor) {
-  std::vector<Term> lemmas;
-  for (const Term constraint : constraints) {
-    if (constraint.isConstant() || !shareVariable(index, constraint))
-      continue;
-    const bool negated = constraint.base->kind == smt::Kind::Not;
-    const smt::Node &test = negated ? *constraint.base->operands[0].base : *constraint.base;
-    if (test.kind != smt::Kind::AtMost)
-      continue;
-    const Term excess = multipliedOut(terms, test.operands[0].plus(-test.value - (negated ? 1 : 0)), factor);
-    lemmas.push_back(negated ? terms.le(constant(0), excess) : terms.le(excess, constant(0)));
-  }
-  return lemmas;
-}
-
-/// The constraints with every product taken for a variable of its own. If they have no solution, neither have
-/// the real ones, and the solver shows that quickly.
-std::vector<Term> linearized(smt::Terms &terms, llvm::ArrayRef<Term> constraints) {
-  smt::Rewriter rewriter(terms, true);
-  smt::walk(constraints, [&](const smt::Node &node) {
-    const bool divides = node.kind == smt::Kind::Div || node.kind == smt::Kind::Mod;
-    const bool isLinear = node.kind != smt::Kind::Mul && node.kind < smt::Kind::BitAnd &&
-                          (!divides || node.operands[1].isConstant());
-    if (!isLinear)
-      rewriter.replace(&node, terms.symbol("", node.range));
-    return isLinear;
-  });
-  std::vector<Term> linear;
-  for (const Term constraint : constraints)
-    linear.push_back(rewriter(constraint));
-  return linear;
 }
 
 } // namespace
@@ -191,22 +123,13 @@ bool WitnessSearch::isEvident(const Query &query) const {
 
 bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints) const {
   Thread &thread = query.thread;
-  smt::Terms &terms = thread.terms;
   if (const Term factor = factorOf(thread, flow, query.candidate);
-      query.candidate.index != kNone && !factor.isConstant()) {
-    const Term index = thread.value(query.candidate.index);
-    llvm::append_range(
-        constraints,
-        scaledBounds(terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()), index, factor));
-    constraints.push_back(terms.eq(terms.mul(index, factor), multipliedOut(terms, index, factor)));
-    // A clamped index is at most either side, and the goals keep the factor positive.
-    if (!index.isConstant() && index.base->kind == smt::Kind::Min)
-      for (const Term side : index.base->operands)
-        constraints.push_back(
-            terms.le(terms.mul(index, factor), multipliedOut(terms, side.plus(index.offset), factor)));
-  }
+      query.candidate.index != kNone && !factor.isConstant())
+    llvm::append_range(constraints,
+                       lemmasFor(thread.terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()),
+                                 thread.value(query.candidate.index), factor));
   smt::Assignment unused;
-  return query.solver->solve(linearized(terms, constraints), unused) == Answer::Unsat;
+  return query.solver->solve(linearized(thread.terms, constraints), unused) == Answer::Unsat;
 }
 
 /// From the cheapest way to the dearest: most witnesses grow out of any small launch, and most proofs are
@@ -320,43 +243,29 @@ Doubt WitnessSearch::doubtUnder(llvm::ArrayRef<Term> limits, Doubt doubt, Query 
   return Doubt::None;
 }
 
-/// Holds the lengths of rows to what models have. A stride that is no bound, or spans more than a row, can be
-/// a whole sample.
-std::vector<Term> WitnessSearch::usualRows(const Query &query) const {
-  const Candidate &candidate = query.candidate;
-  const Term factor = factorOf(query.thread, flow, candidate);
-  std::vector<Term> limits{query.thread.terms.le(factor, constant(kLongestStride))};
-  const auto limit = [&](Term length) {
-    if (!length.isConstant() && !contains(length, smt::Kind::Mul))
-      limits.push_back(query.thread.terms.le(length, constant(kLongestRow)));
-  };
-  if (usualFactor(flow, layout, candidate, query.route) <= kLongestRow)
-    limit(factor);
-  for (const Monomial &term : layout.expand(query.route.address))
-    for (const OpId extent : term.extents)
-      if (layout.isBound(extent))
-        limit(query.thread.value(extent));
-  return limits;
-}
-
 /// Leaves in `assignment` a shape that escapes the doubts which one can escape.
 Doubt WitnessSearch::findDoubt(Query query, int64_t least, smt::Assignment &assignment) {
   const Candidate &candidate = query.candidate;
-  if (const Doubt doubt =
-          doubtAbout(flow, layout, candidate, query.route, factorOf(query.thread, flow, candidate));
-      doubt != Doubt::None)
+  Thread &thread = query.thread;
+  const Term factor = factorOf(thread, flow, candidate);
+  if (const Doubt doubt = doubtAbout(flow, layout, candidate, query.route, factor); doubt != Doubt::None)
     return doubt;
   const bool isProduct = candidate.kind == Candidate::Kind::Product && candidate.plane.empty();
   Doubt doubt = Doubt::None;
-  std::vector<Term> fits = query.thread.hostSizesFit().vec();
+  const bool isCount = candidate.kind == Candidate::Kind::Count;
+  std::vector<Term> fits = isCount ? fitsOfOtherSizes(thread, query.value) : thread.hostSizesFit().vec();
   // A sum has its start in it, which can carry it just past a size that fits.
   const bool isSum = candidate.kind == Candidate::Kind::Accumulation && candidate.plane.empty();
   if (isSum && !fits.empty())
-    fits.push_back(query.thread.terms.le(constant(least + kRounding), query.value));
-  if (isProduct || isSum)
+    fits.push_back(thread.terms.le(constant(least + kRounding), query.value));
+  if (isProduct || isSum || isCount)
     doubt = doubtUnder(fits, Doubt::HostWraps, query, least, assignment);
   if (isProduct && doubt == Doubt::None)
-    doubt = doubtUnder(usualRows(query), Doubt::LongRow, query, least, assignment);
+    doubt = doubtUnder(usualRows(flow, layout, thread, candidate, query.route, factor), Doubt::LongRow, query,
+                       least, assignment);
+  if (isProduct && doubt == Doubt::None && picksForEachRow(flow, layout, candidate, query.route))
+    doubt = doubtUnder(thread.terms.le(thread.value(candidate.index), constant(kLongestRow)),
+                       Doubt::ManyTokens, query, least, assignment);
   const double bytes = static_cast<double>(least) * query.route.bytes;
   return doubt == Doubt::None && bytes >= options.deviceBytes() / 4 ? Doubt::LargeTensor : doubt;
 }
@@ -380,6 +289,8 @@ Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::A
     for (const smt::Node *size : sizes)
       witness.sizes.emplace_back(size->name, valueOf({size, 0}));
   llvm::sort(witness.sizes);
+  if (candidate.kind == Candidate::Kind::Count)
+    witness.twins = twinsOnHost(thread, query.value);
   // Behind a run-time divisor the size is not known.
   witness.tensorBytes = static_cast<double>(limit) * (query.route.bytes > 0 ? query.route.bytes : 1);
   witness.allBytes = witness.tensorBytes * footprint.multipleFor(thread, candidate, query.route);

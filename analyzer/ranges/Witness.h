@@ -17,6 +17,7 @@ struct Witness {
   std::vector<std::pair<std::string, int64_t>> sizes; ///< that make up the factor, where there are several
   double tensorBytes = 0;                             ///< that the offset spans
   double allBytes = 0;                                ///< that the kernel's tensors then take; see Footprint
+  std::vector<model::Launch::NarrowCount> twins;      ///< of a count, on the host
 };
 
 /// Asks whether candidates can wrap under the facts of some launch, by ranges first and by the solver then.
@@ -49,7 +50,6 @@ private:
   void makeUsual(Query query, int64_t least, smt::Assignment &assignment);
   Doubt doubtUnder(llvm::ArrayRef<Term> limits, Doubt doubt, Query &query, int64_t least,
                    smt::Assignment &assignment);
-  std::vector<Term> usualRows(const Query &query) const;
   Doubt findDoubt(Query query, int64_t least, smt::Assignment &assignment);
   void addGoals(Query &query, int64_t limit) const;
   Witness witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const;

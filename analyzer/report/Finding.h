@@ -40,6 +40,7 @@ struct Culprit {
   bool narrows = false;              ///< it is a conversion
   std::optional<unsigned> parameter; ///< in place of either, a parameter of the kernel
   uint64_t fieldOffset = 0;          ///< in bytes, if that parameter is a struct
+  bool sizesGrid = false;            ///< it is on the host, and reaches no address
 
   bool operator==(const Culprit &) const = default;
 };

@@ -25,13 +25,13 @@ namespace warpcheck::report {
 
 // NOLINTBEGIN(readability-identifier-naming): the library finds these by their names.
 inline void to_json(nlohmann::json &json, const Culprit &culprit) {
-  const auto &[location, narrows, parameter, fieldOffset] = culprit;
+  const auto &[location, narrows, parameter, fieldOffset, sizesGrid] = culprit;
   json = {location.file,         location.line,         location.column, narrows,
-          parameter.has_value(), parameter.value_or(0), fieldOffset};
+          parameter.has_value(), parameter.value_or(0), fieldOffset,     sizesGrid};
 }
 
 inline void from_json(const nlohmann::json &json, Culprit &culprit) {
-  culprit = {{json.at(0), json.at(1), json.at(2)}, json.at(3), std::nullopt, json.at(6)};
+  culprit = {{json.at(0), json.at(1), json.at(2)}, json.at(3), std::nullopt, json.at(6), json.at(7)};
   if (json.at(4))
     culprit.parameter = json.at(5).get<unsigned>();
 }

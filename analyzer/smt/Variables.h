@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include <set>
 #include <vector>
 
 namespace warpcheck::smt {
@@ -35,6 +36,20 @@ inline std::vector<const Node *> magnitudesOf(Term term) {
           nodes.insert(operand.base);
   }
   return variables;
+}
+
+inline std::set<const Node *> magnitudeSetOf(Term term) {
+  const std::vector<const Node *> variables = magnitudesOf(term);
+  return {variables.begin(), variables.end()};
+}
+
+inline bool contains(Term term, Kind kind) {
+  bool found = false;
+  walk(term, [&](const Node &node) {
+    found |= node.kind == kind;
+    return !found;
+  });
+  return found;
 }
 
 } // namespace warpcheck::smt

@@ -52,6 +52,11 @@ const char *spell(Doubt doubt) {
   case Doubt::StridedVector: return "this is a vector, whose stride is 1 in most calls";
   case Doubt::Indices: return "this is a table of indices, which is far smaller than what they point to";
   case Doubt::PackedWords: return "these are words of packed values, so it takes at least 2^33 of those";
+  case Doubt::Scratch:
+    return "the launcher gives this tensor a wide type of its own, as for sums or scales, which are far "
+           "fewer than its inputs";
+  case Doubt::ManyTokens:
+    return "the kernel picks indices for each row, as for a token, and it takes more than 2^20 rows";
   case Doubt::ShortRow: return "the launch makes the rows short, so it takes more than 2^25 of them";
   case Doubt::LargeTensor: return "this tensor alone then takes at least a quarter of a device";
   case Doubt::LongRow: return "it takes a row of more than 2^20 elements, or a stride of more than 2^26";
@@ -80,6 +85,13 @@ void Reporter::add(report::Finding &finding, const Candidate &candidate, const W
     culprit.narrows = op.kind == OpKind::Trunc;
     if (!llvm::is_contained(finding.culprits, culprit))
       finding.culprits.push_back(std::move(culprit));
+  }
+  for (const model::Launch::NarrowCount &twin : witness.twins) {
+    const report::Culprit culprit{.location = twin.place, .narrows = twin.isCut, .sizesGrid = true};
+    if (llvm::is_contained(finding.culprits, culprit))
+      continue;
+    finding.culprits.push_back(culprit);
+    finding.notes.push_back({twin.place, "likewise, the host has this count in 32 bits"});
   }
 }
 

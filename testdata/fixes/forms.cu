@@ -166,3 +166,35 @@ __global__ void typedef_of_a_width(float *x, u32 cols) {
   const u32 at = blockIdx.x * cols;
   x[at + threadIdx.x] = 0;
 }
+
+__global__ void count_on_the_host_too(float *x, int rows, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < rows * cols)
+    x[i] = 0;
+}
+void launch_count(float *x, int rows, int cols) {
+  const int total = rows * cols;
+  const int blocks = (total + 255) / 256;
+  count_on_the_host_too<<<blocks, 256>>>(x, rows, cols);
+}
+
+__global__ void count_cut_on_the_host(float *x, int rows, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < rows * cols)
+    x[i] = 0;
+}
+void launch_cut_count(float *x, long rows, long cols) {
+  const int total = rows * cols;
+  count_cut_on_the_host<<<ceil(total / 256.0), 256>>>(x, rows, cols);
+}
+
+template <class T>
+T blocks_for(T count, T threads) { return (count + threads - 1) / threads; }
+__global__ void count_picks_an_instantiation(float *x, int rows, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < rows * cols)
+    x[i] = 0;
+}
+void launch_deduced(float *x, int rows, int cols) {
+  count_picks_an_instantiation<<<blocks_for(rows * cols, 256), 256>>>(x, rows, cols);
+}

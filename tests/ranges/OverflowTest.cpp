@@ -227,6 +227,46 @@ TEST(StrideOverflow, RowsThatTheLaunchMakesShortAreANote) {
   EXPECT_EQ(launched("4096"), "");
 }
 
+TEST(StrideOverflow, PicksFromShortRowsAreANote) {
+  const auto launched = [](const std::string &result, const std::string &most) {
+    return doubtAbout(R"(
+      __global__ void pick(const float *scores, int *out, int cols) {
+        __shared__ int winner;
+        const int row = blockIdx.x, col = threadIdx.x;
+        const float score = scores[row * cols + col];
+        if (score > 0.5f) winner = )" +
+                      result + R"(;
+        __syncthreads();
+        out[row] = winner;
+      }
+      void run(const float *scores, int *out, int rows, int cols) {
+        if (cols <= )" +
+                      most + ") pick<<<rows, 256>>>(scores, out, cols); }");
+  };
+  EXPECT_THAT(launched("col", "256"), HasSubstr("more than 2^20 rows"));
+  EXPECT_EQ(launched("col", "262144"), "");
+  EXPECT_EQ(launched("score * 100", "256"), "");
+}
+
+TEST(StrideOverflow, ACountIsANoteOnlyIfAnotherHostSizeWrapsFirst) {
+  const auto withBytes = [](const std::string &bytes) {
+    return doubtAbout(R"(
+      __global__ void k(float *x, int rows, int cols) {
+        const int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < rows * cols) x[i] = 0;
+      }
+      void run(int rows, int cols, int layers) {
+        float *x;
+        if (layers > 0 && cudaMalloc(&x, )" +
+                      bytes + R"() == cudaSuccess)
+          k<<<(rows * cols + 255) / 256, 256>>>(x, rows, cols);
+      })");
+  };
+  EXPECT_EQ(withBytes("sizeof(float) * rows * cols * layers"), "");
+  EXPECT_THAT(withBytes("rows * cols * layers * sizeof(float)"),
+              HasSubstr("the host makes a size in 32 bits"));
+}
+
 TEST(StrideOverflow, WhatWrapsOnlyAfterTheHostHasIsANote) {
   const auto launched = [](const std::string &type) {
     return doubtAbout(std::string(kRows) +

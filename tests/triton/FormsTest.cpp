@@ -101,6 +101,22 @@ TEST_F(TritonForms, AKernelThatNothingRefersToGetsANote) {
   EXPECT_EQ(levelWith(launcher), report::Level::Warning);
 }
 
+TEST_F(TritonForms, SumsThatTheLauncherAllocatesGetANote) {
+  const auto levelWith = [&](const std::string &sumType, const std::string &inputType) {
+    return analyzeText(kImports + ("import torch\n@triton.jit\ndef k(x, sums, s):\n"
+                                   "    row, cols = tl.program_id(0), tl.arange(0, 8)\n"
+                                   "    tl.store(sums + row * s + cols, tl.load(x + cols))\n"
+                                   "def run(x, rows, s):\n    sums = torch.empty(rows, s, dtype=" +
+                                   sumType + ")\n    k[(rows,)](x" + inputType + ", sums, s)\n"))
+        .findings.at(0)
+        .level;
+  };
+  EXPECT_EQ(levelWith("torch.float32", ""), report::Level::Note);
+  EXPECT_EQ(levelWith("x.dtype", ""), report::Level::Warning);
+  EXPECT_EQ(levelWith("torch.float16", ""), report::Level::Warning);
+  EXPECT_EQ(levelWith("torch.float32", ".to(torch.float32)"), report::Level::Warning);
+}
+
 TEST_F(TritonForms, AnUnknownWayToMemoryIsAGap) {
   EXPECT_EQ(analyzeBody("tl.store(x, 0); tl.extra.prefetch(x + n)").kernels.at(0).status,
             report::Status::Partial);

@@ -54,6 +54,11 @@ public:
     if (culprit.parameter)
       return addParameter(culprit.location, *culprit.parameter, culprit.fieldOffset);
     const Sites sites = culprit.narrows ? conversionsAt(culprit.location) : operatorsAt(culprit.location);
+    if (culprit.sizesGrid) {
+      for (const Expr *site : sites)
+        addUpToQuotient(*site);
+      return !sites.empty();
+    }
     // One place stands for a whole line or macro, so those that plainly make an address come first.
     const size_t known = seeds.expressions.size();
     llvm::copy_if(sites, std::back_inserter(seeds.expressions), [&](const Expr *site) {
@@ -129,6 +134,29 @@ private:
       else if (isa<ExplicitCastExpr, BinaryOperator>(value))
         copies.insert_range(flow.operandsOf(value));
     }
+  }
+
+  /// A count is large until it is divided into blocks. Where its type picks an overload or an instantiation,
+  /// the finding's note has to do.
+  void addUpToQuotient(const Expr &count) {
+    bool isDivided = false;
+    llvm::SetVector<const Expr *> reached;
+    reached.insert(&count);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const Use &use = flow.useOf(*reached[next]);
+      if (use.typeMatters)
+        continue;
+      if (use.role == Role::Divided || use.role == Role::Floated) {
+        flow.addWithSources(reached[next], seeds.wanted);
+        isDivided = true;
+      } else if (use.holder != nullptr) {
+        reached.insert_range(flow.reads.of(use.holder));
+      } else if (use.continuesOffset() && flow.uses.contains(use.user)) {
+        reached.insert(use.user);
+      }
+    }
+    if (isDivided)
+      seeds.expressions.push_back(&count);
   }
 
   /// For a culprit that bounds an index, or whose address is made where the syntax does not show it.

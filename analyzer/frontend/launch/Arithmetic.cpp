@@ -2,6 +2,8 @@
 
 #include "analyzer/frontend/launch/Interpreter.h"
 
+#include "analyzer/frontend/ast/Places.h"
+
 namespace warpcheck::frontend::launch {
 
 using namespace clang;
@@ -17,11 +19,23 @@ Term saturate(Term value, std::optional<Scalar> type) {
   return huge ? Term::constant(smt::kMax) : value;
 }
 
+bool mayWrap(Term value, std::optional<Scalar> type) {
+  return type && type->bits == 32 && !value.isConstant() && value.range().hi > kFarLargerThanAnInt;
+}
+
 } // namespace
+
+/// `site` is a product, or a conversion from 64 bits.
+Term Interpreter::convertCount(const Expr &site, Term value) {
+  if (mayWrap(value, scalarOf(site.getType())))
+    narrowCounts.push_back(
+        {value, placeOf(context.getSourceManager(), site.getExprLoc()), isa<CastExpr>(site)});
+  return convert(value, site.getType());
+}
 
 Term Interpreter::convert(Term value, QualType type) {
   const auto scalar = scalarOf(type);
-  if (scalar && scalar->bits == 32 && !value.isConstant() && value.range().hi > kFarLargerThanAnInt) {
+  if (mayWrap(value, scalar)) {
     const Term fit = terms.le(value, Term::constant(smt::Range::ofUnsigned(scalar->isSigned ? 31 : 32).hi));
     if (!llvm::is_contained(state.sizesFit, fit))
       state.sizesFit.push_back(fit);
@@ -101,7 +115,7 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
     default: return terms.bitXor(a, b);
     }
   };
-  return convert(result(), op.getType());
+  return op.getOpcode() == BO_Mul ? convertCount(op, result()) : convert(result(), op.getType());
 }
 
 /// Reads `ceil(n / 256.0f)` and its like as a numerator and a denominator, without rounding error.

@@ -101,6 +101,7 @@ void Interpreter::run(const Entry &start, Origin origin) {
   state = {.alive = true};
   revived = start.takesDeadBranches ? &entry : nullptr;
   reopened.clear();
+  narrowCounts.clear();
   frames.emplace_back().function = &entry;
   llvm::SmallVector<Term, 8> arguments = anyArguments(entry, origin);
   for (const auto [position, value] : start.constants)

@@ -229,7 +229,10 @@ Term Interpreter::evaluateCast(const CastExpr &cast) {
   case CK_AddressSpaceConversion: return value;
   case CK_NullToPointer:
   case CK_ToVoid: return {};
-  case CK_IntegralCast: return scalarOf(operand->getType()) ? convert(value, cast.getType()) : unknown(cast);
+  case CK_IntegralCast:
+    if (const auto from = scalarOf(operand->getType()))
+      return from->bits == 64 ? convertCount(cast, value) : convert(value, cast.getType());
+    return unknown(cast);
   case CK_IntegralToBoolean:
     return scalarOf(operand->getType()) ? terms.ne(value, Term::constant(0)) : unknown(cast);
   case CK_PointerToBoolean: return memory.nonNull(value);

@@ -115,6 +115,7 @@ private:
 
   // Arithmetic.cpp
   Term convert(Term value, QualType type);
+  Term convertCount(const Expr &site, Term value);
   Term arithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term pointerArithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term compare(clang::BinaryOperatorKind kind, Term a, Term b);
@@ -189,6 +190,7 @@ private:
   HostMemory memory;
   Term lastLaunch; ///< a place that holds its number, from 1; 0 if something else may have come after it
   llvm::DenseMap<Term, uint32_t> buffers;
+  std::vector<model::Launch::NarrowCount> narrowCounts; ///< since the last entry began
   State state;
   std::deque<Frame> frames;
   llvm::DenseMap<const clang::Decl *, Term> statics; ///< addresses of functions and of static variables

@@ -3,6 +3,8 @@
 #include "analyzer/frontend/launch/Interpreter.h"
 
 #include "analyzer/frontend/launch/TensorMaps.h"
+#include "analyzer/smt/Variables.h"
+
 #include <clang/AST/Attr.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
@@ -53,6 +55,19 @@ void boundMachineCounts(const model::Launch &launch, HostMemory &memory, State &
     else if (node->kind == smt::Kind::Sum || node->kind == smt::Kind::Mul || node->kind == smt::Kind::Min)
       llvm::append_range(pending, node->operands);
   }
+}
+
+/// Those of `counts` that have several sizes in them, and none that `grid` lacks.
+std::vector<model::Launch::NarrowCount> countsIn(Term grid,
+                                                 llvm::ArrayRef<model::Launch::NarrowCount> counts) {
+  const std::set<const smt::Node *> inGrid = smt::magnitudeSetOf(grid);
+  std::vector<model::Launch::NarrowCount> found;
+  for (const model::Launch::NarrowCount &count : counts)
+    if (const auto sizes = smt::magnitudeSetOf(count.value);
+        sizes.size() > 1 && std::ranges::includes(inGrid, sizes) &&
+        std::ranges::count(found, count.place, &model::Launch::NarrowCount::place) == 0)
+      found.push_back(count);
+  return found;
 }
 
 } // namespace
@@ -247,6 +262,7 @@ void Interpreter::record(const Expr &site, Term kernel, model::Launch launch, st
   locate(site, launch);
   boundMachineCounts(launch, memory, state, terms);
   launch.sizesFit = state.sizesFit;
+  launch.gridCounts = countsIn(launch.grid[0], narrowCounts);
   Term number;
   memory.alternatives(
       kernel,

@@ -143,6 +143,8 @@ void rewriteValues(Launch &launch, smt::Rewriter &rewriter) {
   forEachValue(launch, [&](Term &value) { value = rewriter(value); });
   for (Term &fit : launch.sizesFit)
     fit = rewriter(fit);
+  for (Launch::NarrowCount &count : launch.gridCounts)
+    count.value = rewriter(count.value);
 }
 
 /// Returns false if the conditions turn out to contradict each other.

@@ -26,6 +26,7 @@ struct Device {
 struct DeviceGuard {
   __WARPCHECK_ANY DeviceGuard(const __Args &...);
   __WARPCHECK_ANY void set_device(const __Args &...);
+  __WARPCHECK_ANY void set_index(const __Args &...);
 };
 using OptionalDeviceGuard = DeviceGuard;
 using NoGradGuard = DeviceGuard;
