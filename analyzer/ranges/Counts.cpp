@@ -29,6 +29,8 @@ public:
           considerStart(id);
         } else if (op.kind == OpKind::Mul && isSize(id)) {
           (op.width == 64 ? wideSizes : narrowSizes).push_back(id);
+        } else if (op.kind == OpKind::Mul && op.width == 32 && !flow.has(id, kGrowing)) {
+          considerPlaneOfLane(id);
         } else if (op.width == 32 && flow.induction(id) != nullptr && !flow.hasRunTimeLength(block.loop)) {
           considerPlaneSteps(id, *flow.induction(id));
         }
@@ -83,11 +85,24 @@ private:
       considerCount(withoutExtension(bound), index);
   }
 
+  /// Whether some growing index steps by `size`. Then that product wraps long before the size does.
+  bool isRowLength(OpId size) {
+    const llvm::ArrayRef<OpId> extents = extentsOf(size);
+    return !extents.empty() && llvm::any_of(layout.accesses(), [&](const TensorAccess &access) {
+      return llvm::any_of(layout.expand(access.address), [&](const Monomial &term) {
+        return term.grows() && std::ranges::includes(term.extents, extents);
+      });
+    });
+  }
+
   void considerCount(OpId count, OpId index) {
     const Op &op = kernel.ops[count];
     if (op.width != 32)
       return;
-    if (const auto slot = narrowSlotOf(kernel, count); slot || op.kind == OpKind::Trunc)
+    const auto slot = narrowSlotOf(kernel, count);
+    if (slot && isRowLength(count))
+      ledger.record(model::Reason::SmallOffset, kernel.ops[index].site);
+    else if (slot || op.kind == OpKind::Trunc)
       add({.kind = Kind::NarrowedCount, .op = count, .value = count, .bounded = index, .slot = slot}, index,
           flatRoutesFrom(index));
     else if (op.kind == OpKind::Mul && extentsOf(count).size() > 1)
@@ -148,6 +163,41 @@ private:
       candidate.plane.assign(extents);
     }
     add(candidate, candidate.index, std::move(routes));
+  }
+
+  /// A lane mostly picks one of a few short rows. But where the grid walks along such a row in 64 bits, the
+  /// author expects it to be long.
+  void considerPlaneOfLane(OpId product) {
+    const Op &op = kernel.ops[product];
+    const OpId stride = isSize(op.left()) ? op.left() : op.right();
+    const OpId lane = otherOperand(op, stride);
+    if (!isSize(stride) || !flow.has(lane, kLane))
+      return;
+    std::vector<Route> routes = routesFrom(flow, layout, product, {}, ledger);
+    const llvm::ArrayRef<OpId> extents = extentsOf(stride);
+    const auto walksPlane = [&](const Monomial &term) {
+      return term.grows() && term.extents.empty() && term.tile + term.coefficient > 1 &&
+             isWidened(term.index);
+    };
+    const auto stepsByPlanes = [&](const Monomial &term) {
+      return term.grows() && std::ranges::includes(term.extents, extents);
+    };
+    const size_t dropped = std::erase_if(routes, [&](const Route &route) {
+      const Polynomial &address = layout.expand(route.address);
+      return route.divided || llvm::none_of(address, walksPlane) || llvm::any_of(address, stepsByPlanes);
+    });
+    if (dropped != 0 && routes.empty())
+      ledger.record(model::Reason::SmallOffset, op.site);
+    Candidate candidate{.op = product, .value = product, .index = lane, .factor = stride};
+    candidate.plane.assign(extents);
+    add(candidate, lane, std::move(routes));
+  }
+
+  /// Whether a block's number is only used in 64 bits.
+  bool isWidened(OpId block) const {
+    return kernel.ops[block].kind == OpKind::Special && llvm::all_of(flow.users(block), [&](OpId user) {
+             return kernel.ops[user].is(model::kCasts) && kernel.ops[user].width == 64;
+           });
   }
 
   /// The same as a product, but a short loop adds one plane after the other.

@@ -43,7 +43,10 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::Unused;
   if (isStridedVector(flow, layout, candidate, route))
     return Doubt::StridedVector;
-  // A 64-bit count or start says that the author expects that many elements, of whatever kind.
+  // A 64-bit count or start in a kernel says that the author expects that many elements, of whatever kind. On
+  // the host, a library gives every size in 64 bits.
+  if (candidate.slot && route.contents == Contents::Indices)
+    return Doubt::Indices;
   const bool isProduct = candidate.kind == Candidate::Kind::Product ||
                          candidate.kind == Candidate::Kind::Accumulation ||
                          candidate.kind == Candidate::Kind::Count;

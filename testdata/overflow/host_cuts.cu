@@ -85,3 +85,12 @@ __global__ void never_wide(float *x, int n) { clear(x, n); }
 void launch_never_wide(float *x, int rows, int cols) {
   never_wide<<<(rows * cols + 255) / 256, 256>>>(x, rows * cols);
 }
+
+__global__ void length_of_a_row(float *x, const float *bias, int cols) {
+  const int col = blockIdx.x * blockDim.x + threadIdx.x;
+  if (col < cols)
+    x[int64_t(blockIdx.y) * cols + col] += bias[col];
+}
+void launch_length_of_a_row(float *x, const float *bias, int64_t rows, int64_t cols) {
+  length_of_a_row<<<dim3((cols + 255) / 256, rows), 256>>>(x, bias, cols);
+}

@@ -176,6 +176,12 @@ TEST(StrideOverflow, ATableOfIndicesIsANote) {
                               slots[int(blockIdx.x) * picks + int(threadIdx.x)] = blockIdx.x + 1;
                             })"),
               HasSubstr("a table of indices"));
+  EXPECT_THAT(doubtAbout(R"(__global__ void count(const int *experts, int *counts, int n) {
+                              const int i = blockIdx.x * blockDim.x + threadIdx.x;
+                              if (i < n) atomicAdd(counts + experts[i], 1);
+                            }
+                            void run(int *experts, int *counts, long n) { count<<<n / 32, 32>>>(experts, counts, n); })"),
+              HasSubstr("a table of indices"));
 }
 
 TEST(StrideOverflow, IntegersThatAreDataStayAWarning) {

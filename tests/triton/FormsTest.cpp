@@ -117,6 +117,12 @@ TEST_F(TritonForms, SumsThatTheLauncherAllocatesGetANote) {
   EXPECT_EQ(levelWith("torch.float32", ".to(torch.float32)"), report::Level::Warning);
 }
 
+TEST_F(TritonForms, ALaneTimesAStrideIsInTheLedger) {
+  const auto result = analyzeBody("tl.store(x + tl.arange(0, 8) * s, 0)");
+  EXPECT_THAT(result.findings, testing::IsEmpty());
+  EXPECT_TRUE(result.kernels.at(0).coverage.has(model::Reason::SmallOffset));
+}
+
 TEST_F(TritonForms, AnUnknownWayToMemoryIsAGap) {
   EXPECT_EQ(analyzeBody("tl.store(x, 0); tl.extra.prefetch(x + n)").kernels.at(0).status,
             report::Status::Partial);

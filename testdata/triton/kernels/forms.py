@@ -112,3 +112,15 @@ def short_product_as_data(levels: "*u8"):
 
 def returns_starred(gradient):
     return gradient, *[None] * 3
+
+
+@triton.jit
+def planes_walked_in_64_bits(x, plane, CHANNELS: tl.constexpr):
+    pixels = tl.program_id(0).to(tl.int64) * 32 + tl.arange(0, 32)
+    tl.store(x + tl.arange(0, CHANNELS)[:, None] * plane + pixels[None, :], 0)  # wraps
+
+
+@triton.jit
+def short_rows_walked_in_32_bits(x, width, TAPS: tl.constexpr):
+    columns = tl.program_id(0) * 32 + tl.arange(0, 32)
+    tl.store(x + tl.arange(0, TAPS)[:, None] * width + columns[None, :], 0)
