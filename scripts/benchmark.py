@@ -84,6 +84,18 @@ def print_slowest(name: str, seconds: float) -> None:
     print(f"{'  the slowest unit':48}{seconds:9.2f} s  {name}")
 
 
+def print_units(run: Cost, parses: dict[str, float]) -> None:
+    """The slowest unit need not be the one that costs the most beside its own parse."""
+    rows = (line.split(maxsplit=5) for line in run.messages.split("(CPU seconds)\n")[1].splitlines())
+    seconds = {row[-1]: float(row[-2]) for row in rows if row[-1] in parses}
+    ratios = {name: seconds[name] / parses[name] for name in seconds}
+    slowest = max(seconds, key=seconds.__getitem__)
+    print_slowest(f"{slowest}, {ratios[slowest]:.2f}x its own parse", seconds[slowest])
+    worst = max(ratios, key=ratios.__getitem__)
+    over = sum(ratio > 3 for ratio in ratios.values())
+    print(f"  {over} of {len(ratios)} units take over 3x their own parse; {worst} takes {ratios[worst]:.2f}x")
+
+
 def export(build: Path, folder: str) -> None:
     subprocess.run([WARPCHECK, "export-db", "-p", build, "-o", folder], check=True, stdout=subprocess.DEVNULL)
 
@@ -127,7 +139,8 @@ def project(args: argparse.Namespace, scratch: str) -> None:
         sys.exit("no CUDA unit matches")
     inputs = ["-p", str(args.build), *(str(path_of(entry)) for entry in entries)]
 
-    cold = warpcheck(*inputs, "--cache-dir", scratch, "--stats", "-o", str(args.report or Path(scratch, "report")))
+    report = str(args.report or Path(scratch, "report"))
+    cold = warpcheck(*inputs, "--cache-dir", scratch, "--stats", "--verbose", "-o", report)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         parses = dict(zip(map(path_of, entries), pool.map(parse_with_clang, entries)))
     parse = sum(parses.values(), Cost())
@@ -135,10 +148,7 @@ def project(args: argparse.Namespace, scratch: str) -> None:
     slowest = max(parses, key=lambda path: parses[path].seconds)
     print_slowest(slowest.name, parses[slowest].seconds)
     row("warpcheck, cold cache", cold, parse, "the parse")
-    # --stats lists the units slowest first.
-    *_, seconds, name = cold.messages.split("(CPU seconds)\n")[1].splitlines()[0].split(maxsplit=5)
-    own_parse = next(cost for path, cost in parses.items() if path.name == name)
-    print_slowest(f"{name}, {float(seconds) / own_parse.seconds:.2f}x its own parse", float(seconds))
+    print_units(cold, {path.name: cost.seconds for path, cost in parses.items()})
     row("warpcheck, unchanged rerun", warpcheck(*inputs, "--cache-dir", scratch), cold, "the cold run")
     if args.comment:
         with appended(args.comment, "// a comment\n"):

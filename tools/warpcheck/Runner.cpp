@@ -255,7 +255,9 @@ void Runner::printStatistics(llvm::raw_ostream &out) const {
   out << "   parse   lower     run   solve   total  (CPU seconds)\n";
   auto order = llvm::to_vector(llvm::seq(results.size()));
   std::ranges::sort(order, std::greater(), [&](size_t index) { return totalOf(results[index].timings); });
-  for (size_t index : llvm::ArrayRef(order).take_front(std::min(kSlowestShown, results.size() - cached)))
+  const size_t analysed = results.size() - cached;
+  for (size_t index :
+       llvm::ArrayRef(order).take_front(arguments.verbose ? analysed : std::min(kSlowestShown, analysed)))
     row(results[index].timings, llvm::sys::path::filename(files[index]));
   if (precompileSeconds > 0)
     row({.parse = precompileSeconds}, "precompiled headers");
