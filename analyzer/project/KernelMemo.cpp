@@ -8,6 +8,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+namespace warpcheck::smt {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, answer, variables, cells, work, nodeWork, z3Queries, wasHopeless)
+} // namespace warpcheck::smt
+
 namespace warpcheck::project {
 namespace {
 
@@ -93,6 +97,7 @@ KernelOutput KernelMemo::outputFor(const checkers::KernelInput &input, Checks ch
     if (std::optional<KernelOutput> output = recall(*kept, key.lines))
       return std::move(*output);
   KernelOutput output;
+  const auto reuse = queries.use();
   checks(input, output);
   const std::string &bytes = learnt[key.hash] = store(output, key.lines);
   if (cache)
@@ -101,7 +106,7 @@ KernelOutput KernelMemo::outputFor(const checkers::KernelInput &input, Checks ch
 }
 
 std::string KernelMemo::pack(const report::UnitResult &result) const {
-  return bytesOf(json::array({result, learnt}));
+  return bytesOf(json::array({result, learnt, queries.learnt()}));
 }
 
 llvm::Expected<report::UnitResult> KernelMemo::unpack(llvm::Expected<std::string> output) {
@@ -113,6 +118,7 @@ llvm::Expected<report::UnitResult> KernelMemo::unpack(llvm::Expected<std::string
       inherited.clear();
     for (const auto &[hash, entry] : packed.at(1).get<Entries>())
       inherited[hash] = entry;
+    queries.inherit(packed.at(2));
     return packed.at(0).get<report::UnitResult>();
   } catch (const json::exception &) {
     return support::failure("gave an unreadable result");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/smt/Outcomes.h"
 #include "checkers/Check.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -31,6 +32,7 @@ private:
   const Cache *cache;
   Entries inherited;
   Entries learnt;
+  smt::Outcomes queries; ///< spares work on kernels that are only alike
 };
 
 } // namespace warpcheck::project

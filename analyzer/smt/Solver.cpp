@@ -3,6 +3,7 @@
 #include "analyzer/smt/Bisection.h"
 #include "analyzer/smt/Literal.h"
 #include "analyzer/smt/LocalSearch.h"
+#include "analyzer/smt/Query.h"
 #include "analyzer/smt/RandomWalk.h"
 #include "analyzer/smt/Terms.h"
 #include "analyzer/smt/Work.h"
@@ -140,7 +141,6 @@ struct Solver::Backend {
   double effort;
   SolverStats &stats;
   unsigned hopelessProducts = ~0U; ///< Z3 has given up on a query with this many
-  std::optional<Z3Backend> z3;     ///< starting it costs more than most kernels' queries together
 
   bool search(const Group &group, Assignment &assignment, unsigned rounds, uint64_t seed) {
     Assignment trial = assignment;
@@ -153,13 +153,13 @@ struct Solver::Backend {
   }
 
   Answer askZ3(const Group &group, Z3Backend::Encoding encoding, Assignment &assignment) {
-    if (!z3)
-      z3.emplace();
-    const uint64_t before = z3->resourcesUsed();
     const std::clock_t start = std::clock();
+    // Z3's search follows the numbers that earlier queries have freed, so each query gets a context of its
+    // own.
+    Z3Backend z3;
     const Answer answer =
-        z3->solve(group.constraints, encoding, static_cast<unsigned>(kResourceLimit * effort), assignment);
-    const uint64_t resources = z3->resourcesUsed() - before;
+        z3.solve(group.constraints, encoding, static_cast<unsigned>(kResourceLimit * effort), assignment);
+    const uint64_t resources = z3.resourcesUsed();
     ++stats.z3Queries;
     stats.work += kWorkPerZ3Query + (kWorkPerNode * group.nodes) + (kWorkPerResource * resources);
     if (traceLevel() >= 2) {
@@ -205,8 +205,7 @@ struct Solver::Backend {
     return solve(linear, assignment, Method::Complete) == Answer::Unsat;
   }
 
-  Answer solve(const Group &group, Assignment &assignment, Method method) {
-    const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
+  Answer decide(const Group &group, unsigned products, Assignment &assignment, Method method) {
     std::optional<Program> flat;
     const auto program = [&]() -> const Program & { return flat ? *flat : flat.emplace(group.constraints); };
     const auto wander = [&](unsigned steps) {
@@ -236,6 +235,45 @@ struct Solver::Backend {
       if (search(group, assignment, kLastRounds, uint64_t{restart} << 32))
         return Answer::Sat;
     return Answer::Unknown;
+  }
+
+  Outcome outcomeOf(const Query &query, size_t nodes, unsigned products, Method method) const {
+    SolverStats cost;
+    Backend alone{effort, cost, hopelessProducts};
+    const llvm::SaveAndRestore ownWork(nodeWork, uint64_t{0});
+    Outcome outcome = query.solveCopy([&](llvm::ArrayRef<Term> constraints, Assignment &assignment) {
+      return alone.decide({constraints.vec(), nodes}, products, assignment, method);
+    });
+    outcome.work = cost.work;
+    outcome.nodeWork = nodeWork;
+    outcome.z3Queries = cost.z3Queries;
+    outcome.wasHopeless = alone.hopelessProducts != hopelessProducts;
+    return outcome;
+  }
+
+  Answer solve(const Group &group, Assignment &assignment, Method method) {
+    const unsigned products = group.nodes > kLargestQuery ? 0 : countNodes(group, isNonLinear);
+    const uint64_t visits = nodeWork;
+    const Query query(group.constraints, assignment);
+    const QueryKey key = query.keyWith(
+        {static_cast<int64_t>(method), std::bit_cast<int64_t>(effort), products >= hopelessProducts ? 1 : 0});
+    const auto adopt = [&](const Outcome &outcome) {
+      query.apply(outcome, assignment);
+      stats.work += outcome.work;
+      stats.z3Queries += outcome.z3Queries;
+      nodeWork = visits + outcome.nodeWork;
+      if (outcome.wasHopeless)
+        hopelessProducts = products;
+      return outcome.answer;
+    };
+    Outcomes *outcomes = Outcomes::current();
+    if (const Outcome *known = outcomes != nullptr ? outcomes->find(key) : nullptr)
+      return adopt(*known);
+    Outcome outcome = outcomeOf(query, group.nodes, products, method);
+    const Answer answer = adopt(outcome);
+    if (outcomes != nullptr)
+      outcomes->add(key, std::move(outcome));
+    return answer;
   }
 
   Answer solve(llvm::ArrayRef<Term> constraints, Assignment &assignment, Method method) {
