@@ -67,9 +67,9 @@ struct Launch {
   smt::Term dynamicSharedBytes;
   std::vector<Argument> arguments;
   std::vector<smt::Term> conditions; ///< all hold when the launch is reached
-  /// Another caller of its launcher could make it, but the unit has `main`, which does not.
-  bool isHypothetical = false;
-  bool mayHaveCluster = false; ///< by an attribute, whether or not `cluster` could be read from that
+  bool isByOtherCaller = false;      ///< the unit calls its launcher, and this stands for any other call
+  bool isHypothetical = false;       ///< besides, the unit has `main`
+  bool mayHaveCluster = false;       ///< by an attribute, whether or not `cluster` could be read from that
   std::vector<TensorMap> tensorMaps;
   Overlap overlap = Overlap::Never;
   std::vector<PendingUse> pendingUses;

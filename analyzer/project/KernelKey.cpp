@@ -105,10 +105,11 @@ private:
   }
 
   void add(const model::Launch &launch) {
-    const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-                 mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit, gridCounts] = launch;
-    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isHypothetical,
-        mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit, gridCounts);
+    const auto &[file, line, column, grid, block, cluster, sharedBytes, arguments, conditions,
+                 isByOtherCaller, isHypothetical, mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit,
+                 gridCounts] = launch;
+    all(file, column, grid, block, cluster, sharedBytes, arguments, conditions, isByOtherCaller,
+        isHypothetical, mayHaveCluster, tensorMaps, overlap, pendingUses, sizesFit, gridCounts);
     addLine(file, line);
   }
 

@@ -177,6 +177,7 @@ private:
                         narrow,
                         narrow};
     candidate.slot = narrowSlotOf(kernel, narrow);
+    candidate.isUsuallyNarrow = true;
     candidate.routes = routesFrom(flow, layout, product,
                                   {.zeroExtended = extension.kind == OpKind::ZExt, .widened = true}, ledger);
     // Only the stride of an outer dimension can be that large.

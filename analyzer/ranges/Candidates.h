@@ -45,6 +45,7 @@ struct Candidate {
   llvm::SmallVector<OpId, 3> plane;
   OpId bounded = kNone;            ///< the flat index that a count bounds
   std::optional<model::Slot> slot; ///< where it is the host that cuts: the argument or field
+  bool isUsuallyNarrow = false; ///< a stride or a count of rows, which nearly every launcher keeps in an int
 
   bool narrows() const { return kind >= Kind::NarrowedOffset && kind <= Kind::NarrowedStart; }
 };

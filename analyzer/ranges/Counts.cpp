@@ -85,14 +85,28 @@ private:
       considerCount(withoutExtension(bound), index);
   }
 
-  /// Whether some growing index steps by `size`. Then that product wraps long before the size does.
+  bool someAccessSteps(llvm::function_ref<bool(const Monomial &)> accepts) {
+    return llvm::any_of(layout.accesses(), [&](const TensorAccess &access) {
+      return llvm::any_of(layout.expand(access.address),
+                          [&](const Monomial &term) { return term.grows() && accepts(term); });
+    });
+  }
+
+  /// Then the product with the row's number wraps long before `size` does.
   bool isRowLength(OpId size) {
     const llvm::ArrayRef<OpId> extents = extentsOf(size);
-    return !extents.empty() && llvm::any_of(layout.accesses(), [&](const TensorAccess &access) {
-      return llvm::any_of(layout.expand(access.address), [&](const Monomial &term) {
-        return term.grows() && std::ranges::includes(term.extents, extents);
-      });
+    return !extents.empty() && someAccessSteps([&](const Monomial &term) {
+      return std::ranges::includes(term.extents, extents);
     });
+  }
+
+  bool numbersRows(OpId index) {
+    const Monomial *own = layout.leading(index);
+    return own != nullptr && someAccessSteps([&](const Monomial &term) {
+             return term.index == own->index &&
+                    (term.extents.size() > own->extents.size() ||
+                     term.coefficient / kSmallestEvidentConstant >= own->coefficient);
+           });
   }
 
   void considerCount(OpId count, OpId index) {
@@ -103,8 +117,13 @@ private:
     if (slot && isRowLength(count))
       ledger.record(model::Reason::SmallOffset, kernel.ops[index].site);
     else if (slot || op.kind == OpKind::Trunc)
-      add({.kind = Kind::NarrowedCount, .op = count, .value = count, .bounded = index, .slot = slot}, index,
-          flatRoutesFrom(index));
+      add({.kind = Kind::NarrowedCount,
+           .op = count,
+           .value = count,
+           .bounded = index,
+           .slot = slot,
+           .isUsuallyNarrow = slot && numbersRows(index)},
+          index, flatRoutesFrom(index));
     else if (op.kind == OpKind::Mul && extentsOf(count).size() > 1)
       add({.kind = Kind::Count,
            .op = count,

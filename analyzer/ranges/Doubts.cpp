@@ -53,7 +53,12 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
   if (!isProduct ||
       (candidate.factorKind == Candidate::Factor::Tile && flow.kernel.language != model::Language::Triton))
     return Doubt::None;
-  if (route.contents == Contents::Indices)
+  // The values that go with written indices, as in a top-k, are as few as those.
+  const auto writesIndices = [&](const Route &other) {
+    return other.contents == Contents::Indices && flow.kernel.ops[other.access].kind == model::OpKind::Store;
+  };
+  if (route.contents == Contents::Indices || (flow.kernel.ops[route.access].kind == model::OpKind::Store &&
+                                              llvm::any_of(candidate.routes, writesIndices)))
     return Doubt::Indices;
   if (route.contents == Contents::PackedWords && route.bytes >= 4)
     return Doubt::PackedWords;

@@ -57,8 +57,7 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
 
 bool cutsOnHost(const Launch &launch, const Candidate &candidate) {
   const Launch::Argument *argument = argumentAt(launch, *candidate.slot);
-  // Nearly every launcher keeps its strides in ints, and few tensors have one that does not fit.
-  return isCut(argument) && (candidate.kind != Candidate::Kind::NarrowedStride || argument->narrowed);
+  return isCut(argument) && (!candidate.isUsuallyNarrow || argument->narrowed);
 }
 
 std::vector<Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count) {

@@ -5,6 +5,9 @@
 #include "analyzer/ranges/Linear.h"
 #include "analyzer/ranges/UsualShape.h"
 #include "analyzer/smt/Variables.h"
+#include "analyzer/support/Sorting.h"
+
+#include <llvm/ADT/Sequence.h>
 
 namespace warpcheck::ranges {
 
@@ -35,6 +38,21 @@ Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) 
   return isCount ? thread.terms.bitFunction(smt::Kind::Pow2, factor, 64) : factor;
 }
 
+/// With no launch, there is one thread that stands for any.
+llvm::SmallVector<size_t> ownCallsFirst(llvm::ArrayRef<model::Launch> launches) {
+  auto numbers = llvm::to_vector(llvm::seq(std::max<size_t>(launches.size(), 1)));
+  if (!launches.empty())
+    sortBy(numbers, [&](size_t number) { return launches[number].isByOtherCaller; });
+  return numbers;
+}
+
+/// A caller in the unit whose sizes are free enough to wrap is no mere test. What it computes on the way, the
+/// callers out of sight are likely to compute too.
+bool showsLimitOfCallers(const Witness &witness) {
+  return !witness.launch->isByOtherCaller &&
+         llvm::is_contained({Doubt::HostWraps, Doubt::LongRow, Doubt::Unconfirmed}, witness.doubt);
+}
+
 } // namespace
 
 WitnessSearch::WitnessSearch(const Dataflow &flow, Layout &layout, Footprint &footprint,
@@ -54,8 +72,11 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
   const Op &op = flow.kernel.ops[candidate.op];
   Answer overall = Answer::Unsat;
   bool isOpen = false;
-  for (size_t number = 0; number < threads.size(); ++number) {
+  for (const size_t number : ownCallsFirst(launches)) {
     const model::Launch *launch = launches.empty() ? nullptr : &launches[number];
+    if (overall == Answer::Sat && launch != nullptr && launch->isByOtherCaller &&
+        showsLimitOfCallers(witness))
+      break;
     Thread *thread = nullptr;
     if (!candidate.slot) {
       thread = &threadFor(number);

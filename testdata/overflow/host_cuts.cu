@@ -94,3 +94,13 @@ __global__ void length_of_a_row(float *x, const float *bias, int cols) {
 void launch_length_of_a_row(float *x, const float *bias, int64_t rows, int64_t cols) {
   length_of_a_row<<<dim3((cols + 255) / 256, rows), 256>>>(x, bias, cols);
 }
+
+__global__ void count_of_rows(const float *x, float *sums, int rows, int cols) {
+  const int row = blockIdx.x * blockDim.y + threadIdx.y;
+  if (row < rows)
+    atomicAdd(sums + row, x[int64_t(row) * cols + threadIdx.x]);
+}
+void launch_count_of_rows(const float *x, float *sums, const int64_t *shape) {
+  const int rows = shape[0], cols = shape[1];
+  count_of_rows<<<(rows + 3) / 4, dim3(32, 4)>>>(x, sums, rows, cols);
+}

@@ -283,6 +283,29 @@ TEST(StrideOverflow, WhatWrapsOnlyAfterTheHostHasIsANote) {
   EXPECT_EQ(launched("long"), "");
 }
 
+TEST(StrideOverflow, ACallerInTheUnitSpeaksForOthersUnlessItIsATest) {
+  const auto calledBy = [](const std::string &caller) {
+    return doubtAbout(std::string(kRows) + R"(
+      void reserve(size_t);
+      void run(short *x, int rows, int stride) { k<<<rows, 32>>>(x, stride); })" +
+                      caller);
+  };
+  EXPECT_THAT(
+      calledBy(
+          "void all(short *x, int rows, int half) { reserve(2 * rows * half); run(x, rows, 2 * half); }"),
+      HasSubstr("the host makes a size in 32 bits"));
+  EXPECT_EQ(calledBy("void test(short *x) { run(x, 4, 32); }"), "");
+}
+
+TEST(StrideOverflow, ValuesThatGoWithWrittenIndicesAreANote) {
+  EXPECT_THAT(doubtAbout(R"(__global__ void top(float *values, int *indices, float best, int k) {
+                              const int at = blockIdx.x * k + threadIdx.x;
+                              values[at] = best;
+                              indices[at] = threadIdx.x;
+                            })"),
+              HasSubstr("a table of indices"));
+}
+
 TEST(StrideOverflow, AShapeThatTheSolverCannotMakeUsualIsANote) {
   const std::string source = std::string(kRows) + R"(
     void reserve(size_t);

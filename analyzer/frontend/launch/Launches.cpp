@@ -127,8 +127,10 @@ void runHostCode(const clang::ASTContext &context, const launch::CallGraph &grap
   for (const FunctionDecl *function : graph.exported())
     starts.start({function}, Origin::Input);
   starts.finish();
-  for (launch::SeenLaunch &seen : llvm::drop_begin(interpreter.launches, ownLaunches))
+  for (launch::SeenLaunch &seen : llvm::drop_begin(interpreter.launches, ownLaunches)) {
+    seen.launch.isByOtherCaller = true;
     seen.launch.isHypothetical = graph.isProgram();
+  }
 }
 
 } // namespace
