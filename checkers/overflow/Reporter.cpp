@@ -172,8 +172,11 @@ std::string Reporter::problem(const Candidate &candidate) const {
 std::string Reporter::shape(const Candidate &candidate, const Witness &witness) const {
   if (candidate.factor == kNone || candidate.kind == Kind::NarrowedStride)
     return formatv("wraps from {0} = 2^{1}", nameOf(candidate.value, "a value"), witness.bits);
-  if (candidate.index != kNone && kernel.ops[candidate.index].kind == OpKind::Constant)
-    return formatv("wraps from {0} = {1}", nameOf(candidate.factor, "the stride"), witness.factor);
+  if (const auto times =
+          candidate.index != kNone ? ranges::constantOf(kernel, candidate.index) : std::nullopt;
+      times > 0)
+    return formatv("wraps from {0} = {1}", nameOf(candidate.factor, "the stride"),
+                   llvm::divideCeil(uint64_t{1} << witness.bits, static_cast<uint64_t>(*times)));
   std::string text = candidate.kind == Kind::Accumulation
                          ? formatv("wraps from iteration {0}", witness.firstIndex).str()
                          : formatv("wraps {0} {1} = {2}", witness.factor != 0 ? "from" : "at",

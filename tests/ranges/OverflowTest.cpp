@@ -382,6 +382,15 @@ TEST(StrideOverflow, AnOffsetThatStepsUnevenlyIsInTheLedger) {
   EXPECT_FALSE(coverageIf("").has(model::Reason::OffsetsSampled));
 }
 
+TEST(StrideOverflow, GivesTheLeastPlaneThatAConstantWraps) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(float *f, int cells) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < cells) f[18 * cells + i] = 0;
+    })");
+  EXPECT_THAT(findings.at(0).notes.at(0).message, HasSubstr("wraps from cells = 119304648:"));
+}
+
 TEST(StrideOverflow, TakesARowOfHeadsForARow) {
   const auto findings = findingsIn(R"(
     __global__ void k(short *x, int token, int head) { x[int(blockIdx.x) * token + int(blockIdx.y) * head + int(threadIdx.x)] = 0; })");

@@ -8,7 +8,7 @@ namespace warpcheck::frontend::launch {
 namespace {
 
 constexpr unsigned kMaxChoiceDepth = 6;
-constexpr size_t kMaxMergedFacts = 16;
+constexpr size_t kMaxMergedFacts = 16;              // past that, a join knows less, which hides nothing
 constexpr size_t kMaxJoinedConditions = 24;         // past that, a join forgets how it was reached
 constexpr int64_t kLargestInput = int64_t{1} << 48; // past any memory, and sums of inputs stay in 64 bits
 
