@@ -117,19 +117,25 @@ UnitResult merge(llvm::ArrayRef<UnitResult> units) {
   return merged;
 }
 
-std::vector<size_t> unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units) {
-  std::vector<size_t> counting;
-  std::map<Identity, std::vector<Culprit>> blamed;
+FixingUnits unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units) {
+  struct Kept {
+    bool hasFix;
+    std::vector<Culprit> culprits;
+  };
+  FixingUnits counting;
+  std::map<Identity, Kept> findings;
   for (const auto [index, unit] : llvm::enumerate(units)) {
-    bool counts = false;
+    bool isFirst = false;
+    bool adds = false;
     for (const Finding &finding : unit.findings) {
-      std::vector<Culprit> &known = blamed[identityOf(finding)];
-      const size_t before = known.size();
-      appendNew(known, finding.culprits);
-      counts |= known.size() > before && !finding.fixes.empty();
+      const auto [entry, isNew] = findings.try_emplace(identityOf(finding), !finding.fixes.empty());
+      Kept &kept = entry->second;
+      const size_t before = kept.culprits.size();
+      appendNew(kept.culprits, finding.culprits);
+      (isNew ? isFirst : adds) |= kept.culprits.size() > before && kept.hasFix && !finding.fixes.empty();
     }
-    if (counts)
-      counting.push_back(index);
+    if (isFirst || adds)
+      (isFirst ? counting.first : counting.adding).push_back(index);
   }
   return counting;
 }

@@ -33,7 +33,11 @@ inline bool isActiveWarning(const Finding &finding) {
 }
 
 /// The indices of the units from which merge() takes a fix of an overflow.
-std::vector<size_t> unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units);
+struct FixingUnits {
+  std::vector<size_t> first;  ///< to show some overflow
+  std::vector<size_t> adding; ///< only to fixes of earlier units, as long as those are not withdrawn
+};
+FixingUnits unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units);
 
 inline bool isSuppressed(const Finding &finding) { return finding.suppression != Suppression::None; }
 

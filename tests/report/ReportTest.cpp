@@ -22,6 +22,23 @@ TEST(Merge, OneFindingForEachRuleAndPlace) {
   EXPECT_EQ(merged.findings[1].level, Level::Warning);
 }
 
+TEST(Merge, AWithdrawnFixTakesNothingFromLaterUnits) {
+  const auto blaming = [](uint32_t line) {
+    return UnitResult{.findings = {{.rule = "r",
+                                    .location = {"f", 1, 1},
+                                    .fixes = {{.edits = {{{"f", line, 1}}}}},
+                                    .culprits = {{{"f", line, 1}}},
+                                    .products = {{.location = {"f", 1, 1}}}}}};
+  };
+  std::vector<UnitResult> units{blaming(1), blaming(1), blaming(2)};
+  EXPECT_EQ(unitsWhoseFixesCount(units).first, std::vector<size_t>{0});
+  EXPECT_EQ(unitsWhoseFixesCount(units).adding, std::vector<size_t>{2});
+  EXPECT_EQ(merge(units).findings.at(0).fixes.at(0).edits.size(), 2U);
+  units[0].findings[0].fixes.clear();
+  EXPECT_TRUE(unitsWhoseFixesCount(units).adding.empty());
+  EXPECT_TRUE(merge(units).findings.at(0).fixes.empty());
+}
+
 TEST(Merge, AGapInAnyUnitStays) {
   UnitResult gapped{.kernels = {{.name = "k"}}};
   gapped.kernels[0].coverage.record(model::Reason::StepBudget);

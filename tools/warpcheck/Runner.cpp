@@ -198,20 +198,29 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   };
   support::runInWorkers(units.size(), jobs, arguments.limits, job, done,
                         [&](size_t, llvm::StringRef checkpoint) { salvage.add(checkpoint); });
-  checkFixes(given, headers, slots);
+  // Many units show the same overflow in a header, and only those are checked whose fixes will be in the
+  // report.
+  const auto fixing = [&] {
+    return report::unitsWhoseFixesCount(llvm::ArrayRef(results).take_back(given.size()));
+  };
+  const std::vector<size_t> first = fixing().first;
+  checkFixes(given, headers, slots, first);
+  std::vector<size_t> rest = fixing().adding;
+  std::erase_if(rest, [&](size_t index) { return llvm::is_contained(first, index); });
+  checkFixes(given, headers, slots, rest);
   showProgress("");
   for (auto [unit, result] : llvm::zip(given, llvm::ArrayRef(results).take_back(given.size())))
     noteWhatWasRead(unit, result);
 }
 
-/// The last results are those of `given`, and `parsed` lists the ones that `headers` knows. Many units show
-/// the same overflow in a header, and only those are checked whose fixes will be in the report.
+/// The last results are those of `given`, and `parsed` lists the ones that `headers` knows. `chosen` are
+/// indices into `given`.
 void Runner::checkFixes(llvm::ArrayRef<Unit> given, const PrecompiledHeaders &headers,
-                        llvm::ArrayRef<size_t> parsed) {
+                        llvm::ArrayRef<size_t> parsed, llvm::ArrayRef<size_t> chosen) {
   const size_t first = results.size() - given.size();
   const auto checkedRequestOf = [&](size_t slot) { return requestOf(given[slot - first]) + " with fixes"; };
   std::vector<size_t> slots;
-  for (const size_t index : report::unitsWhoseFixesCount(llvm::ArrayRef(results).drop_front(first))) {
+  for (const size_t index : chosen) {
     if (command::isPython(given[index].file) && command::isCuda(given[index]))
       continue;
     if (std::optional<UnitResult> known =

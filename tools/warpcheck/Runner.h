@@ -35,7 +35,7 @@ public:
 private:
   void analyse(llvm::ArrayRef<command::Unit> given);
   void checkFixes(llvm::ArrayRef<command::Unit> given, const PrecompiledHeaders &headers,
-                  llvm::ArrayRef<size_t> parsed);
+                  llvm::ArrayRef<size_t> parsed, llvm::ArrayRef<size_t> chosen);
   void noteWhatWasRead(const command::Unit &unit, const report::UnitResult &result);
   std::string requestOf(const command::Unit &unit) const;
   void showProgress(llvm::StringRef text) const;

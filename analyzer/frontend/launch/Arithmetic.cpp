@@ -3,6 +3,7 @@
 #include "analyzer/frontend/launch/Interpreter.h"
 
 #include "analyzer/frontend/ast/Places.h"
+#include "analyzer/smt/Variables.h"
 
 namespace warpcheck::frontend::launch {
 
@@ -27,9 +28,11 @@ bool mayWrap(Term value, std::optional<Scalar> type) {
 
 /// `site` is a product, or a conversion from 64 bits.
 Term Interpreter::convertCount(const Expr &site, Term value) {
-  if (mayWrap(value, scalarOf(site.getType())))
-    narrowCounts.push_back(
-        {value, placeOf(context.getSourceManager(), site.getExprLoc()), isa<CastExpr>(site)});
+  if (mayWrap(value, scalarOf(site.getType())) && countsSeen.insert({&site, value}).second)
+    if (auto sizes = smt::magnitudeSetOf(value); sizes.size() > 1)
+      narrowCounts.push_back(
+          {{value, placeOf(context.getSourceManager(), site.getExprLoc()), isa<CastExpr>(site)},
+           std::move(sizes)});
   return convert(value, site.getType());
 }
 

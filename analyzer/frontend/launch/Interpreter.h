@@ -20,6 +20,11 @@ struct SeenLaunch {
   llvm::SmallVector<size_t, 1> predecessors; ///< the launches that it may overlap
 };
 
+struct SeenCount {
+  model::Launch::NarrowCount count;
+  std::set<const smt::Node *> sizes; ///< several
+};
+
 /// A function to start from, with those of its arguments that are known constants.
 struct Entry {
   const clang::FunctionDecl *function;
@@ -190,7 +195,8 @@ private:
   HostMemory memory;
   Term lastLaunch; ///< a place that holds its number, from 1; 0 if something else may have come after it
   llvm::DenseMap<Term, uint32_t> buffers;
-  std::vector<model::Launch::NarrowCount> narrowCounts; ///< since the last entry began
+  std::vector<SeenCount> narrowCounts; ///< since the last entry began
+  llvm::DenseSet<std::pair<const Expr *, Term>> countsSeen;
   State state;
   std::deque<Frame> frames;
   llvm::DenseMap<const clang::Decl *, Term> statics; ///< addresses of functions and of static variables

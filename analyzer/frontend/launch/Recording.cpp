@@ -57,14 +57,12 @@ void boundMachineCounts(const model::Launch &launch, HostMemory &memory, State &
   }
 }
 
-/// Those of `counts` that have several sizes in them, and none that `grid` lacks.
-std::vector<model::Launch::NarrowCount> countsIn(Term grid,
-                                                 llvm::ArrayRef<model::Launch::NarrowCount> counts) {
+/// Those of `counts` that have no size which `grid` lacks.
+std::vector<model::Launch::NarrowCount> countsIn(Term grid, llvm::ArrayRef<SeenCount> counts) {
   const std::set<const smt::Node *> inGrid = smt::magnitudeSetOf(grid);
   std::vector<model::Launch::NarrowCount> found;
-  for (const model::Launch::NarrowCount &count : counts)
-    if (const auto sizes = smt::magnitudeSetOf(count.value);
-        sizes.size() > 1 && std::ranges::includes(inGrid, sizes) &&
+  for (const auto &[count, sizes] : counts)
+    if (std::ranges::includes(inGrid, sizes) &&
         std::ranges::count(found, count.place, &model::Launch::NarrowCount::place) == 0)
       found.push_back(count);
   return found;
