@@ -24,8 +24,9 @@ struct Launch {
     /// The host's value before any narrowing to `width`. For a pointer, whether it is not null.
     smt::Term value;
     bool isPointer = false;
-    bool narrowed = false; ///< the launch itself converts a 64-bit value to `width`
-    uint32_t buffer = 0;   ///< equal for equal pointers in all of a unit's launches; 0 if unknown
+    bool narrowed = false;  ///< the launch itself converts a 64-bit value to `width`
+    uint32_t buffer = 0;    ///< equal for equal pointers in all of a unit's launches; 0 if unknown
+    bool isOwnSize = false; ///< it has the size of a container that the host itself made, and is no input
   };
 
   /// A tensor map that the host has encoded.

@@ -83,8 +83,8 @@ private:
   }
 
   void add(const model::Launch::Argument &argument) {
-    const auto &[parameter, offset, width, value, isPointer, narrowed, buffer] = argument;
-    all(parameter, offset, width, value, isPointer, narrowed, buffer);
+    const auto &[parameter, offset, width, value, isPointer, narrowed, buffer, isOwnSize] = argument;
+    all(parameter, offset, width, value, isPointer, narrowed, buffer, isOwnSize);
   }
 
   void add(const model::Launch::TensorMap &map) {

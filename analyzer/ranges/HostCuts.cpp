@@ -22,7 +22,8 @@ const Launch::Argument *argumentAt(const Launch &launch, model::Slot slot) {
 /// Host terms do not wrap, so a 32-bit argument that is as large as a 64-bit input was cut somewhere.
 bool isCut(const Launch::Argument *argument) {
   // A check on a value that the host interpreter lost is lost with it.
-  if (argument == nullptr || argument->width != 32 || argument->value.has(smt::kApproximate))
+  if (argument == nullptr || argument->width != 32 || argument->isOwnSize ||
+      argument->value.has(smt::kApproximate))
     return false;
   const auto isWide = [](const smt::Node *size) { return size->range.hi > kWide; };
   return argument->narrowed ||

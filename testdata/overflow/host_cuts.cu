@@ -1,6 +1,7 @@
 // 64-bit sizes that the host cuts to 32 bits on its way to a launch. A finding stands at the launch.
 #include <cassert>
 #include <cstdint>
+#include <vector>
 
 __device__ void clear(float *x, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -103,4 +104,22 @@ __global__ void count_of_rows(const float *x, float *sums, int rows, int cols) {
 void launch_count_of_rows(const float *x, float *sums, const int64_t *shape) {
   const int rows = shape[0], cols = shape[1];
   count_of_rows<<<(rows + 3) / 4, dim3(32, 4)>>>(x, sums, rows, cols);
+}
+
+__global__ void size_of_a_callers_vector(float *x, int n) { clear(x, n); }
+void launch_for_callers_vector(float *x, const std::vector<float> &values) {
+  const int n = values.size();
+  size_of_a_callers_vector<<<(n + 255) / 256, 256>>>(x, n); // wraps
+}
+
+__global__ void size_of_an_own_vector(float *x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] = 0;
+}
+void launch_for_own_vector(float *x) {
+  const std::vector<float> values(1024);
+  const int n = values.size();
+  size_of_an_own_vector<<<(n + 255) / 256, 256>>>(x, n);
+  size_of_an_own_vector<<<(n + 255) / 256, 256>>>(x, values.size());
 }

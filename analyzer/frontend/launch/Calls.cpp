@@ -366,6 +366,9 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
   if (mayUseStream(function, call.expressions))
     memory.clobber(state, lastLaunch, kSize.size(), Origin::Zero);
   const bool writes = clobberArguments(function, call, origin);
+  if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(function);
+      constructor != nullptr && !constructor->isCopyOrMoveConstructor() && !call.self.isConstant())
+    ownObjects.insert(call.self.base);
   // Calls into the CUDA runtime are taken to succeed.
   if (isa<CXXConstructExpr>(call.site) || call.site.getType()->isVoidType() ||
       (function != nullptr && origin == Origin::Input && reportsSuccess(*function)))
@@ -397,6 +400,8 @@ Term Interpreter::callUnknown(const FunctionDecl *function, const Call &call, Or
   const auto [entry, isNew] = pureResults.try_emplace(std::move(key));
   if (isNew)
     entry->second = resultOfUnknown(call.site, origin);
+  if (hasObject(function) && ownObjects.contains(call.self.base))
+    ownSizes.insert(entry->second.base);
   return entry->second;
 }
 

@@ -202,6 +202,8 @@ private:
   llvm::DenseMap<const clang::Decl *, Term> statics; ///< addresses of functions and of static variables
   llvm::DenseMap<const smt::Node *, const FunctionDecl *> functions;
   std::map<std::vector<int64_t>, Term> pureResults;
+  llvm::DenseSet<const smt::Node *> ownObjects; ///< that a constructor out of sight has made
+  llvm::DenseSet<const smt::Node *> ownSizes;   ///< what their methods return
   double budget;
   uint64_t steps = 0;
   uint64_t inlineLimit =

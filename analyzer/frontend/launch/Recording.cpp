@@ -322,8 +322,13 @@ void Interpreter::addArgument(model::Launch &launch, uint32_t parameter, int64_t
                               Term value) {
   launch.arguments.push_back({parameter, static_cast<uint64_t>(offset), type.bits,
                               type.isPointer ? memory.nonNull(value) : value, type.isPointer});
-  if (!type.isPointer)
+  if (!type.isPointer) {
+    launch.arguments.back().isOwnSize = type.bits == 32 && !ownSizes.empty() &&
+                                        llvm::any_of(smt::magnitudesOf(value), [&](const smt::Node *size) {
+                                          return ownSizes.contains(size);
+                                        });
     return;
+  }
   launch.arguments.back().buffer = bufferOf(value);
   for (const FoundMap &map : tensorMapsIn(memory, state, value, HostMemory::kWhole))
     launch.tensorMaps.push_back(

@@ -118,6 +118,8 @@ void Interpreter::declare(const VarDecl &variable) {
   if (variable.isInvalidDecl() || (variable.hasGlobalStorage() && !type.isConstQualified()))
     return;
   const Expr *initializer = variable.getInit();
+  if (const auto *full = dyn_cast_or_null<ExprWithCleanups>(initializer))
+    initializer = full->getSubExpr();
   // A struct's initializer makes an object that nothing else owns.
   const bool adopts =
       initializer != nullptr && (type->isReferenceType() || isa<CXXConstructExpr>(initializer));
