@@ -22,8 +22,7 @@ const Launch::Argument *argumentAt(const Launch &launch, model::Slot slot) {
 /// Host terms do not wrap, so a 32-bit argument that is as large as a 64-bit input was cut somewhere.
 bool isCut(const Launch::Argument *argument) {
   // A check on a value that the host interpreter lost is lost with it.
-  if (argument == nullptr || argument->width != 32 || argument->isOwnSize ||
-      argument->value.has(smt::kApproximate))
+  if (argument == nullptr || argument->width != 32 || argument->value.has(smt::kApproximate))
     return false;
   const auto isWide = [](const smt::Node *size) { return size->range.hi > kWide; };
   return argument->narrowed ||
@@ -56,9 +55,14 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
   return isPassed ? model::slotOf(kernel, value) : std::nullopt;
 }
 
-bool cutsOnHost(const Launch &launch, const Candidate &candidate) {
+bool cutsOnHost(const Launch &launch, const Candidate &candidate, model::Recorder &ledger) {
   const Launch::Argument *argument = argumentAt(launch, *candidate.slot);
-  return isCut(argument) && (!candidate.isUsuallyNarrow || argument->narrowed);
+  if (!isCut(argument))
+    return false;
+  const bool staysSmall = argument->isOwnSize || (candidate.isUsuallyNarrow && !argument->narrowed);
+  if (staysSmall)
+    ledger.record(model::Reason::SmallOffset);
+  return !staysSmall;
 }
 
 std::vector<Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count) {

@@ -7,8 +7,9 @@ namespace warpcheck::ranges {
 /// The 32-bit argument, or field of one, that `value` is.
 std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value);
 
-/// Whether the host cuts to 32 bits what `candidate` is about, on its way to `launch`.
-bool cutsOnHost(const model::Launch &launch, const Candidate &candidate);
+/// Whether the host cuts to 32 bits what `candidate` is about, on its way to `launch`. A cut of what is taken
+/// to stay small goes into the ledger instead.
+bool cutsOnHost(const model::Launch &launch, const Candidate &candidate, model::Recorder &ledger);
 
 /// Where the host computes the same sizes as `count` in 32 bits, for the grid. Both have to be widened.
 std::vector<model::Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count);

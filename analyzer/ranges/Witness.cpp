@@ -80,7 +80,7 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
     Thread *thread = nullptr;
     if (!candidate.slot) {
       thread = &threadFor(number);
-    } else if (launch != nullptr && cutsOnHost(*launch, candidate)) {
+    } else if (launch != nullptr && cutsOnHost(*launch, candidate, ledger)) {
       thread = narrowingThreads.emplace_back(std::make_unique<Thread>(flow, launch, options)).get();
       thread->allowNarrowing(*candidate.slot);
     }

@@ -382,6 +382,21 @@ TEST(StrideOverflow, AnOffsetThatStepsUnevenlyIsInTheLedger) {
   EXPECT_FALSE(coverageIf("").has(model::Reason::OffsetsSampled));
 }
 
+TEST(StrideOverflow, AStrideThatTheLauncherKeepsInAnIntIsInTheLedger) {
+  const auto givenAs = [](const std::string &type) {
+    const std::string source = R"(
+      __global__ void k(short *x, int stride) { x[long(blockIdx.x) * stride + threadIdx.x] = 0; }
+      void run(short *x, int rows, )" +
+                               type + " given) { const int stride = given; k<<<rows, 32>>>(x, stride); }";
+    const report::UnitResult result =
+        tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly());
+    EXPECT_THAT(result.findings, IsEmpty());
+    return result.kernels.at(0).coverage;
+  };
+  EXPECT_TRUE(givenAs("long").has(model::Reason::SmallOffset));
+  EXPECT_FALSE(givenAs("int").has(model::Reason::SmallOffset));
+}
+
 TEST(StrideOverflow, GivesTheLeastPlaneThatAConstantWraps) {
   const auto findings = findingsIn(R"(
     __global__ void k(float *f, int cells) {

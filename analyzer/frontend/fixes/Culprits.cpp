@@ -29,7 +29,7 @@ const FieldDecl *fieldAt(const ASTContext &context, QualType type, uint64_t offs
   if (record == nullptr || !record->hasDefinition() || record->isInvalidDecl())
     return nullptr;
   const ASTRecordLayout &layout = context.getASTRecordLayout(record);
-  offset %= layout.getSize().getQuantity();
+  offset %= std::max<int64_t>(layout.getSize().getQuantity(), 1);
   for (const FieldDecl *field : llvm::reverse(llvm::to_vector(record->fields())))
     if (const uint64_t start = layout.getFieldOffset(field->getFieldIndex()) / CHAR_BIT; start <= offset) {
       const FieldDecl *inner = fieldAt(context, field->getType(), offset - start);
