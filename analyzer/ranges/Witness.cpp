@@ -62,10 +62,19 @@ WitnessSearch::WitnessSearch(const Dataflow &flow, Layout &layout, Footprint &fo
       threads(std::max<size_t>(launches.size(), 1)), verdicts(kSolverEffort * options.budget),
       doubts(kSolverEffort * options.budget) {}
 
-Thread &WitnessSearch::threadFor(size_t launch) {
-  if (!threads[launch])
-    threads[launch] = std::make_unique<Thread>(flow, launches.empty() ? nullptr : &launches[launch], options);
-  return *threads[launch];
+/// Null if the candidate needs a cut that this launch does not make.
+Thread *WitnessSearch::threadFor(const Candidate &candidate, size_t number) {
+  const model::Launch *launch = launches.empty() ? nullptr : &launches[number];
+  if (!candidate.slot) {
+    if (!threads[number])
+      threads[number] = std::make_unique<Thread>(flow, launch, options);
+    return threads[number].get();
+  }
+  if (launch == nullptr || !cutsOnHost(*launch, candidate, ledger))
+    return nullptr;
+  Thread *thread = narrowingThreads.emplace_back(std::make_unique<Thread>(flow, launch, options)).get();
+  thread->allowNarrowing(*candidate.slot);
+  return thread;
 }
 
 Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witness &witness) {
@@ -77,15 +86,10 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
     if (overall == Answer::Sat && launch != nullptr && launch->isByOtherCaller &&
         showsLimitOfCallers(witness))
       break;
-    Thread *thread = nullptr;
-    if (!candidate.slot) {
-      thread = &threadFor(number);
-    } else if (launch != nullptr && cutsOnHost(*launch, candidate, ledger)) {
-      thread = narrowingThreads.emplace_back(std::make_unique<Thread>(flow, launch, options)).get();
-      thread->allowNarrowing(*candidate.slot);
-    }
-    for (const Route &route :
-         thread != nullptr ? llvm::ArrayRef(candidate.routes) : llvm::ArrayRef<Route>()) {
+    Thread *thread = threadFor(candidate, number);
+    if (thread == nullptr)
+      continue;
+    for (const Route &route : candidate.routes) {
       Witness found;
       const Answer answer =
           findIn({*thread, candidate, route, &verdicts, overall == Answer::Sat ? smt::Method::Quick : method},

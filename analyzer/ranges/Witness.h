@@ -43,7 +43,7 @@ private:
     std::vector<Term> goals;
   };
 
-  Thread &threadFor(size_t launch);
+  Thread *threadFor(const Candidate &candidate, size_t number);
   smt::Answer findIn(Query query, Witness &witness);
   smt::Answer findShortIn(Query query, Witness &witness);
   void addGuards(Query &query) const;

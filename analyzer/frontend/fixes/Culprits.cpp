@@ -125,12 +125,10 @@ private:
     llvm::SetVector<const Expr *> copies(llvm::from_range, flow.stores.of(parameter));
     for (size_t next = 0; next < copies.size(); ++next) {
       const Expr &value = *copies[next];
-      if (isNarrowed(value))
+      if (isNarrowed(value) || isProduct(&value))
         seeds.expressions.push_back(&value);
       else if (const Holder holder = flow.holderRead.lookup(&value))
         copies.insert_range(flow.stores.of(holder));
-      else if (isProduct(&value))
-        seeds.expressions.push_back(&value);
       else if (isa<ExplicitCastExpr, BinaryOperator>(value))
         copies.insert_range(flow.operandsOf(value));
     }
