@@ -152,14 +152,11 @@ struct Solver::Backend {
     return found;
   }
 
-  Answer askZ3(const Group &group, Z3Backend::Encoding encoding, Assignment &assignment) {
+  Answer askZ3(const Group &group, Z3Encoding encoding, Assignment &assignment) {
     const std::clock_t start = std::clock();
-    // Z3's search follows the numbers that earlier queries have freed, so each query gets a context of its
-    // own.
-    Z3Backend z3;
-    const Answer answer =
-        z3.solve(group.constraints, encoding, static_cast<unsigned>(kResourceLimit * effort), assignment);
-    const uint64_t resources = z3.resourcesUsed();
+    uint64_t resources = 0;
+    const Answer answer = solveWithZ3(group.constraints, encoding,
+                                      static_cast<unsigned>(kResourceLimit * effort), assignment, resources);
     ++stats.z3Queries;
     stats.work += kWorkPerZ3Query + (kWorkPerNode * group.nodes) + (kWorkPerResource * resources);
     if (traceLevel() >= 2) {
@@ -173,7 +170,7 @@ struct Solver::Backend {
   }
 
   Answer tryEncodings(const Group &group, unsigned products, Assignment &assignment) {
-    using enum Z3Backend::Encoding;
+    using enum Z3Encoding;
     const bool smallPolynomial =
         products > 0 && products < kManyProducts && group.nodes <= kLargestPolynomial;
     for (const auto encoding : {Polynomials, Integers, BitVectors}) {

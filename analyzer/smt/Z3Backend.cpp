@@ -13,9 +13,9 @@ namespace {
 
 class Encoder {
 public:
-  Encoder(z3::solver &solver, Z3Backend::Encoding encoding)
-      : solver(solver), context(solver.ctx()), bitVectors(encoding == Z3Backend::Encoding::BitVectors),
-        linear(encoding == Z3Backend::Encoding::Integers) {}
+  Encoder(z3::solver &solver, Z3Encoding encoding)
+      : solver(solver), context(solver.ctx()), bitVectors(encoding == Z3Encoding::BitVectors),
+        linear(encoding == Z3Encoding::Integers) {}
 
   z3::expr truth(Term term) {
     if (term.base && term.offset == 0 && node(*term.base).is_bool())
@@ -262,20 +262,14 @@ uint64_t resourceCount(const z3::solver &solver) {
 
 } // namespace
 
-struct Z3Backend::Context {
-  z3::context z3;
-};
-
-Z3Backend::Z3Backend() : context(std::make_unique<Context>()) {}
-Z3Backend::~Z3Backend() = default;
-
-Answer Z3Backend::solve(llvm::ArrayRef<Term> constraints, Encoding encoding, unsigned resourceLimit,
-                        Assignment &assignment) {
+Answer solveWithZ3(llvm::ArrayRef<Term> constraints, Z3Encoding encoding, unsigned resourceLimit,
+                   Assignment &assignment, uint64_t &resources) {
   constexpr int64_t kReadable = 1 << 16;
   constexpr unsigned kRefinements = 12;
   try {
-    z3::solver solver(context->z3, z3::solver::simple());
-    z3::params parameters(context->z3);
+    z3::context context;
+    z3::solver solver(context, z3::solver::simple());
+    z3::params parameters(context);
     parameters.set("rlimit", resourceLimit);
     parameters.set("arith.solver", 2U);
     parameters.set("arith.nl.rounds", 32U);
@@ -284,13 +278,12 @@ Answer Z3Backend::solve(llvm::ArrayRef<Term> constraints, Encoding encoding, uns
     Encoder encoder(solver, encoding);
     for (const Term constraint : constraints)
       solver.add(encoder.truth(constraint));
-    const uint64_t before = resources;
     const auto check = [&] {
       for (unsigned round = 0;; ++round) {
         const z3::check_result result = solver.check();
         resources = resourceCount(solver);
         // A model that still gets a product wrong is a good start for the caller's search.
-        if (result != z3::sat || round == kRefinements || resources - before > resourceLimit ||
+        if (result != z3::sat || round == kRefinements || resources > resourceLimit ||
             !encoder.refine(solver.get_model()))
           return result;
       }

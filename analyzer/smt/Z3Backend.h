@@ -4,30 +4,17 @@
 
 namespace warpcheck::smt {
 
-/// Puts queries to Z3. The only code that sees its headers.
-class Z3Backend {
-public:
-  enum class Encoding : uint8_t {
-    Integers, ///< quick on ranges and quotients; products and bitwise results are only bounded, so Sat needs
-              ///< confirming
-    Polynomials, ///< the same with exact products; only for small queries, on which Z3 keeps to its limit
-    BitVectors,  ///< exact
-  };
-
-  Z3Backend();
-  ~Z3Backend();
-  Z3Backend(const Z3Backend &) = delete;
-  Z3Backend &operator=(const Z3Backend &) = delete;
-
-  Answer solve(llvm::ArrayRef<Term> constraints, Encoding encoding, unsigned resourceLimit,
-               Assignment &assignment);
-  /// Z3's resource count over all queries.
-  uint64_t resourcesUsed() const { return resources; }
-
-private:
-  struct Context;
-  std::unique_ptr<Context> context;
-  uint64_t resources = 0;
+enum class Z3Encoding : uint8_t {
+  Integers,    ///< quick on ranges and quotients; products and bitwise results are only bounded, so Sat needs
+               ///< confirming
+  Polynomials, ///< the same with exact products; only for small queries, on which Z3 keeps to its limit
+  BitVectors,  ///< exact
 };
+
+/// Puts queries to Z3. The only code that sees its headers.
+/// Z3's search follows the numbers that earlier queries have freed, so each call has a context of its own.
+/// `resources` gets Z3's count of its work.
+Answer solveWithZ3(llvm::ArrayRef<Term> constraints, Z3Encoding encoding, unsigned resourceLimit,
+                   Assignment &assignment, uint64_t &resources);
 
 } // namespace warpcheck::smt
