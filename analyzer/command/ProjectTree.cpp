@@ -18,14 +18,14 @@ using llvm::StringRef;
 constexpr size_t kMostEntries = 400'000;
 constexpr llvm::StringLiteral kAnyFolders = "/**/";
 
+} // namespace
+
 bool holdsOtherProjects(StringRef folder) {
   return path::filename(folder).starts_with(".") || path::filename(folder) == "node_modules" ||
          fs::exists(folder + "/pyvenv.cfg") || fs::exists(folder + "/conda-meta");
 }
 
-} // namespace
-
-std::string projectRootOf(StringRef file) {
+std::string repositoryOf(StringRef file) {
   std::string root;
   // A submodule's `.git` is a file.
   for (std::string marker = support::findUpwards(path::parent_path(file), ".git"); !marker.empty();) {
@@ -34,7 +34,11 @@ std::string projectRootOf(StringRef file) {
     if (!marker.empty() && !fs::exists(path::parent_path(marker) + "/.gitmodules"))
       break;
   }
-  if (!root.empty())
+  return root;
+}
+
+std::string projectRootOf(StringRef file) {
+  if (std::string root = repositoryOf(file); !root.empty())
     return root;
   const std::string here = support::canonicalPath(".");
   return support::relativeTo(file, here) != file ? here : path::parent_path(file).str();

@@ -9,9 +9,14 @@
 
 namespace warpcheck::command {
 
-/// The folder that holds the project of this canonical path: its repository with all submodules, or else the
-/// current folder if it lies there, or else its own.
+/// The folder of the git repository that holds this canonical path, with all submodules; empty if none does.
+std::string repositoryOf(llvm::StringRef file);
+
+/// The file's repository, or else the current folder if it lies there, or else its own.
 std::string projectRootOf(llvm::StringRef file);
+
+/// Hidden folders and Python environments do.
+bool holdsOtherProjects(llvm::StringRef folder);
 
 /// A search for a file's name in a project's tree. As a path, `ROOT/**/NAME`, it can stand among a result's
 /// inputs.
@@ -26,7 +31,7 @@ struct TreeSearch {
 /// The files of a project, to find a header that no flag leads to.
 class ProjectTree {
 public:
-  /// Passes over hidden folders and Python environments, which hold other projects.
+  /// Passes over the folders that hold other projects.
   explicit ProjectTree(llvm::StringRef root);
 
   /// The file whose path ends in `included` and that lies nearest to `includer`; empty if there is none.

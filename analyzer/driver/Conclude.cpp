@@ -1,5 +1,6 @@
 #include "analyzer/driver/Conclude.h"
 
+#include "analyzer/callers/Unused.h"
 #include "analyzer/model/Reasons.h"
 #include "analyzer/report/Folding.h"
 #include "analyzer/report/Merge.h"
@@ -59,6 +60,7 @@ Status statusOf(const report::KernelVerdict &kernel) {
 
 void conclude(report::UnitResult &result, llvm::function_ref<void(report::UnitResult &)> suppress,
               unsigned leastRank) {
+  callers::demoteUnusedKernels(result);
   report::fold(result, [&](report::UnitResult &unfolded) {
     if (suppress)
       suppress(unfolded);

@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Ledger.h"
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -57,6 +58,14 @@ struct Product {
   std::vector<std::vector<Note>> callChains;
   Level level = Level::Warning;
   unsigned rank = 0;
+
+  /// For a wrap that few programs or none will meet.
+  void demote(Note reason) {
+    constexpr unsigned kRankOfUnlikelyShapes = 20;
+    level = Level::Note;
+    rank = std::min(rank, kRankOfUnlikelyShapes);
+    notes.push_back(std::move(reason));
+  }
 };
 
 /// How a bug comes about, for drawing it.

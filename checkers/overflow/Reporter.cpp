@@ -28,7 +28,6 @@ namespace {
 constexpr double kGiB = 0x1p30;
 constexpr unsigned kHighestRank = 79; // a synchronization fault needs no large input, and has 80
 constexpr double kRankPerDoubling = 7;
-constexpr unsigned kRankOfUnlikelyShapes = 20;
 constexpr size_t kMostSizes = 5;
 
 /// 79 up to 2 GiB, 37 at a device's size, and at least 1.
@@ -114,19 +113,13 @@ report::Product Reporter::describe(const Candidate &candidate, const Witness &wi
     product.notes.back().message += ", more than a device holds";
   }
   if (witness.doubt != Doubt::None &&
-      (witness.doubt != Doubt::LargeTensor || product.level != report::Level::Note)) {
-    product.level = report::Level::Note;
-    product.rank = std::min(product.rank, kRankOfUnlikelyShapes);
-    product.notes.push_back({product.location, spell(witness.doubt)});
-  }
-  if (launch != nullptr && launch->isHypothetical) {
-    product.level = report::Level::Note;
-    product.rank = std::min(product.rank, kRankOfUnlikelyShapes);
-    product.notes.push_back(
+      (witness.doubt != Doubt::LargeTensor || product.level != report::Level::Note))
+    product.demote({product.location, spell(witness.doubt)});
+  if (launch != nullptr && launch->isHypothetical)
+    product.demote(
         {launched, "other arguments allow that here; the calls in this program do not lead to it"});
-  } else if (launch != nullptr && !isOnHost) {
+  else if (launch != nullptr && !isOnHost)
     product.notes.push_back({launched, "nothing rules that out where it is launched"});
-  }
   if (auto chain = isOnHost ? std::vector<report::Note>() : report::callChain(kernel, op.site);
       !chain.empty())
     product.callChains.push_back(std::move(chain));

@@ -1,0 +1,143 @@
+// C++ and CUDA without a preprocessor: the other files of a repository have no flags, and are many.
+
+#include "analyzer/callers/Mentions.h"
+#include "analyzer/support/Sources.h"
+
+#include <clang/Basic/LangOptions.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace warpcheck::callers {
+namespace {
+
+using llvm::StringRef;
+using Tokens = llvm::ArrayRef<StringRef>;
+
+bool isName(StringRef token) { return llvm::isAlpha(token.front()) || token.front() == '_'; }
+
+struct Lexed {
+  std::vector<StringRef> code;
+  std::vector<std::vector<StringRef>> directives;
+};
+
+Lexed lex(StringRef text) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = true;
+  language.RawStringLiterals = true;
+  clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
+  Lexed lexed;
+  std::vector<StringRef> *into = &lexed.code;
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
+    if (token.isAtStartOfLine())
+      into = token.is(clang::tok::hash) ? &lexed.directives.emplace_back() : &lexed.code;
+    // A token's text takes in the line continuation ahead of it.
+    const StringRef spelling(lexer.getBufferLocation() - token.getLength(), token.getLength());
+    if (const StringRef bare = spelling.ltrim("\\\r\n"); !bare.empty())
+      into->push_back(bare);
+  }
+  return lexed;
+}
+
+/// The position of the bracket that closes the first token, or the last position.
+size_t closing(Tokens tokens, StringRef close) {
+  int depth = 0;
+  for (const auto [index, token] : llvm::enumerate(tokens))
+    if (depth += (token == tokens[0] ? 1 : 0) - (token == close ? 1 : 0); depth == 0)
+      return index;
+  return tokens.size() - 1;
+}
+
+Tokens withoutTemplateArguments(Tokens tokens) {
+  int depth = 0;
+  while (!tokens.empty() && (depth > 0 || tokens.back().starts_with(">"))) {
+    depth += static_cast<int>(tokens.back().count('>')) - static_cast<int>(tokens.back().count('<'));
+    tokens = tokens.drop_back();
+  }
+  return tokens;
+}
+
+/// The name of the free function that `head` declares; empty for anything else, such as a method or a macro's
+/// use.
+StringRef functionOf(Tokens head) {
+  size_t parameters = 0;
+  for (size_t at = 0; at < head.size(); ++at)
+    if (head[at] == "(")
+      at += closing(head.drop_front(parameters = at), ")");
+  if (head.empty() || head.back() != ")")
+    return {};
+  const Tokens before = withoutTemplateArguments(head.take_front(parameters));
+  if (before.size() < 2 || !isName(before.back()))
+    return {};
+  const StringRef type = before[before.size() - 2];
+  const bool followsType = isName(type) || type == "*" || type == "&" || type.starts_with(">") ||
+                           (type == ")" && llvm::is_contained(before, "__global__"));
+  return followsType && !llvm::is_contained(before, "operator") ? before.back() : StringRef();
+}
+
+class Reader {
+public:
+  Mentions read(StringRef text) && {
+    const Lexed lexed = lex(text);
+    for (const Tokens directive : lexed.directives)
+      if (directive.size() > 2 && directive[1] == "define")
+        readMacro(directive[2], directive.drop_front(3));
+    readCode(lexed.code);
+    return std::move(found);
+  }
+
+private:
+  void add(Tokens tokens, StringRef user) {
+    for (const StringRef token : tokens)
+      support::forEachWord(token, [&](StringRef word) {
+        if (word != user)
+          found.add(word, user);
+      });
+  }
+
+  void readMacro(StringRef name, Tokens body) {
+    const Tokens parameters =
+        !body.empty() && body[0].begin() == name.end() ? body.take_front(closing(body, ")") + 1) : Tokens();
+    body = body.drop_front(parameters.size());
+    for (size_t at = 1; at + 1 < body.size(); ++at)
+      for (const StringRef side : {body[at - 1], body[at + 1]})
+        if (body[at] == "##" && !llvm::is_contained(parameters, side))
+          found.fragments.push_back(side);
+    // An explicit instantiation calls nothing.
+    if (body.empty() || body[0] != "template" || llvm::is_contained(body, "{"))
+      add(body, name);
+  }
+
+  void readCode(Tokens rest) {
+    while (!rest.empty()) {
+      const Tokens head =
+          rest.take_until([](StringRef token) { return token == ";" || token == "{" || token == "}"; });
+      rest = rest.drop_front(head.size());
+      const bool opens = !rest.empty() && rest[0] == "{";
+      const bool isNamespace = llvm::is_contained(head, "namespace") && functionOf(head).empty();
+      const Tokens body = rest.take_front(opens && !isNamespace ? closing(rest, "}") + 1 : 1);
+      rest = rest.drop_front(body.size());
+      const StringRef name = functionOf(head);
+      // A function with C linkage is there for other languages.
+      const bool isEntry = name == "main" || llvm::is_contained(head, "\"C\"");
+      if (name.empty() || isEntry) {
+        add(head, Mentions::kAnyone);
+        add(body, Mentions::kAnyone);
+        continue;
+      }
+      // The use of a macro with no semicolon runs into the next head.
+      add(head.take_until([&](StringRef token) { return token == name; }), Mentions::kAnyone);
+      add(head, name);
+      add(body, name);
+      if (opens)
+        found.definitions.push_back(name);
+    }
+  }
+
+  Mentions found;
+};
+
+} // namespace
+
+Mentions mentionsInCpp(StringRef text) { return Reader().read(text); }
+
+} // namespace warpcheck::callers

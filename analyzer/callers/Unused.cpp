@@ -1,0 +1,129 @@
+#include "analyzer/callers/Unused.h"
+
+#include "analyzer/callers/Repository.h"
+#include "analyzer/command/ProjectTree.h"
+#include "analyzer/triton/Syntax.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+namespace warpcheck::callers {
+namespace {
+
+using llvm::StringRef;
+using File = Repository::File;
+using Language = Repository::Language;
+namespace path = llvm::sys::path;
+
+/// What is dead is a launcher and a wrapper or two. The search for a longer chain would cost every kernel.
+constexpr size_t kMostDefinitions = 8;
+constexpr size_t kShortestFragment = 4;
+
+/// A Python module's names reach only the files that name the module too.
+bool canSee(const File &user, const File &home) {
+  return home.language != Language::Python || &user == &home ||
+         triton::mentions(user.text, path::stem(home.path));
+}
+
+/// Whether `user` may get at `name` without spelling it.
+bool mayCompose(File &user, const File &home, StringRef name) {
+  if (home.language == Language::Python)
+    return StringRef(user.text).contains(path::stem(home.path).str() + " import *");
+  return user.language == Language::Cpp && StringRef(user.text).contains("##") &&
+         llvm::any_of(user.mentions().fragments, [&](StringRef fragment) {
+           return fragment.size() >= kShortestFragment &&
+                  (name.starts_with(fragment) || name.ends_with(fragment));
+         });
+}
+
+/// Follows the users of one kernel upwards, until it meets code that runs.
+class Search {
+public:
+  explicit Search(Repository &repository) : repository(repository) {}
+
+  /// The name that nothing uses, and that the kernel's use rests on. Empty if the kernel may be used.
+  StringRef deadEndOf(File &home, StringRef kernel) {
+    const bool isDead = llvm::is_contained(home.mentions().definitions, kernel) && !isUsed(home, kernel) &&
+                        llvm::none_of(ends, [&](const Definition &end) { return isForOthers(*end.first); });
+    return isDead && !ends.empty() ? ends.back().second : StringRef();
+  }
+
+private:
+  using Definition = std::pair<File *, StringRef>;
+
+  bool isUsed(File &home, StringRef name) {
+    if (name == Mentions::kAnyone || visited.size() >= kMostDefinitions)
+      return true;
+    if (!visited.insert({home.language == Language::Python ? &home : nullptr, name}).second)
+      return false;
+    bool hasUsers = false;
+    const auto uses = [&](File &user) {
+      if (!triton::mentions(user.text, name) || !canSee(user, home))
+        return false;
+      return llvm::any_of(user.mentions().users.lookup(name), [&](StringRef other) {
+        hasUsers |= other != name;
+        return isUsed(user, other);
+      });
+    };
+    const bool used =
+        uses(home) || repository.anyFile(home, uses).value_or(true) ||
+        repository.anyFile(home, [&](File &user) { return mayCompose(user, home, name); }).value_or(true);
+    if (!used && !hasUsers && llvm::is_contained(home.mentions().definitions, name))
+      ends.emplace_back(&home, name);
+    return used;
+  }
+
+  /// Whether files whose paths do not start with `inside` use any definition of `home`.
+  bool isUsedFromOutside(File &home, StringRef inside) {
+    const auto uses = [&](File &user) {
+      return user.language == home.language && !StringRef(user.path).starts_with(inside) &&
+             canSee(user, home) && llvm::any_of(home.mentions().definitions, [&](StringRef name) {
+               return triton::mentions(user.text, name) && user.mentions().users.contains(name) &&
+                      !llvm::is_contained(user.mentions().definitions, name);
+             });
+    };
+    return repository.anyFile(home, uses).value_or(false);
+  }
+
+  /// A file that the repository makes no use of is meant for callers elsewhere, unless it is a left-over in a
+  /// Python package that is used.
+  bool isForOthers(File &file) {
+    if (isUsedFromOutside(file, file.path))
+      return false;
+    const std::string folder = path::parent_path(file.path).str();
+    return file.language != Language::Python || !llvm::sys::fs::exists(folder + "/__init__.py") ||
+           llvm::none_of(repository.filesIn(folder), [&](const std::string &sibling) {
+             return sibling.ends_with(".py") && isUsedFromOutside(repository.file(sibling), folder + "/");
+           });
+  }
+
+  Repository &repository;
+  std::set<Definition> visited;
+  std::vector<Definition> ends;
+};
+
+} // namespace
+
+void demoteUnusedKernels(report::UnitResult &result) {
+  std::map<std::string, Repository> repositories;
+  std::map<std::pair<std::string, std::string>, StringRef> deadEnds;
+  const auto deadEndOf = [&](const std::string &file, StringRef kernel) {
+    const auto [known, isNew] = deadEnds.try_emplace({file, kernel.str()});
+    if (const std::string root = isNew ? command::repositoryOf(file) : ""; !root.empty()) {
+      Repository &repository = repositories.try_emplace(root, root).first->second;
+      known->second =
+          Search(repository).deadEndOf(repository.file(file), kernel.substr(kernel.rfind(':') + 1));
+    }
+    return known->second;
+  };
+  for (report::Finding &finding : result.findings)
+    for (report::Product &product : finding.products)
+      if (product.level == report::Level::Warning)
+        if (const StringRef end = deadEndOf(finding.kernelLocation.file, finding.kernel); !end.empty())
+          product.demote({product.location, "no code in the repository leads to this kernel: nothing uses '" +
+                                                end.str() + "'"});
+}
+
+} // namespace warpcheck::callers
