@@ -98,10 +98,17 @@ private:
     const Tokens parameters =
         !body.empty() && body[0].begin() == name.end() ? body.take_front(closing(body, ")") + 1) : Tokens();
     body = body.drop_front(parameters.size());
-    for (size_t at = 1; at + 1 < body.size(); ++at)
-      for (const StringRef side : {body[at - 1], body[at + 1]})
-        if (body[at] == "##" && !llvm::is_contained(parameters, side))
-          found.fragments.push_back(side);
+    const auto literal = [&](StringRef piece) { return llvm::is_contained(parameters, piece) ? "" : piece; };
+    for (size_t first = 0, last = 0; first < body.size(); first = ++last) {
+      while (last + 2 < body.size() && body[last + 1] == "##")
+        last += 2;
+      if (last == first)
+        continue;
+      const StringRef start = literal(body[first]);
+      const StringRef end = literal(body[last]);
+      const size_t between = ((last - first) / 2) + 1 - (start.empty() ? 0 : 1) - (end.empty() ? 0 : 1);
+      found.patterns.push_back({start, end, between == 1});
+    }
     // An explicit instantiation calls nothing.
     if (body.empty() || body[0] != "template" || llvm::is_contained(body, "{"))
       add(body, name);

@@ -13,7 +13,13 @@ struct Mentions {
 
   llvm::SmallVector<llvm::StringRef, 0> definitions; ///< that run only if something names them
   llvm::StringMap<llvm::SmallVector<llvm::StringRef, 1>> users;
-  llvm::SmallVector<llvm::StringRef, 0> fragments; ///< of names that a macro pastes together
+  /// Names that a macro pastes together.
+  struct Pattern {
+    llvm::StringRef start;
+    llvm::StringRef end;
+    bool hasOneArgument = false; ///< between those, and nothing else
+  };
+  llvm::SmallVector<Pattern, 0> patterns;
 
   void add(llvm::StringRef name, llvm::StringRef user) {
     if (auto &known = users[name]; known.empty() || known.back() != user)

@@ -4,7 +4,7 @@
 #include "analyzer/command/ProjectTree.h"
 #include "analyzer/triton/Syntax.h"
 
-#include <llvm/Support/FileSystem.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
@@ -19,23 +19,13 @@ namespace path = llvm::sys::path;
 
 /// What is dead is a launcher and a wrapper or two. The search for a longer chain would cost every kernel.
 constexpr size_t kMostDefinitions = 8;
-constexpr size_t kShortestFragment = 4;
+constexpr size_t kMostSiblings = 8;
+constexpr size_t kFewestFixedLetters = 3; // a pattern with fewer would fit every name
 
 /// A Python module's names reach only the files that name the module too.
 bool canSee(const File &user, const File &home) {
   return home.language != Language::Python || &user == &home ||
          triton::mentions(user.text, path::stem(home.path));
-}
-
-/// Whether `user` may get at `name` without spelling it.
-bool mayCompose(File &user, const File &home, StringRef name) {
-  if (home.language == Language::Python)
-    return StringRef(user.text).contains(path::stem(home.path).str() + " import *");
-  return user.language == Language::Cpp && StringRef(user.text).contains("##") &&
-         llvm::any_of(user.mentions().fragments, [&](StringRef fragment) {
-           return fragment.size() >= kShortestFragment &&
-                  (name.starts_with(fragment) || name.ends_with(fragment));
-         });
 }
 
 /// Follows the users of one kernel upwards, until it meets code that runs.
@@ -75,28 +65,57 @@ private:
     return used;
   }
 
-  /// Whether files whose paths do not start with `inside` use any definition of `home`.
-  bool isUsedFromOutside(File &home, StringRef inside) {
-    const auto uses = [&](File &user) {
-      return user.language == home.language && !StringRef(user.path).starts_with(inside) &&
-             canSee(user, home) && llvm::any_of(home.mentions().definitions, [&](StringRef name) {
-               return triton::mentions(user.text, name) && user.mentions().users.contains(name) &&
-                      !llvm::is_contained(user.mentions().definitions, name);
-             });
+  /// Whether `user` may get at `name` without spelling it.
+  bool mayCompose(File &user, const File &home, StringRef name) {
+    if (home.language == Language::Python)
+      return StringRef(user.text).contains(path::stem(home.path).str() + " import *");
+    const auto gives = [&](const Mentions::Pattern &pattern) {
+      StringRef argument = name;
+      const auto passes = [&](File &other) {
+        return other.language == Language::Cpp && triton::mentions(other.text, argument);
+      };
+      return pattern.start.size() + pattern.end.size() >= kFewestFixedLetters &&
+             argument.consume_front(pattern.start) && argument.consume_back(pattern.end) &&
+             (!pattern.hasOneArgument || argument.empty() || repository.anyFile(user, passes).value_or(true));
     };
-    return repository.anyFile(home, uses).value_or(false);
+    return user.language == Language::Cpp && StringRef(user.text).contains("##") &&
+           llvm::any_of(user.mentions().patterns, gives);
   }
 
-  /// A file that the repository makes no use of is meant for callers elsewhere, unless it is a left-over in a
-  /// Python package that is used.
+  /// Whether files whose paths do not start with `inside` use a third of what `home` offers, which is what it
+  /// does not use itself. A single name can match by chance.
+  bool isUsedFromOutside(File &home, StringRef inside) {
+    std::set<StringRef> offered;
+    for (const StringRef name : home.mentions().definitions)
+      if (!home.mentions().users.contains(name))
+        offered.insert(name);
+    const size_t all = offered.size();
+    const auto completes = [&](File &user) {
+      if (user.language == home.language && !StringRef(user.path).starts_with(inside) && canSee(user, home))
+        std::erase_if(offered, [&](StringRef name) {
+          return triton::mentions(user.text, name) && user.mentions().users.contains(name) &&
+                 !llvm::is_contained(user.mentions().definitions, name);
+        });
+      return 3 * (all - offered.size()) >= all;
+    };
+    return all != 0 && repository.anyFile(home, completes).value_or(false);
+  }
+
+  /// A file that the repository makes little use of is meant for callers elsewhere, unless it is a left-over
+  /// among files of which most are used.
   bool isForOthers(File &file) {
     if (isUsedFromOutside(file, file.path))
       return false;
     const std::string folder = path::parent_path(file.path).str();
-    return file.language != Language::Python || !llvm::sys::fs::exists(folder + "/__init__.py") ||
-           llvm::none_of(repository.filesIn(folder), [&](const std::string &sibling) {
-             return sibling.ends_with(".py") && isUsedFromOutside(repository.file(sibling), folder + "/");
-           });
+    std::vector<File *> siblings;
+    for (const std::string &other : repository.filesIn(folder))
+      if (siblings.size() < kMostSiblings && other != file.path &&
+          path::extension(other) == path::extension(file.path) &&
+          !repository.file(other).mentions().definitions.empty())
+        siblings.push_back(&repository.file(other));
+    const size_t used =
+        llvm::count_if(siblings, [&](File *sibling) { return isUsedFromOutside(*sibling, folder + "/"); });
+    return 2 * used <= siblings.size();
   }
 
   Repository &repository;

@@ -16,6 +16,9 @@ namespace warpcheck::model {
 /// fit for a message, and the non-negative part of its type as its range. Host arithmetic is taken not to
 /// overflow.
 struct Launch {
+  /// A host value that can pass this is a product or has 64 bits, and is no mere sum of ints.
+  static constexpr int64_t kBeyondSumsOfInts = int64_t{1} << 40;
+
   /// One integer, truth value or pointer among the arguments. What is not listed is unknown.
   struct Argument {
     uint32_t parameter = 0;

@@ -62,6 +62,9 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {SmallOffset, "small-offset", Weight::Assumption, "an offset is taken to stay small",
      "It moves within a row or a side table, or nothing shows that its index is large; see "
      "[`stride-overflow`](checks/stride-overflow.md)."},
+    {CallersAlike, "callers-alike", Weight::Assumption, "callers out of sight are like those in the unit",
+     "Those reach a wrap only with a very long row, or after a size on the host has wrapped, so it is a "
+     "note."},
     {StandIn, "stand-in", Weight::Assumption, "a stand-in for the headers of {0}",
      "They were not found; see [Extensions](extensions.md)."},
     {ClusterInStep, "cluster-in-step", Weight::Assumption, "the blocks of a cluster branch alike",

@@ -31,6 +31,7 @@ enum class Reason : uint8_t {
   ExactDivision,
   ReservedMemory,
   SmallOffset,
+  CallersAlike,
   StandIn,
   ClusterInStep,
   CopySizeInferred,

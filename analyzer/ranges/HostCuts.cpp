@@ -9,9 +9,6 @@ using model::OpKind;
 
 namespace {
 
-/// Beyond any sum of 32-bit values.
-constexpr int64_t kWide = int64_t{1} << 40;
-
 const Launch::Argument *argumentAt(const Launch &launch, model::Slot slot) {
   const auto found = llvm::find_if(launch.arguments, [&](const Launch::Argument &argument) {
     return model::Slot(argument.parameter, argument.offset) == slot;
@@ -21,12 +18,11 @@ const Launch::Argument *argumentAt(const Launch &launch, model::Slot slot) {
 
 /// Host terms do not wrap, so a 32-bit argument that is as large as a 64-bit input was cut somewhere.
 bool isCut(const Launch::Argument *argument) {
-  // A check on a value that the host interpreter lost is lost with it.
-  if (argument == nullptr || argument->width != 32 || argument->value.has(smt::kApproximate))
+  if (argument == nullptr || argument->width != 32)
     return false;
-  const auto isWide = [](const smt::Node *size) { return size->range.hi > kWide; };
-  return argument->narrowed ||
-         (argument->value.range().hi > kWide && llvm::any_of(smt::magnitudesOf(argument->value), isWide));
+  const auto isWide = [](const smt::Node *size) { return size->range.hi > Launch::kBeyondSumsOfInts; };
+  return argument->narrowed || (argument->value.range().hi > Launch::kBeyondSumsOfInts &&
+                                llvm::any_of(smt::magnitudesOf(argument->value), isWide));
 }
 
 /// Whether `start` has the sizes of the grid and of all strides in `address`, and so steps over all that the
@@ -59,7 +55,9 @@ bool cutsOnHost(const Launch &launch, const Candidate &candidate, model::Recorde
   const Launch::Argument *argument = argumentAt(launch, *candidate.slot);
   if (!isCut(argument))
     return false;
-  const bool staysSmall = argument->isOwnSize || (candidate.isUsuallyNarrow && !argument->narrowed);
+  // A check on a value that the host interpreter lost is lost with it.
+  const bool staysSmall = argument->isOwnSize || argument->value.has(smt::kApproximate) ||
+                          (candidate.isUsuallyNarrow && !argument->narrowed);
   if (staysSmall)
     ledger.record(model::Reason::SmallOffset);
   return !staysSmall;

@@ -47,6 +47,12 @@ Polynomial number(int64_t value) {
   return value == 0 ? Polynomial{} : Polynomial{{value == smt::kMin ? smt::kMax : std::abs(value)}};
 }
 
+bool areQuotientAndRemainder(const Op &quotient, const Op &remainder) {
+  return llvm::is_contained({OpKind::SDiv, OpKind::UDiv}, quotient.kind) &&
+         llvm::is_contained({OpKind::SRem, OpKind::URem}, remainder.kind) &&
+         quotient.operands == remainder.operands;
+}
+
 } // namespace
 
 Layout::Layout(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches)
@@ -237,8 +243,11 @@ bool Layout::isUnitStride(OpId stride, const Polynomial &address) const {
 }
 
 /// A loaded number picks one of many pages, and a stride that is listed next after the page's moves within
-/// one.
+/// one. So does the remainder of a loaded slot, whose quotient picks the page.
 bool Layout::stepsOverPages(const Monomial &other, const Monomial &term) const {
+  if (term.grows() && flow.has(term.index, kLoadedIndex) &&
+      areQuotientAndRemainder(kernel.ops[other.index], kernel.ops[term.index]))
+    return true;
   const Op &outer = kernel.ops[other.extents.front()];
   const Op &inner = kernel.ops[term.extents.front()];
   return other.extents.size() == 1 && kernel.ops[other.index].kind == OpKind::Load &&

@@ -84,8 +84,10 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
   for (const size_t number : ownCallsFirst(launches)) {
     const model::Launch *launch = launches.empty() ? nullptr : &launches[number];
     if (overall == Answer::Sat && launch != nullptr && launch->isByOtherCaller &&
-        showsLimitOfCallers(witness))
+        showsLimitOfCallers(witness)) {
+      ledger.record(model::Reason::CallersAlike, op.site);
       break;
+    }
     Thread *thread = threadFor(candidate, number);
     if (thread == nullptr)
       continue;

@@ -44,6 +44,8 @@ constexpr auto kAccesses = std::to_array<Access>({
     {"store_tensor_descriptor", OpKind::Store, "desc", 0, kAbsent},
     {"_experimental_descriptor_load", OpKind::Load, "desc_pointer", 0, kAbsent},
     {"_experimental_descriptor_store", OpKind::Store, "desc_pointer", 0, kAbsent},
+    {"experimental_device_tensormap_", OpKind::Load, "global_address", 1, kAbsent},
+    {"experimental_tensormap_fenceproxy_acquire", OpKind::Load, "desc_ptr", 0, kAbsent},
 });
 
 /// Each of these gives elements of its first operand.

@@ -39,35 +39,35 @@ class Callers(Workspace):
         return {result["properties"]["kernel"].removesuffix("_kernel") for result in notes}
 
     def test_declarations_comments_and_dead_wrappers_are_no_use(self):
-        self.write("src/ops.cu", cuda("called", "declared", "commented", "wrapped", "instantiated"))
+        self.write("src/ops.cu", cuda("called", "called_too", "declared", "commented", "wrapped", "instantiated"))
         self.write("include/ops.h", "namespace ops {\nvoid declared(float *, int, int);\n}\n")
         self.write(
             "app/layers.cpp",
             "#define FOR(T) \\\n  template void instantiated<T>(T *);\nFOR(float)\n"
             "template <class T> std::vector<T> wrapper(T *x) { wrapped(x, 1, 1); }\n"
-            "void layer() { called(0, 1, 1); /* commented(0, 1, 1); */ }\n",
+            "void layer() { called(0, 1, 1); called_too(0, 1, 1); /* commented(0, 1, 1); */ }\n",
         )
         self.write("app/main.cpp", "int main() { layer(); }\n")
         self.assertEqual(self.unused("src/ops.cu"), {"declared", "commented", "wrapped", "instantiated"})
         self.assertIn("nothing uses 'wrapper'", self.warpcheck("src/ops.cu", status=1).stdout)
 
     def test_whatever_may_run_is_a_use(self):
-        names = ["bound", "in_method", "in_macro", "pasted_half", "documented", "in_table", "in_test", "spare"]
+        names = ["bound", "in_method", "in_macro", "pasted_half", "documented", "in_table", "in_test", "pasted_spare"]
         self.write("ops.cu", cuda(*names) + cuda("for_c", linkage='extern "C"'))
         self.write(
             "bind.cpp",
             'PYBIND11_MODULE(ops, m) { m.def("f", &bound); }\n'
             "void Layer::forward() { in_method(x, 1, 1); }\n"
             "#define CALL() in_macro(x, 1, 1)\n#define BY_TYPE(type) pasted_##type(x, 1, 1)\n"
-            "struct Op { void run() { CALL(); } };\nauto table = make(in_table);\n"
+            "struct Op { void run() { CALL(); BY_TYPE(half); } };\nauto table = make(in_table);\n"
             "TEST(Ops, Run) { in_test(x, 1, 1); }\n",
         )
         self.write("README.md", "Call `documented`.\n")
-        self.assertEqual(self.unused("ops.cu"), {"spare"})
+        self.assertEqual(self.unused("ops.cu"), {"pasted_spare"})
 
-    def test_a_file_that_nothing_uses_is_for_callers_elsewhere(self):
-        self.write("ops.cu", cuda("first", "second"))
-        self.write("other.cu", "void first() {}\nint main() { first(); }\n")
+    def test_a_file_that_is_hardly_used_is_for_callers_elsewhere(self):
+        self.write("ops.cu", cuda("first", "second", "by_chance", "last"))
+        self.write("other.cu", "void first() {}\nint main() { first(); by_chance(); }\n")
         self.write("ops.py", triton("third"))
         self.assertEqual(self.unused("ops.cu", "ops.py"), set())
 
@@ -101,7 +101,6 @@ class Callers(Workspace):
         self.assertEqual(self.unused("pkg/ops.py"), set())
 
     def test_a_left_over_module_of_a_package_in_use(self):
-        self.write("pkg/__init__.py", "")
         self.write("pkg/old.py", triton("before"))
         self.write("pkg/new.py", triton("now"))
         self.assertEqual(self.unused("pkg"), set())

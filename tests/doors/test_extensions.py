@@ -77,6 +77,9 @@ class Extensions(Workspace):
         self.assertIn("1 kernel: 1 checked", self.warpcheck("k.cu", status=1).stdout)
         self.write("k.cu", CLEAR.replace("CHECK", 'TORCH_CHECK(x.numel() <= INT_MAX, "too large");'))
         self.warpcheck("k.cu", "--fail-on-partial", status=0)
+        throws = 'if (x.numel() > INT_MAX) throw c10::ValueError({__func__, __FILE__, __LINE__}, c10::str("large"));'
+        self.write("k.cu", CLEAR.replace("CHECK", throws))
+        self.warpcheck("k.cu", "--fail-on-partial", status=0)
 
     def test_launch_in_a_range_of_integers(self):
         self.write("k.cu", IN_A_RANGE)

@@ -397,6 +397,21 @@ TEST(StrideOverflow, AStrideThatTheLauncherKeepsInAnIntIsInTheLedger) {
   EXPECT_FALSE(givenAs("int").has(model::Reason::SmallOffset));
 }
 
+TEST(StrideOverflow, WhatIsAssumedOfOtherCallersIsInTheLedger) {
+  const auto calledBy = [](const std::string &caller) {
+    const std::string source = std::string(kRows) + R"(
+      void reserve(size_t);
+      void run(short *x, int rows, int stride) { k<<<rows, 32>>>(x, stride); })" +
+                               caller;
+    return tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly())
+        .kernels.at(0)
+        .coverage.has(model::Reason::CallersAlike);
+  };
+  EXPECT_TRUE(
+      calledBy("void all(short *x, int rows, int n) { reserve(2 * rows * n); run(x, rows, 2 * n); }"));
+  EXPECT_FALSE(calledBy("void test(short *x) { run(x, 4, 32); }"));
+}
+
 TEST(StrideOverflow, GivesTheLeastPlaneThatAConstantWraps) {
   const auto findings = findingsIn(R"(
     __global__ void k(float *f, int cells) {

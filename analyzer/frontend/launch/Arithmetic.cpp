@@ -12,7 +12,6 @@ using namespace clang;
 namespace {
 
 constexpr double kLargestExactFloat = 1 << 24;
-constexpr int64_t kFarLargerThanAnInt = int64_t{1} << 40; // a product or a 64-bit value, and no mere sum
 
 /// The upper half of a 64-bit unsigned type is larger than anything else that a term can be.
 Term saturate(Term value, std::optional<Scalar> type) {
@@ -21,7 +20,8 @@ Term saturate(Term value, std::optional<Scalar> type) {
 }
 
 bool mayWrap(Term value, std::optional<Scalar> type) {
-  return type && type->bits == 32 && !value.isConstant() && value.range().hi > kFarLargerThanAnInt;
+  return type && type->bits == 32 && !value.isConstant() &&
+         value.range().hi > model::Launch::kBeyondSumsOfInts;
 }
 
 } // namespace

@@ -124,3 +124,24 @@ def planes_walked_in_64_bits(x, plane, CHANNELS: tl.constexpr):
 def short_rows_walked_in_32_bits(x, width, TAPS: tl.constexpr):
     columns = tl.program_id(0) * 32 + tl.arange(0, 32)
     tl.store(x + tl.arange(0, TAPS)[:, None] * width + columns[None, :], 0)
+
+
+@triton.jit
+def slot_within_its_page(cache, slots, page_size, page_stride, TOKEN: tl.constexpr):
+    slot = tl.load(slots + tl.program_id(0))
+    page = cache + (slot // page_size).to(tl.int64) * page_stride
+    tl.store(page + (slot % page_size) * TOKEN + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def slot_in_a_ring(cache, slots, ring_size, TOKEN: tl.constexpr):
+    slot = tl.load(slots + tl.program_id(0))
+    tl.store(cache + (slot % ring_size) * TOKEN + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def describes_on_the_device(x, workspace, stride):
+    own = workspace + tl.program_id(1) * 128
+    start = x + tl.program_id(0) * stride  # wraps
+    tl.extra.cuda.experimental_device_tensormap_create2d(own, start, [32, 32], [64, stride], tl.float16)
+    tl.extra.cuda.experimental_tensormap_fenceproxy_acquire(own)

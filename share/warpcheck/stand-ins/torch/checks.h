@@ -6,6 +6,21 @@
 
 namespace c10 {
 [[noreturn]] void __fail();
+
+struct SourceLocation {
+  const char *function;
+  const char *file;
+  unsigned line;
+};
+struct Error {
+  template <class... Message>
+  Error(SourceLocation, const Message &...);
+  const char *what() const;
+};
+using IndexError = Error;
+using NotImplementedError = Error;
+using TypeError = Error;
+using ValueError = Error;
 } // namespace c10
 
 #define TORCH_CHECK(condition, ...)                                                                          \
