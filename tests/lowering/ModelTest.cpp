@@ -56,6 +56,22 @@ __global__ void throughMemory(int *p, int i) {
   return kKernels.at(name);
 }
 
+TEST(Model, NamesLambdasAndTheSharedVariablesThatTheyUseAsTheSourceDoes) {
+  const auto kernels = lowerAll(R"(
+    template <int N> __device__ void fill(int4 *from) {
+      __shared__ int4 tile[N];
+      auto put = [&](auto i) { tile[i].x = from[i].x; };
+      put(threadIdx.x);
+    }
+    template <int N> __global__ void k(int4 *from) { fill<N>(from); }
+    void run(int4 *from) { k<32><<<1, 32>>>(from); k<64><<<1, 64>>>(from); k<96><<<1, 96>>>(from); })");
+  ASSERT_EQ(kernels.size(), 3U);
+  for (const auto &[name, kernel] : kernels) {
+    EXPECT_THAT(kernel.objects, ElementsAre(testing::Field(&MemoryObject::name, "tile"))) << name;
+    EXPECT_EQ(kernel.sites[opsOf(kernel, OpKind::Store).at(0)->site].function, "put");
+  }
+}
+
 TEST(Model, KeepsUnusedLoadsAndEqualBarriersWithTheirCalls) {
   const Kernel &kernel = kernelNamed("twice");
   EXPECT_EQ(opsOf(kernel, OpKind::Barrier).size(), 2U);

@@ -9,6 +9,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTDiagnostic.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/GlobalDecl.h>
 #include <clang/Basic/CodeGenOptions.h>
 #include <clang/Basic/FileManager.h>
@@ -81,6 +82,9 @@ public:
   void generate(llvm::ArrayRef<const FunctionDecl *> kernels) {
     for (const FunctionDecl *kernel : kernels)
       needs.insert_range(reach.from(*kernel));
+    // A shared variable that a lambda names may be among these. Clang would emit it a second time, and that
+    // copy would take its symbol.
+    context.CUDADeviceVarODRUsedByHost.clear();
     unsigned attempt = 0;
     do
       replay();
@@ -150,6 +154,18 @@ private:
     return needs.size() > before;
   }
 
+  void addName(const VarDecl &local) {
+    facts.localNames.insert(local.getName());
+    if (const auto *lambda =
+            local.hasInit() ? dyn_cast<LambdaExpr>(local.getInit()->IgnoreImplicit()) : nullptr) {
+      const report::Location start = place(lambda->getCallOperator()->getLocation());
+      // Debug information gives only a function's line.
+      std::string &name = facts.lambdas.try_emplace({start.file, start.line}, local.getName()).first->second;
+      if (name != local.getName())
+        name.clear();
+    }
+  }
+
   void gatherFacts() {
     Libraries libraries(preprocessor);
     for (const Summary *summary : needs) {
@@ -162,7 +178,7 @@ private:
         facts.jumps[place(where)] = {kind, where.isMacroID()};
       for (const VarDecl *local : summary->locals)
         if (local->getIdentifier())
-          facts.localNames.insert(local->getName());
+          addName(*local);
     }
     if (const llvm::Module *module = generator->GetModule())
       for (const llvm::GlobalVariable &global : module->globals())

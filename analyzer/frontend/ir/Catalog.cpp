@@ -43,9 +43,14 @@ std::vector<uint8_t> bytesOf(Constant &table, uint64_t size, const DataLayout &l
   return bytes;
 }
 
-StringRef withoutTemplateArguments(StringRef function) {
-  return function.starts_with("operator") ? function.take_front(function.find('<', 10))
-                                          : function.split('<').first;
+/// Without template arguments.
+StringRef nameOf(const DISubprogram &function, const SourceFacts &facts) {
+  const StringRef name = function.getName();
+  if (name.starts_with("operator()"))
+    if (const auto lambda = facts.lambdas.find({function.getFilename().str(), function.getLine()});
+        lambda != facts.lambdas.end() && !lambda->second.empty())
+      return lambda->second;
+  return name.starts_with("operator") ? name.take_front(name.find('<', 10)) : name.split('<').first;
 }
 
 } // namespace
@@ -72,7 +77,7 @@ model::SiteId Catalog::site(const DILocation *location) {
   if (location->getLine() == 0 || isCompilerWrapper(*location))
     return sites[location] = caller;
   const model::SiteId id = site({location->getFilename().str(), location->getLine(), location->getColumn()},
-                                withoutTemplateArguments(location->getScope()->getSubprogram()->getName()));
+                                nameOf(*location->getScope()->getSubprogram(), facts));
   kernel.sites[id].caller = caller;
   return sites[location] = id;
 }

@@ -23,6 +23,8 @@ struct SourceFacts {
 
   std::map<report::Location, Jump> jumps; ///< the `continue` and `break` statements of loops
   llvm::StringMap<Variable> globals;      ///< by symbol
+  /// By file and line, the variable that holds the lambda which starts there; empty if there are several.
+  std::map<report::Location, std::string> lambdas;
   llvm::StringSet<> localNames;
   llvm::StringSet<> libraryFiles;
 };
