@@ -153,12 +153,34 @@ private:
            llvm::none_of(flagWrites, isPackedWith) && (isLock() || !isOwn(write, read));
   }
 
+  /// A counter that the last to arrive clears in place of adding to it is being made ready for its next use.
+  bool resetsCounter(const Access &write) const {
+    const Op &store = op(&write);
+    const auto addsInstead = [&](const Access *other) {
+      return op(other).kind == OpKind::Atomic && op(other).as<AtomicOp>() == AtomicOp::Add &&
+             other->region.address == write.region.address && !order.precedes(other->id, write.id) &&
+             !order.precedes(write.id, other->id);
+    };
+    return store.kind == OpKind::Store && store.has(Role::Value) &&
+           kernel.ops[store.value()].kind == OpKind::Constant && kernel.ops[store.value()].immediate == 0 &&
+           llvm::any_of(flagWrites, addsInstead);
+  }
+
   /// Of the writes of the flag, the first after the payload's.
   const Access *announcer(const Access &write, const Access &read) const {
     const auto found = llvm::find_if(flagWrites, [&](const Access *other) {
-      return order.precedes(write.id, other->id) && writesFlag(*other, read);
+      return order.precedes(write.id, other->id) && writesFlag(*other, read) && !resetsCounter(*other);
     });
     return found == flagWrites.end() ? nullptr : *found;
+  }
+
+  /// The last block can do without one, and a narrow fence that is there for another purpose leaves it no
+  /// worse off.
+  OpId acquireFor(const Defect &defect) const {
+    const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
+    const bool isOfNoUse = flag.kind == Observation::Kind::Ticket && acquire != kNone &&
+                           isTooNarrow(kernel.ops[acquire], *defect.flagWrite);
+    return isOfNoUse ? kNone : acquire;
   }
 
   std::optional<Defect> check(Defect defect) {
@@ -167,7 +189,7 @@ private:
       return checkFlagFirst(defect);
 
     const OpId release = findRelease(traffic, defect.payloadWrite->id, defect.flagWrite->id);
-    const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
+    const OpId acquire = acquireFor(defect);
     // A single test is a flag only if one side treats it as one.
     if (flag.kind == Observation::Kind::Test && !isLock() && acquire == kNone &&
         (release == kNone || op(defect.payloadRead).isStrong()))

@@ -14,6 +14,18 @@ bool isBlockId(const Node *variable) {
   return variable->kind == Kind::Symbol && (variable->traits & smt::kBlockIndex) != 0;
 }
 
+/// The largest constant that the addresses divide `size` by without rounding up, as in a row of vectors.
+int64_t unitOf(const Node *size, llvm::ArrayRef<Term> addresses) {
+  int64_t unit = 1;
+  smt::walk(addresses, [&](const Node &node) {
+    if (node.kind == Kind::Div && node.operands[1].isConstant() && node.operands[0].offset == 0 &&
+        smt::variablesOf(node.operands[0]) == std::vector{size})
+      unit = std::max(unit, node.operands[1].offset);
+    return !node.isVariable();
+  });
+  return unit;
+}
+
 class Casting {
 public:
   Casting(TwoThreads &threads, const Buffers &buffers) : threads(threads), buffers(buffers) {}
@@ -106,7 +118,7 @@ private:
     for (const Node *size : sizes) {
       all.push_back({Larger, size});
       if (!counts.contains(size))
-        all.push_back({Smaller, size});
+        all.push_back({Smaller, size, unitOf(size, addresses)});
     }
     for (unsigned axis = 1; axis < 3; ++axis)
       if (const Term extent = threads.first.gridSize(axis);

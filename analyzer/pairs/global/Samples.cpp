@@ -45,6 +45,24 @@ bool Samples::reads(Special x, unsigned axis) const {
   });
 }
 
+/// A test for the first thread, as in a grid's barrier, names all axes and says nothing of the block.
+bool Samples::onlyTests(unsigned threadAxis) const {
+  const model::Kernel &kernel = threads.kernel;
+  llvm::SetVector<OpId> reached;
+  for (const auto [id, op] : llvm::enumerate(kernel.ops))
+    if (op.isSpecial(Special::ThreadX) && model::axisOf(op.as<Special>()) == threadAxis)
+      reached.insert(id);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (const OpId user : threads.flow.users(reached[next])) {
+      const model::Op &op = kernel.ops[user];
+      if (op.kind == model::OpKind::Add || op.kind == model::OpKind::Or)
+        reached.insert(user);
+      else if (op.kind != model::OpKind::Eq && op.kind != model::OpKind::Ne)
+        return false;
+    }
+  return reached.size() > 1;
+}
+
 /// A launch that rounds a size up to whole tiles expects a last one that is not full. It gets half a tile.
 int64_t Samples::raggedPartOf(llvm::ArrayRef<const Node *> sizes) const {
   int64_t part = 0;
@@ -73,7 +91,7 @@ bool Samples::fixSizes(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, in
   if (variation.kind == Kind::Larger)
     times.assign(kTimesLarger.begin(), kTimesLarger.end());
   const bool isSmaller = variation.kind == Kind::Smaller;
-  if (isSmaller)
+  if (isSmaller && (variation.value == 1 || !draft.fix({{odd, variation.value}})))
     draft.fixToFirst(odd, kFew);
   // Below a warp's width, one size that is limited would keep all the others from spanning anything.
   for (const int64_t size : llvm::make_filter_range(
@@ -104,8 +122,9 @@ void Samples::fixShape(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, Ki
   };
   for (unsigned axis = 0; axis < 3; ++axis)
     if (const Term extent = threads.first.blockSize(axis); isOpen(extent)) {
-      const bool isOne = !reads(Special::ThreadX, axis) ||
-                         (axis > 0 && (isSmall || flattens(Special::ThreadX, Special::BlockDimX)));
+      const bool isOne =
+          !reads(Special::ThreadX, axis) ||
+          (axis > 0 && (isSmall || onlyTests(axis) || flattens(Special::ThreadX, Special::BlockDimX)));
       const bool isWarp = kind == Kind::WarpWideBlock && axis == 0;
       if ((!isOne && !isWarp) || !draft.fix({{extent, isOne ? 1 : model::kWarpSize}}))
         draft.fixToFirst(extent, isSmall || axis > 0 ? llvm::ArrayRef<int64_t>(kFew) : kUsualWidths);

@@ -19,7 +19,7 @@ public:
     enum class Kind : uint8_t {
       None,
       Larger,
-      Smaller,
+      Smaller,  ///< but a multiple of `value`, if it can be
       Given,    ///< `size` is a flag, or an axis of the grid that nothing fixes, and gets `value`
       FlatGrid, ///< both of its upper axes get 1
       SmallBlock,
@@ -49,6 +49,7 @@ private:
   void fixShape(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, Variation::Kind kind);
   int64_t raggedPartOf(llvm::ArrayRef<const Node *> sizes) const;
   bool reads(model::Special x, unsigned axis) const;
+  bool onlyTests(unsigned threadAxis) const;
 
   TwoThreads &threads;
   smt::Solver &solver;

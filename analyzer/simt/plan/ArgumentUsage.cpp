@@ -123,7 +123,7 @@ private:
   /// A kernel with a path for unaligned rows tests a flag, a size or an address first.
   bool isChosenByHost(BlockId block) const {
     const auto testsAlignment = [&](OpId condition) {
-      bool tests = !varying[condition];
+      bool tests = !varying[condition] && !testsForNull(kernel.ops[condition]);
       walkOperands(kernel, condition, [&](OpId id) {
         const Op &op = kernel.ops[id];
         const bool takesLowBits =
@@ -141,6 +141,12 @@ private:
       branches.insert_range(plan.controllers[branches[next]]);
     }
     return false;
+  }
+
+  /// That is about an optional tensor, and not about its rows.
+  bool testsForNull(const Op &test) const {
+    return test.is(model::kCompares) && kernel.ops[test.left()].has(model::kPointer) &&
+           kernel.ops[test.right()].kind == OpKind::Constant;
   }
 
   bool isLoopTest(BlockId block) const {
@@ -171,6 +177,11 @@ private:
     } else if (op.kind == OpKind::PointerAdd) {
       require(op.base(), alignment, depth - 1);
       require(op.index(), alignment / std::gcd(alignment, op.immediate), depth - 1);
+    } else if (op.kind == OpKind::Phi && isLoopTest(op.block)) {
+      // A pointer that walks along a row is aligned where it starts.
+      for (const auto [source, start] : llvm::zip(kernel.blocks[op.block].predecessors, op.operands))
+        if (source < op.block && op.has(model::kPointer))
+          require(start, alignment, depth - 1);
     }
     for (size_t side = 0; op.kind == OpKind::Mul && side < 2; ++side) {
       const OpId other = op.operands[1 - side];
