@@ -74,6 +74,13 @@ StringRef functionOf(Tokens head) {
   return followsType && !llvm::is_contained(before, "operator") ? before.back() : StringRef();
 }
 
+/// C linkage is for other languages, and an attribute may export a function or run it at the start.
+bool isEntry(Tokens head) {
+  return llvm::any_of(head, [](StringRef token) {
+    return llvm::is_contained<StringRef>({"main", "\"C\"", "__attribute__", "__declspec"}, token);
+  });
+}
+
 class Reader {
 public:
   Mentions read(StringRef text) && {
@@ -81,15 +88,19 @@ public:
     for (const Tokens directive : lexed.directives)
       if (directive.size() > 2 && directive[1] == "define")
         readMacro(directive[2], directive.drop_front(3));
-    readCode(lexed.code);
+    // The sides of an `#if` can each open one body, and then nobody can tell where it ends.
+    if (llvm::count(lexed.code, "{") == llvm::count(lexed.code, "}"))
+      readCode(lexed.code);
+    else
+      add(lexed.code, Mentions::kAnyone);
     return std::move(found);
   }
 
 private:
-  void add(Tokens tokens, StringRef user) {
+  void add(Tokens tokens, StringRef user, StringRef except = {}) {
     for (const StringRef token : tokens)
       support::forEachWord(token, [&](StringRef word) {
-        if (word != user)
+        if (word != except)
           found.add(word, user);
       });
   }
@@ -111,7 +122,7 @@ private:
     }
     // An explicit instantiation calls nothing.
     if (body.empty() || body[0] != "template" || llvm::is_contained(body, "{"))
-      add(body, name);
+      add(body, name, name);
   }
 
   void readCode(Tokens rest) {
@@ -123,19 +134,11 @@ private:
       const bool isNamespace = llvm::is_contained(head, "namespace") && functionOf(head).empty();
       const Tokens body = rest.take_front(opens && !isNamespace ? closing(rest, "}") + 1 : 1);
       rest = rest.drop_front(body.size());
-      const StringRef name = functionOf(head);
-      // A function with C linkage is there for other languages.
-      const bool isEntry = name == "main" || llvm::is_contained(head, "\"C\"");
-      if (name.empty() || isEntry) {
-        add(head, Mentions::kAnyone);
-        add(body, Mentions::kAnyone);
-        continue;
-      }
-      // The use of a macro with no semicolon runs into the next head.
-      add(head.take_until([&](StringRef token) { return token == name; }), Mentions::kAnyone);
-      add(head, name);
-      add(body, name);
-      if (opens)
+      const StringRef name = isEntry(head) ? StringRef(Mentions::kAnyone) : functionOf(head);
+      // The head may start with a macro's use, or construct an object from what looks like parameters.
+      add(head, Mentions::kAnyone, name);
+      add(body, name, name);
+      if (opens && name != Mentions::kAnyone)
         found.definitions.push_back(name);
     }
   }

@@ -67,8 +67,9 @@ private:
 
   /// Whether `user` may get at `name` without spelling it.
   bool mayCompose(File &user, const File &home, StringRef name) {
-    if (home.language == Language::Python)
-      return StringRef(user.text).contains(path::stem(home.path).str() + " import *");
+    if (const std::string module = path::stem(home.path).str(); home.language == Language::Python)
+      return StringRef(user.text).contains(module + " import *") ||
+             StringRef(user.text).contains("getattr(" + module + ",");
     const auto gives = [&](const Mentions::Pattern &pattern) {
       StringRef argument = name;
       const auto passes = [&](File &other) {

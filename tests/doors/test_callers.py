@@ -65,6 +65,18 @@ class Callers(Workspace):
         self.write("README.md", "Call `documented`.\n")
         self.assertEqual(self.unused("ops.cu"), {"pasted_spare"})
 
+    def test_what_only_looks_like_a_dead_function_is_a_use(self):
+        self.write("main.cpp", "int main() { called(0, 1, 1); }\n")
+        for use in [
+            "static Entry entry(launch);\nvoid old() { launch(0, 1, 1); }\n",
+            "__attribute__((constructor)) void start() { launch(0, 1, 1); }\n",
+            "#if OLD\nvoid old(int) {\n#else\nvoid old(long) {\n#endif\n}\nTEST(A, B) { launch(0, 1, 1); }\n",
+        ]:
+            self.write("ops.cu", cuda("called", "launch") + "#if 0\n" + use + "#endif\n")
+            self.assertEqual(self.unused("ops.cu"), set(), use)
+        self.write("ops.cu", cuda("called", "launch") + "void old() { launch(0, 1, 1); }\n")
+        self.assertEqual(self.unused("ops.cu"), {"launch"})
+
     def test_a_file_that_is_hardly_used_is_for_callers_elsewhere(self):
         self.write("ops.cu", cuda("first", "second", "by_chance", "last"))
         self.write("other.cu", "void first() {}\nint main() { first(); by_chance(); }\n")
@@ -97,8 +109,9 @@ class Callers(Workspace):
         self.write("train.py", "from pkg.ops import Used, imported, renamed as f\nf(Used.apply(0))  # imported\n")
         self.write("serve.py", "from pkg.between import passed_on\nfrom other import namesake\nnamesake(passed_on)\n")
         self.assertEqual(self.unused("pkg/ops.py"), {"imported", "namesake", "in_spare_function"})
-        self.write("all.py", "from pkg.ops import *\n")
-        self.assertEqual(self.unused("pkg/ops.py"), set())
+        for use in "from pkg.ops import *\n", "from pkg import ops\ngetattr(ops, input())(0)\n":
+            self.write("all.py", use)
+            self.assertEqual(self.unused("pkg/ops.py"), set(), use)
 
     def test_a_left_over_module_of_a_package_in_use(self):
         self.write("pkg/old.py", triton("before"))
