@@ -47,6 +47,13 @@ uint64_t strideOf(const Address &address) {
   return stride;
 }
 
+/// A fixed place ahead of where an array starts, such as an earlier field of its struct. Indices count from
+/// 0.
+bool liesBefore(const Region &fixed, const Address &array) {
+  return fixed.address.terms.empty() && fixed.address.offset <= smt::wrappingSub(array.offset, fixed.size) &&
+         llvm::all_of(array.terms, [](const auto &term) { return term.second > 0; });
+}
+
 uint8_t ownDependence(const Op &op) {
   if (op.kind == OpKind::Atomic)
     return kOnTicket;
@@ -252,6 +259,8 @@ std::string Addresses::nameOf(const Address &address) const {
 
 bool mayOverlap(const Region &a, const Region &b) {
   if (a.address.root != b.address.root || (a.address.root == kNone && a.address.terms != b.address.terms))
+    return false;
+  if (liesBefore(a, b.address) || liesBefore(b, a.address))
     return false;
   const int64_t distance = smt::wrappingSub(b.address.offset, a.address.offset);
   const auto stride = static_cast<int64_t>(std::gcd(strideOf(a.address), strideOf(b.address)));

@@ -39,6 +39,27 @@ llvm::SmallVector<const Node *, 8> variablesOf(Term term, size_t limit) {
   return variables;
 }
 
+/// `i != n` holds again beyond `n`, so that the last iteration went on does not show that all before it did.
+std::optional<Term> endIsNotPassed(smt::Terms &terms, Term goesOn, Term iteration) {
+  const smt::Node *ends = terms.negate(goesOn).base;
+  if (ends == nullptr || ends->kind != smt::Kind::Equals)
+    return std::nullopt;
+  const Term distance = terms.sub(ends->operands[0], Term::constant(ends->value));
+  const auto at = [&](Term number) {
+    smt::Rewriter other(terms, true);
+    other.replace(iteration.base, number);
+    return other(distance);
+  };
+  const Term step = terms.sub(distance, at(iteration.plus(-1)));
+  if (!step.isConstant() || step.is(0))
+    return std::nullopt;
+  const int64_t sign = step.offset > 0 ? 1 : -1;
+  const Term start = terms.scale(at({}), sign);
+  const Term meetsEnd =
+      terms.both(terms.le(start, {}), terms.eq(terms.floorMod(start, terms.scale(step, sign)), {}));
+  return terms.either(terms.negate(meetsEnd), terms.le(terms.scale(distance, sign), {}));
+}
+
 } // namespace
 
 Thread::Thread(const Dataflow &flow, const model::Launch *launch, const Options &options, Fidelity fidelity)
@@ -265,8 +286,11 @@ void Thread::addLoopFacts() {
                llvm::is_contained(variables, other.second.base);
       };
       if (!part.has(smt::kApproximate) && llvm::is_contained(variables, iteration.base) &&
-          llvm::none_of(counters, countsInside))
+          llvm::none_of(counters, countsInside)) {
         facts.push_back(terms.either(terms.eq(iteration, Term{}), previous(part)));
+        if (const std::optional<Term> fact = endIsNotPassed(terms, part, iteration))
+          facts.push_back(*fact);
+      }
     }
   }
 }

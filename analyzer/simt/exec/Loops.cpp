@@ -172,6 +172,23 @@ void Loops::leapLoop(Warp &warp, const Strand &strand, uint32_t loop) {
     };
     warps.write(warp, phi, Lanes::generate(strand.lanes, leapt), strand.lanes);
   }
+  limitCopiesInFlight(warp, loop, terms.eq(periods, {}));
+}
+
+/// After a leap, the copies in flight are those of the iterations that it left out. Near the loop's end these
+/// may have issued none, so the ones from before the leap cannot stand for them.
+void Loops::limitCopiesInFlight(const Warp &warp, uint32_t loop, Term stays) {
+  for (Access &access : trace.accesses) {
+    if (access.completion != Completion::CopyGroup || access.firstThread != warp.thread(0) ||
+        !kernel.loops[loop].contains(kernel.ops[access.op].block))
+      continue;
+    access.guard = Lanes::generate(access.lanes, [&](unsigned lane) {
+      const uint32_t thread = warp.thread(lane);
+      return trace.isOver(access, lane, thread, *trace.clockOf(thread), trace.now)
+                 ? access.guard[lane]
+                 : terms.both(access.guard[lane], stays);
+    });
+  }
 }
 
 } // namespace warpcheck::simt

@@ -27,6 +27,7 @@ public:
 private:
   void cutLoop(Warp &warp, const Strand &strand, uint32_t loop);
   void leapLoop(Warp &warp, const Strand &strand, uint32_t loop);
+  void limitCopiesInFlight(const Warp &warp, uint32_t loop, Term stays);
   void planLeap(const Warp &warp, const Strand &strand, uint32_t loop, unsigned period);
   bool mayGoOn(const Warp &warp, const Strand &strand, uint32_t loop, bool certain);
 
