@@ -11,7 +11,9 @@ bool looksLikeSize(Term value) {
   constexpr int64_t kLargestFactor = int64_t{1} << 20;
   return llvm::all_of(smt::addendsOf(value), [](Term addend) {
     const Kind kind = addend.base->kind;
-    const bool packsBits = kind == Kind::Pow2 || kind == Kind::BitReverse ||
+    const bool isMask = (kind == Kind::BitAnd || kind == Kind::BitOr || kind == Kind::BitXor) &&
+                        addend.has(smt::kData) && addend.base->range.lo <= INT32_MIN;
+    const bool packsBits = kind == Kind::Pow2 || kind == Kind::BitReverse || isMask ||
                            (addend.has(smt::kData) && !addend.base->range.within(smt::Range::ofSigned(32)));
     return !packsBits && smt::Range{-kLargestFactor, kLargestFactor}.contains(addend.offset);
   });

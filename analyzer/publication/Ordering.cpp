@@ -1,3 +1,4 @@
+#include "analyzer/model/Induction.h"
 #include "analyzer/model/Operands.h"
 #include "analyzer/publication/Defect.h"
 
@@ -81,7 +82,8 @@ private:
   bool isLock() const {
     const Op &read = op(flag.access);
     return read.kind == OpKind::Atomic &&
-           (read.as<AtomicOp>() == AtomicOp::CompareSwap || read.as<AtomicOp>() == AtomicOp::Exchange) &&
+           llvm::is_contained({AtomicOp::CompareSwap, AtomicOp::Exchange, AtomicOp::Or},
+                              read.as<AtomicOp>()) &&
            llvm::any_of(flagWrites, [&](const Access *write) {
              return write->region.address == flag.access->region.address &&
                     order.precedes(flag.access->id, write->id);
@@ -174,12 +176,26 @@ private:
     return found == flagWrites.end() ? nullptr : *found;
   }
 
+  /// A lock that is watched with relaxed loads is taken by the next attempt of the loop around them.
+  OpId acquireOfNextAttempt(const Access &payloadRead) const {
+    for (const uint32_t loop : loopsAround(kernel, op(flag.access).block))
+      for (const Access &attempt : traffic.reads)
+        if (kernel.loops[loop].contains(op(&attempt).block) &&
+            !kernel.loops[loop].contains(op(&payloadRead).block) && op(&attempt).kind == OpKind::Atomic &&
+            attempt.region.address == flag.access->region.address)
+          if (const OpId acquire = findAcquire(traffic, attempt.id, payloadRead.id); acquire != kNone)
+            return acquire;
+    return kNone;
+  }
+
   /// The last block can do without one, and a narrow fence that is there for another purpose leaves it no
   /// worse off.
   OpId acquireFor(const Defect &defect) const {
     const OpId acquire = findAcquire(traffic, flag.access->id, defect.payloadRead->id);
-    const bool isOfNoUse = flag.kind == Observation::Kind::Ticket && acquire != kNone &&
-                           isTooNarrow(kernel.ops[acquire], *defect.flagWrite);
+    if (acquire == kNone)
+      return acquireOfNextAttempt(*defect.payloadRead);
+    const bool isOfNoUse =
+        flag.kind == Observation::Kind::Ticket && isTooNarrow(kernel.ops[acquire], *defect.flagWrite);
     return isOfNoUse ? kNone : acquire;
   }
 

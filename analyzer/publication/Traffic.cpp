@@ -97,7 +97,7 @@ bool Traffic::canPoll(const Op &op, const Loop &loop) const {
     return false;
   if (op.kind == OpKind::Load)
     return op.isStrong() || carriesNothing(kernel, loop);
-  return op.as<AtomicOp>() == AtomicOp::CompareSwap || op.as<AtomicOp>() == AtomicOp::Exchange ||
+  return llvm::is_contained({AtomicOp::CompareSwap, AtomicOp::Exchange, AtomicOp::Or}, op.as<AtomicOp>()) ||
          isZero(kernel.ops[op.value()]);
 }
 

@@ -16,6 +16,7 @@ namespace {
 
 constexpr unsigned kMaxCopies = 4;
 constexpr double kUsualTile = 64;
+constexpr int64_t kWidestAlignment = 4096;
 
 class Tracer {
 public:
@@ -100,7 +101,14 @@ private:
     return !route.widened || llvm::none_of(sides, isTwin);
   }
 
-  /// Masks, remainders, exclusive ors and subtractions end a route: they make hashes and remainders.
+  /// As `& ~15` does, which keeps the high bits.
+  bool onlyAligns(const Op &mask, OpId value) const {
+    const int64_t bits = constantOf(kernel, otherOperand(mask, value)).value_or(0);
+    return bits < 0 && bits >= -kWidestAlignment && llvm::isPowerOf2_64(-bits);
+  }
+
+  /// Other masks, remainders, exclusive ors and subtractions from an index end a route: they make hashes and
+  /// remainders.
   bool pass(OpId user, OpId value, Route &route) {
     const Op &op = kernel.ops[user];
     switch (op.kind) {
@@ -120,7 +128,8 @@ private:
     case OpKind::SMax:
     case OpKind::UMin:
     case OpKind::UMax: return true;
-    case OpKind::Sub: return op.left() == value;
+    case OpKind::And: return onlyAligns(op, value);
+    case OpKind::Sub: return op.left() == value || (route.widened && !flow.has(op.left(), kGrowing | kLane));
     case OpKind::Shuffle: return op.value() == value;
     case OpKind::Load: return flow.storeFeeding(user) != kNone && op.address() != value;
     case OpKind::Mul:

@@ -59,6 +59,8 @@ Value Lowering::evaluateNode(Node expression) {
       tuple.items.push_back(evaluate(item));
     return tuple;
   }
+  if (expression.is("list_comprehension") || expression.is("generator_expression"))
+    return evaluateComprehension(expression);
   if (expression.is("comparison_operator"))
     return evaluateComparison(expression);
   if (expression.is("boolean_operator")) {
@@ -80,6 +82,22 @@ Value Lowering::evaluateNode(Node expression) {
     return std::exchange(variables[kChosen], {});
   }
   return {.kind = expression.is("none") ? Value::Kind::None : Value::Kind::Unknown};
+}
+
+Value Lowering::evaluateComprehension(Node comprehension) {
+  const Node clause = comprehension.child(1);
+  const Value source = evaluate(clause["right"]);
+  if (comprehension.children().size() != 2 || !source.isTuple()) {
+    build.addGap(comprehension, "the comprehension");
+    return {};
+  }
+  const llvm::SaveAndRestore outer(variables);
+  Value tuple{.kind = Value::Kind::Tuple};
+  for (const Value &item : source.items) {
+    assign(clause["left"], item);
+    tuple.items.push_back(evaluate(comprehension["body"]));
+  }
+  return tuple;
 }
 
 Value Lowering::evaluateName(Node name) {

@@ -26,6 +26,7 @@ private:
   // Launcher.cpp
   void execute(Node statement);
   void executeIf(llvm::ArrayRef<Node> clauses);
+  void executeLoop(Node loop);
   void assign(Node target, Object *value);
   void learn(Node condition, bool holds);
   Object *merge(smt::Term condition, Object *a, Object *b);
@@ -37,6 +38,8 @@ private:
   // HostExpressions.cpp
   Object *evaluate(Node expression);
   Object *evaluateNode(Node expression);
+  Object *evaluateComparison(Node comparison);
+  Object *evaluateComprehension(Node comprehension);
   Object *evaluateName(Node name);
   Object *evaluateSubscript(Node subscript);
   Object *evaluateCall(Node call);
@@ -54,7 +57,8 @@ private:
   Object *member(Object *object, llvm::StringRef name);
   std::vector<Object *> evaluateAll(llvm::ArrayRef<Node> expressions);
   std::optional<Element> elementGiven(Node call, std::optional<Element> otherwise);
-  smt::Term test(Node condition);
+  smt::Term truthOf(Object *value) { return terms.ne(objects.numberOf(value), smt::kFalse); }
+  smt::Term test(Node condition) { return truthOf(evaluate(condition)); }
 
   const Function &kernel;
   llvm::ArrayRef<ParameterItem> tupleItems;

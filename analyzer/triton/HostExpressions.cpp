@@ -4,6 +4,7 @@
 #include "analyzer/triton/Numbers.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -16,7 +17,8 @@ namespace {
 
 constexpr unsigned kMaxNesting = 300;
 constexpr unsigned kMaxCallDepth = 3;
-constexpr unsigned kMaxSteps = 20'000; // after which no call is followed
+constexpr unsigned kMaxSteps = 20'000;  // after which no call is followed
+constexpr int64_t kLargestElement = 16; // bytes
 constexpr Element kIndex{64};
 constexpr Element kFloat{32, true};
 /// Among the properties of a device, as PyTorch and Triton's driver give them.
@@ -101,8 +103,6 @@ std::vector<Object *> Host::evaluateAll(llvm::ArrayRef<Node> expressions) {
   return values;
 }
 
-Term Host::test(Node condition) { return terms.ne(objects.numberOf(evaluate(condition)), smt::kFalse); }
-
 /// Null stands for a value that is not known.
 Object *Host::evaluateNode(Node expression) {
   if (expression.is("identifier") || expression.is("attribute"))
@@ -124,8 +124,11 @@ Object *Host::evaluateNode(Node expression) {
                ? nullptr
                : objects.tuple(values);
   }
-  if (expression.is("binary_operator") ||
-      (expression.is("comparison_operator") && expression.children().size() == 2)) {
+  if (expression.is("comparison_operator"))
+    return evaluateComparison(expression);
+  if (expression.is("list_comprehension") || expression.is("generator_expression"))
+    return evaluateComprehension(expression);
+  if (expression.is("binary_operator")) {
     Object *left = evaluate(expression.child(0));
     return apply(expression, expression.tokens()[0].text(), left, evaluate(expression.child(1)));
   }
@@ -156,6 +159,40 @@ Object *Host::evaluateNode(Node expression) {
     return dictionary;
   }
   return expression.is("lambda") ? closureOf(expression) : nullptr;
+}
+
+Object *Host::evaluateComparison(Node comparison) {
+  const std::vector<Object *> sides = evaluateAll(comparison.children());
+  const auto symbols = comparison.tokens();
+  if (symbols.size() + 1 != sides.size())
+    return objects.unknown(comparison.text(), false);
+  std::vector<Term> parts;
+  for (const auto [index, symbol] : llvm::enumerate(symbols)) {
+    const bool isMembership = isOneOf(symbol.text(), {"in", "not in"}) && sides[index + 1]->items;
+    if (!isMembership) {
+      parts.push_back(truthOf(apply(comparison, symbol.text(), sides[index], sides[index + 1])));
+      continue;
+    }
+    Term found = smt::kFalse;
+    for (Object *item : *sides[index + 1]->items)
+      found = terms.either(found, truthOf(apply(comparison, "==", sides[index], item)));
+    parts.push_back(symbol.text() == "in" ? found : terms.negate(found));
+  }
+  return objects.number(terms.all(parts));
+}
+
+Object *Host::evaluateComprehension(Node comprehension) {
+  const Node clause = comprehension.child(1);
+  const Object *source = evaluate(clause["right"]);
+  if (comprehension.children().size() != 2 || !source->items || steps > kMaxSteps)
+    return nullptr;
+  const llvm::SaveAndRestore outer(state.variables);
+  std::vector<Object *> values;
+  for (Object *item : *source->items) {
+    assign(clause["left"], item);
+    values.push_back(evaluate(comprehension["body"]));
+  }
+  return objects.tuple(std::move(values));
 }
 
 Object *Host::closureOf(Node function) {
@@ -393,6 +430,8 @@ Object *Host::callMethod(Object *tensor, StringRef name, Node call) {
   }
   if (name == "numel" || name == "nelement")
     return objects.number(objects.count(tensor));
+  if (name == "element_size")
+    return objects.number(terms.symbol(call.text(), {1, kLargestElement}, smt::kArgument));
   if (name == "contiguous")
     return objects.contiguous(tensor);
   if (Object *view = permute(objects, tensor, name, values))
@@ -428,6 +467,10 @@ Object *Host::callLibrary(StringRef name, Node call) {
     return values[0];
   if (values.size() == 2 && isOneOf(name, {"min", "max", "triton.cdiv"}))
     return apply(call, name.substr(name.rfind('.') + 1), values[0], values[1]);
+  if ((name == "all" || name == "any") && values[0]->items) {
+    const auto parts = llvm::map_to_vector(*values[0]->items, [&](Object *item) { return truthOf(item); });
+    return objects.number(name == "all" ? terms.all(parts) : terms.any(parts));
+  }
   if (name == "int")
     return values[0]->isFloat ? objects.unknown(call.text(), false) : values[0];
   if (isOneOf(name, {"float", "math.sqrt", "math.log", "math.log2", "math.exp"}))
@@ -459,6 +502,8 @@ Object *Host::callLibrary(StringRef name, Node call) {
 }
 
 Object *Host::callTorch(StringRef name, llvm::ArrayRef<Object *> values, Node call) {
+  if (name == "_check" || name == "_assert")
+    state.path.push_back(truthOf(values[0]));
   if (name.ends_with("_like"))
     return objects.like(values[0], elementGiven(call, values[0]->element));
   if (isOneOf(name, {"empty", "zeros", "ones", "rand", "randn"}))

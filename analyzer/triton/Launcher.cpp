@@ -119,11 +119,7 @@ void Host::execute(Node statement) {
     llvm::append_range(clauses, llvm::ArrayRef(statement.children()).drop_front(2));
     executeIf(clauses);
   } else if (statement.is("for_statement") || statement.is("while_statement")) {
-    for (const StringRef name : assignedNames(statement))
-      state.variables[name] = objects.unknown(name, false);
-    const State head = state;
-    execute(statement["body"]);
-    state = head;
+    executeLoop(statement);
   } else if (statement.is("with_statement") || statement.is("try_statement")) {
     execute(statement["body"]);
   } else if (statement.is("assert_statement")) {
@@ -143,6 +139,26 @@ void Host::execute(Node statement) {
   } else if (statement.is("call")) {
     evaluate(statement);
   }
+}
+
+/// Checks of each tensor in a tuple hold after the loop. Any other loop runs once, on unknown values.
+void Host::executeLoop(Node loop) {
+  const auto onlyChecks = [](Node statement) {
+    return statement.is("assert_statement") || (statement.is("if_statement") && !statement["alternative"] &&
+                                                statement["consequence"].child(0).is("raise_statement"));
+  };
+  if (loop["right"].isSequence() && llvm::all_of(loop["body"].children(), onlyChecks)) {
+    for (Object *item : evaluateAll(loop["right"].children())) {
+      assign(loop["left"], item);
+      execute(loop["body"]);
+    }
+    return;
+  }
+  for (const StringRef name : assignedNames(loop))
+    state.variables[name] = objects.unknown(name, false);
+  const State head = state;
+  execute(loop["body"]);
+  state = head;
 }
 
 void Host::executeIf(llvm::ArrayRef<Node> clauses) {

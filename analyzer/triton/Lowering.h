@@ -48,6 +48,7 @@ private:
   Value evaluate(Node expression);
   Value evaluateNode(Node expression);
   Value evaluateGlobal(Node expression);
+  Value evaluateComprehension(Node comprehension);
   Value evaluateName(Node name);
   Value evaluateSubscript(Node subscript);
   Value evaluateOperator(Node symbol, llvm::StringRef spelling, Node left, Node right);

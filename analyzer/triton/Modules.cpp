@@ -200,8 +200,7 @@ Meaning Modules::resolveIn(const Module &module, StringRef dotted, unsigned dept
     return resolveImport(module, dottedJoin(import->second, rest), depth + 1);
   if (!values.empty())
     return values.size() == 1 ? follow(values[0]) : Meaning{};
-  if (dotted == "range" || dotted == "min" || dotted == "max" || dotted == "int" || dotted == "len" ||
-      dotted == "float")
+  if (llvm::is_contained<StringRef>({"all", "any", "float", "int", "len", "max", "min", "range"}, dotted))
     return {.external = dotted.str()};
   for (const std::string &package : module.starImports)
     if (Meaning found = resolveImport(module, dottedJoin(package, dotted), depth + 2);

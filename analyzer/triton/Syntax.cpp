@@ -156,6 +156,11 @@ llvm::SmallVector<Parameter, 8> parametersOf(Node function) {
 }
 
 Arguments::Arguments(Node call) {
+  // A generator that is the only argument shares the call's parentheses.
+  if (call["arguments"].is("generator_expression")) {
+    positional.push_back(call["arguments"]);
+    return;
+  }
   for (const Node argument : call["arguments"].children()) {
     if (argument.is("keyword_argument"))
       keywords.emplace_back(argument["name"].text(), argument["value"]);

@@ -12,8 +12,10 @@ using model::OpId;
 using model::OpKind;
 
 bool overwrites(const model::Kernel &kernel, const Op &write) {
+  // Bits that are cleared are defined, and garbage is not followed in part of a word.
   if (write.kind == OpKind::Atomic)
-    return write.as<model::AtomicOp>() == model::AtomicOp::Exchange;
+    return write.as<model::AtomicOp>() == model::AtomicOp::Exchange ||
+           write.as<model::AtomicOp>() == model::AtomicOp::And;
   bool updates = false;
   if (write.kind == OpKind::Store && write.has(model::Role::Value))
     model::walkOperands(kernel, write.value(), [&](OpId id) {

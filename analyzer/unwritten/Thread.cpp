@@ -110,7 +110,7 @@ Value Thread::update(OpId id) {
   const Value &address = registers[op.address()];
   const Value old = load(id, address, op.size);
   Value next = registers[op.value()];
-  if (op.as<model::AtomicOp>() != model::AtomicOp::Exchange) {
+  if (!overwrites(kernel, op)) {
     next.bits =
         op.as<model::AtomicOp>() == model::AtomicOp::Add ? smt::wrappingAdd(old.bits, next.bits) : old.bits;
     next.absorb(old);

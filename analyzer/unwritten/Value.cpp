@@ -55,8 +55,10 @@ Value computePure(const model::Kernel &kernel, const Op &op, llvm::ArrayRef<Valu
   const bool packs =
       op.kind == OpKind::Or && a.isGarbage() != b.isGarbage() &&
       llvm::any_of(op.operands, [&](OpId operand) { return kernel.ops[operand].kind == OpKind::Shl; });
-  if (result.isGarbage() && (packs || decides(op, a) || decides(op, b)))
-    return {.bits = result.bits, .isData = packs || (a.isGarbage() ? b : a).isData};
+  // So can a word in which one field is cleared to be set.
+  const bool clearsField = op.kind == OpKind::And && op.width > 1 && !b.isGarbage() && b.bits < -1;
+  if (result.isGarbage() && (packs || clearsField || decides(op, a) || decides(op, b)))
+    return {.bits = result.bits, .isData = packs || clearsField || (a.isGarbage() ? b : a).isData};
   return result;
 }
 

@@ -1,5 +1,6 @@
 // arch: sm_80
 // why: A loop that runs while `i != n` stops at n, as does the one by which a struct's array is assigned. The broken one runs past its row.
+// needs its launch: the rows of a block with one thread do not meet
 #include <cuda_fp16.h>
 
 struct Pair { half2 halves[2]; };

@@ -198,3 +198,26 @@ __global__ void count_picks_an_instantiation(float *x, int rows, int cols) {
 void launch_deduced(float *x, int rows, int cols) {
   count_picks_an_instantiation<<<blocks_for(rows * cols, 256), 256>>>(x, rows, cols);
 }
+
+__global__ void complement_counts_backwards(float *x, int cols) {
+  const unsigned end = (blockIdx.x + 1) * cols;
+  if (threadIdx.x < cols)
+    x[end + ~threadIdx.x] = 1;
+}
+
+struct Neighbours { unsigned left; };
+// unsafe: the size of 'left'
+__global__ void field_holds_a_difference(float *x, int cols) {
+  const Neighbours near = {threadIdx.x - 1};
+  const unsigned start = blockIdx.x * cols;
+  if (blockIdx.x > 0 && threadIdx.x < cols)
+    x[start + near.left] = 1;
+}
+
+__global__ void constant_reference_sees_updates(float *x, float *last, int cols) {
+  int at = int(blockIdx.x) * cols;
+  const int &current = at;
+  at += 1;
+  x[at] = 2;
+  *last = current;
+}

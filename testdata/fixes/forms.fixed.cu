@@ -200,3 +200,26 @@ __global__ void count_picks_an_instantiation(float *x, int rows, int cols) {
 void launch_deduced(float *x, int rows, int cols) {
   count_picks_an_instantiation<<<blocks_for(rows * cols, 256), 256>>>(x, rows, cols);
 }
+
+__global__ void complement_counts_backwards(float *x, int cols) {
+  const size_t end = static_cast<size_t>(blockIdx.x + 1) * cols;
+  if (threadIdx.x < cols)
+    x[end + ~static_cast<int64_t>(threadIdx.x)] = 1;
+}
+
+struct Neighbours { size_t left; };
+// unsafe: the size of 'left'
+__global__ void field_holds_a_difference(float *x, int cols) {
+  const Neighbours near = {static_cast<size_t>(threadIdx.x) - 1};
+  const size_t start = static_cast<size_t>(blockIdx.x) * cols;
+  if (blockIdx.x > 0 && threadIdx.x < cols)
+    x[start + near.left] = 1;
+}
+
+__global__ void constant_reference_sees_updates(float *x, float *last, int cols) {
+  int64_t at = int64_t(blockIdx.x) * cols;
+  const int64_t &current = at;
+  at += 1;
+  x[at] = 2;
+  *last = current;
+}

@@ -209,3 +209,16 @@ __global__ void three_planes_by_steps(float *total, const float *planes, int cel
   for (int plane = 0, at = cell; plane < 3; ++plane, at += cells)
     total[cell] += planes[at];
 }
+
+__global__ void count_checked_as_a_double(short *x, int cols) { x[int(blockIdx.x) * cols + threadIdx.x] = 0; }
+void launch_count_checked_as_a_double(short *x, int rows, int cols) {
+  if (static_cast<double>(rows) * cols <= 2147483647.0)
+    count_checked_as_a_double<<<rows, 1>>>(x, cols);
+}
+
+__global__ void count_survives_a_cut(short *x, int cols) { x[int(blockIdx.x) * cols + threadIdx.x] = 0; }
+void launch_count_survives_a_cut(short *x, int rows, int cols) {
+  const int64_t count = int64_t(rows) * cols;
+  if (count == static_cast<int>(count))
+    count_survives_a_cut<<<rows, 1>>>(x, cols);
+}

@@ -148,3 +148,12 @@ __global__ void outer_step_from_an_inner_start(short *x, int steps, int width, i
     at += step_stride; // wraps
   }
 }
+
+__global__ void rows_from_the_end(short *end, int cols) {
+  short *row = end - int(blockIdx.x) * cols; // wraps
+  row[threadIdx.x] = 0;
+}
+
+__global__ void start_rounded_by_a_mask(short *x, int cols) {
+  x[((int(blockIdx.x) * cols + 7) & ~7) + threadIdx.x] = 0; // wraps
+}

@@ -19,6 +19,7 @@ TYPES = ["int", "unsigned", "int", "uint32_t", "int32_t", "unsigned int"]
 SMALL = [
     "threadIdx.x", "lane", "dx", "3", "pad", "(threadIdx.x - pad)", "(threadIdx.x + dx)", "(lane - 2)", "left",
     "threadIdx.x * step", "lane * step", "(lane ? threadIdx.x : -1)", "(unsigned)dx", "threadIdx.x % 4", "-lane",
+    "~threadIdx.x", "~lane",
 ]  # fmt: skip
 LARGE = ["seed", "2654435761u", "0x9e3779b9", "1103515245", "(int)seed"]
 BOUNDS = ["n", "cols", "rows * cols", "total", "n - 1", "0", "count"]

@@ -81,6 +81,35 @@ TEST_F(TritonForms, AGridOfOneProgramForEachProcessorIsSmall) {
   EXPECT_THAT(findingsFor("total_memory"), testing::SizeIs(1));
 }
 
+TEST_F(TritonForms, ALaunchersChecksCountInTheirUsualForms) {
+  const auto wrapsAfter = [&](const std::string &check, const std::string &limit) {
+    return !analyzeText(std::string(kImports) + "import torch\nLIMIT = " + limit +
+                        "\n@triton.jit\ndef k(x, s):\n"
+                        "    tl.store(x + tl.program_id(0) * s + tl.arange(0, 8), 0)\n"
+                        "def run(x, y):\n    rows, cols = x.shape\n    " +
+                        check + "\n    k[(rows,)](x, cols)\n")
+                .findings.empty();
+  };
+  for (const char *check :
+       {"assert 0 < rows * cols < LIMIT", "assert rows in (1, 4) and cols in (64, LIMIT >> 10)",
+        "assert all(t.numel() < LIMIT for t in (y, x))", "torch._check(x.numel() < LIMIT)",
+        "if any([t.numel() >= LIMIT for t in [y, x]]): raise ValueError()",
+        "for t in y, x:\n        assert t.numel() < LIMIT", "assert x.numel() * x.element_size() < LIMIT"}) {
+    EXPECT_FALSE(wrapsAfter(check, "2**31")) << check;
+    EXPECT_TRUE(wrapsAfter(check, "2**40")) << check;
+  }
+  EXPECT_TRUE(wrapsAfter("assert any(t.numel() < LIMIT for t in (y, x))", "2**31"));
+  EXPECT_TRUE(wrapsAfter("assert rows not in (1, 2)", "0"));
+}
+
+TEST_F(TritonForms, AComprehensionThatIsNotFollowedIsAGap) {
+  const report::UnitResult result = analyzeText(
+      kImports +
+      std::string("@triton.jit\ndef k(x, s):\n    at = [tl.program_id(0) * s for i in (0, 1) if i]\n"
+                  "    tl.store(x + at[0], 0)\n"));
+  EXPECT_EQ(result.kernels.at(0).status, report::Status::Partial);
+}
+
 TEST_F(TritonForms, AKernelThatNothingRefersToGetsANote) {
   const auto levelWith = [&](const std::string &rest) {
     return analyzeText(kImports + ("@triton.jit\ndef spare(x, s):\n"

@@ -32,7 +32,7 @@ public:
 private:
   static bool subtracts(const Expr &expression) {
     if (const auto *unary = dyn_cast<UnaryOperator>(&expression))
-      return unary->getOpcode() == UO_Minus || unary->isDecrementOp();
+      return unary->getOpcode() == UO_Minus || unary->getOpcode() == UO_Not || unary->isDecrementOp();
     const auto *binary = dyn_cast<BinaryOperator>(&expression);
     return binary != nullptr && (binary->getOpcode() == BO_Sub || binary->getOpcode() == BO_SubAssign);
   }
@@ -50,8 +50,9 @@ private:
                          (isa<ParmVarDecl>(holder) && owner != nullptr && owner->hasAttr<CUDAGlobalAttr>());
     if (isInput)
       visitInput(typeHeld(holder), isFactor);
+    const bool isUnsignedField = isa<FieldDecl>(holder) && typeHeld(holder)->isUnsignedIntegerType();
     for (const Expr *value : flow.stores.of(holder))
-      if (!isInput || isa_and_nonnull<BinaryOperator>(flow.useOf(*value).user))
+      if (!isInput || isUnsignedField || isa_and_nonnull<BinaryOperator>(flow.useOf(*value).user))
         visit(*value, isFactor);
     for (const Expr *read : flow.reads.of(holder))
       if (const Use &use = flow.useOf(*read); use.role == Role::Copied && subtracts(*use.user))

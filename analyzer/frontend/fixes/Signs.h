@@ -10,7 +10,7 @@ enum class Negative : uint8_t {
   Never,
   ByFactor, ///< only if a size or a stride is
   ByInput,  ///< it adds a signed argument, or something signed from memory
-  ByDesign, ///< it subtracts
+  ByDesign, ///< it subtracts or complements
 };
 
 /// An unsigned argument, and whatever unsigned is loaded, is taken for the number that it is.

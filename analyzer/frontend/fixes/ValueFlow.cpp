@@ -211,9 +211,16 @@ private:
     }
   }
 
+  /// A constant reference that outlasts a call sees what its variable becomes, which one to a cast would not.
+  bool staysBoundTo(const Expr *value, QualType declared, const Expr *user) {
+    return value != nullptr && declared->isLValueReferenceType() && !isa_and_nonnull<CallExpr>(user) &&
+           holderNamed(*value) != nullptr && !bare(*value).getType().isConstQualified() &&
+           ASTContext::hasSameUnqualifiedType(bare(*value).getType(), declared.getNonReferenceType());
+  }
+
   void readStore(const Expr *value, QualType declared, Holder holder, const Expr *user, bool typeMatters) {
     Use use{.user = user, .holder = holder, .typeMatters = typeMatters};
-    if (isMutableReference(declared))
+    if (isMutableReference(declared) || (holder != nullptr && staysBoundTo(value, declared, user)))
       use.role = holder != nullptr ? Role::Bound : Role::Pinned;
     else if (holder != nullptr)
       use.role = Role::Stored;
@@ -323,7 +330,8 @@ private:
       return Role::Pinned;
     if (unary.getOpcode() == UO_LNot)
       return Role::Ignored;
-    return unary.getOpcode() == UO_Minus || unary.getOpcode() == UO_Plus ? Role::Summed : Role::Other;
+    // `~x` is `-1 - x`.
+    return llvm::is_contained({UO_Minus, UO_Plus, UO_Not}, unary.getOpcode()) ? Role::Summed : Role::Other;
   }
 
   Role roleIn(const BinaryOperator &binary, bool isLeft) const {

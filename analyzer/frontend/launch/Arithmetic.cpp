@@ -11,12 +11,17 @@ using namespace clang;
 
 namespace {
 
-constexpr double kLargestExactFloat = 1 << 24;
+constexpr double kLargestExactFloat = 0x1p24;
+constexpr double kLargestExactDouble = 0x1p53;
 
 /// The upper half of a 64-bit unsigned type is larger than anything else that a term can be.
 Term saturate(Term value, std::optional<Scalar> type) {
   const bool huge = type && !type->isSigned && value.isConstant() && value.offset < 0;
   return huge ? Term::constant(smt::kMax) : value;
+}
+
+smt::Range rangeOf(Scalar type) {
+  return type.isSigned ? smt::Range::ofSigned(type.bits) : smt::Range::ofUnsigned(type.bits);
 }
 
 bool mayWrap(Term value, std::optional<Scalar> type) {
@@ -89,6 +94,8 @@ Term Interpreter::pointerArithmetic(const BinaryOperator &op, Term a, Term b) {
 Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
   const auto left = scalarOf(op.getLHS()->getType());
   const auto right = scalarOf(op.getRHS()->getType());
+  if (const auto order = op.isRelationalOp() && !left ? compareDoubles(op) : std::nullopt)
+    return *order;
   if (!left || !right) {
     const auto result = scalarOf(op.getType());
     return result ? memory.fresh(*result, op.isComparisonOp() ? Origin::Input : Origin::Unknown, spell(op))
@@ -98,6 +105,12 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
     return unknown(op);
   if (left->isPointer || right->isPointer)
     return pointerArithmetic(op, a, b);
+  // Terms do not wrap, so `n == (int)n` would always hold.
+  if (op.isEqualityOp() && a == b && !a.isConstant())
+    for (const Expr *side : {op.getLHS(), op.getRHS()})
+      if (const auto cut = scalarOf(side->IgnoreParenImpCasts()->getType());
+          cut && cut->bits == 32 && left->bits > 32)
+        return compare(op.getOpcode(), terms.inRange(a, rangeOf(*cut)), smt::kTrue);
   if (op.isComparisonOp() && !compare(op.getOpcode(), a, b).isConstant())
     return compare(op.getOpcode(), saturate(a, left), saturate(b, right));
   if (op.isComparisonOp())
@@ -121,6 +134,16 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
   return op.getOpcode() == BO_Mul ? convertCount(op, result()) : convert(result(), op.getType());
 }
 
+/// As in `(double)rows * cols > INT_MAX`, which is exact near the limit that it guards.
+std::optional<Term> Interpreter::compareDoubles(const BinaryOperator &op) {
+  if (!op.getLHS()->getType()->isSpecificBuiltinType(BuiltinType::Double))
+    return std::nullopt;
+  const auto a = fraction(op.getLHS());
+  const auto b = a ? fraction(op.getRHS()) : std::nullopt;
+  return b && a->second.is(1) && b->second.is(1) ? std::optional(compare(op.getOpcode(), a->first, b->first))
+                                                 : std::nullopt;
+}
+
 /// Reads `ceil(n / 256.0f)` and its like as a numerator and a denominator, without rounding error.
 std::optional<std::pair<Term, Term>> Interpreter::fraction(const Expr *expression) {
   const Term one = Term::constant(1);
@@ -132,7 +155,9 @@ std::optional<std::pair<Term, Term>> Interpreter::fraction(const Expr *expressio
   if (llvm::APFloat value(0.0); expression->EvaluateAsFloat(value, context)) {
     bool inexact = false;
     value.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
-    if (!value.isInteger() || std::abs(value.convertToDouble()) > kLargestExactFloat)
+    const bool isDouble = expression->getType()->isSpecificBuiltinType(BuiltinType::Double);
+    if (!value.isInteger() ||
+        std::abs(value.convertToDouble()) > (isDouble ? kLargestExactDouble : kLargestExactFloat))
       return std::nullopt;
     return std::pair(Term::constant(static_cast<int64_t>(value.convertToDouble())), one);
   }

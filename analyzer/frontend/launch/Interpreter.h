@@ -125,6 +125,7 @@ private:
   Term pointerArithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term compare(clang::BinaryOperatorKind kind, Term a, Term b);
   Term orFailure(Term value, Term bound);
+  std::optional<Term> compareDoubles(const clang::BinaryOperator &op);
   std::optional<std::pair<Term, Term>> fraction(const Expr *expression);
 
   // Statements.cpp

@@ -145,3 +145,10 @@ def describes_on_the_device(x, workspace, stride):
     start = x + tl.program_id(0) * stride  # wraps
     tl.extra.cuda.experimental_device_tensormap_create2d(own, start, [32, 32], [64, stride], tl.float16)
     tl.extra.cuda.experimental_tensormap_fenceproxy_acquire(own)
+
+
+@triton.jit
+def offsets_by_comprehension(x, stride):
+    starts = [(2 * tl.program_id(0) + half) * stride for half in (0, 1)]  # wraps
+    tl.store(x + starts[0] + tl.arange(0, 32), 0)
+    tl.store(x + starts[1] + tl.arange(0, 32), 0)
