@@ -1,6 +1,7 @@
 #include "analyzer/frontend/fixes/Signs.h"
 
 #include <clang/AST/Attr.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::frontend {
 
@@ -8,6 +9,9 @@ using namespace clang;
 using Role = Use::Role;
 
 namespace {
+
+/// Each operand of a clamp is searched anew, so nested ones take exponential time.
+constexpr unsigned kMostClamps = 64;
 
 class Search {
 public:
@@ -22,6 +26,8 @@ public:
       visitHolder(holder, isFactor);
     } else if (subtracts(expression)) {
       worst = Negative::ByDesign;
+    } else if (reinterpretsInput(expression)) {
+      visitInput(expression.getType(), isFactor);
     } else if (!visitOperands(expression, isFactor)) {
       visitInput(expression.getType(), isFactor);
     }
@@ -37,6 +43,41 @@ private:
     return binary != nullptr && (binary->getOpcode() == BO_Sub || binary->getOpcode() == BO_SubAssign);
   }
 
+  /// As `(int)seed` does, which is negative for half of all seeds.
+  bool reinterpretsInput(const Expr &expression) const {
+    const auto operands = flow.operandsOf(expression);
+    if (!isa<ExplicitCastExpr>(expression) || !flow.isNarrow(expression.getType()) || operands.size() != 1 ||
+        !flow.isNarrow(operands[0]->getType()) || !expression.getType()->isSignedIntegerType())
+      return false;
+    const Holder holder = flow.holderRead.lookup(operands[0]);
+    return holder != nullptr && isInput(holder) && typeHeld(holder)->isUnsignedIntegerType();
+  }
+
+  bool isInput(Holder holder) const {
+    const auto *owner = dyn_cast<FunctionDecl>(holder->getDeclContext());
+    return isa<FieldDecl>(holder) || flow.stores.of(holder).empty() ||
+           (isa<ParmVarDecl>(holder) && owner != nullptr && owner->hasAttr<CUDAGlobalAttr>());
+  }
+
+  /// An unsigned clamp takes what is negative for large. So a minimum has the best sign among its operands,
+  /// and a maximum the worst.
+  void visitUnsignedClamp(const CallExpr &clamp, bool isFactor) {
+    if (++clamps > kMostClamps) {
+      worst = Negative::ByDesign;
+      return;
+    }
+    const bool isMinimum = clamp.getDirectCallee()->getName().contains("min");
+    const Negative before = worst;
+    Negative own = isMinimum ? Negative::ByDesign : Negative::Never;
+    for (const Expr *operand : flow.operandsOf(clamp)) {
+      const llvm::SaveAndRestore anew(seen);
+      worst = Negative::Never;
+      visit(*operand, isFactor);
+      own = isMinimum ? std::min(own, worst) : std::max(own, worst);
+    }
+    worst = std::max(before, own);
+  }
+
   void visitInput(QualType type, bool isFactor) {
     if (type->isSignedIntegerType())
       worst = std::max(worst, isFactor ? Negative::ByFactor : Negative::ByInput);
@@ -45,14 +86,11 @@ private:
   void visitHolder(Holder holder, bool isFactor) {
     if (!seen.insert({holder, isFactor}).second)
       return;
-    const auto *owner = dyn_cast<FunctionDecl>(holder->getDeclContext());
-    const bool isInput = isa<FieldDecl>(holder) || flow.stores.of(holder).empty() ||
-                         (isa<ParmVarDecl>(holder) && owner != nullptr && owner->hasAttr<CUDAGlobalAttr>());
-    if (isInput)
+    if (isInput(holder))
       visitInput(typeHeld(holder), isFactor);
     const bool isUnsignedField = isa<FieldDecl>(holder) && typeHeld(holder)->isUnsignedIntegerType();
     for (const Expr *value : flow.stores.of(holder))
-      if (!isInput || isUnsignedField || isa_and_nonnull<BinaryOperator>(flow.useOf(*value).user))
+      if (!isInput(holder) || isUnsignedField || isa_and_nonnull<BinaryOperator>(flow.useOf(*value).user))
         visit(*value, isFactor);
     for (const Expr *read : flow.reads.of(holder))
       if (const Use &use = flow.useOf(*read); use.role == Role::Copied && subtracts(*use.user))
@@ -71,8 +109,12 @@ private:
       const bool divides = role == Role::Divided || role == Role::Reduced || role == Role::HighBits;
       if (role == Role::Other && binary != nullptr && !binary->isAssignmentOp())
         return false;
-      // Unsigned division and clamping take their operands for large, not for negative.
-      if ((divides || role == Role::Clamped) && expression.getType()->isUnsignedIntegerType())
+      if (role == Role::Clamped && expression.getType()->isUnsignedIntegerType()) {
+        visitUnsignedClamp(cast<CallExpr>(expression), isFactor);
+        return true;
+      }
+      // Unsigned division takes its operands for large, not for negative.
+      if (divides && expression.getType()->isUnsignedIntegerType())
         return true;
       if (role == Role::Aligned) {
         visit(*operand, isFactor);
@@ -87,6 +129,7 @@ private:
   }
 
   const ValueFlow &flow;
+  unsigned clamps = 0;
   llvm::DenseSet<std::pair<Holder, unsigned>> seen;
 };
 
