@@ -56,6 +56,11 @@ public:
     };
     if (!llvm::all_of(flagWrites, isFar))
       std::erase_if(flagWrites, [&](const Access *write) { return isFar(write) && !op(write).isStrong(); });
+    // So are those beside a lock, such as to an array in its record.
+    if (isLock())
+      std::erase_if(flagWrites, [&](const Access *write) {
+        return write->region.address != flag.access->region.address && !op(write).isStrong();
+      });
   }
 
   std::optional<Defect> run() {
@@ -105,7 +110,16 @@ private:
         traffic.polled.contains(read.first))
       return false;
     // What leads a thread to its flag, as a key does to its slot, is read before it and is no payload.
-    return followsFlag(read) && !leadsToFlag(read);
+    return followsFlag(read) && !leadsToFlag(read) && !isOnlyValidated(read);
+  }
+
+  /// As in a sequence lock, where the flag is read before the payload and once more after it.
+  bool isOnlyValidated(const Access &read) const {
+    return order.precedes(read.id, flag.access->id) &&
+           llvm::any_of(traffic.observations, [&](const Observation &first) {
+             return first.loop == flag.loop && first.access->region.address == flag.access->region.address &&
+                    order.precedes(first.access->id, read.id);
+           });
   }
 
   bool leadsToFlag(const Access &read) const {

@@ -221,3 +221,59 @@ __global__ void constant_reference_sees_updates(float *x, float *last, int cols)
   x[at] = 2;
   *last = current;
 }
+
+__global__ void addend_is_lowered_through_a_reference(float *x, int cols) {
+  unsigned left = threadIdx.x;
+  unsigned &same = left;
+  same -= 1;
+  const unsigned start = blockIdx.x * cols;
+  x[start + 1 + left] = 1;
+}
+
+struct Sides { unsigned before, after; };
+// unsafe: may stand for a negative number
+__global__ void addend_is_a_binding(float *x, int cols) {
+  const auto [before, after] = Sides{threadIdx.x - 1, threadIdx.x + 1};
+  const unsigned start = blockIdx.x * cols;
+  x[start + 1 + before] = after;
+}
+
+// unsafe: may stand for a negative number
+__global__ void addend_is_flipped(float *x, int cols) {
+  const unsigned start = blockIdx.x * cols;
+  x[start + 32 + (threadIdx.x ^ -1u)] = 1;
+}
+
+template <class Row> __device__ void bump(float *x, Row row, int cols) { x[int(row * cols)] += 1; }
+// unsafe: another type
+__global__ void helper_also_takes_a_float(float *x, int cols) {
+  bump(x, int(blockIdx.x), cols);
+  bump(x, 0.5f, cols);
+}
+
+template <class F> __device__ long long one_less(F f) { return f(0) - 1; }
+// unsafe: another type
+__global__ void helper_also_calls_a_signed_lambda(float *x, long long *out, int cols) {
+  const auto start = [&](unsigned row) { return row * cols; };
+  x[start(blockIdx.x)] = 1;
+  out[blockIdx.x] = one_less(start) + one_less([](int row) { return row; });
+}
+
+__global__ void addend_is_rounded_down(float *x, int cols) {
+  const unsigned start = blockIdx.x * cols;
+  x[start + 4 + (threadIdx.x - 4) / 4 * 4] = 1;
+}
+
+__device__ const unsigned kSteps[2] = {-1u, 1};
+// unsafe: may stand for a negative number
+__global__ void addend_is_from_a_table(float *x, int cols) {
+  const unsigned start = blockIdx.x * cols;
+  x[start + 1 + kSteps[threadIdx.x % 2]] = 1;
+}
+
+enum Step : unsigned { kBack = -1u, kOn = 1 };
+// unsafe: special only in 32 bits
+__global__ void addend_is_an_enumerator(float *x, int cols, Step step) {
+  const unsigned start = blockIdx.x * cols;
+  x[start + 1 + step] = 1;
+}

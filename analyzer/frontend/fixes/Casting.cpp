@@ -36,11 +36,27 @@ public:
         adaptToHolder(*value);
     for (const auto &[operand, toUnsigned] : widening.casts)
       casts.try_emplace(operand, wideType(toUnsigned));
-    for (const auto &[expression, type] : casts)
+    llvm::DenseSet<const Expr *> judged;
+    for (const auto &[expression, type] : casts) {
+      if (!judged.contains(expression) && harmsTwin(*expression, type, judged))
+        rewrite.doubt("a cast also changes an instantiation in which that value has another type");
       rewrite.cast(*expression, type);
+    }
   }
 
 private:
+  /// A cast is text, and reaches the instantiations that did not ask for it. Adds those to `judged`.
+  bool harmsTwin(const Expr &expression, const std::string &type,
+                 llvm::DenseSet<const Expr *> &judged) const {
+    const auto twins = flow.twinsOf(expression);
+    judged.insert_range(twins);
+    const auto isCut = [&](const Expr *twin) {
+      return !casts.contains(twin) && (isWide(*twin) || spelled(twin->getType()) != type);
+    };
+    return flow.floats.contains({expression.getBeginLoc(), expression.getEndLoc()}) ||
+           ((type == "int" || type == "unsigned") && llvm::any_of(twins, isCut));
+  }
+
   bool isWide(const Expr &expression) const { return widening.expressions.contains(&expression); }
   bool isWanted(Value value) const {
     return flow.addresses.contains(value) || widening.wanted.contains(value);

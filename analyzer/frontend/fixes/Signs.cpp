@@ -24,8 +24,11 @@ public:
         worst = Negative::ByDesign;
     } else if (const Holder holder = flow.holderRead.lookup(&expression)) {
       visitHolder(holder, isFactor);
-    } else if (subtracts(expression)) {
+    } else if (subtracts(expression) || roundsDifferenceDown(expression) || readsNegativeEntry(expression)) {
       worst = Negative::ByDesign;
+    } else if (const auto *name = dyn_cast<DeclRefExpr>(&expression);
+               name && isa<BindingDecl>(name->getDecl())) {
+      visitBinding(*cast<BindingDecl>(name->getDecl()), isFactor);
     } else if (reinterpretsInput(expression)) {
       visitInput(expression.getType(), isFactor);
     } else if (!visitOperands(expression, isFactor)) {
@@ -43,6 +46,31 @@ private:
     return binary != nullptr && (binary->getOpcode() == BO_Sub || binary->getOpcode() == BO_SubAssign);
   }
 
+  /// As in `start + (lane - 4) / 4 * 4`, where the product gives back the high bits. `(n + 4 - 1) / 4` rounds
+  /// up.
+  bool roundsDifferenceDown(const Expr &quotient) const {
+    const auto operands = flow.operandsOf(quotient);
+    const Use &use = flow.useOf(quotient);
+    if (operands.empty() || flow.useOf(*operands[0]).role != Role::Divided || use.role != Role::Scaled ||
+        !flow.uses.contains(use.user) || flow.useOf(*use.user).role != Role::Summed)
+      return false;
+    const auto *difference = dyn_cast<BinaryOperator>(operands[0]);
+    return difference != nullptr && difference->getOpcode() == BO_Sub &&
+           !isa<BinaryOperator>(difference->getLHS()->IgnoreParenImpCasts());
+  }
+
+  bool readsNegativeEntry(const Expr &expression) const {
+    const auto *element = dyn_cast<ArraySubscriptExpr>(&expression);
+    const auto *name =
+        element != nullptr ? dyn_cast<DeclRefExpr>(element->getBase()->IgnoreParenImpCasts()) : nullptr;
+    const auto *table = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const auto *entries =
+        table != nullptr ? dyn_cast_or_null<InitListExpr>(table->getAnyInitializer()) : nullptr;
+    return entries != nullptr && flow.isNarrow(expression.getType()) &&
+           llvm::any_of(entries->inits(),
+                        [&](const Expr *entry) { return flow.constantOf(*entry) > INT32_MAX; });
+  }
+
   /// As `(int)seed` does, which is negative for half of all seeds.
   bool reinterpretsInput(const Expr &expression) const {
     const auto operands = flow.operandsOf(expression);
@@ -51,6 +79,15 @@ private:
       return false;
     const Holder holder = flow.holderRead.lookup(operands[0]);
     return holder != nullptr && isInput(holder) && typeHeld(holder)->isUnsignedIntegerType();
+  }
+
+  void visitBinding(const BindingDecl &binding, bool isFactor) {
+    const auto *member = dyn_cast_or_null<MemberExpr>(binding.getBinding());
+    if (const Holder field =
+            member != nullptr ? flow.holders.lookup({member->getMemberDecl()->getLocation(), 32}) : nullptr)
+      visitHolder(field, isFactor);
+    else
+      visitInput(binding.getType().getNonReferenceType(), isFactor);
   }
 
   bool isInput(Holder holder) const {
@@ -92,9 +129,15 @@ private:
     for (const Expr *value : flow.stores.of(holder))
       if (!isInput(holder) || isUnsignedField || isa_and_nonnull<BinaryOperator>(flow.useOf(*value).user))
         visit(*value, isFactor);
-    for (const Expr *read : flow.reads.of(holder))
-      if (const Use &use = flow.useOf(*read); use.role == Role::Copied && subtracts(*use.user))
+    for (const Expr *read : flow.reads.of(holder)) {
+      const Use &use = flow.useOf(*read);
+      const bool isSetOutOfSight = use.role == Role::Pinned && !isa<FieldDecl, ParmVarDecl>(holder) &&
+                                   typeHeld(holder)->isUnsignedIntegerType();
+      if (isSetOutOfSight || (use.role == Role::Copied && subtracts(*use.user)))
         worst = Negative::ByDesign;
+      else if (use.role == Role::Bound)
+        visitHolder(use.holder, isFactor);
+    }
   }
 
   /// Returns whether they tell the sign.
@@ -107,6 +150,11 @@ private:
     for (const Expr *operand : flow.operandsOf(expression)) {
       const Role role = flow.useOf(*operand).role;
       const bool divides = role == Role::Divided || role == Role::Reduced || role == Role::HighBits;
+      // It keeps the high bits of a negative operand.
+      if (binary != nullptr && binary->getOpcode() == BO_Xor) {
+        visit(*operand, isFactor);
+        continue;
+      }
       if (role == Role::Other && binary != nullptr && !binary->isAssignmentOp())
         return false;
       if (role == Role::Clamped && expression.getType()->isUnsignedIntegerType()) {

@@ -8,6 +8,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace warpcheck::frontend {
 
@@ -245,6 +246,12 @@ private:
         use.type = slot->getType();
       if (!record(expression, use))
         return;
+    } else if (const EnumDecl *enumeration = expression.getType()->getAsEnumDecl()) {
+      if (use.user != nullptr && enumeration->getNumPositiveBits() == 32)
+        flow.takeFullEnums.insert(use.user);
+    } else if (expression.getType()->isRealFloatingType()) {
+      if (function != nullptr && function->isTemplateInstantiation())
+        flow.floats.insert({expression.getBeginLoc(), expression.getEndLoc()});
     } else if (const Holder array = holderNamed(expression); array && expression.getType()->isArrayType()) {
       flow.escapingArrays.insert(array);
     }
@@ -469,6 +476,16 @@ ValueFlow::ValueFlow(const ASTContext &context, OwnFiles &files) : context(conte
 Holder ValueFlow::holderUpdated(const Expr &update) const {
   return updatesInPlace(update) && !operandsOf(update).empty() ? holderRead.lookup(operandsOf(update).front())
                                                                : nullptr;
+}
+
+llvm::SmallVector<const Expr *> ValueFlow::twinsOf(const Expr &expression) const {
+  const SourceManager &sources = context.getSourceManager();
+  const auto endOf = [&](const Expr &one) { return sources.getSpellingLoc(rangeOf(one).getEnd()); };
+  const auto placeOf = [&](const Expr &one) { return sources.getFileLoc(rangeOf(one).getBegin()); };
+  return llvm::filter_to_vector(
+      bySpelling.of(sources.getSpellingLoc(rangeOf(expression).getBegin())), [&](const Expr *twin) {
+        return endOf(*twin) == endOf(expression) && placeOf(*twin) == placeOf(expression);
+      });
 }
 
 void ValueFlow::addWithSources(Value start, llvm::DenseSet<Value> &values) const {

@@ -74,6 +74,8 @@ struct ValueFlow {
   llvm::ArrayRef<const clang::Expr *> operandsOf(const clang::Expr &user) const { return operands.of(&user); }
   /// What `+=`, `++` or the like changes in place. Null for memory, and for other expressions.
   Holder holderUpdated(const clang::Expr &update) const;
+  /// The same text in all instantiations, and in all places to which a macro copies its argument.
+  llvm::SmallVector<const clang::Expr *> twinsOf(const clang::Expr &expression) const;
   /// Adds `start` and whatever it continues.
   void addWithSources(Value start, llvm::DenseSet<Value> &values) const;
 
@@ -94,6 +96,9 @@ struct ValueFlow {
   Lists<clang::SourceLocation, const clang::Expr *> bySpelling;
   llvm::DenseMap<std::pair<clang::SourceLocation, unsigned>, Holder> holders; ///< by place and width
   llvm::DenseMap<Holder, Declaration> declarations;
+  /// Where floating-point expressions begin and end. Another instantiation may have an integer there.
+  llvm::DenseSet<std::pair<clang::SourceLocation, clang::SourceLocation>> floats;
+  llvm::DenseSet<const clang::Expr *> takeFullEnums; ///< operators on an enumeration that uses all 32 bits
   llvm::DenseSet<Holder> escapingArrays;
   llvm::DenseSet<clang::SourceLocation> namesSeen;      ///< of variables, where they are spelled
   llvm::DenseSet<clang::SourceLocation> elementAliases; ///< typedefs that some pointer points to

@@ -202,6 +202,8 @@ private:
   void join(const Expr &user) {
     if (!result.expressions.insert(&user))
       return;
+    if (flow.takeFullEnums.contains(&user))
+      rewrite.doubt("an offset meets a constant that is special only in 32 bits");
     for (const Expr *operand : flow.operandsOf(user))
       if (const Use &use = flow.useOf(*operand); use.continuesOffset() && use.role != Role::Divided &&
                                                  (use.role != Role::Clamped || isUnsigned(user)))
@@ -251,6 +253,8 @@ private:
         addCast(*operand);
       join(expression);
     } else {
+      if (isUnsigned(expression) && signOf(expression) == Negative::ByDesign)
+        rewrite.doubt("an unsigned addend that may stand for a negative number stays in 32 bits");
       addCast(expression);
     }
   }
@@ -308,13 +312,9 @@ private:
   void addCast(const Expr &operand) {
     if (result.casts.contains(&operand))
       return;
-    const SourceManager &sources = flow.context.getSourceManager();
-    const auto endOf = [&](const Expr &one) { return sources.getSpellingLoc(rangeOf(one).getEnd()); };
-    const auto placeOf = [&](const Expr &one) { return sources.getFileLoc(rangeOf(one).getBegin()); };
     const bool toUnsigned = prefersUnsigned(operand);
-    for (const Expr *twin : flow.bySpelling.of(sources.getSpellingLoc(rangeOf(operand).getBegin())))
-      if (endOf(*twin) == endOf(operand) && placeOf(*twin) == placeOf(operand) &&
-          flow.isNarrow(twin->getType())) {
+    for (const Expr *twin : flow.twinsOf(operand))
+      if (flow.isNarrow(twin->getType())) {
         result.casts.try_emplace(twin, toUnsigned);
         result.expressions.insert(twin);
       }
