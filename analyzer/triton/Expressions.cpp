@@ -16,10 +16,6 @@ constexpr unsigned kMaxNesting = 400;
 constexpr size_t kLongestQuote = 80;
 constexpr StringRef kChosen = "<chosen>";
 
-bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
-  return llvm::is_contained(names, name);
-}
-
 } // namespace
 
 Value Lowering::evaluate(Node expression) {

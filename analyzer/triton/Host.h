@@ -43,12 +43,9 @@ private:
   Object *evaluateName(Node name);
   Object *evaluateSubscript(Node subscript);
   Object *evaluateCall(Node call);
-  Object *callMethod(Object *tensor, llvm::StringRef name, Node call);
   Object *callLibrary(llvm::StringRef name, Node call);
   Object *callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call);
   void bindParameters(Node function, llvm::ArrayRef<Object *> positional, Node call, Variables &inner);
-  Object *callTorch(llvm::StringRef name, llvm::ArrayRef<Object *> values, Node call);
-  Object *convert(Object *tensor, llvm::StringRef name, llvm::ArrayRef<Object *> values, Node call);
   Object *callClosure(const Object &closure, Object *argument);
   Object *closureOf(Node function);
   /// The keyword arguments of a call, with the entries of the dictionaries that it unpacks.
@@ -56,7 +53,7 @@ private:
   Object *apply(Node whole, llvm::StringRef symbol, Object *a, Object *b);
   Object *member(Object *object, llvm::StringRef name);
   std::vector<Object *> evaluateAll(llvm::ArrayRef<Node> expressions);
-  std::optional<Element> elementGiven(Node call, std::optional<Element> otherwise);
+  const Object *typeGivenIn(Node call);
   smt::Term truthOf(Object *value) { return terms.ne(objects.numberOf(value), smt::kFalse); }
   smt::Term test(Node condition) { return truthOf(evaluate(condition)); }
 

@@ -1,7 +1,8 @@
-// Expressions of the Python functions that launch kernels, and what they ask of PyTorch.
+// Expressions of the Python functions that launch kernels.
 
 #include "analyzer/triton/Host.h"
 #include "analyzer/triton/Numbers.h"
+#include "analyzer/triton/Torch.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -17,69 +18,13 @@ namespace {
 
 constexpr unsigned kMaxNesting = 300;
 constexpr unsigned kMaxCallDepth = 3;
-constexpr unsigned kMaxSteps = 20'000;  // after which no call is followed
-constexpr int64_t kLargestElement = 16; // bytes
-constexpr Element kIndex{64};
-constexpr Element kFloat{32, true};
+constexpr unsigned kMaxSteps = 20'000; // after which no call is followed
 /// Among the properties of a device, as PyTorch and Triton's driver give them.
 constexpr auto kProcessorCounts = std::to_array<StringRef>({"multi_processor_count", "multiprocessor_count"});
 constexpr int64_t kMostProcessors = 512; // AMD's devices have over 300
 
-/// What a function of `torch` gives when it is told no type.
-struct Factory {
-  StringRef name;
-  std::optional<Element> element;
-  bool isVector = false;
-};
-
-constexpr auto kFactories = std::to_array<Factory>({
-    {"arange", kIndex, true},
-    {"randperm", kIndex, true},
-    {"bincount", kIndex, true},
-    {"linspace", kFloat, true},
-    {"logspace", kFloat, true},
-    {"masked_select", std::nullopt, true},
-    {"ravel", std::nullopt, true},
-    {"argsort", kIndex},
-    {"argmax", kIndex},
-    {"argmin", kIndex},
-    {"bucketize", kIndex},
-    {"multinomial", kIndex},
-    {"nonzero", kIndex},
-    {"randint", kIndex},
-    {"searchsorted", kIndex},
-});
-
-bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
-  return llvm::is_contained(names, name);
-}
-
 bool isTensor(const Object *object) {
   return object->rank || object->element || object->sameShape != nullptr || object->items;
-}
-
-std::optional<int64_t> constantOf(const Object *object) {
-  return object->number && object->number->isConstant() ? std::optional(object->number->offset)
-                                                        : std::nullopt;
-}
-
-/// Null if `name` is no permutation, or its axes are not known.
-Object *permute(Objects &objects, Object *tensor, StringRef name, llvm::ArrayRef<Object *> arguments) {
-  if (name == "t" || name == "T")
-    return objects.permuted(tensor, {1, 0});
-  if (name == "mT")
-    return objects.transposed(tensor, -2, -1);
-  std::vector<int64_t> axes;
-  for (const Object *argument :
-       arguments.size() == 1 && arguments[0]->items ? llvm::ArrayRef(*arguments[0]->items) : arguments) {
-    const std::optional<int64_t> axis = constantOf(argument);
-    if (!axis)
-      return nullptr;
-    axes.push_back(*axis);
-  }
-  if (name == "transpose" && axes.size() == 2)
-    return objects.transposed(tensor, axes[0], axes[1]);
-  return name == "permute" && !axes.empty() ? objects.permuted(tensor, axes) : nullptr;
 }
 
 } // namespace
@@ -327,8 +272,12 @@ Object *Host::evaluateCall(Node call) {
     if (launcher->isKernel || callee.is("subscript"))
       return nullptr;
   }
-  if (isLocal && callee.is("attribute"))
-    return callMethod(evaluate(callee["object"]), callee["attribute"].text(), call);
+  if (isLocal && callee.is("attribute")) {
+    Object *tensor = evaluate(callee["object"]);
+    const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
+    return TorchCall(objects, terms, call, values, typeGivenIn(call))
+        .ofMethod(tensor, callee["attribute"].text());
+  }
   if (dotted == "dict" && Arguments(call).positional.empty())
     return evaluateKeywords(call);
   const Meaning meaning = isLocal ? Meaning{} : modules.resolve(callee);
@@ -394,68 +343,9 @@ Object *Host::callFunction(Node function, Variables inner, llvm::ArrayRef<Object
   return result != nullptr ? result : objects.unknown(call.text());
 }
 
-std::optional<Element> Host::elementGiven(Node call, std::optional<Element> otherwise) {
+const Object *Host::typeGivenIn(Node call) {
   const Node type = Arguments(call).get(SIZE_MAX, "dtype");
-  if (type)
-    return evaluate(type)->element;
-  return call["arguments"].text().contains("**") ? std::nullopt : otherwise;
-}
-
-/// Null if the method gives no other type.
-Object *Host::convert(Object *tensor, StringRef name, llvm::ArrayRef<Object *> values, Node call) {
-  if (name == "to" || name == "type" || name == "type_as") {
-    // An argument that is not known may be a type, unless it is plainly a device.
-    const Node last = values.empty() ? Node() : Arguments(call).positional.back();
-    const bool keepsType = !last || last.is("string") || last.text().contains_insensitive("device");
-    return objects.like(tensor, elementGiven(call, keepsType ? tensor->element : values.back()->element));
-  }
-  if (name == "view" && values.size() == 1 && values[0]->element && !values[0]->items) {
-    // Its bytes as another type, which changes the last size.
-    Object *recast = objects.unknown(tensor->name);
-    recast->element = values[0]->element;
-    return recast;
-  }
-  return nullptr;
-}
-
-Object *Host::callMethod(Object *tensor, StringRef name, Node call) {
-  const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
-  if (name == "size" || name == "stride") {
-    if (const auto axis = values.empty() ? std::nullopt : constantOf(values[0]))
-      return objects.number(name == "size" ? objects.size(tensor, *axis) : objects.stride(tensor, *axis));
-    Object *all = objects.unknown(call.text());
-    if (values.empty())
-      (name == "size" ? all->shapeOf : all->stridesOf) = tensor;
-    return all;
-  }
-  if (name == "numel" || name == "nelement")
-    return objects.number(objects.count(tensor));
-  if (name == "element_size")
-    return objects.number(terms.symbol(call.text(), {1, kLargestElement}, smt::kArgument));
-  if (name == "contiguous")
-    return objects.contiguous(tensor);
-  if (Object *view = permute(objects, tensor, name, values))
-    return view;
-  if (isOneOf(name, {"clone", "detach", "cuda", "zero_", "fill_"}))
-    return objects.like(tensor, tensor->element);
-  if (Object *converted = convert(tensor, name, values, call))
-    return converted;
-  if (isOneOf(name, {"update", "pop", "setdefault"}))
-    tensor->members.clear();
-  if (const auto element = elementNamed(name))
-    return objects.like(tensor, element);
-  if (name == "view" || name == "reshape")
-    return objects.tensor(tensor->name, values, tensor, tensor->element);
-  if ((name == "flatten" || name == "ravel") && values.empty())
-    return objects.tensor(tensor->name, objects.number(Term::constant(-1)), tensor, tensor->element);
-  if (isOneOf(name, {"new_empty", "new_zeros", "new_ones"}))
-    return objects.tensor(call.text(), values, nullptr, elementGiven(call, tensor->element));
-  Object *result = objects.unknown(call.text());
-  if (isOneOf(name, {"argsort", "argmax", "argmin", "nonzero"}))
-    result->element = kIndex;
-  else if (isOneOf(name, {"transpose", "permute", "t", "squeeze", "unsqueeze", "flatten", "expand"}))
-    result->element = tensor->element;
-  return result;
+  return type ? evaluate(type) : nullptr;
 }
 
 Object *Host::callLibrary(StringRef name, Node call) {
@@ -498,27 +388,11 @@ Object *Host::callLibrary(StringRef name, Node call) {
         Term::constant(smt::Range::ofUnsigned(element.bits - (element.isUnsigned ? 0 : 1)).hi));
     return limits;
   }
-  return name.consume_front("torch.") ? callTorch(name, values, call) : nullptr;
-}
-
-Object *Host::callTorch(StringRef name, llvm::ArrayRef<Object *> values, Node call) {
-  if (name == "_check" || name == "_assert")
+  if (name == "torch._check" || name == "torch._assert")
     state.path.push_back(truthOf(values[0]));
-  if (name.ends_with("_like"))
-    return objects.like(values[0], elementGiven(call, values[0]->element));
-  if (isOneOf(name, {"empty", "zeros", "ones", "rand", "randn"}))
-    return objects.tensor(call.text(), values, nullptr, elementGiven(call, kFloat));
-  if (name == "full")
-    return objects.tensor(call.text(), values[0], nullptr, elementGiven(call, std::nullopt));
-  if (name == "numel")
-    return objects.number(objects.count(values[0]));
-  const auto *known = std::ranges::find(kFactories, name, &Factory::name);
-  const Factory factory = known != kFactories.end() ? *known : Factory{};
-  Object *result = objects.unknown(call.text());
-  result->element = elementGiven(call, factory.element);
-  if (factory.isVector)
-    objects.setRank(result, 1);
-  return result;
+  return name.consume_front("torch.")
+             ? TorchCall(objects, terms, call, values, typeGivenIn(call)).ofFunction(name)
+             : nullptr;
 }
 
 } // namespace warpcheck::triton

@@ -33,6 +33,11 @@ struct Object {
   std::optional<smt::Term> count;
 };
 
+inline std::optional<int64_t> constantOf(const Object *object) {
+  return object->number && object->number->isConstant() ? std::optional(object->number->offset)
+                                                        : std::nullopt;
+}
+
 /// Makes objects, and answers what PyTorch would about tensors, which are taken to be dense.
 class Objects {
 public:

@@ -61,8 +61,6 @@ constexpr auto kOnChipAllocations =
 /// These take a pointer without going through it.
 constexpr auto kInspections = std::to_array<StringRef>({"device_print", "static_print", "static_assert"});
 
-bool isOneOf(StringRef name, llvm::ArrayRef<StringRef> names) { return llvm::is_contained(names, name); }
-
 Value tupleOf(const Value &a, const Value &b) { return {.kind = Value::Kind::Tuple, .items = {a, b}}; }
 
 } // namespace

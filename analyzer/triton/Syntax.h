@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
@@ -79,6 +80,10 @@ struct Arguments {
   llvm::SmallVector<Node, 4> positional;
   llvm::SmallVector<std::pair<llvm::StringRef, Node>, 2> keywords;
 };
+
+inline bool isOneOf(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> names) {
+  return llvm::is_contained(names, name);
+}
 
 /// Whether `name` stands in `text` as a whole word.
 bool mentions(llvm::StringRef text, llvm::StringRef name);

@@ -103,7 +103,7 @@ private:
       worst = Negative::ByDesign;
       return;
     }
-    const bool isMinimum = clamp.getDirectCallee()->getName().contains("min");
+    const bool isMinimum = clamp.getDirectCallee()->getName() == "min";
     const Negative before = worst;
     Negative own = isMinimum ? Negative::ByDesign : Negative::Never;
     for (const Expr *operand : flow.operandsOf(clamp)) {
