@@ -277,3 +277,9 @@ __global__ void addend_is_an_enumerator(float *x, int cols, Step step) {
   const unsigned start = blockIdx.x * cols;
   x[start + 1 + step] = 1;
 }
+
+__global__ void sum_with_a_step_is_extended(float *x, int64_t *out, unsigned cols, int step, int64_t base) {
+  const int at = blockIdx.x * cols;
+  x[at] = 1;
+  out[blockIdx.x] = (at % cols + int(threadIdx.x) * step) + base;
+}

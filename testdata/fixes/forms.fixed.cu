@@ -279,3 +279,9 @@ __global__ void addend_is_an_enumerator(float *x, int cols, Step step) {
   const size_t start = static_cast<size_t>(blockIdx.x) * cols;
   x[start + 1 + step] = 1;
 }
+
+__global__ void sum_with_a_step_is_extended(float *x, int64_t *out, unsigned cols, int step, int64_t base) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols;
+  x[at] = 1;
+  out[blockIdx.x] = (static_cast<unsigned>(at % cols) + int(threadIdx.x) * step) + base;
+}

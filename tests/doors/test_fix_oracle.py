@@ -1,6 +1,7 @@
 """Random kernels, run as host code, compute the same before and after --fix, and no longer wrap."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from harness import Workspace, place_of
@@ -36,7 +37,7 @@ class FixOracle(Workspace):
         self.run_tool("c++", "-std=c++17", "-w", "-fwrapv", "-include", header, "host.cpp", "-o", "host")
         return {line.split()[0]: line.split()[1:] for line in self.run_tool("./host").stdout.splitlines()}
 
-    def check_batch(self, seeds: range) -> list[str]:
+    def check_batch(self, seeds: Iterable[int]) -> list[str]:
         original = PRELUDE + "".join(Kernel(seed).text() for seed in seeds)
         self.write("k.cu", original)
         offered, before = self.fixes(), self.run_on_host()
@@ -53,6 +54,10 @@ class FixOracle(Workspace):
                         runs = zip(before[name][:-1], after[name])
                         self.assertTrue(all(old in ("-", new) for old, new in runs), f"its results change:\n{text}")
         return [max(kinds, key=["safe", "unsafe", "none"].index) for kinds in offered.values()]
+
+    def test_rare_kernels(self) -> None:
+        """Unsigned clamps, sums that are extended, and shifts, in forms that come up once in thousands."""
+        self.assertTrue(self.check_batch([787, 2298, 21877, 40162, 40370]))
 
     def test_random_kernels(self) -> None:
         end = FIRST_SEED + COUNT

@@ -195,7 +195,7 @@ private:
     if (flow.isWide(expression.getType()))
       return;
     const bool toUnsigned = use.type->isUnsignedIntegerType();
-    if (wasUnsigned(expression) && mayBeNegative(expression)) {
+    if (wasUnsigned(expression) && howNegative(flow, expression) != Negative::Never) {
       if (!isWanted(&expression)) {
         restore(expression);
         return;

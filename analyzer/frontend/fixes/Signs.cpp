@@ -112,7 +112,8 @@ private:
       visit(*operand, isFactor);
       own = isMinimum ? std::min(own, worst) : std::max(own, worst);
     }
-    worst = std::max(before, own);
+    // A negative stride, which is taken for none elsewhere, would here decide which operand is chosen.
+    worst = std::max(before, own == Negative::ByFactor ? Negative::ByInput : own);
   }
 
   void visitInput(QualType type, bool isFactor) {

@@ -15,6 +15,7 @@ using Role = Use::Role;
 namespace {
 
 constexpr int64_t kLargestModestConstant = 1 << 16;
+constexpr int64_t kLongestModestShift = 16;
 constexpr int64_t kLargestModestOddFactor = 16;
 constexpr unsigned kMostDefinitionsFollowed = 4;
 
@@ -199,9 +200,17 @@ private:
                });
   }
 
+  bool mayDropBits(const Expr &expression) const {
+    const auto *shift = dyn_cast<BinaryOperator>(&expression);
+    return shift != nullptr && shift->getOpcode() == BO_Shl && !flow.addresses.contains(shift) &&
+           !seeds.wanted.contains(shift) && flow.constantOf(*shift->getRHS()) > kLongestModestShift;
+  }
+
   void join(const Expr &user) {
     if (!result.expressions.insert(&user))
       return;
+    if (mayDropBits(user))
+      rewrite.doubt("it widens a shift that may drop bits on purpose");
     if (flow.takeFullEnums.contains(&user))
       rewrite.doubt("an offset meets a constant that is special only in 32 bits");
     for (const Expr *operand : flow.operandsOf(user))
