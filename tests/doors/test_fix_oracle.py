@@ -56,8 +56,8 @@ class FixOracle(Workspace):
         return [max(kinds, key=["safe", "unsafe", "none"].index) for kinds in offered.values()]
 
     def test_rare_kernels(self) -> None:
-        """Unsigned clamps, sums that are extended, and shifts, in forms that come up once in thousands."""
-        self.assertTrue(self.check_batch([787, 2298, 21877, 40162, 40370]))
+        """Clamps, extended sums, shifts and scaled negative offsets, in forms that come up once in thousands."""
+        self.assertTrue(self.check_batch([787, 2298, 21877, 40162, 40370, 51105, 51494]))
 
     def test_random_kernels(self) -> None:
         end = FIRST_SEED + COUNT

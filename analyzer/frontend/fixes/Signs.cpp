@@ -141,6 +141,12 @@ private:
     }
   }
 
+  /// What a constant scales may be a whole offset, and no size.
+  bool hasConstantOperand(const Expr &product) const {
+    return llvm::any_of(flow.operandsOf(product),
+                        [&](const Expr *operand) { return flow.constantOf(*operand).has_value(); });
+  }
+
   /// Returns whether they tell the sign.
   bool visitOperands(const Expr &expression, bool isFactor) {
     const auto *binary = dyn_cast<BinaryOperator>(&expression);
@@ -170,7 +176,7 @@ private:
         return true;
       }
       if (divides || (flow.useOf(*operand).continuesOffset() && (binary || !flow.useOf(*operand).holder))) {
-        visit(*operand, isFactor || divides || role == Role::Scaled);
+        visit(*operand, isFactor || divides || (role == Role::Scaled && !hasConstantOperand(expression)));
         told = true;
       }
     }
