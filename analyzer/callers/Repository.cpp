@@ -34,7 +34,9 @@ const Mentions &Repository::File::mentions() {
   if (language != Language::Other)
     return known.emplace(language == Language::Cpp ? mentionsInCpp(text) : mentionsInPython(path, text));
   Mentions &words = known.emplace();
-  support::forEachWord(text, [&](StringRef word) { words.add(word, Mentions::kAnyone); });
+  // A saved report or a baseline names the kernels too, and must not change the next run.
+  if (!StringRef(text).contains("stride-overflow"))
+    support::forEachWord(text, [&](StringRef word) { words.add(word, Mentions::kAnyone); });
   return words;
 }
 

@@ -97,6 +97,15 @@ class Callers(Workspace):
         self.write("more.cpp", "int main() { spare(0, 1, 1); }\n")
         self.assertEqual(self.unused("ops.cu"), set())
 
+    def test_a_saved_report_is_no_use(self):
+        self.write("ops.cu", cuda("called", "spare"))
+        self.write("main.cpp", "int main() { called(0, 1, 1); }\n")
+        for form in "text", "sarif", "json", "html":
+            self.warpcheck("ops.cu", "--format", form, "-o", f"report.{form}", status=1)
+        self.warpcheck("ops.cu", "--write-baseline", "known.json", status=None)
+        self.assertIn("spare_kernel", (self.root / "known.json").read_text())
+        self.assertEqual(self.unused("ops.cu"), {"spare"})
+
     def test_python_names_are_followed_through_imports(self):
         names = ["exported", "renamed", "imported", "namesake", "in_function", "in_spare_function", "passed_on"]
         classes = "".join(
