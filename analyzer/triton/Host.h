@@ -43,6 +43,7 @@ private:
   Object *evaluateName(Node name);
   Object *evaluateSubscript(Node subscript);
   Object *evaluateCall(Node call);
+  std::optional<smt::Term> reduce(llvm::StringRef name, const Object &sequence);
   Object *callLibrary(llvm::StringRef name, Node call);
   Object *callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call);
   void bindParameters(Node function, llvm::ArrayRef<Object *> positional, Node call, Variables &inner);

@@ -5,7 +5,6 @@
 #include "analyzer/triton/Torch.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -348,6 +347,20 @@ const Object *Host::typeGivenIn(Node call) {
   return type ? evaluate(type) : nullptr;
 }
 
+/// For the functions that make one number of a tuple or a shape.
+std::optional<Term> Host::reduce(StringRef name, const Object &sequence) {
+  if (name == "math.prod" && sequence.shapeOf != nullptr)
+    return objects.count(sequence.shapeOf);
+  if (!sequence.items || !isOneOf(name, {"math.prod", "all", "any"}))
+    return std::nullopt;
+  Term whole = name == "any" ? smt::kFalse : Term::constant(1);
+  for (Object *item : *sequence.items)
+    whole = name == "any"   ? terms.either(whole, truthOf(item))
+            : name == "all" ? terms.both(whole, truthOf(item))
+                            : terms.mul(whole, objects.numberOf(item));
+  return whole;
+}
+
 Object *Host::callLibrary(StringRef name, Node call) {
   const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
   if (values.empty())
@@ -357,22 +370,12 @@ Object *Host::callLibrary(StringRef name, Node call) {
     return values[0];
   if (values.size() == 2 && isOneOf(name, {"min", "max", "triton.cdiv"}))
     return apply(call, name.substr(name.rfind('.') + 1), values[0], values[1]);
-  if ((name == "all" || name == "any") && values[0]->items) {
-    const auto parts = llvm::map_to_vector(*values[0]->items, [&](Object *item) { return truthOf(item); });
-    return objects.number(name == "all" ? terms.all(parts) : terms.any(parts));
-  }
+  if (const std::optional<Term> whole = reduce(name, *values[0]))
+    return objects.number(*whole);
   if (name == "int")
     return values[0]->isFloat ? objects.unknown(call.text(), false) : values[0];
   if (isOneOf(name, {"float", "math.sqrt", "math.log", "math.log2", "math.exp"}))
     return objects.floating(call.text());
-  if (name == "math.prod" && values[0]->shapeOf != nullptr)
-    return objects.number(objects.count(values[0]->shapeOf));
-  if (name == "math.prod" && values[0]->items) {
-    Term product = Term::constant(1);
-    for (Object *item : *values[0]->items)
-      product = terms.mul(product, objects.numberOf(item));
-    return objects.number(product);
-  }
   if (name == "len" && !values[0]->items && values[0]->shapeOf == nullptr)
     return objects.number(objects.size(values[0], 0));
   if (name == "triton.next_power_of_2") {

@@ -29,9 +29,7 @@ public:
     } else if (const auto *name = dyn_cast<DeclRefExpr>(&expression);
                name && isa<BindingDecl>(name->getDecl())) {
       visitBinding(*cast<BindingDecl>(name->getDecl()), isFactor);
-    } else if (reinterpretsInput(expression)) {
-      visitInput(expression.getType(), isFactor);
-    } else if (!visitOperands(expression, isFactor)) {
+    } else if (reinterpretsInput(expression) || !visitOperands(expression, isFactor)) {
       visitInput(expression.getType(), isFactor);
     }
   }

@@ -19,6 +19,11 @@ constexpr std::array<int64_t, 6> kLesserSizes{64, 32, 16,
 constexpr int64_t kSmallestTile = 16;                     // half of a smaller one is no whole vector
 constexpr std::array<int64_t, 6> kUsualWidths{64, 128, 256, 32, 16, 8};
 
+void makeSmall(smt::Draft &draft, Term size, int64_t unit) {
+  if (unit == 1 || !draft.fix({{size, unit}}))
+    draft.fixToFirst(size, kFew);
+}
+
 } // namespace
 
 Samples::Samples(TwoThreads &threads, smt::Solver &solver) : threads(threads), solver(solver) {
@@ -91,8 +96,8 @@ bool Samples::fixSizes(smt::Draft &draft, llvm::ArrayRef<const Node *> sizes, in
   if (variation.kind == Kind::Larger)
     times.assign(kTimesLarger.begin(), kTimesLarger.end());
   const bool isSmaller = variation.kind == Kind::Smaller;
-  if (isSmaller && (variation.value == 1 || !draft.fix({{odd, variation.value}})))
-    draft.fixToFirst(odd, kFew);
+  if (isSmaller)
+    makeSmall(draft, odd, variation.value);
   // Below a warp's width, one size that is limited would keep all the others from spanning anything.
   for (const int64_t size : llvm::make_filter_range(
            kSizes, [](int64_t each) { return std::cmp_greater_equal(each, model::kWarpSize); }))
