@@ -30,7 +30,8 @@ public:
                name && isa<BindingDecl>(name->getDecl())) {
       visitBinding(*cast<BindingDecl>(name->getDecl()), isFactor);
     } else if (reinterpretsInput(expression) || !visitOperands(expression, isFactor)) {
-      visitInput(expression.getType(), isFactor);
+      // What is loaded may be a mark for padding, such as -1.
+      visitInput(expression.getType(), isFactor && isa<DeclRefExpr, MemberExpr>(expression));
     }
   }
 
@@ -139,10 +140,18 @@ private:
     }
   }
 
-  /// What a constant scales may be a whole offset, and no size.
-  bool hasConstantOperand(const Expr &product) const {
-    return llvm::any_of(flow.operandsOf(product),
-                        [&](const Expr *operand) { return flow.constantOf(*operand).has_value(); });
+  /// Only a factor or a divisor is taken for a size. What a constant scales may be a whole offset, and so may
+  /// a sum of two variables.
+  bool isSize(const Expr &operand, bool userIsSize) const {
+    const Use &use = flow.useOf(operand);
+    const bool besideConstant = llvm::any_of(
+        flow.operandsOf(*use.user), [&](const Expr *other) { return flow.constantOf(*other).has_value(); });
+    switch (use.role) {
+    case Role::Scaled: return userIsSize || !besideConstant;
+    case Role::Summed: return userIsSize && besideConstant;
+    case Role::Reduced: return userIsSize || flow.operandsOf(*use.user).front() != &operand;
+    default: return userIsSize;
+    }
   }
 
   /// Returns whether they tell the sign.
@@ -174,7 +183,7 @@ private:
         return true;
       }
       if (divides || (flow.useOf(*operand).continuesOffset() && (binary || !flow.useOf(*operand).holder))) {
-        visit(*operand, isFactor || divides || (role == Role::Scaled && !hasConstantOperand(expression)));
+        visit(*operand, isSize(*operand, isFactor));
         told = true;
       }
     }

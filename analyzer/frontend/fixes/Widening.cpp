@@ -221,11 +221,12 @@ private:
 
   /// An unsigned operand that stands for a negative number would turn into a large one beside a wide operand.
   void keepNumber(const Expr &operand) {
-    if (isWide(operand) || !flow.isNarrow(operand.getType()) || !isUnsigned(operand))
+    if (!flow.isNarrow(operand.getType()) || !isUnsigned(operand))
       return;
-    if (isSentinel(operand)) {
+    if (isSentinel(operand) && !isWide(operand)) {
       rewrite.doubt("an offset meets a constant that is special only in 32 bits");
     } else if (needsWidening(operand)) {
+      // Also if it is wide already: a variable that is not wanted keeps the old conversion of its values.
       flow.addWithSources(&operand, result.wanted);
       const size_t known = result.expressions.size();
       force(operand);
