@@ -6,7 +6,6 @@ namespace warpcheck::checkers {
 
 void noteOtherCalls(const KernelInput &input, KernelOutput &output,
                     void (*analysis)(const KernelInput &, KernelOutput &)) {
-  constexpr unsigned kRankOfOtherCalls = 20;
   if (input.hypothetical.empty())
     return;
   KernelOutput aside{.findings = output.findings};
@@ -16,7 +15,7 @@ void noteOtherCalls(const KernelInput &input, KernelOutput &output,
     if (std::ranges::count(output.findings, finding.location, &report::Finding::location) != 0)
       continue;
     finding.level = report::Level::Note;
-    finding.rank = kRankOfOtherCalls;
+    finding.rank = report::kRankOfUnlikelyInputs;
     finding.notes.push_back(
         {finding.location, "the calls in this program do not lead to that; other arguments would"});
     output.findings.push_back(std::move(finding));

@@ -210,6 +210,7 @@ void checkTornPublication(const KernelInput &input, KernelOutput &output) {
     return;
   const Traffic traffic(input.kernel, pointsTo);
   const Setting setting = settingOf(input);
+  output.ledger.record(model::Reason::ProtocolByForm);
   if (!traffic.observations.empty() && !setting.shapeIsKnown)
     output.ledger.record(model::Reason::BlockAssumed, {}, model::spell(setting.shape));
   else if (!traffic.observations.empty() &&

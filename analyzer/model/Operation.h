@@ -33,6 +33,7 @@ struct Op {
   /// Whether it reads `x`, or another axis of the same triple.
   bool isSpecial(Special x) const { return kind == OpKind::Special && xOf(as<Special>()) == x; }
   /// Whether the access bypasses the assumption that nobody else writes: volatile, atomic or ordered.
+  bool isZero() const { return kind == OpKind::Constant && immediate == 0; }
   bool isStrong() const { return has(kVolatile) || ordering != Ordering::Plain; }
   template <class Mode>
   Mode as() const {

@@ -82,6 +82,9 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {HandedOver, "handed-over", Weight::Assumption, "a flag, a lock or a grid barrier orders global accesses",
      "One of them follows a wait. [`torn-publication`](checks/torn-publication.md) checks the protocols that "
      "it knows."},
+    {ProtocolByForm, "protocol-by-form", Weight::Assumption, "flags and payloads are told by their form",
+     "What fits no protocol that the rule knows is not judged; see its "
+     "[limits](checks/torn-publication.md#limits)."},
     {ChecksOff, "checks-off", Weight::Bound, "not looked for: {0}", "The settings turn these rules off."},
     {InstantiationsSampled, "instantiations-sampled", Weight::Bound, "{0} instantiations",
      "The others have no barrier, use of shared memory or block shape that these lack. Each combination of "
@@ -122,8 +125,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "See [`uninitialized-shared`](checks/uninitialized-shared.md)."},
     {WritesUnfollowed, "writes-unfollowed", Weight::Bound,
      "shared memory is taken to be written from here on",
-     "Data decides what is written, another finding explains it, or the search for unwritten reads cannot go "
-     "on."},
+     "Data decides what is written or used, part of a word is set, another finding explains it, or the "
+     "search for unwritten reads cannot go on."},
     {StoppedAtFinding, "stopped-at-finding", Weight::Bound,
      "some accesses near the {0} finding are not judged",
      "A broken barrier or protocol would explain any race among them."},

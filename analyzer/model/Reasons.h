@@ -39,6 +39,7 @@ enum class Reason : uint8_t {
   GivenDescriptor,
   UnknownPredecessor,
   HandedOver,
+  ProtocolByForm,
   // Bounds
   ChecksOff,
   InstantiationsSampled,

@@ -85,11 +85,7 @@ private:
 
   /// What a lock protects is shared by all who take it, however they compute its address.
   bool isLock() const {
-    const Op &read = op(flag.access);
-    return read.kind == OpKind::Atomic &&
-           llvm::is_contained({AtomicOp::CompareSwap, AtomicOp::Exchange, AtomicOp::Or},
-                              read.as<AtomicOp>()) &&
-           llvm::any_of(flagWrites, [&](const Access *write) {
+    return canTakeLock(op(flag.access)) && llvm::any_of(flagWrites, [&](const Access *write) {
              return write->region.address == flag.access->region.address &&
                     order.precedes(flag.access->id, write->id);
            });
@@ -177,8 +173,7 @@ private:
              other->region.address == write.region.address && !order.precedes(other->id, write.id) &&
              !order.precedes(write.id, other->id);
     };
-    return store.kind == OpKind::Store && store.has(Role::Value) &&
-           kernel.ops[store.value()].kind == OpKind::Constant && kernel.ops[store.value()].immediate == 0 &&
+    return store.kind == OpKind::Store && store.has(Role::Value) && kernel.ops[store.value()].isZero() &&
            llvm::any_of(flagWrites, addsInstead);
   }
 

@@ -28,9 +28,12 @@ bool carriesNothing(const Kernel &kernel, const Loop &loop) {
   return ops.empty() || kernel.ops[ops[0]].kind != OpKind::Phi;
 }
 
-bool isZero(const Op &op) { return op.kind == OpKind::Constant && op.immediate == 0; }
-
 } // namespace
+
+bool canTakeLock(const Op &op) {
+  return op.kind == OpKind::Atomic &&
+         llvm::is_contained({AtomicOp::CompareSwap, AtomicOp::Exchange, AtomicOp::Or}, op.as<AtomicOp>());
+}
 
 bool Traffic::mayObserveFlags(const Kernel &kernel, const PointsTo &pointsTo) {
   std::vector<bool> used(kernel.ops.size());
@@ -97,8 +100,7 @@ bool Traffic::canPoll(const Op &op, const Loop &loop) const {
     return false;
   if (op.kind == OpKind::Load)
     return op.isStrong() || carriesNothing(kernel, loop);
-  return llvm::is_contained({AtomicOp::CompareSwap, AtomicOp::Exchange, AtomicOp::Or}, op.as<AtomicOp>()) ||
-         isZero(kernel.ops[op.value()]);
+  return canTakeLock(op) || kernel.ops[op.value()].isZero();
 }
 
 /// A producer that spins while `head - tail >= capacity` is waiting for a free slot, not for data.
@@ -183,7 +185,7 @@ bool Traffic::countsArrivals(OpId comparison, const Op &counter) const {
   const bool rises = counter.as<AtomicOp>() == AtomicOp::Increment ||
                      (counter.as<AtomicOp>() == AtomicOp::Add && step.immediate >= 0);
   return llvm::any_of(op.operands, [&](OpId operand) {
-    return (addresses.dependenceOf(operand) & kOnTicket) == 0 && !(rises && isZero(kernel.ops[operand]));
+    return (addresses.dependenceOf(operand) & kOnTicket) == 0 && !(rises && kernel.ops[operand].isZero());
   });
 }
 

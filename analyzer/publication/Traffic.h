@@ -28,6 +28,8 @@ struct Observation {
   uint64_t testedBits = ~uint64_t{0};
 };
 
+bool canTakeLock(const model::Op &op);
+
 /// The accesses of a kernel to global memory, and the flags among them.
 class Traffic {
 public:

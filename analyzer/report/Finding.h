@@ -13,6 +13,9 @@ namespace warpcheck::report {
 
 using model::Location;
 
+/// Of a fault that needs sizes or arguments which few programs have, or none in sight.
+inline constexpr unsigned kRankOfUnlikelyInputs = 20;
+
 struct Note {
   Location location;
   std::string message;
@@ -61,9 +64,8 @@ struct Product {
 
   /// For a wrap that few programs or none will meet.
   void demote(Note reason) {
-    constexpr unsigned kRankOfUnlikelyShapes = 20;
     level = Level::Note;
-    rank = std::min(rank, kRankOfUnlikelyShapes);
+    rank = std::min(rank, kRankOfUnlikelyInputs);
     notes.push_back(std::move(reason));
   }
 };

@@ -114,6 +114,8 @@ Value Thread::update(OpId id) {
     next.bits =
         op.as<model::AtomicOp>() == model::AtomicOp::Add ? smt::wrappingAdd(old.bits, next.bits) : old.bits;
     next.absorb(old);
+  } else if (old.isGarbage() && op.as<model::AtomicOp>() != model::AtomicOp::Exchange) {
+    block.ledger.record(model::Reason::WritesUnfollowed, op.site);
   }
   store(id, address, op.size, next.absorb(data()));
   return data(old.bits).absorb(old);
@@ -179,7 +181,16 @@ void Thread::execute(OpId id) {
   else if (!op.is(model::kPure) || op.kind == OpKind::MapToRank)
     state = State::Unfollowed;
   else if (!op.is(model::kLeaf))
-    registers[id] = computePure(kernel, op, registers);
+    compute(id);
+}
+
+/// Data that takes the place of garbage has had the benefit of a doubt.
+void Thread::compute(OpId id) {
+  const Op &op = kernel.ops[id];
+  const Value &result = registers[id] = computePure(kernel, op, registers);
+  if (result.isData && !result.isGarbage() &&
+      llvm::any_of(op.operands, [&](OpId operand) { return registers[operand].isGarbage(); }))
+    block.ledger.record(model::Reason::WritesUnfollowed, op.site);
 }
 
 void Thread::enter(BlockId next) {

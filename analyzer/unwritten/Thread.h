@@ -64,6 +64,7 @@ private:
   Value special(model::Special which) const;
   Value control() const;
   void execute(OpId id);
+  void compute(OpId id);
   void branch();
   void enter(BlockId next);
   std::optional<uint32_t> locate(OpId id, const Value &address, int64_t size);

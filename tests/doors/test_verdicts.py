@@ -52,6 +52,15 @@ class Verdicts(Workspace):
             with self.subTest(options):
                 self.assertEqual(gaps_of(self.kernels("k.cu", *options, status=0)["lower_half"]), {"hidden-stop"})
 
+    def test_what_a_rule_passes_over_is_in_the_ledger(self):
+        for name, reason in (
+            ("uninitialized-shared/bits_cleared_and_set.cu", "writes-unfollowed"),
+            ("torn-publication/turns_with_a_reset.cu", "protocol-by-form"),
+        ):
+            with self.subTest(name):
+                for kernel in self.kernels(SOURCE / "kernels" / name, "--", "-DFIXED", status=0).values():
+                    self.assertIn(reason, [entry["reason"] for entry in kernel["coverage"]], kernel["name"])
+
     def test_suppressed_race_leaves_its_kernel_checked(self):
         self.write("k.cu", RACE.replace(";\n", "; // NOLINT\n"))
         self.warpcheck("k.cu", "--fail-on-partial", status=0)

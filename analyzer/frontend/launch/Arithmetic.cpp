@@ -20,10 +20,6 @@ Term saturate(Term value, std::optional<Scalar> type) {
   return huge ? Term::constant(smt::kMax) : value;
 }
 
-smt::Range rangeOf(Scalar type) {
-  return type.isSigned ? smt::Range::ofSigned(type.bits) : smt::Range::ofUnsigned(type.bits);
-}
-
 bool mayWrap(Term value, std::optional<Scalar> type) {
   return type && type->bits == 32 && !value.isConstant() &&
          value.range().hi > model::Launch::kBeyondSumsOfInts;
@@ -110,7 +106,7 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
     for (const Expr *side : {op.getLHS(), op.getRHS()})
       if (const auto cut = scalarOf(side->IgnoreParenImpCasts()->getType());
           cut && cut->bits == 32 && left->bits > 32)
-        return compare(op.getOpcode(), terms.inRange(a, rangeOf(*cut)), smt::kTrue);
+        return compare(op.getOpcode(), terms.inRange(a, cut->range()), smt::kTrue);
   if (op.isComparisonOp() && !compare(op.getOpcode(), a, b).isConstant())
     return compare(op.getOpcode(), saturate(a, left), saturate(b, right));
   if (op.isComparisonOp())

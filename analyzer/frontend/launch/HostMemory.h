@@ -26,6 +26,7 @@ struct Scalar {
   bool isPointer = false;
 
   int64_t size() const { return (bits + 7) / 8; }
+  smt::Range range() const { return isSigned ? smt::Range::ofSigned(bits) : smt::Range::ofUnsigned(bits); }
   bool operator==(const Scalar &) const = default;
 };
 inline constexpr Scalar kBool{1};

@@ -99,8 +99,7 @@ std::optional<Term> Interpreter::storeChecked(const Call &call, Term exact) {
   memory.store(state, call.arguments.back(), *type, exact);
   if (type->bits == kSize.bits)
     return smt::kFalse;
-  return terms.negate(terms.inRange(exact, type->isSigned ? smt::Range::ofSigned(type->bits)
-                                                          : smt::Range::ofUnsigned(type->bits)));
+  return terms.negate(terms.inRange(exact, type->range()));
 }
 
 bool Interpreter::queryDevice(llvm::StringRef name, const Call &call) {

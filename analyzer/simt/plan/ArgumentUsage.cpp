@@ -86,7 +86,7 @@ void surveyBranches(Plan &plan) {
       if (slot && model::loopCarrying(kernel, other) != kNone)
         plan.usage[*slot].boundsLoop = true;
       else if (slot && goesOn && (test.kind == OpKind::SLt || test.kind == OpKind::SLe) &&
-               kernel.ops[other].kind == OpKind::Constant && kernel.ops[other].immediate == 0)
+               kernel.ops[other].isZero())
         plan.usage[*slot].signPicksBarriers = true;
     }
   }

@@ -14,7 +14,7 @@ bool onlyReads(const model::Kernel &kernel, const Op &op) {
   if (op.kind != OpKind::Atomic)
     return false;
   const Op &value = kernel.ops[op.value()];
-  return value.kind == OpKind::Constant && value.immediate == 0 &&
+  return value.isZero() &&
          llvm::is_contained({AtomicOp::Add, AtomicOp::Sub, AtomicOp::Or, AtomicOp::Xor}, op.as<AtomicOp>());
 }
 
