@@ -28,13 +28,16 @@ bool canSee(const File &user, const File &home) {
          triton::mentions(user.text, path::stem(home.path));
 }
 
-/// Follows the users of one kernel upwards, until it meets code that runs.
+/// Follows the users of a repository's kernels upwards, until it meets code that runs.
 class Search {
 public:
-  explicit Search(Repository &repository) : repository(repository) {}
+  explicit Search(std::string root) : repository(std::move(root)) {}
 
   /// The name that nothing uses, and that the kernel's use rests on. Empty if the kernel may be used.
-  StringRef deadEndOf(File &home, StringRef kernel) {
+  StringRef deadEndOf(const std::string &file, StringRef kernel) {
+    File &home = repository.file(file);
+    visited.clear();
+    ends.clear();
     const bool isDead = llvm::is_contained(home.mentions().definitions, kernel) && !isUsed(home, kernel) &&
                         llvm::none_of(ends, [&](const Definition &end) { return isForOthers(*end.first); });
     return isDead && !ends.empty() ? ends.back().second : StringRef();
@@ -58,7 +61,8 @@ private:
       });
     };
     const bool used =
-        uses(home) || repository.anyFile(home, uses).value_or(true) ||
+        uses(home) ||
+        repository.anyFile(home, [&](File &user) { return &user != &home && uses(user); }).value_or(true) ||
         repository.anyFile(home, [&](File &user) { return mayCompose(user, home, name); }).value_or(true);
     if (!used && !hasUsers && llvm::is_contained(home.mentions().definitions, name))
       ends.emplace_back(&home, name);
@@ -105,6 +109,13 @@ private:
   /// A file that the repository makes little use of is meant for callers elsewhere, unless it is a left-over
   /// among files of which most are used.
   bool isForOthers(File &file) {
+    const auto [known, isNew] = forOthers.try_emplace(&file);
+    if (isNew)
+      known->second = isLittleUsed(file);
+    return known->second;
+  }
+
+  bool isLittleUsed(File &file) {
     if (isUsedFromOutside(file, file.path))
       return false;
     const std::string folder = path::parent_path(file.path).str();
@@ -119,7 +130,8 @@ private:
     return 2 * used <= siblings.size();
   }
 
-  Repository &repository;
+  Repository repository;
+  std::map<const File *, bool> forOthers;
   std::set<Definition> visited;
   std::vector<Definition> ends;
 };
@@ -127,15 +139,13 @@ private:
 } // namespace
 
 void demoteUnusedKernels(report::UnitResult &result) {
-  std::map<std::string, Repository> repositories;
+  std::map<std::string, Search> searches;
   std::map<std::pair<std::string, std::string>, StringRef> deadEnds;
   const auto deadEndOf = [&](const std::string &file, StringRef kernel) {
     const auto [known, isNew] = deadEnds.try_emplace({file, kernel.str()});
-    if (const std::string root = isNew ? command::repositoryOf(file) : ""; !root.empty()) {
-      Repository &repository = repositories.try_emplace(root, root).first->second;
-      known->second =
-          Search(repository).deadEndOf(repository.file(file), kernel.substr(kernel.rfind(':') + 1));
-    }
+    if (const std::string root = isNew ? command::repositoryOf(file) : ""; !root.empty())
+      known->second = searches.try_emplace(root, root)
+                          .first->second.deadEndOf(file, kernel.substr(kernel.rfind(':') + 1));
     return known->second;
   };
   for (report::Finding &finding : result.findings)

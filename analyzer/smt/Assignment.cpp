@@ -50,9 +50,12 @@ int64_t defaultValue(Range range, uint64_t seed, uint64_t identity) {
 
 } // namespace
 
-int64_t Evaluator::valueOf(const Node &node) {
-  if (const int64_t *found = known.find(node))
-    return *found;
+int64_t Assignment::valueOf(const Node &variable) const {
+  const auto found = variables.find(&variable);
+  return found != variables.end() ? found->second : defaultValue(variable.range, seed, variable.id);
+}
+
+int64_t Evaluator::learn(const Node &node) {
   countVisit(node.operands.size());
   const int64_t value = compute(node);
   known.set(node, value);
@@ -63,11 +66,7 @@ int64_t Evaluator::compute(const Node &node) {
   Evaluator &value = *this;
   switch (node.kind) {
   case Kind::Symbol:
-  case Kind::Opaque: {
-    const auto found = assignment.variables.find(&node);
-    return found != assignment.variables.end() ? found->second
-                                               : defaultValue(node.range, assignment.seed, node.id);
-  }
+  case Kind::Opaque: return assignment.valueOf(node);
   case Kind::Load: {
     const int64_t address = value(node.operands[0]);
     const auto found = assignment.cells.find({node.value, address});

@@ -12,6 +12,9 @@ struct Assignment {
   llvm::DenseMap<const Node *, int64_t> variables;
   llvm::DenseMap<std::pair<int64_t, int64_t>, int64_t> cells; ///< by table and address
   uint64_t seed = 0;
+
+  /// Of a symbol or an opaque value.
+  int64_t valueOf(const Node &variable) const;
 };
 
 /// Computes terms under an assignment, and remembers the results: call reset() after the assignment changes.
@@ -24,7 +27,11 @@ public:
   void reset() { known.clear(); }
 
 private:
-  int64_t valueOf(const Node &node);
+  int64_t valueOf(const Node &node) {
+    const int64_t *found = known.find(node);
+    return found != nullptr ? *found : learn(node);
+  }
+  int64_t learn(const Node &node);
   int64_t compute(const Node &node);
 
   const Assignment &assignment;

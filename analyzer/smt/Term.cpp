@@ -17,6 +17,11 @@ Range operator+(Range a, Range b) {
 }
 
 Range operator*(Range a, Range b) {
+  // Nearly all ranges are this small, and need no wide arithmetic.
+  if (constexpr Range kSmall{INT32_MIN, INT32_MAX}; a.within(kSmall) && b.within(kSmall)) {
+    const auto [lo, hi] = std::minmax({a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi});
+    return {lo, hi};
+  }
   // One step further out keeps "unbounded" unbounded under a factor of -1.
   const auto end = [](int64_t bound) { return bound == kMax ? Wide{kMax} + 1 : Wide{bound}; };
   const auto [lo, hi] = std::minmax(

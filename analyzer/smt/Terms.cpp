@@ -134,6 +134,10 @@ Term Rewriter::operator()(Term term) {
   if (const Term *found = done.find(*term.base))
     return found->plus(term.offset);
   const Node &node = *term.base;
+  if (const std::optional<Term> other = node.kind == Kind::Symbol && chosen ? chosen(node) : std::nullopt) {
+    done.set(node, *other);
+    return other->plus(term.offset);
+  }
   llvm::SmallVector<Term, 8> operands;
   bool changed = !sameFactory;
   countVisit(node.operands.size());

@@ -110,11 +110,14 @@ public:
     if (node)
       done.set(*node, with);
   }
+  /// Asks `choose` once about each symbol that is met, which spares a search for them beforehand.
+  void replaceSymbols(std::function<std::optional<Term>(const Node &)> choose) { chosen = std::move(choose); }
   Term operator()(Term term);
 
 private:
   Terms &target;
   bool sameFactory;
+  std::function<std::optional<Term>(const Node &)> chosen;
   NodeMap<Term> done;
 };
 

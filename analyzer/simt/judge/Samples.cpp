@@ -54,14 +54,11 @@ std::vector<smt::Assignment> smallSamples(const Context &context, const Path &pa
   return found;
 }
 
-Term Specializer::operator()(Term term) {
-  if (term.base && !seen.contains(term.base))
-    smt::walk(term, [&](const smt::Node &node) {
-      if (node.kind == smt::Kind::Symbol && (node.traits & smt::kData) == 0)
-        rewrite.replace(&node, Term::constant(valueOf({&node, 0})));
-      return seen.insert(&node).second;
-    });
-  return rewrite(term);
+Specializer::Specializer(smt::Terms &terms, const smt::Assignment &assignment) : rewrite(terms, true) {
+  rewrite.replaceSymbols([&assignment](const smt::Node &symbol) {
+    return (symbol.traits & smt::kData) == 0 ? std::optional(Term::constant(assignment.valueOf(symbol)))
+                                             : std::nullopt;
+  });
 }
 
 } // namespace warpcheck::simt

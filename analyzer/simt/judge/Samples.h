@@ -18,14 +18,11 @@ std::vector<smt::Assignment> smallSamples(const Context &context, const Path &pa
 /// computations on what then are equal addresses become equal terms.
 class Specializer {
 public:
-  Specializer(smt::Terms &terms, const smt::Assignment &assignment)
-      : valueOf(assignment), rewrite(terms, true) {}
-  Term operator()(Term term);
+  Specializer(smt::Terms &terms, const smt::Assignment &assignment);
+  Term operator()(Term term) { return rewrite(term); }
 
 private:
-  smt::Evaluator valueOf;
   smt::Rewriter rewrite;
-  llvm::DenseSet<const smt::Node *> seen;
 };
 
 } // namespace warpcheck::simt

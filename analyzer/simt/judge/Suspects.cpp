@@ -110,6 +110,13 @@ Term Suspects::changesValue(const Overlap &overlap) {
   return terms.either(differs, terms.negate(stored));
 }
 
+Term Suspects::bothHappen(const Overlap &overlap) {
+  const auto [known, isNew] = guards.try_emplace({overlap.earlier.guard(), overlap.later.guard()});
+  if (isNew)
+    known->second = terms.both(known->first.first, known->first.second);
+  return known->second;
+}
+
 void Suspects::propose(const Overlap &overlap, bool fromSample) {
   const Access &a = *overlap.earlier.access;
   const Access &b = *overlap.later.access;
@@ -133,7 +140,7 @@ void Suspects::propose(const Overlap &overlap, bool fromSample) {
                  : !candidates.unlessSettled.allows(limits::kCandidates, static_cast<double>(kept)))
     return;
   context.budget.spend(4);
-  Term condition = terms.both(overlap.earlier.guard(), overlap.later.guard());
+  Term condition = bothHappen(overlap);
   overlapped |= !condition.isFalse();
   if (!condition.isFalse())
     condition = terms.all({condition, overlapOf(overlap.earlier, overlap.later),

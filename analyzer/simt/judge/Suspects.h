@@ -30,6 +30,7 @@ private:
     bool closed = false;
   };
 
+  Term bothHappen(const Overlap &overlap);
   Term overlapOf(Touch a, Touch b);
   /// Storing what is already there, or what the other thread stores, changes nothing. These are the two
   /// stores.
@@ -52,6 +53,8 @@ private:
   /// By the two operations, and by whether all that they lack is a fence or a release.
   llvm::MapVector<std::pair<std::pair<OpId, OpId>, unsigned>, Candidates> pending;
   llvm::SmallDenseSet<uint32_t> strided;
+  /// Two threads mostly meet in many words under the same two guards.
+  llvm::DenseMap<std::pair<Term, Term>, Term> guards;
 
   bool overlapped = false;
 };
