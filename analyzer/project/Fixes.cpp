@@ -46,6 +46,9 @@ FixOutcome chooseFixes(llvm::ArrayRef<report::Finding> findings, bool unsafeToo,
     StringRef reason = fix != finding.fixes.end()             ? take(*fix, taken, sources)
                        : !finding.fixes.empty() && !unsafeToo ? "its fix needs --unsafe-fixes"
                                                               : "it has no fix";
+    if (reason.empty() && fix->isPartial)
+      reason = fix == finding.fixes.begin() ? "only some of its products have a fix"
+                                            : "only a part of its fix is safe; the rest needs --unsafe-fixes";
     const report::Location &place = finding.location;
     if (reason.empty())
       ++outcome.applied;

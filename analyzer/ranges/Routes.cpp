@@ -107,8 +107,14 @@ private:
     return bits < 0 && bits >= -kWidestAlignment && llvm::isPowerOf2_64(-bits);
   }
 
-  /// Other masks, remainders, exclusive ors and subtractions from an index end a route: they make hashes and
-  /// remainders.
+  /// As `^ 1` does, which picks a neighbour.
+  bool onlyFlipsLowBits(const Op &flip, OpId value) const {
+    const int64_t bits = constantOf(kernel, otherOperand(flip, value)).value_or(0);
+    return bits > 0 && bits < kWidestAlignment;
+  }
+
+  /// Other masks and exclusive ors, remainders and subtractions from an index end a route: they make hashes
+  /// and remainders.
   bool pass(OpId user, OpId value, Route &route) {
     const Op &op = kernel.ops[user];
     switch (op.kind) {
@@ -129,6 +135,7 @@ private:
     case OpKind::UMin:
     case OpKind::UMax: return true;
     case OpKind::And: return onlyAligns(op, value);
+    case OpKind::Xor: return onlyFlipsLowBits(op, value);
     case OpKind::Sub: return op.left() == value || (route.widened && !flow.has(op.left(), kGrowing | kLane));
     case OpKind::Shuffle: return op.value() == value;
     case OpKind::Load: return flow.storeFeeding(user) != kNone && op.address() != value;

@@ -36,6 +36,7 @@ struct Fix {
   std::string description;
   bool safe = false;
   std::vector<Edit> edits;
+  bool isPartial = false; ///< it leaves out some of the products that were folded into its finding
 };
 
 /// What a fix has to widen. The front end, which has the syntax, turns these into edits.

@@ -52,29 +52,35 @@ void spreadSuppression(llvm::MutableArrayRef<Finding> products, llvm::ArrayRef<O
       product.suppression = ofPlace[product.location];
 }
 
-/// The fix of everything comes first; if that is unsafe, its safe part follows.
-std::vector<Fix> fixesOf(llvm::ArrayRef<Finding> roots, const std::set<size_t> &chosen) {
-  std::optional<Fix> whole;
-  std::optional<Fix> safe;
-  const auto add = [](std::optional<Fix> &sum, const Fix &fix) {
-    if (sum)
-      unite(*sum, fix);
-    else
-      sum = fix;
-  };
+/// Of each root, the first fix that is permitted.
+std::optional<Fix> unitedFix(llvm::ArrayRef<Finding> roots, const std::set<size_t> &chosen, bool unsafeToo) {
+  std::optional<Fix> sum;
+  bool isPartial = false;
   for (const size_t root : chosen) {
     const std::vector<Fix> &fixes = roots[root].fixes;
-    if (!fixes.empty())
-      add(whole, fixes.front());
-    if (const auto found = std::ranges::find(fixes, true, &Fix::safe); found != fixes.end())
-      add(safe, *found);
+    const auto found = llvm::find_if(fixes, [&](const Fix &fix) { return fix.safe || unsafeToo; });
+    if (found == fixes.end())
+      isPartial = true;
+    else if (sum)
+      unite(*sum, *found);
+    else
+      sum = *found;
   }
-  std::vector<Fix> fixes;
-  if (whole)
-    fixes.push_back(*whole);
-  if (safe && !whole->safe)
-    fixes.push_back(*safe);
-  return fixes;
+  if (sum && isPartial) {
+    sum->isPartial = true;
+    sum->description = "in part, " + sum->description;
+  }
+  return sum;
+}
+
+/// The fix of everything comes first; if that is unsafe, its safe part follows.
+std::vector<Fix> fixesOf(llvm::ArrayRef<Finding> roots, const std::set<size_t> &chosen) {
+  const std::optional<Fix> whole = unitedFix(roots, chosen, /*unsafeToo=*/true);
+  if (!whole)
+    return {};
+  if (const std::optional<Fix> safe = unitedFix(roots, chosen, /*unsafeToo=*/false); safe && !whole->safe)
+    return {*whole, *safe};
+  return {*whole};
 }
 
 /// For each kernel that a macro defines, the start of that macro. Such a kernel's products are shown at the

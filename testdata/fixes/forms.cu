@@ -238,7 +238,7 @@ __global__ void addend_is_a_binding(float *x, int cols) {
   x[start + 1 + before] = after;
 }
 
-// unsafe: may stand for a negative number
+// unsafe: special only in 32 bits
 __global__ void addend_is_flipped(float *x, int cols) {
   const unsigned start = blockIdx.x * cols;
   x[start + 32 + (threadIdx.x ^ -1u)] = 1;
@@ -282,4 +282,43 @@ __global__ void sum_with_a_step_is_extended(float *x, int64_t *out, unsigned col
   const int at = blockIdx.x * cols;
   x[at] = 1;
   out[blockIdx.x] = (at % cols + int(threadIdx.x) * step) + base;
+}
+
+__global__ void partner_by_exclusive_or(float *x, float *y, unsigned *tags, int cols, int distance) {
+  const int at = blockIdx.x * cols + threadIdx.x;
+  const int partner = at ^ distance;
+  y[at] = partner > at ? x[partner] : x[at ^ 1];
+  tags[threadIdx.x] = at ^ 61;
+}
+
+__global__ void rolled(float *x, float *y, int cols, int shift, int64_t count) {
+  const int at = blockIdx.x * cols + threadIdx.x;
+  const int moved = at + shift;
+  y[at] = x[moved % count] + x[(at - shift + cols) % count];
+}
+
+// unsafe: may wrap on purpose
+__global__ void rolled_unsigned(float *x, float *y, int cols, unsigned shift, size_t count) {
+  const unsigned at = blockIdx.x * cols + threadIdx.x;
+  y[at] = x[(at + shift) % count];
+}
+
+__global__ void seeded_into_a_table(float *x, const float *table, int cols, unsigned seed, unsigned size) {
+  const unsigned at = blockIdx.x * cols + threadIdx.x;
+  unsigned state = at;
+  state ^= state >> 16;
+  x[at] = table[(at + seed) % size] + table[state % size];
+}
+
+__global__ void compared_with_another_product(float *x, const int *ids, int cols, int padding) {
+  const int start = ids[blockIdx.x] * cols;
+  if (start != padding * cols)
+    x[start + threadIdx.x] = 0;
+}
+
+template <class T> __device__ T between(T at, T low, T high) { return at < low ? low : at > high ? high : at; }
+// unsafe: the signature of 'between'
+__global__ void clamped_by_a_template(float *x, int cols, int last) {
+  const int at = blockIdx.x * cols + threadIdx.x;
+  x[at] = x[between(at - 1, 0, last)];
 }

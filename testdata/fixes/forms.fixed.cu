@@ -240,10 +240,10 @@ __global__ void addend_is_a_binding(float *x, int cols) {
   x[start + 1 + static_cast<int64_t>(before)] = after;
 }
 
-// unsafe: may stand for a negative number
+// unsafe: special only in 32 bits
 __global__ void addend_is_flipped(float *x, int cols) {
   const size_t start = static_cast<size_t>(blockIdx.x) * cols;
-  x[start + 32 + static_cast<int64_t>(threadIdx.x ^ -1u)] = 1;
+  x[start + 32 + (static_cast<int64_t>(threadIdx.x) ^ -1u)] = 1;
 }
 
 template <class Row> __device__ void bump(float *x, Row row, int cols) { x[int64_t(static_cast<int64_t>(row) * cols)] += 1; }
@@ -284,4 +284,43 @@ __global__ void sum_with_a_step_is_extended(float *x, int64_t *out, unsigned col
   const int64_t at = static_cast<int64_t>(blockIdx.x) * cols;
   x[at] = 1;
   out[blockIdx.x] = (static_cast<unsigned>(at % cols) + int(threadIdx.x) * step) + base;
+}
+
+__global__ void partner_by_exclusive_or(float *x, float *y, unsigned *tags, int cols, int distance) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols + threadIdx.x;
+  const int64_t partner = at ^ distance;
+  y[at] = partner > at ? x[partner] : x[at ^ 1];
+  tags[threadIdx.x] = static_cast<int>(at) ^ 61;
+}
+
+__global__ void rolled(float *x, float *y, int cols, int shift, int64_t count) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols + threadIdx.x;
+  const int64_t moved = at + shift;
+  y[at] = x[moved % count] + x[(at - shift + cols) % count];
+}
+
+// unsafe: may wrap on purpose
+__global__ void rolled_unsigned(float *x, float *y, int cols, unsigned shift, size_t count) {
+  const size_t at = static_cast<size_t>(blockIdx.x) * cols + threadIdx.x;
+  y[at] = x[(at + shift) % count];
+}
+
+__global__ void seeded_into_a_table(float *x, const float *table, int cols, unsigned seed, unsigned size) {
+  const size_t at = static_cast<size_t>(blockIdx.x) * cols + threadIdx.x;
+  unsigned state = static_cast<unsigned>(at);
+  state ^= state >> 16;
+  x[at] = table[(static_cast<unsigned>(at) + seed) % size] + table[state % size];
+}
+
+__global__ void compared_with_another_product(float *x, const int *ids, int cols, int padding) {
+  const int64_t start = static_cast<int64_t>(ids[blockIdx.x]) * cols;
+  if (start != static_cast<int64_t>(padding) * cols)
+    x[start + threadIdx.x] = 0;
+}
+
+template <class T> __device__ T between(T at, T low, T high) { return at < low ? low : at > high ? high : at; }
+// unsafe: the signature of 'between'
+__global__ void clamped_by_a_template(float *x, int cols, int last) {
+  const int64_t at = static_cast<int64_t>(blockIdx.x) * cols + threadIdx.x;
+  x[at] = x[between(at - 1, static_cast<int64_t>(0), static_cast<int64_t>(last))];
 }

@@ -157,3 +157,7 @@ __global__ void rows_from_the_end(short *end, int cols) {
 __global__ void start_rounded_by_a_mask(short *x, int cols) {
   x[((int(blockIdx.x) * cols + 7) & ~7) + threadIdx.x] = 0; // wraps
 }
+
+__global__ void neighbour_by_exclusive_or(short *x, int cols) {
+  x[(int(blockIdx.x) * cols + threadIdx.x) ^ 1] = 0; // wraps
+}

@@ -143,6 +143,18 @@ class Kernel:
         else:
             self.body.append(f"x[{self.moved(offset)}] = 1;")
 
+    def add_neighbours(self) -> None:
+        """Comes last, so that the rest of a seed's kernel does not depend on it."""
+        offset, name = self.offset(), self.fresh("near")
+        other = self.pick(*SMALL, *SMALL, "seed", "0x9e3779b9")
+        size = self.pick("n", "count", "cols", "pad")
+        self.body.append(self.pick(
+            f"x[{offset} ^ {self.pick('1', 'lane', 'pad', 'threadIdx.x')}] = 1;",
+            f"y[({offset} {self.pick('+', '-')} {other}) % {size}] = 1;",
+            f"{self.pick(*TYPES)} {name} = {offset} + {other};\n  y[{name} % {size}] = 1;\n  see({name} / 3);",
+            f"see({offset} == row * cols);", "", "", "", "",
+        ))  # fmt: skip
+
     def text(self) -> str:
         self.body += [
             f"const {self.pick(*TYPES)} row = blockIdx.x;",
@@ -163,5 +175,6 @@ class Kernel:
             f"float *x, float *y, {self.pick(*TYPES)} cols, int rows, {self.pick(*TYPES)} n, int64_t count, "
             "int64_t pitch, int dx, int step, unsigned pad, unsigned seed"
         )
+        self.add_neighbours()
         lines = [f"namespace in_{self.name} {{", *self.outside, f"__global__ void {self.name}({parameters}) {{"]
         return "\n".join([*lines, *(f"  {line}" for line in self.body), "}", "}", ""])

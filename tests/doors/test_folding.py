@@ -36,6 +36,15 @@ class Folding(Workspace):
         self.warpcheck("k.cu", "--fix", status=1)
         self.assertEqual(self.heads(status=0), [])
 
+    def test_fix_of_some_products_is_not_counted(self):
+        helper = "__device__ int row(int id, int n) { return id * n; }\n"
+        self.write("k.cu", helper + kernel().replace("ids[blockIdx.x] * n", "row(ids[blockIdx.x], n)"))
+        said = self.warpcheck("k.cu", "--fix", status=1).stderr
+        self.assertIn("the rest needs --unsafe-fixes", said)
+        self.assertIn("fixed 0 of 1", said)
+        self.assertEqual(self.heads(status=1), [1])
+        self.assertIn("fixed 1 of 1", self.warpcheck("k.cu", "--unsafe-fixes", status=1).stderr)
+
     def test_comment_covers_its_product_and_the_next_takes_over(self):
         self.write("k.cu", kernel("SAMPLES"))
         self.assertEqual(self.heads(status=1), [4])

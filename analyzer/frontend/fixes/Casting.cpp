@@ -218,8 +218,9 @@ private:
     const QualType held = typeHeld(use.holder);
     if (use.role == Role::Bound)
       return;
-    if (use.typeMatters && (isWide(value) || !flow.constantOf(value) ||
-                            held->getContainedDeducedType() != nullptr || isa<FunctionDecl>(use.holder)))
+    if (use.typeMatters &&
+        (isWide(value) || !flow.constantOf(value) || held->getContainedDeducedType() != nullptr ||
+         isa<SubstTemplateTypeParmType>(held) || isa<FunctionDecl>(use.holder)))
       giveType(value, held->isUnsignedIntegerType());
     // What is no offset, and is only widened by the declaration that it shares, keeps its old conversion.
     else if (!isWide(value) && !isWanted(use.holder) && !isa<PseudoObjectExpr>(value) &&

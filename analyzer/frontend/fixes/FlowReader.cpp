@@ -347,7 +347,8 @@ private:
     case BO_Add:
     case BO_Sub: return Role::Summed;
     case BO_Mul: return isHashFactor(other().value_or(0)) ? Role::Other : Role::Scaled;
-    case BO_Or: return Role::Scaled;
+    case BO_Or:
+    case BO_Xor: return Role::Scaled;
     case BO_And: return static_cast<int32_t>(other().value_or(0)) < 0 ? Role::Aligned : Role::Other;
     case BO_Div: return isLeft ? Role::Divided : Role::Reduced;
     case BO_Rem: return Role::Reduced;

@@ -56,7 +56,10 @@ private:
   }
 
   /// Then the values that go into it are cast to the new type.
-  static bool isDeduced(Holder holder) {
+  bool isDeduced(Holder holder) const {
+    const auto follows = [&](Holder other) { return llvm::is_contained(flow.deducedWith(other), holder); };
+    if (isa<FunctionDecl>(holder) && llvm::any_of(widening.holders, follows))
+      return true;
     if (isa<ParmVarDecl>(holder))
       return isa<SubstTemplateTypeParmType>(typeHeld(holder));
     return typeHeld(holder)->getContainedDeducedType() != nullptr || writtenTypeOf(holder).isNull() ||

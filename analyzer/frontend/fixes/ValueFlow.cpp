@@ -38,6 +38,24 @@ llvm::SmallVector<const Expr *> ValueFlow::twinsOf(const Expr &expression) const
       });
 }
 
+llvm::SmallVector<Holder> ValueFlow::deducedWith(Holder holder) const {
+  const auto parameterOf = [](Holder one) {
+    const auto *deduced = dyn_cast<SubstTemplateTypeParmType>(typeHeld(one));
+    return deduced != nullptr ? deduced->getReplacedParameter() : nullptr;
+  };
+  const auto *function = dyn_cast<FunctionDecl>(holder->getDeclContext());
+  if (!isa<ParmVarDecl>(holder) || function == nullptr || parameterOf(holder) == nullptr)
+    return {};
+  llvm::SmallVector<Holder> parts(function->parameters());
+  parts.push_back(function);
+  llvm::SmallVector<Holder> alike;
+  for (const Holder part : parts)
+    if (const Holder known = holders.lookup({part->getLocation(), 32});
+        known != nullptr && parameterOf(part) == parameterOf(holder))
+      alike.push_back(known);
+  return alike;
+}
+
 void ValueFlow::addWithSources(Value start, llvm::DenseSet<Value> &values) const {
   for (llvm::SmallVector<Value> pending{start}; !pending.empty();) {
     const Value value = pending.pop_back_val();
@@ -64,10 +82,11 @@ unsigned ValueFlow::widthOf(QualType type) const {
 }
 
 std::optional<int64_t> ValueFlow::constantOf(const Expr &expression) const {
-  Expr::EvalResult result;
-  if (expression.isValueDependent() || !expression.EvaluateAsInt(result, context))
-    return std::nullopt;
-  return result.Val.getInt().tryExtValue();
+  const auto [known, isNew] = constants.try_emplace(&expression);
+  if (Expr::EvalResult result;
+      isNew && !expression.isValueDependent() && expression.EvaluateAsInt(result, context))
+    known->second = result.Val.getInt().tryExtValue();
+  return known->second;
 }
 
 SourceRange rangeOf(const Expr &expression) {

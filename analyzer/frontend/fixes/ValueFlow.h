@@ -76,6 +76,8 @@ struct ValueFlow {
   Holder holderUpdated(const clang::Expr &update) const;
   /// The same text in all instantiations, and in all places to which a macro copies its argument.
   llvm::SmallVector<const clang::Expr *> twinsOf(const clang::Expr &expression) const;
+  /// For a parameter whose type is a template's, the parameters and the result that have that type too.
+  llvm::SmallVector<Holder> deducedWith(Holder holder) const;
   /// Adds `start` and whatever it continues.
   void addWithSources(Value start, llvm::DenseSet<Value> &values) const;
 
@@ -104,6 +106,9 @@ struct ValueFlow {
   llvm::DenseSet<clang::SourceLocation> elementAliases; ///< typedefs that some pointer points to
   llvm::DenseSet<Value> addresses;                      ///< all that is on its way to an address
   std::vector<const clang::FunctionDecl *> kernels;
+
+private:
+  mutable llvm::DenseMap<const clang::Expr *, std::optional<int64_t>> constants;
 };
 
 /// Without the parentheses that Clang counts as a part of `(threadIdx.x)`.

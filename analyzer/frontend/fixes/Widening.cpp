@@ -1,6 +1,7 @@
 #include "analyzer/frontend/fixes/Widening.h"
 
 #include "analyzer/frontend/fixes/Names.h"
+#include "analyzer/frontend/fixes/Remainders.h"
 #include "analyzer/frontend/fixes/Rewrite.h"
 #include "analyzer/frontend/fixes/Signs.h"
 
@@ -91,6 +92,8 @@ private:
   void advance(const Expr &expression) {
     const Use &use = flow.useOf(expression);
     const bool isLarge = large.contains(&expression);
+    if (isLarge && (use.role == Role::Summed || use.role == Role::Stored))
+      wantForRemainder(use.target());
     if (use.role == Role::Compared) {
       meetInComparison(expression);
     } else if (use.holder != nullptr) {
@@ -106,13 +109,36 @@ private:
     }
   }
 
+  /// As in `x[(at + shift) % n]`. An unsigned sum may be a hash's, unless the divisor is too wide for a
+  /// table.
+  void wantForRemainder(Value value) {
+    const auto *sum = dyn_cast<const Expr *>(value);
+    const BinaryOperator *remainder = isWanted(value) ? nullptr : indexRemainderOf(flow, value);
+    if (remainder == nullptr)
+      return;
+    if (sum != nullptr && isUnsigned(*sum) && llvm::none_of(flow.operandsOf(*sum), [&](const Expr *one) {
+          return isWide(*one) && hasModestPartner(*one);
+        })) {
+      if (!flow.isWide(remainder->getType()))
+        return;
+      rewrite.doubt("it widens an unsigned sum that may wrap on purpose");
+    }
+    result.wanted.insert(value);
+  }
+
   /// The end of a range of offsets is an offset too.
   void meetInComparison(const Expr &expression) {
     const Expr *other = otherOperand(expression);
     if (other == nullptr)
       return;
-    if (large.contains(&expression) && isOffset(expression))
+    if (large.contains(&expression) && isOffset(expression)) {
       flow.addWithSources(other, result.wanted);
+      // Two products that wrap alike were equal, and have to stay so.
+      if (cast<BinaryOperator>(flow.useOf(expression).user)->isEqualityOp() && !isUnsigned(*other) &&
+          isa<BinaryOperator>(other) && cast<BinaryOperator>(other)->getOpcode() == BO_Mul &&
+          isProduct(*other))
+        force(*other);
+    }
     if ((flow.useOf(expression).type->isUnsignedIntegerType() && signOf(expression) >= Negative::ByInput) ||
         isSentinel(*other))
       neighbours.insert(other);
@@ -175,7 +201,7 @@ private:
     const auto &user = cast<BinaryOperator>(*flow.useOf(operand).user);
     if (const auto constant = flow.constantOf(*partner); constant && user.getOpcode() == BO_Mul)
       return *constant <= kLargestModestOddFactor || (llvm::isPowerOf2_64(*constant) && isModest(*partner));
-    if (user.getOpcode() == BO_Shl || user.getOpcode() == BO_Or)
+    if (user.getOpcode() == BO_Shl || user.isBitwiseOp())
       return false;
     const bool isSubtracted = user.getOpcode() == BO_Sub && flow.operandsOf(user).back() == &operand;
     return (isSubtracted && endsInComparison(user)) || isModest(*partner);
@@ -363,6 +389,8 @@ private:
       else
         rewrite.refuse("the offset is kept in memory");
     }
+    for (const Holder other : flow.deducedWith(holder))
+      widenHolder(other);
     if (const TypedefNameDecl *alias = aliasOf(typeHeld(holder)))
       widenAlias(*alias);
     else if (!rewrite.canSplit(holder))
