@@ -248,8 +248,10 @@ private:
     if (flow.isLoopVariable(candidate.root) || meetsNarrowCount(candidate.value) ||
         numbersBlocks(candidate, term))
       return false;
+    const OpId product =
+        candidate.narrows() ? wideProductIn(flow, kernel.ops[candidate.op].input()) : candidate.op;
     const int64_t constant =
-        kernel.ops[candidate.op].kind == OpKind::Mul ? constantOf(kernel, candidate.factor).value_or(0) : 0;
+        kernel.ops[product].kind == OpKind::Mul ? constantOf(kernel, candidate.factor).value_or(0) : 0;
     const bool onBytes = llvm::all_of(candidate.routes, [](const Route &route) { return route.bytes == 1; });
     if (onBytes && constant > 1 &&
         (constant < kSmallestExtent || (constant < kSmallestRow && flow.has(candidate.index, kLane))))

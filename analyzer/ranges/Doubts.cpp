@@ -10,6 +10,10 @@ bool isStridedVector(const Dataflow &flow, Layout &layout, const Candidate &cand
   if (candidate.kind != Candidate::Kind::Product || own == nullptr || own->extents.size() != 1 ||
       !flow.has(candidate.index, kLane) || !candidate.plane.empty() || layout.isBound(own->extents.front()))
     return false;
+  // An element that is larger than the unit of its offset lies in a record, and the factor is that one's
+  // size.
+  if (route.bytes > 0 && flow.kernel.ops[route.access].size > route.bytes)
+    return false;
   const OpId tensor = layout.accessAt(route.access, route.address).tensor;
   return llvm::all_of(layout.accesses(), [&](const TensorAccess &access) {
     return access.tensor != tensor || (flow.kernel.ops[access.access].is(model::kScalarAccess) &&

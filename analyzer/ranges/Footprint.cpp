@@ -169,7 +169,8 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
 double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {
   const TensorAccess &own = layout.accessAt(route.access, route.address);
   const std::optional<Dimension> root = dimensionOf(flow, candidate.root);
-  if (!root)
+  // Starts of 64 bits say that their author expects this very tensor to be that large.
+  if (!root || (candidate.kind == Candidate::Kind::NarrowedStart && !candidate.slot))
     return 1;
   // A quotient hides the product in it from the address.
   double sum = sumAlong(thread, *root, own,

@@ -15,12 +15,23 @@ OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
   return adds && constantOf(kernel, op.right()) ? op.left() : value;
 }
 
+/// Whether `value` is `index` or its distance from a size, give or take a constant.
+bool mirrors(const Dataflow &flow, OpId value, OpId index) {
+  const Op &op = flow.kernel.ops[value];
+  if (value == index)
+    return true;
+  return (op.kind == OpKind::Add || op.kind == OpKind::Sub) && llvm::any_of(op.operands, [&](OpId operand) {
+           return !flow.has(otherOperand(op, operand), kGrowing | kLane) && mirrors(flow, operand, index);
+         });
+}
+
 std::optional<std::pair<OpId, OpId>> factorsOfGrowing(const Dataflow &flow, OpId left, OpId right) {
   const auto isLoaded = [&](OpId value) { return !flow.has(value, kBlock | kCounter | kLane); };
-  if (isLoaded(right) ||
-      withoutConstantAddend(flow.kernel, left) == withoutConstantAddend(flow.kernel, right))
+  if (isLoaded(right) || mirrors(flow, right, withoutConstantAddend(flow.kernel, left)))
     return std::pair(left, right);
-  return isLoaded(left) ? std::optional(std::pair(right, left)) : std::nullopt;
+  return isLoaded(left) || mirrors(flow, left, withoutConstantAddend(flow.kernel, right))
+             ? std::optional(std::pair(right, left))
+             : std::nullopt;
 }
 
 } // namespace

@@ -11,7 +11,7 @@ inline bool isProduct(const model::Op &op) {
 std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id);
 
 /// The index and the factor of a product: one operand grows, and the other is independent of the thread, is
-/// loaded, or is the same index once more, as in `i * (i - 1)`.
+/// loaded, or is the same index once more, as in `i * (i - 1)` and `i * (2 * n - i)`.
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product);
 
 /// The addend of a loop's step that is chosen at run time and the same in all threads, or kNone.

@@ -1,5 +1,6 @@
 #include "analyzer/ranges/Routes.h"
 
+#include "analyzer/model/Operands.h"
 #include "analyzer/ranges/Products.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -113,6 +114,12 @@ private:
     return bits > 0 && bits < kWidestAlignment;
   }
 
+  /// What a remainder subtracts is a product, so subtracting this makes none.
+  bool isQuotient(OpId value) const {
+    return llvm::is_contained({OpKind::SDiv, OpKind::UDiv, OpKind::LShr, OpKind::AShr},
+                              kernel.ops[model::withoutCasts(kernel, value)].kind);
+  }
+
   /// Other masks and exclusive ors, remainders and subtractions from an index end a route: they make hashes
   /// and remainders.
   bool pass(OpId user, OpId value, Route &route) {
@@ -136,7 +143,9 @@ private:
     case OpKind::UMax: return true;
     case OpKind::And: return onlyAligns(op, value);
     case OpKind::Xor: return onlyFlipsLowBits(op, value);
-    case OpKind::Sub: return op.left() == value || (route.widened && !flow.has(op.left(), kGrowing | kLane));
+    case OpKind::Sub:
+      return op.left() == value || isQuotient(value) ||
+             (route.widened && !flow.has(op.left(), kGrowing | kLane));
     case OpKind::Shuffle: return op.value() == value;
     case OpKind::Load: return flow.storeFeeding(user) != kNone && op.address() != value;
     case OpKind::Mul:

@@ -158,6 +158,9 @@ Term Thread::compute(OpId id) {
     return terms.ite(condition, then, value(op[model::Role::Otherwise]));
   }
   case OpKind::Float: return computeFromFloat(id);
+  case OpKind::Opaque:
+    return op.operands.size() == 1 && kernel.ops[op.operands[0]].has(model::kFloat) ? computeFromFloat(id)
+                                                                                    : unknown(op.width);
   case OpKind::BitReverse: return unknown(op.width);
   case OpKind::Popcount:
   case OpKind::LeadingZeros: return terms.symbol("", {0, kernel.ops[op.input()].width}, smt::kData);

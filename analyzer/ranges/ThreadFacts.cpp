@@ -197,6 +197,10 @@ bool Thread::restsOnInputsAlone(Term term) const {
   return !variables.empty() && llvm::all_of(variables, [&](const Node *node) { return inputs.lookup(node); });
 }
 
+bool Thread::isSizeOfInput(Term term) const {
+  return !term.isConstant() && inputs.lookup(term.base) && term.range().hi >= Range::ofUnsigned(31).hi;
+}
+
 Term Thread::counter(uint32_t loop) {
   const auto [entry, isNew] = counters.try_emplace(loop);
   if (isNew) {

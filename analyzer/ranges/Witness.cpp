@@ -141,6 +141,10 @@ bool WitnessSearch::isEvident(const Query &query) const {
   }
   if (candidate.factorKind == Candidate::Factor::ElementSize)
     return bounded && !isLoaded;
+  // The launch makes a tile as long as a row of the table that a loaded index picks from.
+  if (candidate.factorKind == Candidate::Factor::Tile && flow.has(candidate.root, kLoadedIndex) &&
+      thread.isSizeOfInput(thread.value(candidate.factor)))
+    return true;
   const bool isExtent =
       candidate.factorKind == Candidate::Factor::Constant &&
       candidate.coefficient >= kSmallestEvidentConstant &&
@@ -148,15 +152,10 @@ bool WitnessSearch::isEvident(const Query &query) const {
   return wide || (bounded && isExtent);
 }
 
-bool WitnessSearch::isRefuted(const Query &query, std::vector<Term> constraints) const {
-  Thread &thread = query.thread;
-  if (const Term factor = factorOf(thread, flow, query.candidate);
-      query.candidate.index != kNone && !factor.isConstant())
-    llvm::append_range(constraints,
-                       lemmasFor(thread.terms, llvm::ArrayRef(constraints).drop_front(query.goals.size()),
-                                 thread.value(query.candidate.index), factor));
+bool WitnessSearch::isRefuted(const Query &query, llvm::ArrayRef<Term> constraints) {
   smt::Assignment unused;
-  return query.solver->solve(linearized(thread.terms, constraints), unused) == Answer::Unsat;
+  return query.solver->solve(linearized(query.thread.terms, constraints, query.value), unused) ==
+         Answer::Unsat;
 }
 
 /// From the cheapest way to the dearest: most witnesses grow out of any small launch, and most proofs are
@@ -190,13 +189,21 @@ Answer WitnessSearch::decide(const Query &query, llvm::ArrayRef<Term> facts, int
 
 Answer WitnessSearch::solve(const Query &query, int64_t least, smt::Assignment &assignment) {
   const Term value = query.value;
-  const std::vector<Term> facts = query.thread.withFacts(value, query.goals, query.guards);
+  std::vector<Term> facts = query.thread.withFacts(value, query.goals, query.guards);
   decltype(failed)::key_type key{&query.thread, {{static_cast<uint32_t>(query.method), least}}};
   for (const Term fact : llvm::concat<const Term>(llvm::ArrayRef(value), facts))
     key.second.emplace_back(fact.base != nullptr ? fact.base->id : kNone, fact.offset);
   if (const auto known = failed.find(key); known != failed.end())
     return known->second;
-  const Answer answer = decide(query, facts, least, assignment);
+  Answer answer = decide(query, facts, least, assignment);
+  if (const std::vector<Term> truths = answer == Answer::Sat
+                                           ? againstWrapping(query.thread.terms, facts, assignment)
+                                           : std::vector<Term>();
+      !truths.empty()) {
+    llvm::append_range(facts, truths);
+    assignment = smt::Assignment();
+    answer = decide(query, facts, least, assignment);
+  }
   if (answer != Answer::Sat)
     failed.emplace(std::move(key), answer);
   return answer;
@@ -258,7 +265,8 @@ Doubt WitnessSearch::doubtUnder(llvm::ArrayRef<Term> limits, Doubt doubt, Query 
                                 smt::Assignment &assignment) {
   llvm::append_range(query.goals, limits);
   if (smt::Evaluator valueOf(assignment);
-      llvm::all_of(limits, [&](Term limit) { return valueOf(limit) != 0; }))
+      llvm::all_of(limits, [&](Term limit) { return valueOf(limit) != 0; }) &&
+      againstWrapping(query.thread.terms, limits, assignment).empty())
     return Doubt::None;
   query.solver = &doubts;
   query.method = smt::Method::Complete;

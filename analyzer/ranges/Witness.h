@@ -54,7 +54,7 @@ private:
   void addGoals(Query &query, int64_t limit) const;
   Witness witnessOf(const Query &query, unsigned bits, const smt::Assignment &assignment) const;
   bool isEvident(const Query &query) const;
-  bool isRefuted(const Query &query, std::vector<Term> constraints) const;
+  static bool isRefuted(const Query &query, llvm::ArrayRef<Term> constraints);
   smt::Answer decide(const Query &query, llvm::ArrayRef<Term> facts, int64_t least,
                      smt::Assignment &assignment);
   smt::Answer solve(const Query &query, int64_t least, smt::Assignment &assignment);

@@ -1,5 +1,6 @@
 // Expressions of jitted functions.
 
+#include "analyzer/triton/Floats.h"
 #include "analyzer/triton/Lowering.h"
 #include "analyzer/triton/Numbers.h"
 
@@ -40,6 +41,8 @@ Value Lowering::evaluateNode(Node expression) {
     return evaluateName(expression);
   if (const auto number = expression.integer())
     return build.literal(*number);
+  if (expression.is("float"))
+    return floatOf({});
   if (expression.is("binary_operator"))
     return evaluateOperator(expression["operator"], expression["operator"].text(), expression["left"],
                             expression["right"]);
@@ -154,7 +157,10 @@ Value Lowering::evaluateOperator(Node symbol, StringRef spelling, Node left, Nod
     llvm::append_range(both.items, b.items);
     return both;
   }
-  return build.binary(spelling, a, b);
+  Value value = build.binary(spelling, a, b);
+  if ((spelling == "/" || a.floated || b.floated) && value.kind == Value::Kind::Unknown)
+    value.floated = floatOf({a, b}).floated;
+  return value;
 }
 
 Value Lowering::evaluateComparison(Node comparison) {

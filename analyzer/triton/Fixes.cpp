@@ -300,7 +300,10 @@ private:
 
 void addFix(const Lowered &lowered, llvm::ArrayRef<const Lowered *> others, Modules &modules,
             report::Finding &finding) {
-  if (std::optional<report::Fix> fix = Planner(lowered, others, modules, finding.culprits).plan())
+  std::optional<report::Fix> fix = Planner(lowered, others, modules, finding.culprits).plan();
+  if (fix && fix->edits.empty())
+    finding.notes.push_back({finding.location, std::move(fix->description)});
+  else if (fix)
     finding.fixes.push_back(std::move(*fix));
 }
 

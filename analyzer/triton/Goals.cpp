@@ -84,7 +84,7 @@ Goals findGoals(const UseGraph &graph, llvm::ArrayRef<report::Culprit> culprits)
   });
   const auto keepsOffset = [&](const Use &use) {
     if (!applies(use, {">>"}))
-      return keepsMagnitude(use) || applies(use, {"//", "|"});
+      return keepsMagnitude(use) || applies(use, {"//", "|", "^"});
     const std::optional<int64_t> count = graph.constantOf(uses[use.operands[1]]);
     return count && *count <= kLargestPackingShift;
   };

@@ -31,6 +31,7 @@ private:
   void learn(Node condition, bool holds);
   Object *merge(smt::Term condition, Object *a, Object *b);
   Object *mergeKernels(smt::Term condition, Object *a, Object *b);
+  std::vector<Object *> evaluatePositional(Node call, std::optional<size_t> count);
   Object *bindArguments(Node call);
   void launch(Node call, const Object &launcher);
   void applyDecorators(Object &meta);
@@ -43,7 +44,7 @@ private:
   Object *evaluateName(Node name);
   Object *evaluateSubscript(Node subscript);
   Object *evaluateCall(Node call);
-  std::optional<smt::Term> reduce(llvm::StringRef name, const Object &sequence);
+  Object *callMethod(Node call);
   Object *callLibrary(llvm::StringRef name, Node call);
   Object *callFunction(Node function, Variables inner, llvm::ArrayRef<Object *> positional, Node call);
   void bindParameters(Node function, llvm::ArrayRef<Object *> positional, Node call, Variables &inner);

@@ -1,11 +1,11 @@
 // Expressions of the Python functions that launch kernels.
 
+#include "analyzer/triton/Builtins.h"
 #include "analyzer/triton/Host.h"
 #include "analyzer/triton/Numbers.h"
 #include "analyzer/triton/Torch.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::triton {
@@ -24,6 +24,17 @@ constexpr int64_t kMostProcessors = 512; // AMD's devices have over 300
 
 bool isTensor(const Object *object) {
   return object->rank || object->element || object->sameShape != nullptr || object->items;
+}
+
+/// For `self.name`, the method of the class that this stands in. No subclass is taken to replace it.
+const Function *ownMethodOf(Node callee) {
+  const Node type = callee.enclosing("class_definition");
+  const Module &module = callee.module();
+  if (type && callee["object"].text() == "self")
+    for (const size_t number : module.namesakes.lookup(callee["attribute"].text()))
+      if (module.functions[number].definition.enclosing("class_definition") == type)
+        return &module.functions[number];
+  return nullptr;
 }
 
 } // namespace
@@ -51,8 +62,11 @@ std::vector<Object *> Host::evaluateAll(llvm::ArrayRef<Node> expressions) {
 Object *Host::evaluateNode(Node expression) {
   if (expression.is("identifier") || expression.is("attribute"))
     return evaluateName(expression);
-  if (const auto number = expression.integer())
-    return objects.number(Term::constant(*number));
+  if (const auto number = expression.integer()) {
+    Object *literal = objects.number(Term::constant(*number));
+    literal->isLiteral = true;
+    return literal;
+  }
   if (expression.is("float"))
     return objects.floating(expression.text());
   if (expression.is("call"))
@@ -94,11 +108,12 @@ Object *Host::evaluateNode(Node expression) {
   }
   if (expression.is("dictionary")) {
     Object *dictionary = objects.unknown("dictionary");
+    dictionary->isWhole = true;
     for (const Node entry : expression.children()) {
       if (entry["key"].is("string"))
         dictionary->members[entry["key"].text().trim("'\"").str()] = evaluate(entry["value"]);
       else
-        dictionary->members.clear(); // any of them may be replaced
+        dictionary->forgetContents(); // any of them may be replaced
     }
     return dictionary;
   }
@@ -148,6 +163,8 @@ Object *Host::closureOf(Node function) {
 
 Object *Host::evaluateKeywords(Node call) {
   Object *keywords = objects.unknown("meta");
+  keywords->isWhole = llvm::none_of(call["arguments"].children(),
+                                    [](Node argument) { return argument.is("dictionary_splat"); });
   for (const Node argument : call["arguments"].children()) {
     if (argument.is("keyword_argument"))
       keywords->members[argument["name"].text().str()] = evaluate(argument["value"]);
@@ -159,6 +176,9 @@ Object *Host::evaluateKeywords(Node call) {
 }
 
 Object *Host::apply(Node whole, StringRef symbol, Object *a, Object *b) {
+  if (const auto limit = constantOf(b); limit && a->bitsOf)
+    if (const std::optional<Term> holds = compareBitLength(terms, *a->bitsOf, symbol, *limit))
+      return objects.number(*holds);
   const bool onNumbers = !isTensor(a) && !isTensor(b) && a->shapeOf == nullptr && b->shapeOf == nullptr;
   if (onNumbers && (symbol == "/" || ((a->isFloat || b->isFloat) && isOneOf(symbol, {"+", "-", "*", "**"}))))
     return objects.floating(whole.text());
@@ -271,12 +291,8 @@ Object *Host::evaluateCall(Node call) {
     if (launcher->isKernel || callee.is("subscript"))
       return nullptr;
   }
-  if (isLocal && callee.is("attribute")) {
-    Object *tensor = evaluate(callee["object"]);
-    const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
-    return TorchCall(objects, terms, call, values, typeGivenIn(call))
-        .ofMethod(tensor, callee["attribute"].text());
-  }
+  if (isLocal && callee.is("attribute"))
+    return callMethod(call);
   if (dotted == "dict" && Arguments(call).positional.empty())
     return evaluateKeywords(call);
   const Meaning meaning = isLocal ? Meaning{} : modules.resolve(callee);
@@ -284,6 +300,21 @@ Object *Host::evaluateCall(Node call) {
     return callLibrary(meaning.external, call);
   const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
   return callFunction(meaning.function->definition, {}, values, call);
+}
+
+Object *Host::callMethod(Node call) {
+  const Node callee = call["function"];
+  const StringRef name = callee["attribute"].text();
+  Object *object = evaluate(callee["object"]);
+  std::vector<Object *> values = evaluateAll(Arguments(call).positional);
+  if (const Function *own = ownMethodOf(callee)) {
+    if (llvm::none_of(own->decorators, [](Node decorator) { return decorator.text() == "staticmethod"; }))
+      values.insert(values.begin(), object);
+    return callFunction(own->definition, {}, values, call);
+  }
+  if (Object *result = BuiltinCall(objects, terms, call, values).ofMethod(object, name))
+    return result;
+  return TorchCall(objects, terms, call, values, typeGivenIn(call)).ofMethod(object, name);
 }
 
 /// A lambda or an inner function sees the variables of the call that made it, while that lasts.
@@ -347,20 +378,6 @@ const Object *Host::typeGivenIn(Node call) {
   return type ? evaluate(type) : nullptr;
 }
 
-/// For the functions that make one number of a tuple or a shape.
-std::optional<Term> Host::reduce(StringRef name, const Object &sequence) {
-  if (name == "math.prod" && sequence.shapeOf != nullptr)
-    return objects.count(sequence.shapeOf);
-  if (!sequence.items || !isOneOf(name, {"math.prod", "all", "any"}))
-    return std::nullopt;
-  Term whole = name == "any" ? smt::kFalse : Term::constant(1);
-  for (Object *item : *sequence.items)
-    whole = name == "any"   ? terms.either(whole, truthOf(item))
-            : name == "all" ? terms.both(whole, truthOf(item))
-                            : terms.mul(whole, objects.numberOf(item));
-  return whole;
-}
-
 Object *Host::callLibrary(StringRef name, Node call) {
   const std::vector<Object *> values = evaluateAll(Arguments(call).positional);
   if (values.empty())
@@ -370,20 +387,8 @@ Object *Host::callLibrary(StringRef name, Node call) {
     return values[0];
   if (values.size() == 2 && isOneOf(name, {"min", "max", "triton.cdiv"}))
     return apply(call, name.substr(name.rfind('.') + 1), values[0], values[1]);
-  if (const std::optional<Term> whole = reduce(name, *values[0]))
-    return objects.number(*whole);
-  if (name == "int")
-    return values[0]->isFloat ? objects.unknown(call.text(), false) : values[0];
-  if (isOneOf(name, {"float", "math.sqrt", "math.log", "math.log2", "math.exp"}))
-    return objects.floating(call.text());
-  if (name == "len" && !values[0]->items && values[0]->shapeOf == nullptr)
-    return objects.number(objects.size(values[0], 0));
-  if (name == "triton.next_power_of_2") {
-    if (const auto constant = constantOf(values[0]); constant && *constant > 0 && llvm::isInt<48>(*constant))
-      return objects.number(Term::constant(static_cast<int64_t>(llvm::PowerOf2Ceil(*constant))));
-    // The number itself, which is right for the sizes that are powers of two.
-    return values[0];
-  }
+  if (Object *result = BuiltinCall(objects, terms, call, values).ofFunction(name))
+    return result;
   if (name == "torch.iinfo" && values[0]->element && values[0]->element->bits < 64) {
     Object *limits = objects.unknown(name);
     const Element element = *values[0]->element;

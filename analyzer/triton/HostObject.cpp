@@ -44,6 +44,8 @@ Object *Objects::tuple(std::vector<Object *> items) {
   return &objects.emplace_back(Object{.items = std::move(items)});
 }
 
+Object *Objects::sequenceOf(Object *each) { return &objects.emplace_back(Object{.each = each}); }
+
 Object *Objects::like(Object *tensor, std::optional<Element> element) {
   return &objects.emplace_back(
       Object{.name = tensor->name, .element = element, .sameShape = &layoutOf(tensor)});
@@ -73,12 +75,15 @@ Object *Objects::tensor(llvm::StringRef name, llvm::ArrayRef<Object *> shape, Ob
 
 Object *Objects::rowsOf(Object *tensor, Term most) {
   const Object &layout = layoutOf(tensor);
-  if (layout.rank.value_or(0) == 0 || !layout.order.empty())
+  if (layout.rank == 0 || !layout.order.empty() || (!layout.rank && layout.sizes.empty()))
     return nullptr;
   Object &view =
       objects.emplace_back(Object{.name = tensor->name, .element = tensor->element, .rank = layout.rank});
-  for (int64_t axis = 0; axis < layout.rank; ++axis)
-    view.sizes[axis] = size(tensor, axis);
+  for (int64_t axis = 0; axis < layout.rank.value_or(1); ++axis)
+    size(tensor, axis);
+  // While the rank is open, the view shares only the measures that have been asked for.
+  view.sizes = layout.sizes;
+  view.strides = layout.strides;
   view.sizes[0] = terms.min(view.sizes[0], most);
   return &view;
 }

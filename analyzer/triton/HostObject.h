@@ -15,8 +15,12 @@ struct Object {
   std::string name;
   bool isInput = true;
   bool isFloat = false; ///< if it is a number
+  bool isLiteral = false;
   std::optional<smt::Term> number;
   std::optional<std::vector<Object *>> items; ///< of a tuple
+  Object *each = nullptr;                     ///< stands for any item of a sequence whose length is open
+  bool isWhole = false;                       ///< a dictionary that has no entries but its members
+  std::optional<smt::Term> bitsOf;            ///< this is the `bit_length()` of that
   std::map<std::string, Object *> members;    ///< attributes, or a dictionary's entries
   Node lambda;
   size_t depth = 0;                  ///< of the call in which the lambda was made, or the kernel named
@@ -31,6 +35,12 @@ struct Object {
   std::vector<int64_t> order; ///< the axes from the outermost in memory, unless that is their own order
   std::map<int64_t, smt::Term> strides;
   std::optional<smt::Term> count;
+
+  void forgetContents() {
+    members.clear();
+    items.reset();
+    isWhole = false;
+  }
 };
 
 inline std::optional<int64_t> constantOf(const Object *object) {
@@ -47,6 +57,7 @@ public:
   Object *number(smt::Term value);
   Object *floating(llvm::StringRef name);
   Object *tuple(std::vector<Object *> items);
+  Object *sequenceOf(Object *each);
   /// A tensor of the same shape.
   Object *like(Object *tensor, std::optional<Element> element);
   /// `shape` holds numbers, of which one may be -1 if the elements are those of `source`; or one shape.
@@ -56,7 +67,7 @@ public:
   Object *permuted(Object *tensor, std::vector<int64_t> axes);
   Object *transposed(Object *tensor, int64_t first, int64_t second);
   Object *contiguous(Object *tensor);
-  /// A slice of the first axis, at its longest. Null unless the rank is known and that axis is the outermost.
+  /// A slice of the first axis, at its longest. Null unless that axis is the outermost.
   Object *rowsOf(Object *tensor, smt::Term most);
 
   smt::Term numberOf(Object *object);

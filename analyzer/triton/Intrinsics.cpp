@@ -1,5 +1,8 @@
 #include "analyzer/triton/Intrinsics.h"
 
+#include "analyzer/model/Operands.h"
+#include "analyzer/triton/Floats.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warpcheck::triton {
@@ -54,6 +57,10 @@ constexpr auto kRearrangements = std::to_array<StringRef>(
      "int",     "item",         "max",       "max_constancy",   "max_contiguous", "min",       "multiple_of",
      "permute", "ravel",        "reshape",   "set_auto_layout", "sort",           "to_tensor", "trans",
      "view"});
+
+/// Functions of floats that a coordinate may go through.
+constexpr auto kRoundings =
+    std::to_array<StringRef>({"ceil", "floor", "nearbyint", "rint", "round", "sqrt", "sqrt_rn", "trunc"});
 
 constexpr auto kOnChipAllocations =
     std::to_array<StringRef>({"allocate_shared_memory", "allocate_tensor_memory", "allocate_mbarrier"});
@@ -138,10 +145,12 @@ Value Intrinsics::cast(const Value &value, const Value &type, Node call) {
     pointer.use = kNone;
     return pointer;
   }
-  if (type.kind != Value::Kind::Type || !type.element || type.element->isFloat)
+  if (type.kind != Value::Kind::Type || !type.element)
     return value.isPointer() ? value : Value{};
+  if (type.element->isFloat)
+    return value.isPointer() ? value : floatOf(value);
   if (!value.isScalar())
-    return build.opaque(type.element->bits);
+    return integerOf(build, value, type.element->bits);
   if (call)
     build.moveTo(call["function"].is("attribute") ? call["function"]["attribute"] : call);
   Value converted =
@@ -293,6 +302,9 @@ std::optional<Value> Intrinsics::callArithmetic(StringRef name, const Call &call
   const Value b = call.get(1, "y");
   if (name == "where")
     return where(call);
+  if (isOneOf(name, kRoundings) ||
+      (isOneOf(name, {"minimum", "maximum", "clamp"}) && (a.floated || b.floated)))
+    return floatOf({a, b});
   if (name == "cdiv") {
     const Value divisor = call.get(1, "div");
     return build.binary("//", build.binary("+", a, build.binary("-", divisor, build.literal(1))), divisor);
@@ -311,10 +323,28 @@ std::optional<Value> Intrinsics::callArithmetic(StringRef name, const Call &call
       item.use = kNone;
     return pair;
   }
-  if (isOneOf(name, {"argmax", "argmin", "next_power_of_2"}) ||
-      (isOneOf(name, {"sum", "cumsum"}) && a.isInteger()))
-    return build.opaque(name.ends_with("sum") ? std::max(32U, build.widthOf(a)) : 32);
+  if (isOneOf(name, {"argmax", "argmin", "next_power_of_2"}))
+    return build.opaque(32);
+  if (isOneOf(name, {"sum", "cumsum"}) && a.isInteger())
+    return sumOf(a);
   return std::nullopt;
+}
+
+/// A sum is at least one of its addends. One of truth values is a search, which can end at any of them.
+Value Intrinsics::sumOf(const Value &addend) {
+  const model::Kernel &kernel = build.kernel;
+  const unsigned width = std::max(32U, build.widthOf(addend));
+  Value part = Builder::integer(build.resize(addend, width, false).op);
+  OpId lane = kNone;
+  if (kernel.ops[model::withoutCasts(kernel, addend.op)].width == 1)
+    model::walkOperands(kernel, addend.op, [&](OpId id) {
+      if (lane == kNone && kernel.ops[id].isSpecial(Special::Lane))
+        lane = id;
+      return lane == kNone;
+    });
+  if (lane != kNone)
+    part = integerOf(build, floatOf({part, Builder::integer(lane)}), width);
+  return Builder::integer(build.emit(OpKind::Add, width, {part.op, build.opaque(width).op}));
 }
 
 } // namespace warpcheck::triton

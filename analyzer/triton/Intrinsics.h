@@ -21,6 +21,7 @@ private:
   Value access(OpKind kind, Node call, const Value &pointer, const Value &mask, const Value &stored = {});
   Value blockPointer(const Call &call);
   Value where(const Call &call);
+  Value sumOf(const Value &addend);
   Value either(const Value &a, const Value &b);
   void keepNarrow(const Value &offsets);
 

@@ -16,6 +16,34 @@ constexpr unsigned kMaxNesting = 200;
 
 StringRef unquoted(Node string) { return string.text().trim("'\""); }
 
+/// Whether a loop's body launches nothing, and does no more than to test its variables.
+bool onlyChecks(Node body) {
+  return llvm::all_of(body.children(), [](Node statement) {
+    if (statement.is("if_statement"))
+      return !statement["alternative"] && (statement["consequence"].child(0).is("raise_statement") ||
+                                           onlyChecks(statement["consequence"]));
+    const Node callee = statement.is("expression_statement") ? statement.child(0)["function"] : Node();
+    return statement.is("assert_statement") || callee.text() == "torch._check";
+  });
+}
+
+/// How many arguments a launch with these keywords passes by position. Nothing if a default or a dictionary
+/// out of sight leaves that open.
+std::optional<size_t> positionalCountOf(const Function &kernel, const Object &keywords) {
+  const auto parameters = parametersOf(kernel.definition);
+  const auto isNamed = [&](const Parameter &parameter) {
+    return keywords.members.contains(parameter.name.str());
+  };
+  const auto unnamed = llvm::ArrayRef(parameters).take_until(isNamed);
+  // A decorator can supply a constexpr.
+  const auto mayBeLeftOut = [&](const Parameter &parameter) {
+    return parameter.fallback ||
+           (kernel.decorators.size() > 1 && parameter.annotation.text().contains("constexpr"));
+  };
+  return keywords.isWhole && llvm::none_of(unnamed, mayBeLeftOut) ? std::optional(unnamed.size())
+                                                                  : std::nullopt;
+}
+
 /// The kernel's name, and the others that it has in `module`.
 std::vector<std::string> namesOf(const Function &kernel, const Module &module,
                                  llvm::ArrayRef<std::string> known) {
@@ -143,12 +171,9 @@ void Host::execute(Node statement) {
 
 /// Checks of each tensor in a tuple hold after the loop. Any other loop runs once, on unknown values.
 void Host::executeLoop(Node loop) {
-  const auto onlyChecks = [](Node statement) {
-    return statement.is("assert_statement") || (statement.is("if_statement") && !statement["alternative"] &&
-                                                statement["consequence"].child(0).is("raise_statement"));
-  };
-  if (loop["right"].isSequence() && llvm::all_of(loop["body"].children(), onlyChecks)) {
-    for (Object *item : evaluateAll(loop["right"].children())) {
+  const Object *source = evaluate(loop["right"]);
+  if (source->items && onlyChecks(loop["body"])) {
+    for (Object *item : std::vector(*source->items)) {
       assign(loop["left"], item);
       execute(loop["body"]);
     }
@@ -157,6 +182,8 @@ void Host::executeLoop(Node loop) {
   for (const StringRef name : assignedNames(loop))
     state.variables[name] = objects.unknown(name, false);
   const State head = state;
+  if (source->each != nullptr)
+    assign(loop["left"], source->each);
   execute(loop["body"]);
   state = head;
 }
@@ -241,9 +268,7 @@ void Host::assign(Node target, Object *value) {
     if (const auto [entry, isNew] = entries.try_emplace(unquoted(target["subscript"]).str(), value); !isNew)
       entry->second = objects.unknown(target.text(), false);
   } else if (target.is("subscript")) {
-    Object *container = evaluate(target["value"]);
-    container->members.clear();
-    container->items.reset();
+    evaluate(target["value"])->forgetContents();
   } else if (target.isSequence()) {
     const auto targets = target.children();
     const bool starred = llvm::any_of(targets, [](Node item) { return item.is("list_splat_pattern"); });
@@ -305,21 +330,39 @@ void Host::applyDecorators(Object &meta) {
                                                       : terms.symbol(name, range, smt::kArgument)));
 }
 
+/// Null for what `*strides` of unknown length hides. The arguments behind that are counted from the end, if
+/// it is known how many there have to be.
+std::vector<Object *> Host::evaluatePositional(Node call, std::optional<size_t> count) {
+  std::vector<Object *> values;
+  std::vector<Object *> behind;
+  std::vector<Object *> open;
+  for (const Node argument : Arguments(call).positional) {
+    Object *value = evaluate(argument.is("list_splat") ? argument.child(0) : argument);
+    if (const auto items = argument.is("list_splat") ? objects.itemsOf(value) : std::vector{value}) {
+      llvm::append_range(open.empty() ? values : behind, *items);
+    } else {
+      open.push_back(value);
+      behind.clear();
+    }
+  }
+  if (open.empty() || count <= values.size() + behind.size())
+    return values;
+  const size_t hidden = *count - values.size() - behind.size();
+  if (const auto items = open.size() == 1 ? objects.itemsOf(open[0], hidden) : std::nullopt)
+    llvm::append_range(values, *items);
+  values.resize(*count - behind.size());
+  llvm::append_range(values, behind);
+  return values;
+}
+
 /// The arguments of a launch by name, as a grid's lambda gets them.
 Object *Host::bindArguments(Node call) {
   const auto parameters = parametersOf(kernel.definition);
   Object *meta = evaluateKeywords(call);
-  size_t position = 0;
-  for (const Node argument : Arguments(call).positional) {
-    // After `*strides` of unknown length, nobody knows which argument goes where.
-    const auto values = argument.is("list_splat") ? objects.itemsOf(evaluate(argument.child(0)))
-                                                  : std::vector{evaluate(argument)};
-    if (!values)
-      break;
-    for (Object *value : *values)
-      if (position < parameters.size())
-        meta->members[parameters[position++].name.str()] = value;
-  }
+  const auto given = evaluatePositional(call, positionalCountOf(kernel, *meta));
+  for (const auto [parameter, value] : llvm::zip(parameters, given))
+    if (value != nullptr)
+      meta->members[parameter.name.str()] = value;
   applyDecorators(*meta);
   for (const ParameterItem &item : tupleItems) {
     const auto parent = meta->members.find(item.parent);
@@ -363,8 +406,10 @@ void Host::launch(Node call, const Object &launcher) {
       if (const auto [known, isNew] = found.elements.try_emplace(name, *element);
           element->bits < known->second.bits)
         known->second = *element;
-    if (value.range().lo == 0 && value.range().hi == 1 &&
-        llvm::any_of(meta->members, [&](const auto &entry) { return objects.outgrows(entry.second, value); }))
+    const auto outgrows = [&](const auto &entry) { return objects.outgrows(entry.second, value); };
+    // What a loop computes is taken to fit in 32 bits, so a test of that can be false here and true in a run.
+    if ((value.isFalse() && given->second->isLiteral) ||
+        (value.range() == smt::Range{0, 1} && llvm::any_of(meta->members, outgrows)))
       found.sizeSwitches.insert(name);
   }
   launch.shape.conditions = state.path;

@@ -12,7 +12,7 @@ namespace warpcheck::triton {
 struct HostFacts {
   llvm::StringMap<Element> elements; ///< where launches differ, the narrowest
   llvm::StringSet<> floats;          ///< scalars that some launch gives as floats
-  llvm::StringSet<> sizeSwitches;    ///< flags that follow from the same sizes as the other arguments
+  llvm::StringSet<> sizeSwitches;    ///< flags that are off, or follow from the sizes of another tensor
 };
 
 /// One kernel, or one for each setting of the constexpr flags that decide an index's width.

@@ -206,7 +206,7 @@ Meaning Modules::resolveIn(const Module &module, StringRef dotted, unsigned dept
     if (Meaning found = resolveImport(module, dottedJoin(package, dotted), depth + 2);
         found.function != nullptr || found.value || StringRef(found.external).starts_with("triton."))
       return found;
-  return {};
+  return isOneOf(dotted, {"enumerate", "sum", "zip"}) ? Meaning{.external = dotted.str()} : Meaning{};
 }
 
 Meaning Modules::resolveImport(const Module &from, StringRef dotted, unsigned depth) {

@@ -125,6 +125,8 @@ Value Joiner::merge(llvm::ArrayRef<Path> paths, llvm::ArrayRef<Value> values, Bl
     widest.op = build.phi(into, widest, phiOperands(paths, values, widest, flag));
     widest.isConstexpr &= static_cast<bool>(flag);
   }
+  if (llvm::any_of(values, [&](const Value &value) { return value.floated != widest.floated; }))
+    widest.floated.reset();
   widest.use = mergeUses(values, widest, flag);
   return widest;
 }

@@ -58,7 +58,7 @@ Value Signature::add(const std::string &name, bool isConstexpr, std::optional<El
   // An integer with no annotation is 32 bits wide whenever it fits, so the parameter is wider than its uses.
   value.op = build.emit(OpKind::Argument, width, {}, number);
   build.kernel.ops[value.op].flags = parameter.isPointer ? model::kPointer : 0;
-  return declared[name] = parameter.isFloat ? Value{.base = value.base} : value;
+  return declared[name] = parameter.isFloat ? Value{.base = value.base, .floated{std::in_place}} : value;
 }
 
 bool Signature::isParameter(const Value &value) const {

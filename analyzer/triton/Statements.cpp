@@ -188,7 +188,9 @@ void Lowering::executeFor(Node loop) {
     // The compiler unrolls it, so it is short, and its variable is a constexpr.
     Value step = build.opaque(32);
     step.isConstexpr = true;
-    Value counter = name.empty() ? Value{} : build.binary("+", bounds[0], build.binary("*", step, bounds[2]));
+    Value counter = !StringRef(name).ends_with("range")
+                        ? Value{}
+                        : build.binary("+", bounds[0], build.binary("*", step, bounds[2]));
     counter.use = kNone;
     assign(loop["left"], counter);
     Variables heads;

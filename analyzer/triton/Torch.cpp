@@ -81,6 +81,24 @@ Object *TorchCall::convert(Object *tensor, StringRef name) {
   return nullptr;
 }
 
+/// For what is a method and a function alike, and gives several tensors. Null for anything else.
+Object *TorchCall::takeApart(Object *tensor, StringRef name, llvm::ArrayRef<Object *> arguments) {
+  const bool hasAxis = !arguments.empty() || Arguments(call).get(SIZE_MAX, "dim");
+  if (isOneOf(name, {"topk", "sort", "kthvalue", "cummax", "cummin"}) ||
+      (isOneOf(name, {"max", "min"}) && hasAxis && (arguments.empty() || constantOf(arguments[0])))) {
+    Object *pair = objects.tuple({objects.unknown(call.text()), objects.unknown(call.text())});
+    (pair->members["values"] = pair->items->front())->element = tensor->element;
+    (pair->members["indices"] = pair->items->back())->element = kIndex;
+    return pair;
+  }
+  const Node axis = Arguments(call).get(SIZE_MAX, "dim");
+  if (name != "split" || arguments.empty() || !arguments[0]->number || (axis && axis.integer() != 0) ||
+      (arguments.size() > 1 && constantOf(arguments[1]) != 0))
+    return nullptr;
+  Object *chunk = objects.rowsOf(tensor, objects.numberOf(arguments[0]));
+  return chunk != nullptr ? objects.sequenceOf(chunk) : nullptr;
+}
+
 Object *TorchCall::ofMethod(Object *tensor, StringRef name) {
   if (name == "size" || name == "stride") {
     if (const auto axis = values.empty() ? std::nullopt : constantOf(values[0]))
@@ -102,8 +120,8 @@ Object *TorchCall::ofMethod(Object *tensor, StringRef name) {
     return objects.like(tensor, tensor->element);
   if (Object *converted = convert(tensor, name))
     return converted;
-  if (isOneOf(name, {"update", "pop", "setdefault"}))
-    tensor->members.clear();
+  if (Object *parts = takeApart(tensor, name, values))
+    return parts;
   if (const auto element = elementNamed(name))
     return objects.like(tensor, element);
   if (name == "view" || name == "reshape")
@@ -129,6 +147,8 @@ Object *TorchCall::ofFunction(StringRef name) {
     return objects.tensor(call.text(), values[0], nullptr, elementGiven(std::nullopt));
   if (name == "numel")
     return objects.number(objects.count(values[0]));
+  if (Object *parts = takeApart(values[0], name, values.drop_front()))
+    return parts;
   const auto *known = std::ranges::find(kFactories, name, &Factory::name);
   const Factory factory = known != kFactories.end() ? *known : Factory{};
   Object *result = objects.unknown(call.text());

@@ -18,6 +18,7 @@ public:
 
 private:
   Object *convert(Object *tensor, llvm::StringRef name);
+  Object *takeApart(Object *tensor, llvm::StringRef name, llvm::ArrayRef<Object *> arguments);
   std::optional<Element> elementGiven(std::optional<Element> otherwise) const;
 
   Objects &objects;

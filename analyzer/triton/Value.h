@@ -32,6 +32,8 @@ struct Value {
   UseId use = kNone;
   const Function *function = nullptr;
   std::vector<Value> items;
+  /// Set for a float: the integers that it was computed from, as a coordinate is that gets scaled.
+  std::optional<llvm::SmallVector<OpId, 2>> floated;
 
   bool isInteger() const { return kind == Kind::Integer; }
   bool isPointer() const { return kind == Kind::Pointer; }

@@ -322,3 +322,28 @@ __global__ void clamped_by_a_template(float *x, int cols, int last) {
   const int at = blockIdx.x * cols + threadIdx.x;
   x[at] = x[between(at - 1, 0, last)];
 }
+
+__global__ void both_ends_of_a_range(const int64_t *starts, const float *x, float *sum) {
+  const int begin = starts[blockIdx.x];
+  const int end = starts[blockIdx.x + 1];
+  for (int at = begin + int(threadIdx.x); at < end; at += 32)
+    atomicAdd(sum, x[at]);
+}
+
+#define FOR_EACH(i, n) for (int64_t i = int64_t(blockIdx.x) * 256 + threadIdx.x; i < (n); i += int64_t(gridDim.x) * 256)
+__global__ void count_in_a_macros_argument(float *x, int rows, int cols) {
+  FOR_EACH(at,
+           rows * cols)
+    x[at] = 0;
+}
+
+// no fix: passes 'n' by its address
+__global__ void launched_by_addresses(char *x, int n) {
+  for (size_t at = blockIdx.x * size_t(256) + threadIdx.x; at < n; at += gridDim.x * size_t(256))
+    x[at] = 0;
+}
+void launch_by_addresses(char *x, size_t count) {
+  int n = count;
+  void *arguments[] = {&x, &n};
+  cudaLaunchKernel((void *)launched_by_addresses, 1024, 256, arguments, 0, nullptr);
+}

@@ -161,3 +161,48 @@ __global__ void start_rounded_by_a_mask(short *x, int cols) {
 __global__ void neighbour_by_exclusive_or(short *x, int cols) {
   x[(int(blockIdx.x) * cols + threadIdx.x) ^ 1] = 0; // wraps
 }
+
+__global__ void row_by_a_rounding_intrinsic(const char *image, char *out, float scale, int rows, int pitch) {
+  const int row = min(__float2int_rd(blockIdx.x * scale), rows - 1);
+  out[threadIdx.x] = image[row * pitch + int(threadIdx.x)]; // wraps
+}
+
+__global__ void frame_by_a_rounded_time(const char *video, char *out, const float *times, int frame_bytes) {
+  const int frame = int(lroundf(times[blockIdx.x] * 30));
+  out[threadIdx.x] = video[frame * frame_bytes + int(threadIdx.x)]; // wraps
+}
+
+__global__ void packed_lower_triangle(float *packed, int n) {
+  const int column = blockIdx.x;
+  for (int row = column + threadIdx.x; row < n; row += blockDim.x)
+    packed[row + column * (2 * n - column - 1) / 2] += 1; // wraps
+}
+
+__global__ void triangle_that_is_subtracted(float *distances, int n) {
+  const int i = blockIdx.y * 16 + threadIdx.y, j = blockIdx.x * 16 + threadIdx.x;
+  if (j < n && i < j)
+    distances[int64_t(n) * i - i * (i + 1) / 2 + (j - i - 1)] = 0; // wraps
+}
+
+struct Particle { float state[8]; };
+__global__ void record_by_sizeof(char *bytes, Particle particle, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int at = i * sizeof(Particle); // wraps
+  if (i < n)
+    *reinterpret_cast<Particle *>(bytes + at) = particle;
+}
+
+__global__ void record_of_a_run_time_size(char *bytes, int n, int record) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    *reinterpret_cast<float *>(bytes + i * record) += 1; // wraps
+}
+
+__global__ void edges_of_each_thread(const int64_t *starts, const int *targets, int *levels, int n) {
+  const int vertex = blockIdx.x * blockDim.x + threadIdx.x;
+  if (vertex >= n)
+    return;
+  const int first = starts[vertex]; // wraps
+  for (int edge = 0; edge < starts[vertex + 1] - starts[vertex]; ++edge)
+    atomicMin(levels + targets[first + edge], 1);
+}

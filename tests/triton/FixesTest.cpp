@@ -89,9 +89,8 @@ from triton.experimental.gluon import language as gl
 def k(x, s):
     gl.amd.cdna3.buffer_load(x, gl.program_id(0) * s + gl.arange(0, 8))
 )");
-  const report::Fix &fix = result.findings.at(0).fixes.at(0);
-  EXPECT_THAT(fix.edits, IsEmpty());
-  EXPECT_THAT(fix.description, HasSubstr("base pointer"));
+  EXPECT_THAT(result.findings.at(0).fixes, IsEmpty());
+  EXPECT_THAT(result.findings.at(0).notes.back().message, HasSubstr("base pointer"));
 }
 
 } // namespace

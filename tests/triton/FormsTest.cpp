@@ -20,6 +20,8 @@ TEST_F(TritonForms, Kernels) { expectMarkedLines("kernels/forms.py"); }
 
 TEST_F(TritonForms, Gluon) { EXPECT_EQ(expectMarkedLines("kernels/gluon_forms.py").kernels.size(), 6U); }
 
+TEST_F(TritonForms, HostChecks) { expectMarkedLines("kernels/host_checks.py"); }
+
 TEST_F(TritonForms, LaunchersAnywhereInThePackage) {
   EXPECT_THAT(expectMarkedLines("kernels/launched.py").inputs,
               testing::Contains(testing::EndsWith("launchers.py")));

@@ -15,6 +15,33 @@ unsigned integerWidth(const ASTContext &context, const TemplateArgument &argumen
   return isInteger ? context.getIntWidth(argument.getAsType()) : 0;
 }
 
+/// By where each is declared, for the parameters, local variables and local types.
+llvm::DenseMap<SourceLocation, unsigned> integerWidthsIn(const FunctionDecl &function) {
+  llvm::DenseMap<SourceLocation, unsigned> widths;
+  for (const Decl *local : function.decls()) {
+    const auto *alias = dyn_cast<TypedefNameDecl>(local);
+    const auto *variable = dyn_cast<VarDecl>(local);
+    const QualType type = alias ? alias->getUnderlyingType() : variable ? variable->getType() : QualType();
+    if (!type.isNull() && type->isIntegerType())
+      widths[local->getLocation()] = function.getASTContext().getIntWidth(type);
+  }
+  return widths;
+}
+
+/// As `conditional_t<kLarge, int64_t, int>` does.
+bool isWidenedByFlag(const FunctionDecl &kernel, const FunctionDecl &other) {
+  const auto isAlikeOrFlag = [](const TemplateArgument &mine, const TemplateArgument &theirs) {
+    return mine.structurallyEquals(theirs) ||
+           (mine.getKind() == TemplateArgument::Integral && mine.getIntegralType()->isBooleanType());
+  };
+  if (!llvm::all_of_zip(kernel.getTemplateSpecializationArgs()->asArray(),
+                        other.getTemplateSpecializationArgs()->asArray(), isAlikeOrFlag))
+    return false;
+  const auto theirs = integerWidthsIn(other);
+  return llvm::any_of(integerWidthsIn(kernel),
+                      [&](const auto &mine) { return mine.second == 32 && theirs.lookup(mine.first) == 64; });
+}
+
 } // namespace
 
 bool hasWideTwin(const FunctionDecl &kernel) {
@@ -37,7 +64,7 @@ bool hasWideTwin(const FunctionDecl &kernel) {
                          other->getTemplateSpecializationArgs()->asArray()))
       wider |= integerWidth(context, mine) == 32 && integerWidth(context, theirs) == 64 &&
                !isElementType(position);
-    return wider;
+    return wider || isWidenedByFlag(kernel, *other);
   });
 }
 

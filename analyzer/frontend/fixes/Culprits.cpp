@@ -23,6 +23,13 @@ bool isProduct(const Expr *expression) {
   return binary != nullptr && (binary->getOpcode() == BO_Mul || binary->getOpcode() == BO_Shl);
 }
 
+/// The variable or field of which `expression` is an element, or null.
+const ValueDecl *tableOf(const Expr &expression) {
+  const auto *element = dyn_cast<ArraySubscriptExpr>(&expression);
+  return element != nullptr ? dyn_cast_or_null<ValueDecl>(element->getBase()->getReferencedDeclOfCallee())
+                            : nullptr;
+}
+
 /// The innermost field of `type` that covers the byte at `offset`. An array of numbers is one field.
 const FieldDecl *fieldAt(const ASTContext &context, QualType type, uint64_t offset) {
   const CXXRecordDecl *record = context.getBaseElementType(type)->getAsCXXRecordDecl();
@@ -71,17 +78,40 @@ public:
                     [&](const Expr *site) { return wantWaysFrom(*site, doubtfulToo); });
       seeds.isDoubtful |= doubtfulToo && seeds.expressions.size() > known;
     }
-    return seeds.expressions.size() > known;
+    if (seeds.expressions.size() == known)
+      return false;
+    if (culprit.narrows)
+      for (const Expr *site : sites)
+        addOtherEnds(*site);
+    return true;
   }
 
   Seeds seeds;
 
 private:
+  /// Debug information puts what a macro's argument spells at that argument.
+  bool isAt(const Expr &site, const report::Location &place) const {
+    return placeOf(sources, site.getExprLoc()) == place ||
+           placeOf(sources, sources.getFileLoc(site.getExprLoc())) == place;
+  }
+
+  /// The end of a range is cut as its start is, and comes from the same table.
+  void addOtherEnds(const Expr &start) {
+    const ValueDecl *table = tableOf(start);
+    if (table == nullptr)
+      return;
+    const report::Location place = placeOf(sources, start.getExprLoc());
+    for (unsigned line = place.line; line <= place.line + kLinesOfStatement; ++line)
+      for (const Expr *end : flow.byLine.of(line))
+        if (tableOf(*end) == table && isNarrowed(*end) && !llvm::is_contained(seeds.expressions, end) &&
+            wantWaysFrom(*end, /*doubtfulToo=*/false))
+          seeds.expressions.push_back(end);
+  }
+
   Sites operatorsAt(const report::Location &place) const {
     Sites sites;
     for (const Expr *site : flow.byLine.of(place.line))
-      if (isa<BinaryOperator, UnaryOperator>(site) && flow.isNarrow(site->getType()) &&
-          placeOf(sources, site->getExprLoc()) == place)
+      if (isa<BinaryOperator, UnaryOperator>(site) && flow.isNarrow(site->getType()) && isAt(*site, place))
         sites.push_back(site);
     if (llvm::any_of(sites, isProduct))
       std::erase_if(sites, std::not_fn(isProduct));

@@ -1,6 +1,7 @@
 #include "analyzer/frontend/fixes/FlowReader.h"
 
 #include "analyzer/frontend/fixes/OwnFiles.h"
+#include "analyzer/frontend/launch/CallGraph.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
@@ -265,8 +266,13 @@ private:
       use.role = Role::Ignored;
     if (!flow.uses.try_emplace(&expression, use).second)
       return false;
-    flow.byLine[sources.getPresumedLineNumber(sources.getExpansionLoc(expression.getExprLoc()))].push_back(
-        &expression);
+    const SourceLocation place = expression.getExprLoc();
+    const unsigned line = sources.getPresumedLineNumber(sources.getExpansionLoc(place));
+    flow.byLine[line].push_back(&expression);
+    if (const unsigned own =
+            place.isMacroID() ? sources.getPresumedLineNumber(sources.getFileLoc(place)) : line;
+        own != line)
+      flow.byLine[own].push_back(&expression);
     flow.bySpelling[sources.getSpellingLoc(rangeOf(expression).getBegin())].push_back(&expression);
     if (use.user != nullptr)
       flow.operands[use.user].push_back(&expression);
@@ -409,6 +415,9 @@ private:
       read(launch->getConfig(), {});
     const FunctionDecl *callee = call.getDirectCallee();
     llvm::ArrayRef<const Expr *> arguments(call.getArgs(), call.getNumArgs());
+    if (callee != nullptr && launch::launchApiOf(*callee) == launch::LaunchApi::Plain && !arguments.empty())
+      if (const Decl *kernel = arguments.front()->IgnoreParenCasts()->getReferencedDeclOfCallee())
+        flow.launchedUnchecked.insert(kernel->getCanonicalDecl());
     if (isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(callee))
       read(arguments.consume_front(), {});
     const auto *conduit = llvm::find_if(kConduits, [&](const Conduit &known) {

@@ -76,6 +76,8 @@ private:
       rewrite.refuse("the address of " + name + " is taken");
     if (const auto *method = dyn_cast_or_null<CXXMethodDecl>(function); method && method->isVirtual())
       rewrite.refuse("it would have to change a virtual function");
+    if (function != nullptr && flow.launchedUnchecked.contains(function->getCanonicalDecl()))
+      rewrite.refuse("a launch passes " + name + " by its address, so what it passes has to be widened too");
     if (function != nullptr && !isLambdaCallOperator(function))
       rewrite.doubt("it changes the signature of '" + function->getNameAsString() + "'");
     if (isa<FieldDecl>(holder) || (variable != nullptr && !variable->hasLocalStorage()))

@@ -102,9 +102,10 @@ struct ValueFlow {
   llvm::DenseSet<std::pair<clang::SourceLocation, clang::SourceLocation>> floats;
   llvm::DenseSet<const clang::Expr *> takeFullEnums; ///< operators on an enumeration that uses all 32 bits
   llvm::DenseSet<Holder> escapingArrays;
-  llvm::DenseSet<clang::SourceLocation> namesSeen;      ///< of variables, where they are spelled
-  llvm::DenseSet<clang::SourceLocation> elementAliases; ///< typedefs that some pointer points to
-  llvm::DenseSet<Value> addresses;                      ///< all that is on its way to an address
+  llvm::DenseSet<const clang::Decl *> launchedUnchecked; ///< kernels that get an array of addresses
+  llvm::DenseSet<clang::SourceLocation> namesSeen;       ///< of variables, where they are spelled
+  llvm::DenseSet<clang::SourceLocation> elementAliases;  ///< typedefs that some pointer points to
+  llvm::DenseSet<Value> addresses;                       ///< all that is on its way to an address
   std::vector<const clang::FunctionDecl *> kernels;
 
 private:

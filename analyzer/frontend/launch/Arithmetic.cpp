@@ -20,6 +20,14 @@ Term saturate(Term value, std::optional<Scalar> type) {
   return huge ? Term::constant(smt::kMax) : value;
 }
 
+/// The expression and what each of its casts converts.
+llvm::SmallVector<const Expr *> castChainOf(const Expr &expression) {
+  llvm::SmallVector<const Expr *> chain{expression.IgnoreParens()};
+  while (const auto *cast = dyn_cast<CastExpr>(chain.back()))
+    chain.push_back(cast->getSubExpr()->IgnoreParens());
+  return chain;
+}
+
 bool mayWrap(Term value, std::optional<Scalar> type) {
   return type && type->bits == 32 && !value.isConstant() &&
          value.range().hi > model::Launch::kBeyondSumsOfInts;
@@ -104,9 +112,9 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
   // Terms do not wrap, so `n == (int)n` would always hold.
   if (op.isEqualityOp() && a == b && !a.isConstant())
     for (const Expr *side : {op.getLHS(), op.getRHS()})
-      if (const auto cut = scalarOf(side->IgnoreParenImpCasts()->getType());
-          cut && cut->bits == 32 && left->bits > 32)
-        return compare(op.getOpcode(), terms.inRange(a, cut->range()), smt::kTrue);
+      for (const Expr *inner : castChainOf(*side))
+        if (const auto cut = scalarOf(inner->getType()); cut && cut->bits == 32 && left->bits > 32)
+          return compare(op.getOpcode(), terms.inRange(a, cut->range()), smt::kTrue);
   if (op.isComparisonOp() && !compare(op.getOpcode(), a, b).isConstant())
     return compare(op.getOpcode(), saturate(a, left), saturate(b, right));
   if (op.isComparisonOp())

@@ -69,14 +69,15 @@ bool startsWith(const NamedDecl *declaration, llvm::StringRef start) {
          declaration->getName().starts_with(start);
 }
 
+bool isProcessorCount(const Expr &place) {
+  return startsWith(dyn_cast_or_null<NamedDecl>(storageNamedBy(place)), "multiProcessorCount");
+}
+
 /// Where this statement puts a count of processors or of resident blocks, if it does.
 const Expr *machineCountSetBy(const Stmt &statement) {
   if (const auto *assignment = dyn_cast<BinaryOperator>(&statement);
       assignment && assignment->getOpcode() == BO_Assign)
-    return startsWith(dyn_cast_or_null<NamedDecl>(storageNamedBy(*assignment->getRHS())),
-                      "multiProcessorCount")
-               ? assignment->getLHS()
-               : nullptr;
+    return isProcessorCount(*assignment->getRHS()) ? assignment->getLHS() : nullptr;
   const auto *call = dyn_cast<CallExpr>(&statement);
   if (call == nullptr || call->getNumArgs() < 2)
     return nullptr;
@@ -313,7 +314,7 @@ std::vector<const Expr *> CallGraph::guardsOfLaunches(const FunctionDecl &functi
 
 bool CallGraph::holdsMachineCount(const Expr &place) const {
   const Decl *storage = storageNamedBy(place);
-  return storage != nullptr && machineCounts.contains(storage);
+  return isProcessorCount(place) || (storage != nullptr && machineCounts.contains(storage));
 }
 
 unsigned CallGraph::sizeOf(const FunctionDecl *function) const {

@@ -152,3 +152,39 @@ def offsets_by_comprehension(x, stride):
     starts = [(2 * tl.program_id(0) + half) * stride for half in (0, 1)]  # wraps
     tl.store(x + starts[0] + tl.arange(0, 32), 0)
     tl.store(x + starts[1] + tl.arange(0, 32), 0)
+
+
+@triton.jit
+def row_through_a_float(x, width):
+    row = ((tl.sqrt(8.0 * tl.program_id(0) + 1) - 1) / 2).to(tl.int32)
+    tl.store(x + row * width + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def lane_through_a_float(x, width):
+    row = tl.floor(tl.arange(0, 4).to(tl.float32) * 0.5).to(tl.int32)
+    tl.store(x + row[:, None] * width + tl.arange(0, 64)[None, :], 0)
+
+
+@triton.jit
+def group_by_counting(weights, ends, stride):
+    group = tl.sum((tl.load(ends + tl.arange(0, 128)) <= tl.program_id(0)).to(tl.int32))
+    tl.store(weights + group * stride + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def start_by_summing(x, lengths, stride):
+    earlier = tl.arange(0, 64)
+    start = tl.sum(tl.load(lengths + earlier, earlier < tl.program_id(0), 0))
+    tl.store(x + start * stride + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def upper_triangle(x, n):
+    i = tl.program_id(0)
+    tl.store(x + i * (2 * n - i - 1) // 2 + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def neighbours(x, stride):
+    tl.store(x + ((tl.program_id(0) * stride + tl.arange(0, 64)) ^ 1), 0)  # wraps

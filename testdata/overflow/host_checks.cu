@@ -1,0 +1,83 @@
+// Limits that the host states, in forms that take more than one step to carry over to an offset.
+#include <climits>
+#include <cstdint>
+#include <type_traits>
+
+__device__ void clear_volume(float *x, int nx, int ny) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y, k = blockIdx.z;
+  if (i < nx)
+    x[(k * ny + j) * nx + i] = 0;
+}
+
+__global__ void checked_in_two_steps(float *x, int nx, int ny) { clear_volume(x, nx, ny); }
+void launch_checked_in_two_steps(float *x, int nx, int ny, int nz) {
+  int plane, all;
+  if (!__builtin_smul_overflow(nx, ny, &plane) && !__builtin_smul_overflow(plane, nz, &all))
+    checked_in_two_steps<<<dim3((nx + 127) / 128, ny, nz), 128>>>(x, nx, ny);
+}
+
+__global__ void checked_in_another_order(float *x, int nx, int ny) { clear_volume(x, nx, ny); }
+void launch_checked_in_another_order(float *x, int64_t nx, int64_t ny, int64_t nz) {
+  if (nz * nx * ny <= INT_MAX)
+    checked_in_another_order<<<dim3((nx + 127) / 128, ny, nz), 128>>>(x, nx, ny);
+}
+
+__global__ void only_a_plane_is_checked(float *x, int nx, int ny) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y, k = blockIdx.z;
+  if (i < nx)
+    x[(k * ny + j) * nx + i] = 0; // wraps
+}
+void launch_only_a_plane_is_checked(float *x, int nx, int ny, int nz) {
+  if (int plane; !__builtin_smul_overflow(nx, ny, &plane))
+    only_a_plane_is_checked<<<dim3((nx + 127) / 128, ny, nz), 128>>>(x, nx, ny);
+}
+
+__global__ void checked_by_division(char *rgb, int w, int h) {
+  const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+  if (x < w && y < h)
+    rgb[(y * w + x) * 3] = 0;
+}
+void launch_checked_by_division(char *rgb, int w, int h) {
+  if (w > 0 && h > 0 && w <= INT_MAX / 3 / h)
+    checked_by_division<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(rgb, w, h);
+}
+
+__global__ void halves_of_checked_rows(float *x, int half) {
+  for (int i = threadIdx.x; i < half; i += blockDim.x)
+    x[int(blockIdx.x) * 2 * half + i] = 0;
+}
+void launch_halves_of_checked_rows(float *x, int64_t count, int cols) {
+  if (count <= INT_MAX && cols > 0)
+    halves_of_checked_rows<<<count / cols, 256>>>(x, cols / 2);
+}
+
+int narrow(int64_t wide) {
+  const int cut = static_cast<int>(wide);
+  if (static_cast<int64_t>(cut) != wide)
+    throw wide;
+  return cut;
+}
+__global__ void survives_a_round_trip(float *x, int n) {
+  if (const unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < n)
+    x[i] = 0;
+}
+void launch_survives_a_round_trip(float *x, int64_t n) { survives_a_round_trip<<<(n + 255) / 256, 256>>>(x, narrow(n)); }
+
+struct Device { cudaDeviceProp properties; };
+__global__ void capped_by_kept_properties(float *x, int bins) { x[int(blockIdx.x) * bins + int(threadIdx.x)] = 0; }
+void launch_capped_by_kept_properties(const Device &device, float *x, int wanted, int bins) {
+  if (bins <= 65536)
+    capped_by_kept_properties<<<min(wanted, device.properties.multiProcessorCount * 4), 256>>>(x, bins);
+}
+
+template <bool kLarge> __global__ void type_by_a_flag(float *x, int cols) {
+  using Index = std::conditional_t<kLarge, int64_t, int>;
+  x[Index(blockIdx.x) * cols + Index(threadIdx.x)] = 0;
+}
+template <bool kNegate> __global__ void flag_for_something_else(float *x, int cols) {
+  x[int(blockIdx.x) * cols + int(threadIdx.x)] = kNegate ? -1 : 1; // wraps
+}
+void launch_by_flags(float *x, int rows, int cols, bool flag) {
+  (flag ? type_by_a_flag<true> : type_by_a_flag<false>)<<<rows, 128>>>(x, cols);
+  (flag ? flag_for_something_else<true> : flag_for_something_else<false>)<<<rows, 128>>>(x, cols);
+}

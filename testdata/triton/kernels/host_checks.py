@@ -1,0 +1,151 @@
+"""Launchers whose checks and arguments take some reading."""
+
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def by_bit_length(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def by_keywords(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def by_maximum(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def by_method(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def in_chunks(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def by_one_bit_too_many(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def by_minimum(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def after_append(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def in_large_chunks(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def in_chunks_of_columns(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)  # wraps
+
+
+def require_small(**tensors):
+    for name, tensor in tensors.items():
+        if tensor.numel() >= 2**31:
+            raise ValueError(name)
+
+
+def checked(a, b, c, d, e):
+    rows, cols = a.shape
+    assert (rows * cols).bit_length() <= 32
+    by_one_bit_too_many[(rows,)](a, cols)
+    assert (rows * cols).bit_length() < 32
+    by_bit_length[(rows,)](a, cols)
+    require_small(input=b)
+    by_keywords[(b.size(0),)](b, b.size(1))
+    assert min(tensor.numel() for tensor in (c, d)) < 2**31
+    by_minimum[(c.size(0),)](c, c.size(1))
+    assert max(tensor.numel() for tensor in (c, d)) < 2**31
+    by_maximum[(c.size(0),)](c, c.size(1))
+    sizes = [e.size(1)]
+    sizes.append(e.size(0))
+    assert sum(sizes) < 2**31
+    after_append[(e.size(0),)](e, e.size(1))
+
+
+class Layer:
+    def require_small(self, x):
+        assert x.numel() < 2**31
+
+    def forward(self, x):
+        self.require_small(x)
+        by_method[(x.size(0),)](x, x.size(1))
+
+
+def chunked(x):
+    cols = x.shape[1]
+    for _, part in enumerate(x.split(2**30 // cols)):
+        in_chunks[(part.shape[0],)](part, cols)
+    for part in torch.split(x, 2**33 // cols):
+        in_large_chunks[(part.shape[0],)](part, cols)
+    for part in x.split(2**30 // cols, dim=1):
+        in_chunks_of_columns[(part.shape[0],)](part, cols)
+
+
+@triton.jit
+def volume(x, steps, cols):
+    for step in range(steps):
+        tl.store(x + (tl.program_id(0) * steps + step) * cols + tl.arange(0, 64), 0)
+
+
+def checked_volume(x):
+    batch, steps, cols = x.shape
+    assert x.numel() < 2**31
+    volume[(batch,)](x, steps, cols)
+
+
+@triton.jit
+def picked(x, ids, cols):
+    tl.store(x + tl.load(ids + tl.program_id(0)) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def looked_up(x, ids, COLS: tl.constexpr):
+    tl.store(x + tl.load(ids + tl.program_id(0)) * COLS + tl.arange(0, COLS), 0)  # wraps
+
+
+@triton.jit
+def looked_up_tile(x, ids, BLOCK: tl.constexpr):
+    tl.store(x + tl.load(ids + tl.program_id(0)) * BLOCK + tl.arange(0, BLOCK), 0)
+
+
+def gathers(x, scores, ids):
+    _, best = torch.topk(scores, 64)
+    picked[(64,)](x, best, x.size(1))
+    picked[(64,)](x, scores.sort().indices, x.size(1))
+    looked_up[(64,)](x, ids, x.size(1))
+    looked_up_tile[(64,)](x, ids, 32)
+
+
+@triton.jit
+def behind_a_shape(x, rows, cols, stride):
+    tl.store(x + tl.program_id(0) * stride + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def never_wide(x, cols, WIDE: tl.constexpr):
+    row = tl.program_id(0)
+    if WIDE:
+        row = row.to(tl.int64)
+    tl.store(x + row * cols + tl.arange(0, 64), 0)  # wraps
+
+
+def passes_on(x):
+    behind_a_shape[(1024,)](x, *x.shape, 4096)
+    never_wide[(x.size(0),)](x, x.size(1), WIDE=False)
