@@ -100,10 +100,20 @@ private:
            constantOf(kernel, product.right()) == product.width - kernel.ops[part.input()].width;
   }
 
+  /// Whether it puts the parts of a 32-bit flat index together again, with no loaded row outside them.
+  bool joinsCoordinates(OpId index) {
+    const Monomial *outermost = flow.has(index, kSplit) ? layout.leading(index) : nullptr;
+    return flow.has(index, kSplit) && (outermost == nullptr || !flow.has(outermost->index, kLoadedIndex) ||
+                                       flow.has(outermost->index, kSplit));
+  }
+
   void considerProduct(OpId id) {
     const auto factors = factorsOf(flow, id);
-    if (factors && !assemblesWord(kernel.ops[id]) && !flow.has(factors->first, kSplit))
-      consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
+    if (!factors || assemblesWord(kernel.ops[id]))
+      return;
+    const Candidate candidate{.op = id, .value = id, .index = factors->first, .factor = factors->second};
+    if (!takeAsSmallIf(joinsCoordinates(factors->first), candidate))
+      consider(candidate);
   }
 
   bool isJoinedShift(OpId id) const {
@@ -152,6 +162,18 @@ private:
     }
   }
 
+  /// Whether a part of it, or a little more, ends or divides an index. Then it is the length of a row.
+  bool limitsIndex(OpId size, unsigned depth = 0) const {
+    return llvm::any_of(flow.users(size), [&](OpId user) {
+      const Op &op = kernel.ops[user];
+      if (op.is(model::kInequality) || (flow.dividesAtRunTime(user) && op.right() == size))
+        return flow.has(otherOperand(op, size), kLane);
+      const bool keepsUnit = llvm::is_contained(
+          {OpKind::Add, OpKind::Sub, OpKind::SDiv, OpKind::UDiv, OpKind::LShr, OpKind::AShr}, op.kind);
+      return keepsUnit && op.width == 32 && depth < 2 && limitsIndex(user, depth + 1);
+    });
+  }
+
   /// A 64-bit product whose stride has passed through 32 bits.
   void considerStride(OpId product) {
     const auto factors = factorsOf(flow, product);
@@ -167,7 +189,7 @@ private:
     const Monomial *term = layout.leading(product);
     const OpKind kind = kernel.ops[narrow].kind;
     if ((kind != OpKind::Trunc && kind != OpKind::Argument) || term == nullptr || term->extents.size() != 1 ||
-        layout.isBound(term->extents[0]))
+        layout.isBound(term->extents[0]) || limitsIndex(narrow))
       return;
     Candidate candidate{Candidate::Kind::NarrowedStride,
                         Candidate::Factor::Extent,

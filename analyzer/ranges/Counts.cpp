@@ -73,6 +73,12 @@ private:
     found.push_back(std::move(candidate));
   }
 
+  bool startsTile(OpId index) {
+    const Monomial *term = layout.leading(index);
+    return term != nullptr && term->extents.empty() &&
+           (term->tile != 0 || term->coefficient >= kSmallestEvidentConstant);
+  }
+
   void considerBound(OpId compared, OpId bound) {
     const OpId index = withoutExtension(compared);
     if (!flow.has(index, kBlock | kLoadedIndex))
@@ -81,7 +87,7 @@ private:
     if (induction != nullptr && index != compared && withoutExtension(bound) == bound &&
         flow.has(bound, kExtent | kLoadedIndex))
       add({.kind = Kind::Counter, .op = induction->update, .value = index}, index, flatRoutesFrom(index));
-    else if (flow.has(index, kBlock) && flow.has(index, kLane) && isSize(bound))
+    else if (flow.has(index, kBlock) && isSize(bound) && (flow.has(index, kLane) || startsTile(index)))
       considerCount(withoutExtension(bound), index);
   }
 

@@ -76,6 +76,13 @@ bool Dataflow::addressesGlobal(OpId access, OpId address) const {
          pointsTo.mayBeGlobal(address);
 }
 
+bool Dataflow::handsOn(OpId store, OpId address) const {
+  const Op &op = kernel.ops[store];
+  return op.kind == OpKind::Store && op.has(model::Role::Value) && op.value() == address &&
+         kernel.ops[address].has(model::kPointer) && pointsTo.mayBeGlobal(address) &&
+         pointsTo.mayBeGlobal(op.address());
+}
+
 bool Dataflow::dividesAtRunTime(OpId value) const {
   const Op &op = kernel.ops[value];
   switch (op.kind) {
@@ -149,7 +156,7 @@ unsigned Dataflow::transferLoad(OpId load) const {
   if (const OpId store = storeFeeding(load); store != kNone)
     return origins[kernel.ops[store].value()];
   if (op.kind == OpKind::Load && parameterRead(load) != kNone)
-    return kExtent;
+    return has(op.address(), kBlock | kLoadedIndex) ? kLoadedIndex : kExtent;
   if (!readsGlobal(load) && constantRead(load) == kNone)
     return 0;
   return op.kind == OpKind::Atomic || has(op.address(), kGrowing | kLane) ? kLoadedIndex : kExtent;

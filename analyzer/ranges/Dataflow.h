@@ -51,6 +51,8 @@ public:
   bool readsGlobal(OpId load) const { return pointsTo.mayBeGlobal(kernel.ops[load].address()); }
   /// Whether `access` uses `address` as a place in global memory.
   bool addressesGlobal(OpId access, OpId address) const;
+  /// Whether `store` puts `address`, of global memory, into a table there, as for a grouped product.
+  bool handsOn(OpId store, OpId address) const;
   /// Whether `value` divides by something chosen at run time, by multiplying and shifting too.
   bool dividesAtRunTime(OpId value) const;
 

@@ -12,7 +12,8 @@ bool isStridedVector(const Dataflow &flow, Layout &layout, const Candidate &cand
     return false;
   // An element that is larger than the unit of its offset lies in a record, and the factor is that one's
   // size.
-  if (route.bytes > 0 && flow.kernel.ops[route.access].size > route.bytes)
+  if ((route.bytes > 0 && flow.kernel.ops[route.access].size > route.bytes) ||
+      flow.handsOn(route.access, route.address))
     return false;
   const OpId tensor = layout.accessAt(route.access, route.address).tensor;
   return llvm::all_of(layout.accesses(), [&](const TensorAccess &access) {

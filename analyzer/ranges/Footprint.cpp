@@ -163,18 +163,20 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
   const bool isShared = llvm::any_of(layout.accesses(), [&](const TensorAccess &other) {
     return sizeBeyond(other.dimensions, own.dimensions, true) > 1;
   });
-  return std::max({sum, isSideTable(own) ? kWorkPerEntry : 1, isShared ? kOuterSize : 1});
+  return std::max(sum, isShared ? kOuterSize : 1);
 }
 
 double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {
   const TensorAccess &own = layout.accessAt(route.access, route.address);
   const std::optional<Dimension> root = dimensionOf(flow, candidate.root);
-  // Starts of 64 bits say that their author expects this very tensor to be that large.
-  if (!root || (candidate.kind == Candidate::Kind::NarrowedStart && !candidate.slot))
+  if (!root)
     return 1;
   // A quotient hides the product in it from the address.
   double sum = sumAlong(thread, *root, own,
                         route.divided ? layout.leading(candidate.value) : stepOf(own.address, *root));
+  // Loaded starts of 64 bits say that their author expects a table to be that large.
+  if (isSideTable(own) && (candidate.kind != Candidate::Kind::NarrowedStart || candidate.slot))
+    sum = std::max(sum, kWorkPerEntry);
   // An inner offset wraps after the outer ones, so it needs all that they need.
   const Outside outside = outsideOf(thread, candidate, route.address);
   for (const OpId index : outside.indices)

@@ -33,7 +33,7 @@ public:
       const auto &[value, sofar] = pending.front();
       for (const OpId user : flow.users(value)) {
         Route next = sofar;
-        if (flow.addressesGlobal(user, value)) {
+        if (flow.addressesGlobal(user, value) || flow.handsOn(user, value)) {
           next.access = user;
           next.address = value;
           next.contents = layout.accessAt(user, value).contents;

@@ -75,8 +75,8 @@ std::vector<TensorAccess> findTensorAccesses(const Dataflow &flow) {
   std::map<OpId, Contents> contents;
   for (const model::Block &block : kernel.blocks) {
     for (const OpId id : block.ops) {
-      for (const OpId address : kernel.ops[id].accessedPointers()) {
-        if (!flow.addressesGlobal(id, address))
+      for (const OpId address : kernel.ops[id].operands) {
+        if (!flow.addressesGlobal(id, address) && !flow.handsOn(id, address))
           continue;
         TensorAccess &access = accesses.emplace_back(TensorAccess{id, address});
         findStart(flow, access);
@@ -84,7 +84,7 @@ std::vector<TensorAccess> findTensorAccesses(const Dataflow &flow) {
           access.tensor = fields.try_emplace(*slot, access.tensor).first->second;
         access.dimensions = dimensionsOf(flow, address, false);
         access.underlying = dimensionsOf(flow, address, true);
-        if (Contents &known = contents[access.tensor]; known == Contents::Data)
+        if (Contents &known = contents[access.tensor]; known == Contents::Data && !flow.handsOn(id, address))
           known = contentsShownBy(flow, id);
       }
     }

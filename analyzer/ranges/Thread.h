@@ -61,8 +61,8 @@ public:
   /// Whether `term` rests on a 64-bit input, or on nothing but inputs.
   bool restsOnWideInput(Term term) const;
   bool restsOnInputsAlone(Term term) const;
-  /// Whether the launch passes on a size as it got it, with no limit of its own.
-  bool isSizeOfInput(Term term) const;
+  /// Whether it is an input that can be any positive `int`, as only the size of a tensor is.
+  bool isSizeOfTensor(Term term) const;
   /// Those that the launch gives, and those that have been read.
   std::vector<Term> argumentValues() const;
   /// That no 32-bit size has wrapped on the host. It is not among the facts.

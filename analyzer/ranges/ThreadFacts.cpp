@@ -197,8 +197,8 @@ bool Thread::restsOnInputsAlone(Term term) const {
   return !variables.empty() && llvm::all_of(variables, [&](const Node *node) { return inputs.lookup(node); });
 }
 
-bool Thread::isSizeOfInput(Term term) const {
-  return !term.isConstant() && inputs.lookup(term.base) && term.range().hi >= Range::ofUnsigned(31).hi;
+bool Thread::isSizeOfTensor(Term term) const {
+  return !term.isConstant() && inputs.lookup(term.base) && term.range() == Range{1, Range::ofUnsigned(31).hi};
 }
 
 Term Thread::counter(uint32_t loop) {

@@ -141,9 +141,9 @@ bool WitnessSearch::isEvident(const Query &query) const {
   }
   if (candidate.factorKind == Candidate::Factor::ElementSize)
     return bounded && !isLoaded;
-  // The launch makes a tile as long as a row of the table that a loaded index picks from.
-  if (candidate.factorKind == Candidate::Factor::Tile && flow.has(candidate.root, kLoadedIndex) &&
-      thread.isSizeOfInput(thread.value(candidate.factor)))
+  // The launch makes a tile as long as a row of its tensor.
+  if (candidate.factorKind == Candidate::Factor::Tile && bounded &&
+      thread.isSizeOfTensor(thread.value(candidate.factor)))
     return true;
   const bool isExtent =
       candidate.factorKind == Candidate::Factor::Constant &&

@@ -93,16 +93,19 @@ private:
         candidates.push_back(node["object"].dottedName());
       return true;
     });
+    std::vector<std::string> packages;
     Node firstImport;
     for (const Node statement : module.topImports) {
-      for (const Node item : llvm::drop_begin(statement.children(), statement["module_name"] ? 1 : 0)) {
+      const auto items = statement.children();
+      for (const Node item : llvm::drop_begin(items, statement["module_name"] ? 1 : 0)) {
         const std::string name = (item["alias"] ? item["alias"] : item).text().str();
-        candidates.insert(candidates.end(), {name, name + ".language"});
+        candidates.push_back(name);
+        packages.push_back(name + ".language");
       }
       if (!firstImport && statement.text().contains("triton") && statement.start() < function.start())
         firstImport = statement;
     }
-    for (const std::string &name : candidates)
+    for (const std::string &name : llvm::concat<const std::string>(candidates, packages))
       if (!name.empty() && !llvm::is_contained(locals, StringRef(name).split('.').first) &&
           modules.resolve(module, name + ".int64").external == wanted + ".int64")
         return name;

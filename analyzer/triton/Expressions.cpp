@@ -1,5 +1,6 @@
 // Expressions of jitted functions.
 
+#include "analyzer/triton/Aggregates.h"
 #include "analyzer/triton/Floats.h"
 #include "analyzer/triton/Lowering.h"
 #include "analyzer/triton/Numbers.h"
@@ -83,11 +84,23 @@ Value Lowering::evaluateNode(Node expression) {
   return {.kind = expression.is("none") ? Value::Kind::None : Value::Kind::Unknown};
 }
 
+/// What only constexprs go into, such as a layout, holds none.
+bool Lowering::mayHoldOffset(Node expression) const {
+  bool may = mentions(expression.text(), "program_id");
+  expression.walk([&](Node node) {
+    if (const auto local = variables.find(node.text()); node.is("identifier") && local != variables.end())
+      may |= local->second.isTuple() || (local->second.isScalar() && !local->second.isConstexpr);
+    return !may;
+  });
+  return may;
+}
+
 Value Lowering::evaluateComprehension(Node comprehension) {
   const Node clause = comprehension.child(1);
   const Value source = evaluate(clause["right"]);
   if (comprehension.children().size() != 2 || !source.isTuple()) {
-    build.addGap(comprehension, "the comprehension");
+    if (mayHoldOffset(comprehension))
+      build.addGap(comprehension, "the comprehension");
     return {};
   }
   const llvm::SaveAndRestore outer(variables);
@@ -113,6 +126,8 @@ Value Lowering::evaluateName(Node name) {
     return {};
   Value object = evaluate(name["object"]);
   const StringRef attribute = name["attribute"].text();
+  if (const Value *field = fieldOf(object, attribute))
+    return *field;
   if (attribute == "dtype" && object.isInteger())
     return {.kind = Value::Kind::Type,
             .element = Element{static_cast<uint8_t>(build.widthOf(object)), false, object.isUnsigned}};
@@ -234,6 +249,14 @@ void Lowering::runPartitions(const Call &call) {
   }
 }
 
+Value Lowering::construct(Node type, Call call) {
+  const Function *constructor = methodOf(type, "__init__");
+  if (constructor == nullptr)
+    return aggregateOf(type, call);
+  call.arguments.insert(call.arguments.begin(), {{}, {}, aggregateOf(type, {})});
+  return inlineCall(*constructor, call, /*constructs=*/true);
+}
+
 Value Lowering::evaluateCall(Node call) {
   const Node callee = call["function"];
   const std::string dotted = callee.dottedName();
@@ -243,9 +266,15 @@ Value Lowering::evaluateCall(Node call) {
     meaning.function = evaluate(callee).function;
   const bool isMethod = isLocal && callee.is("attribute");
   const Call evaluated = evaluateArguments(call, isMethod ? callee["object"] : Node());
+  if (meaning.type)
+    return construct(meaning.type, evaluated);
+  if (const Node type = isMethod ? evaluated.arguments.front().value.type : Node())
+    meaning.function = methodOf(type, callee["attribute"].text());
   if (meaning.function != nullptr && modules.isCallableInKernels(*meaning.function))
     return inlineCall(*meaning.function, evaluated);
   const StringRef path = meaning.external;
+  if (isMethod && evaluated.arguments.front().value.type)
+    build.addGap(call, "the call to '" + callee.text().take_front(40) + "'");
   if (isMethod)
     return intrinsics.call(callee["attribute"].text(), evaluated);
   // Python's own min and max take two numbers; Triton's reduce one block.
@@ -263,7 +292,7 @@ Value Lowering::evaluateCall(Node call) {
       evaluated.arguments.empty() ||
       (evaluated.arguments.size() == 1 && first.isInteger() && first.isConstexpr) ||
       llvm::any_of(evaluated.arguments, [](const auto &one) { return one.value.isPointer(); });
-  if (matters && !isGlobal && !isOneOf(dotted, {"print", "isinstance"}))
+  if (matters && !isGlobal && !path.starts_with("math.") && !isOneOf(dotted, {"print", "isinstance"}))
     build.addGap(call, "the call to '" + callee.text().take_front(40) + "'");
   return {};
 }

@@ -29,12 +29,7 @@ bool isTensor(const Object *object) {
 /// For `self.name`, the method of the class that this stands in. No subclass is taken to replace it.
 const Function *ownMethodOf(Node callee) {
   const Node type = callee.enclosing("class_definition");
-  const Module &module = callee.module();
-  if (type && callee["object"].text() == "self")
-    for (const size_t number : module.namesakes.lookup(callee["attribute"].text()))
-      if (module.functions[number].definition.enclosing("class_definition") == type)
-        return &module.functions[number];
-  return nullptr;
+  return type && callee["object"].text() == "self" ? methodOf(type, callee["attribute"].text()) : nullptr;
 }
 
 } // namespace
@@ -187,8 +182,16 @@ Object *Host::apply(Node whole, StringRef symbol, Object *a, Object *b) {
     if (const auto value = applyOperator(terms, symbol, left, objects.numberOf(b)))
       return objects.number(*value);
   }
-  if (symbol == "==" && a->shapeOf != nullptr && b->items)
+  if (symbol == "==" && a->shapeOf != nullptr && b->items) {
     objects.setRank(a->shapeOf, static_cast<int64_t>(b->items->size()));
+    // Equations between open sizes would cost the solver more witnesses than they rule out.
+    Term same = truthOf(objects.unknown(whole.text(), false));
+    for (const auto [axis, size] : llvm::enumerate(*b->items))
+      if (constantOf(size))
+        same =
+            terms.both(same, terms.eq(objects.size(a->shapeOf, static_cast<int64_t>(axis)), *size->number));
+    return objects.number(same);
+  }
   Object *result = objects.unknown(whole.text(), false);
   if (!isComparison(symbol) && symbol != "/")
     result->element = a->element ? a->element : b->element;
@@ -263,6 +266,10 @@ Object *Host::evaluateSubscript(Node subscript) {
   }
   if (key.is("string"))
     return member(whole, key.text().trim("'\""));
+  for (Object *entry : llvm::make_second_range(whole->members))
+    if (entry->isKernel)
+      return mergeKernels(truthOf(objects.unknown(subscript.text())), entry,
+                          objects.unknown(subscript.text()));
   if (const auto index = constantOf(evaluate(key));
       index && (whole->shapeOf != nullptr || whole->stridesOf != nullptr || whole->items))
     return objects.itemAt(whole, *index);

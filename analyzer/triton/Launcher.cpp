@@ -13,6 +13,7 @@ using smt::Term;
 namespace {
 
 constexpr unsigned kMaxNesting = 200;
+constexpr int64_t kLargestTuned = 1 << 20; // the most elements that Triton allows in a block
 
 StringRef unquoted(Node string) { return string.text().trim("'\""); }
 
@@ -136,8 +137,12 @@ void Host::execute(Node statement) {
     for (const Node inner : statement.children())
       execute(inner);
   } else if (statement.is("assignment")) {
-    if (statement["right"])
-      assign(statement["left"], evaluate(statement["right"]));
+    if (const Node right = statement["right"]) {
+      Object *value = evaluate(right);
+      if (!right.is("identifier"))
+        value->test = right;
+      assign(statement["left"], value);
+    }
   } else if (statement.is("augmented_assignment")) {
     Object *before = evaluate(statement["left"]);
     assign(statement["left"], apply(statement["left"], statement["operator"].text().drop_back(), before,
@@ -284,7 +289,11 @@ void Host::learn(Node condition, bool holds) {
   const llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (nesting > kMaxNesting)
     return;
-  if (condition.is("boolean_operator") && (condition["operator"].text() == "and") == holds) {
+  if (condition.is("identifier")) {
+    if (const Node test = evaluate(condition)->test;
+        test && test.enclosing("function_definition") == condition.enclosing("function_definition"))
+      learn(test, holds);
+  } else if (isOneOf(condition["operator"].text(), {holds ? "and" : "or", holds ? "&" : "|"})) {
     learn(condition["left"], holds);
     learn(condition["right"], holds);
   } else if (condition.is("parenthesized_expression") || condition.is("not_operator")) {
@@ -317,7 +326,7 @@ void Host::applyDecorators(Object &meta) {
         meta.members.try_emplace(name, callFunction(entry["value"], {}, &meta, {}));
       } else if (!computes) {
         const auto value = entry["value"].integer();
-        const smt::Range given = value ? smt::Range{*value, *value} : smt::Range{1, 0x7fffffff};
+        const smt::Range given = value ? smt::Range{*value, *value} : smt::Range{1, kLargestTuned};
         smt::Range &range = tuned.try_emplace(name, given).first->second;
         range = {std::min(range.lo, given.lo), std::max(range.hi, given.hi)};
       }

@@ -23,7 +23,9 @@ std::vector<const Function *> kernelsOf(const Module &module, Modules &modules) 
   for (const Function &function : module.functions) {
     if (!modules.isJitted(function))
       continue;
-    kernels.push_back(&function);
+    if (const auto parameters = parametersOf(function.definition);
+        parameters.empty() || parameters[0].name != "self")
+      kernels.push_back(&function);
     function.definition["body"].walk([&](Node node) {
       if (node.is("return_statement") && node.child(0) && !node.child(0).is("none"))
         helpers.insert(&function);

@@ -42,12 +42,14 @@ private:
   void fork(Node condition, llvm::function_ref<void()> then, llvm::function_ref<void()> otherwise);
   void executeFor(Node loop);
   void executeLoop(Node body, llvm::function_ref<Value()> test, llvm::function_ref<void()> advance);
-  Value inlineCall(const Function &function, const Call &call);
+  /// Gives what the function returns, or with `constructs` its first parameter in the end.
+  Value inlineCall(const Function &function, const Call &call, bool constructs = false);
 
   // Expressions.cpp
   Value evaluate(Node expression);
   Value evaluateNode(Node expression);
   Value evaluateGlobal(Node expression);
+  bool mayHoldOffset(Node expression) const;
   Value evaluateComprehension(Node comprehension);
   Value evaluateName(Node name);
   Value evaluateSubscript(Node subscript);
@@ -56,6 +58,7 @@ private:
   Value evaluateUnary(Node expression);
   Value evaluateCall(Node call);
   Call evaluateArguments(Node call, Node object);
+  Value construct(Node type, Call call);
   void runPartitions(const Call &call);
 
   Modules &modules;

@@ -62,10 +62,12 @@ void index(Module &module) {
       decorators.push_back(node.child(0));
     else if (node.is("function_definition"))
       module.functions.push_back({node, std::exchange(decorators, {})});
-    else if (node.is("class_definition"))
-      decorators.clear();
     else if (node.is("import_statement") || node.is("import_from_statement"))
       addImports(module, node);
+    if (node.is("class_definition")) {
+      decorators.clear();
+      module.classes.try_emplace(node["name"].text(), node);
+    }
     return !node.is("expression_statement") && !node.is("decorator") && !node.is("parameters");
   });
   module.root.walk([&](Node node) {
@@ -97,6 +99,14 @@ const Function *functionInScope(Node use) {
 }
 
 } // namespace
+
+const Function *methodOf(Node type, StringRef name) {
+  const Module &module = type.module();
+  for (const size_t number : module.namesakes.lookup(name))
+    if (module.functions[number].definition.enclosing("class_definition") == type)
+      return &module.functions[number];
+  return nullptr;
+}
 
 llvm::Expected<std::string> Modules::read(const std::string &file) const {
   if (const auto given = replacements.find(support::canonicalPath(file)); given != replacements.end())
@@ -196,6 +206,8 @@ Meaning Modules::resolveIn(const Module &module, StringRef dotted, unsigned dept
         return found;
   if (!functions.empty())
     return {.function = &module.functions[functions.front()]};
+  if (const Node type = module.classes.lookup(head))
+    return rest.empty() ? Meaning{.type = type} : Meaning{.function = methodOf(type, rest)};
   if (const auto import = module.imports.find(head); import != module.imports.end())
     return resolveImport(module, dottedJoin(import->second, rest), depth + 1);
   if (!values.empty())
@@ -204,7 +216,8 @@ Meaning Modules::resolveIn(const Module &module, StringRef dotted, unsigned dept
     return {.external = dotted.str()};
   for (const std::string &package : module.starImports)
     if (Meaning found = resolveImport(module, dottedJoin(package, dotted), depth + 2);
-        found.function != nullptr || found.value || StringRef(found.external).starts_with("triton."))
+        found.function != nullptr || found.value || found.type ||
+        StringRef(found.external).starts_with("triton."))
       return found;
   return isOneOf(dotted, {"enumerate", "sum", "zip"}) ? Meaning{.external = dotted.str()} : Meaning{};
 }

@@ -25,6 +25,7 @@ struct Module {
   Node root;
   std::vector<Function> functions;      ///< at any depth
   llvm::StringMap<std::string> imports; ///< what each name stands for; relative ones start with dots
+  llvm::StringMap<Node> classes;        ///< their definitions
   std::vector<std::string> starImports;
   std::vector<Node> topImports;                        ///< the statements that stand in no block
   llvm::StringMap<llvm::SmallVector<Node, 1>> globals; ///< the values that each is given
@@ -33,12 +34,16 @@ struct Module {
   llvm::StringMap<llvm::SmallVector<size_t, 1>> mentioners;
 };
 
-/// What a name means: one of the three, or nothing that is known.
+/// What a name means: one of the four, or nothing that is known.
 struct Meaning {
   const Function *function = nullptr;
   Node value;
   std::string external; ///< such as "triton.language.load"
+  Node type;            ///< the definition of a class
 };
+
+/// The method that the class defines itself, or null.
+const Function *methodOf(Node type, llvm::StringRef name);
 
 /// The Python files that one analysis reads. None is ever run.
 class Modules {

@@ -1,5 +1,6 @@
 // Statements and control flow of jitted functions.
 
+#include "analyzer/triton/Aggregates.h"
 #include "analyzer/triton/Lowering.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -100,6 +101,9 @@ void Lowering::assign(Node target, const Value &value) {
   if (target.is("identifier")) {
     variables[target.text()] = build.passOn(value, {Use::Kind::Variable, build.function, target.text()});
     build.nameVariable(value, target.text());
+  } else if (const auto owner = variables.find(target["object"].text()); owner != variables.end()) {
+    if (Value *field = fieldOf(owner->second, target["attribute"].text()))
+      *field = value;
   } else if (target.isSequence()) {
     const auto targets = target.children();
     for (const auto [index, item] : llvm::enumerate(targets)) {
@@ -273,7 +277,7 @@ void Lowering::executeLoop(Node body, llvm::function_ref<Value()> test, llvm::fu
   variables = std::move(after);
 }
 
-Value Lowering::inlineCall(const Function &function, const Call &call) {
+Value Lowering::inlineCall(const Function &function, const Call &call, bool constructs) {
   if (frames.size() >= kMaxCallDepth) {
     build.addGap(call.node, "the recursive call");
     return {};
@@ -293,6 +297,8 @@ Value Lowering::inlineCall(const Function &function, const Call &call) {
   Frame frame = std::move(frames.back());
   frames.pop_back();
   frame.returns.push_back({build.block, {}});
+  if (const auto parameters = parametersOf(function.definition); constructs && !parameters.empty())
+    frame.returns.back().variables[kResult] = variables[parameters.front().name];
   Value returned = joiner.join(std::move(frame.returns), frame.flag)[kResult];
   // The rest of the caller's expression needs a block, even if nothing leads there.
   if (build.block == kNone)

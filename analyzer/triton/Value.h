@@ -32,6 +32,7 @@ struct Value {
   UseId use = kNone;
   const Function *function = nullptr;
   std::vector<Value> items;
+  Node type; ///< of a tuple whose items are the fields of that class
   /// Set for a float: the integers that it was computed from, as a coordinate is that gets scaled.
   std::optional<llvm::SmallVector<OpId, 2>> floated;
 

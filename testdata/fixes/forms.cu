@@ -347,3 +347,23 @@ void launch_by_addresses(char *x, size_t count) {
   void *arguments[] = {&x, &n};
   cudaLaunchKernel((void *)launched_by_addresses, 1024, 256, arguments, 0, nullptr);
 }
+
+__global__ void end_is_the_next_rows_start(float *x, unsigned cols, unsigned limit, unsigned seed) {
+  const unsigned end = (blockIdx.x + 1) * cols;
+  for (unsigned at = blockIdx.x * cols + threadIdx.x; at < end; at += 128)
+    x[at] = at < limit + blockIdx.x * seed;
+}
+
+template <class T> struct Pair { T first, second; };
+// no fix: the field 'first' is a template's argument
+__global__ void kept_in_a_generic_struct(float *x, int cols, const Pair<float> *factors) {
+  const Pair<int> place{int(blockIdx.x) * cols, 0};
+  x[place.first + threadIdx.x] *= factors->first;
+}
+
+using flat_t = uint32_t;
+__device__ flat_t strided(flat_t flat, flat_t size, flat_t stride) { return flat / size * stride + flat % size; }
+// unsafe: a 64-bit type
+__global__ void typedef_takes_a_wide_index(char *x, flat_t size, flat_t stride) {
+  x[strided(int64_t(blockIdx.x) * blockDim.x + threadIdx.x, size, stride)] = 0;
+}

@@ -123,3 +123,14 @@ void launch_for_own_vector(float *x) {
   size_of_an_own_vector<<<(n + 255) / 256, 256>>>(x, n);
   size_of_an_own_vector<<<(n + 255) / 256, 256>>>(x, values.size());
 }
+
+__global__ void by_tiles(float *x, int n) {
+  if (const int first = blockIdx.x * 512; first < n)
+    x[first + threadIdx.x] = 0;
+}
+void launch_by_tiles(float *x, int64_t n) {
+  by_tiles<<<1024, 512>>>(x, n); // wraps
+}
+
+__global__ void halves_of_a_row(float *x, int cols) { x[int64_t(blockIdx.x) * cols + threadIdx.x % (cols / 2)] = 0; }
+void launch_halves_of_a_row(float *x, int rows, int64_t cols) { halves_of_a_row<<<rows, 128>>>(x, cols); }

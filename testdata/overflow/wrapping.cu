@@ -206,3 +206,20 @@ __global__ void edges_of_each_thread(const int64_t *starts, const int *targets, 
   for (int edge = 0; edge < starts[vertex + 1] - starts[vertex]; ++edge)
     atomicMin(levels + targets[first + edge], 1);
 }
+
+__global__ void pointers_for_a_grouped_product(float **starts, float *rows, const int *firsts, int cols) {
+  starts[threadIdx.x] = rows + firsts[threadIdx.x] * cols; // wraps
+}
+
+struct Chunks { float *tensors[8]; unsigned char tensor[64]; int number[64]; };
+__global__ void chunk_from_a_structs_table(Chunks chunks, int length) {
+  float *chunk = chunks.tensors[chunks.tensor[blockIdx.x]] + chunks.number[blockIdx.x] * length; // wraps
+  for (int i = threadIdx.x; i < length; i += blockDim.x)
+    chunk[i] = 0;
+}
+
+__global__ void loaded_image_beside_a_split_channel(const float *images, const float *boxes, float *out, int channels, int pixels) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int image = boxes[i / channels * 5];
+  out[i] = images[(image * channels + i % channels) * pixels]; // wraps
+}

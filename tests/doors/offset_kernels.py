@@ -152,7 +152,9 @@ class Kernel:
             f"x[{offset} ^ {self.pick('1', 'lane', 'pad', 'threadIdx.x')}] = 1;",
             f"y[({offset} {self.pick('+', '-')} {other}) % {size}] = 1;",
             f"{self.pick(*TYPES)} {name} = {offset} + {other};\n  y[{name} % {size}] = 1;\n  see({name} / 3);",
-            f"see({offset} == row * cols);", "", "", "", "",
+            f"see({offset} == row * cols);", "", "", "",
+            f"{self.pick(*TYPES)} {name} = (row + {self.pick('1', 'dx')}) * {self.pick('cols', 'seed')} + {other};"
+            f"\n  see({offset} < {name});\n  see({name} / 3);",
         ))  # fmt: skip
 
     def text(self) -> str:

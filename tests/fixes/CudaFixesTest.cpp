@@ -61,8 +61,8 @@ TEST_F(CudaFixes, GiveTheExpectedTextInOnePass) {
   std::vector<std::string> left;
   for (const report::Finding &finding : analyze().findings)
     left.push_back(finding.kernel);
-  EXPECT_THAT(left,
-              testing::UnorderedElementsAre("body_of_a_macro", "address_taken", "launched_by_addresses"));
+  EXPECT_THAT(left, testing::UnorderedElementsAre("body_of_a_macro", "address_taken", "launched_by_addresses",
+                                                  "kept_in_a_generic_struct"));
 }
 
 TEST_F(CudaFixes, GiveWhatNvccCompiles) {

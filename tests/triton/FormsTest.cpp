@@ -20,6 +20,20 @@ TEST_F(TritonForms, Kernels) { expectMarkedLines("kernels/forms.py"); }
 
 TEST_F(TritonForms, Gluon) { EXPECT_EQ(expectMarkedLines("kernels/gluon_forms.py").kernels.size(), 6U); }
 
+TEST_F(TritonForms, Aggregates) {
+  const report::UnitResult result = expectMarkedLines("kernels/aggregates.py");
+  EXPECT_EQ(result.kernels.size(), 1U);
+  EXPECT_TRUE(result.findings.at(0).fixes.at(0).safe);
+}
+
+TEST_F(TritonForms, AHelperIsFixedWithTheFilesOwnNameForTheLanguage) {
+  const std::string helper = "@triton.jit\ndef start(row, stride):\n    return row * stride\n";
+  const std::string kernel =
+      "@triton.jit\ndef k(x, s):\n    tl.store(x + start(tl.program_id(0), s) + tl.arange(0, 8), 0)\n";
+  const report::Fix fix = analyzeText(kImports + helper + kernel).findings.at(0).fixes.at(0);
+  EXPECT_THAT(fix.edits.back().text, HasSubstr("tl.int64"));
+}
+
 TEST_F(TritonForms, HostChecks) { expectMarkedLines("kernels/host_checks.py"); }
 
 TEST_F(TritonForms, LaunchersAnywhereInThePackage) {

@@ -216,7 +216,10 @@ private:
   void adaptToHolder(const Expr &value) {
     const Use &use = flow.useOf(value);
     const QualType held = typeHeld(use.holder);
-    if (use.role == Role::Bound)
+    // Who changes a typedef that is used out of sight means all that has its type to be wide.
+    if (use.role == Role::Bound ||
+        (!use.typeMatters && !rewrite.whyUnsafe.empty() && followsAlias(flow, files, widening, held) &&
+         flow.isWide(value.getType())))
       return;
     if (use.typeMatters &&
         (isWide(value) || !flow.constantOf(value) || held->getContainedDeducedType() != nullptr ||

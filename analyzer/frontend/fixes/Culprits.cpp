@@ -37,7 +37,8 @@ const FieldDecl *fieldAt(const ASTContext &context, QualType type, uint64_t offs
     return nullptr;
   const ASTRecordLayout &layout = context.getASTRecordLayout(record);
   offset %= std::max<int64_t>(layout.getSize().getQuantity(), 1);
-  for (const FieldDecl *field : llvm::reverse(llvm::to_vector(record->fields())))
+  const auto fields = llvm::to_vector(record->fields());
+  for (const FieldDecl *field : llvm::reverse(fields))
     if (const uint64_t start = layout.getFieldOffset(field->getFieldIndex()) / CHAR_BIT; start <= offset) {
       const FieldDecl *inner = fieldAt(context, field->getType(), offset - start);
       return inner != nullptr ? inner : field;

@@ -80,6 +80,9 @@ private:
       rewrite.refuse("a launch passes " + name + " by its address, so what it passes has to be widened too");
     if (function != nullptr && !isLambdaCallOperator(function))
       rewrite.doubt("it changes the signature of '" + function->getNameAsString() + "'");
+    if (isa<FieldDecl>(holder) && typeHeld(holder)->getAs<SubstTemplateTypeParmType>() != nullptr &&
+        !followsAlias(flow, files, widening, typeHeld(holder)))
+      rewrite.refuse("the type of the field " + name + " is a template's argument");
     if (isa<FieldDecl>(holder) || (variable != nullptr && !variable->hasLocalStorage()))
       rewrite.doubt("it changes the size of " + name + " in memory");
     if (typeHeld(holder)->getAs<SubstTemplateTypeParmType>() != nullptr)

@@ -1,5 +1,6 @@
 #include "analyzer/frontend/fixes/Widening.h"
 
+#include "analyzer/frontend/fixes/Bounds.h"
 #include "analyzer/frontend/fixes/Names.h"
 #include "analyzer/frontend/fixes/Remainders.h"
 #include "analyzer/frontend/fixes/Rewrite.h"
@@ -123,6 +124,9 @@ private:
         return;
       rewrite.doubt("it widens an unsigned sum that may wrap on purpose");
     }
+    if (const Expr &dividend = *flow.operandsOf(*remainder).front();
+        isUnsigned(dividend) && signOf(dividend) > Negative::ByFactor)
+      rewrite.doubt("it changes an unsigned remainder of what may be negative");
     result.wanted.insert(value);
   }
 
@@ -133,11 +137,9 @@ private:
       return;
     if (large.contains(&expression) && isOffset(expression)) {
       flow.addWithSources(other, result.wanted);
-      // Two products that wrap alike were equal, and have to stay so.
-      if (cast<BinaryOperator>(flow.useOf(expression).user)->isEqualityOp() && !isUnsigned(*other) &&
-          isa<BinaryOperator>(other) && cast<BinaryOperator>(other)->getOpcode() == BO_Mul &&
-          isProduct(*other))
-        force(*other);
+      for (const Expr *product : productsThatFollow(flow, *other))
+        if (large.insert(product).second)
+          force(*product);
     }
     if ((flow.useOf(expression).type->isUnsignedIntegerType() && signOf(expression) >= Negative::ByInput) ||
         isSentinel(*other))

@@ -149,3 +149,37 @@ def never_wide(x, cols, WIDE: tl.constexpr):
 def passes_on(x):
     behind_a_shape[(1024,)](x, *x.shape, 4096)
     never_wide[(x.size(0),)](x, x.size(1), WIDE=False)
+
+
+@triton.jit
+def rows_of_one_block(x, COLS: tl.constexpr):
+    tl.store(x + tl.program_id(0) * COLS + tl.arange(0, COLS), 0)  # wraps
+
+
+@triton.jit
+def window(x, side):
+    tl.store(x + tl.program_id(0) * side + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def from_a_table(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def channels_last(x, channel_stride):
+    tl.store(x + tl.program_id(0) * channel_stride + tl.arange(0, 64), 0)
+
+
+BY_NAME = {"clear": from_a_table}
+
+
+def shapes(x, bias, signal, name):
+    rows_of_one_block[(x.size(0),)](x, x.size(1))
+    assert bias.shape == (49, 49)
+    window[(bias.size(0),)](bias, bias.size(1))
+    BY_NAME[name][(49,)](bias, 49)
+    channels, steps = signal.shape
+    is_channels_last = (signal.stride(0) == 1) & (signal.stride(1) > 1)
+    assert is_channels_last
+    channels_last[(channels,)](signal, signal.stride(0))

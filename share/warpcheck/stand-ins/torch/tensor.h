@@ -123,6 +123,7 @@ using namespace c10;
 struct __attribute__((annotate("warpcheck_open"))) Tensor {
   IntArrayRef sizes_, strides_;
   int64_t count_;
+  int64_t itemsize_;
   ScalarType type_;
 
   Tensor();
@@ -152,9 +153,12 @@ struct __attribute__((annotate("warpcheck_open"))) Tensor {
   Device device() const;
   DeviceIndex get_device() const;
   DeviceIndex get_device_index() const;
-  int64_t element_size() const;
-  size_t itemsize() const;
-  size_t nbytes() const;
+  int64_t element_size() const {
+    __builtin_assume(itemsize_ >= 1 && itemsize_ <= 16);
+    return itemsize_;
+  }
+  size_t itemsize() const { return element_size(); }
+  size_t nbytes() const { return numel() * element_size(); }
   bool defined() const;
   bool is_cuda() const;
   bool is_cpu() const;
@@ -211,10 +215,10 @@ struct __attribute__((annotate("warpcheck_open"))) Tensor {
   const Tensor &fill_(Scalar) const { return *this; }
   const Tensor &copy_(const Tensor &, bool = false) const { return *this; }
 
-  // A size of -1 leaves these open.
-  Tensor view(IntArrayRef) const;
+  // A size of -1 leaves the sizes open, but for their product.
+  Tensor view(IntArrayRef) const { return __reshaped(); }
   Tensor view(ScalarType) const;
-  Tensor reshape(IntArrayRef) const;
+  Tensor reshape(IntArrayRef) const { return __reshaped(); }
   Tensor expand(IntArrayRef) const;
   Tensor permute(IntArrayRef) const;
   Tensor sum(IntArrayRef = {}, bool = false) const;
@@ -241,6 +245,12 @@ struct __attribute__((annotate("warpcheck_open"))) Tensor {
   Tensor operator[](const __Index &) const;
 
   /// With the same sizes, and a type of its own.
+  Tensor __reshaped() const {
+    Tensor other;
+    other.count_ = count_;
+    other.numel();
+    return other;
+  }
   Tensor __like() const {
     Tensor other;
     other.sizes_ = sizes_;

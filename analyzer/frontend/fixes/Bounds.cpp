@@ -1,0 +1,93 @@
+#include "analyzer/frontend/fixes/Bounds.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace warpcheck::frontend {
+
+using namespace clang;
+using Role = Use::Role;
+
+namespace {
+
+using Parts = llvm::SmallSetVector<const Expr *, 8>;
+
+bool keepsSize(const Use &use) {
+  return llvm::is_contained({Role::Summed, Role::Clamped, Role::Copied}, use.role);
+}
+
+/// `whole`, and what goes into it through local variables and in the ways that `accepts`.
+Parts partsOf(const ValueFlow &flow, const Expr &whole, llvm::function_ref<bool(const Use &)> accepts) {
+  Parts parts;
+  parts.insert(&whole);
+  for (size_t next = 0; next < parts.size(); ++next) {
+    const Expr *part = parts[next];
+    if (const Holder holder = flow.holderRead.lookup(part); flow.declarations.contains(holder))
+      parts.insert_range(flow.stores.of(holder));
+    for (const Expr *operand : flow.operandsOf(*part))
+      if (accepts(flow.useOf(*operand)))
+        parts.insert(operand);
+  }
+  return parts;
+}
+
+bool isBlockIndex(const Expr &expression) {
+  const auto *property = dyn_cast<PseudoObjectExpr>(&expression);
+  const auto *member = property != nullptr
+                           ? dyn_cast<MSPropertyRefExpr>(property->getSyntacticForm()->IgnoreParens())
+                           : nullptr;
+  const CXXRecordDecl *type =
+      member != nullptr ? member->getBaseExpr()->getType()->getAsCXXRecordDecl() : nullptr;
+  return type != nullptr && type->getName() == "__cuda_builtin_blockIdx_t";
+}
+
+bool numbersRows(const ValueFlow &flow, const Expr &product) {
+  return llvm::any_of(partsOf(flow, product, std::mem_fn(&Use::continuesOffset)),
+                      [](const Expr *part) { return isBlockIndex(*part) || isa<ArraySubscriptExpr>(part); });
+}
+
+/// A signed product may not wrap at all, and an unsigned one does not by a factor that addresses have too.
+bool isMeantToFit(const ValueFlow &flow, const Expr &product) {
+  return product.getType()->isSignedIntegerType() ||
+         llvm::any_of(flow.operandsOf(product), [&](const Expr *factor) {
+           return flow.addresses.contains(flow.holderRead.lookup(factor)) && !numbersRows(flow, *factor);
+         });
+}
+
+bool isPlainProduct(const ValueFlow &flow, const Expr &expression) {
+  const auto *product = dyn_cast<BinaryOperator>(&expression);
+  return product != nullptr && product->getOpcode() == BO_Mul && flow.isNarrow(product->getType()) &&
+         !flow.constantOf(*product) && llvm::all_of(flow.operandsOf(*product), [&](const Expr *factor) {
+           return flow.useOf(*factor).role == Role::Scaled;
+         });
+}
+
+/// Whether it is an addend in its own right that could make the sum wrap in a small run.
+bool mayBeSeed(const ValueFlow &flow, const Expr &part) {
+  if (const auto constant = flow.constantOf(part))
+    return isHashFactor(*constant);
+  const Holder holder = flow.holderRead.lookup(&part);
+  const bool hasParts = flow.declarations.contains(holder) ||
+                        llvm::any_of(flow.operandsOf(part),
+                                     [&](const Expr *operand) { return keepsSize(flow.useOf(*operand)); });
+  return !hasParts && part.getType()->isUnsignedIntegerType() && !isa<PseudoObjectExpr>(part) &&
+         !flow.addresses.contains(holder);
+}
+
+} // namespace
+
+llvm::SmallVector<const Expr *> productsThatFollow(const ValueFlow &flow, const Expr &bound) {
+  const bool isEquality = cast<BinaryOperator>(flow.useOf(bound).user)->isEqualityOp();
+  llvm::SmallVector<const Expr *> products;
+  for (const Expr *part : partsOf(flow, bound, keepsSize)) {
+    if (isPlainProduct(flow, *part) && isMeantToFit(flow, *part)) {
+      if (isEquality || numbersRows(flow, *part))
+        products.push_back(part);
+    } else if (mayBeSeed(flow, *part)) {
+      return {};
+    }
+  }
+  return products;
+}
+
+} // namespace warpcheck::frontend
