@@ -100,12 +100,13 @@ void checkSynchronization(const KernelInput &input, KernelOutput &output) {
                         .budget = options.budget,
                         .mayBeProved = input.mayBeProved};
   smt::Solver solver(options.budget);
-  const Explore explore = [&](const model::Kernel &variant) {
+  const Explore explore = [&](const model::Kernel &variant, llvm::ArrayRef<const simt::Conflict *> earlier) {
+    request.earlier = earlier;
     simt::Hazards found = simt::explore(variant, request, solver);
     output.solverSeconds += found.proofSeconds;
     return found;
   };
-  const simt::Hazards hazards = explore(kernel);
+  const simt::Hazards hazards = explore(kernel, {});
   output.ledger.merge(hazards.ledger);
   output.obligations.merge(hazards.obligations);
   output.proved = rulesBehind(hazards.claims.value_or(model::Claims()));

@@ -131,7 +131,7 @@ std::optional<Repair> findRepair(const Explore &explore, const Kernel &kernel, c
   }
   for (const Position &place : places) {
     Repair repair{place.site, wholeBlock, withBarrier(kernel, place, wholeBlock)};
-    const simt::Hazards after = explore(repair.mended);
+    const simt::Hazards after = explore(repair.mended, bug.conflicts);
     for (const auto &[ops, left] : after.conflicts)
       repair.remaining.insert(ops);
     if (addsNothing(before, after) && repair.removes(bug))

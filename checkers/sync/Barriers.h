@@ -7,8 +7,9 @@
 
 namespace warpcheck::checkers::sync {
 
-/// Explores a changed copy of the kernel under the same launches.
-using Explore = std::function<simt::Hazards(const model::Kernel &)>;
+/// Explores a changed copy of the kernel under the same launches; see simt::Request::earlier.
+using Explore =
+    std::function<simt::Hazards(const model::Kernel &, llvm::ArrayRef<const simt::Conflict *> earlier)>;
 
 /// A place for a barrier with which the bug is gone and nothing new is found.
 std::optional<Repair> findRepair(const Explore &explore, const model::Kernel &kernel,

@@ -101,7 +101,7 @@ std::string mutate(const Explore &explore, const Kernel &kernel, const simt::Haz
     Kernel mutant = kernel;
     for (const OpId id : ops)
       breakAt(mutant, id);
-    const simt::Hazards hazards = explore(mutant);
+    const simt::Hazards hazards = explore(mutant, {});
     lines += llvm::formatv("mutant {0}:{1}{2} {3} in {4}\n", key.first.file, key.first.line, key.second,
                            outcomeOf(hazards), kernel.name);
   }

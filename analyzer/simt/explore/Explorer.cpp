@@ -97,6 +97,15 @@ private:
     return hazards;
   }
 
+  /// Only under the shape of its witness, since what another guess shows may be discarded with that guess.
+  bool recursIn(const Hazards &hazards, const Setting &setting) const {
+    return hazards.outOfBounds.empty() && hazards.someRunEnded &&
+           llvm::any_of(request.earlier, [&](const Conflict *conflict) {
+             return conflict->witness.setting.block == setting.block &&
+                    hazards.conflicts.contains(std::minmax(conflict->first.op, conflict->second.op));
+           });
+  }
+
   Hazards runLaunch(const model::Launch *launch) {
     const auto runShape = [&](const Shape &shape, bool assumed) {
       return runSetting({launch, shape, assumed, request.assumptions});
@@ -150,6 +159,8 @@ private:
   /// Without a loop, the run is mostly exhaustive, and cheaper than the proof.
   Hazards runSetting(const Setting &setting) {
     using enum Proofs::Patience;
+    if (hasRecurred)
+      return blank();
     if (!request.triesProofs)
       return runWidening(setting);
     const uint64_t before = proofs.effort.spent();
@@ -268,6 +279,8 @@ private:
     };
     runBothWays(scenario.assignment);
     while (!budget.isExhausted() && hazards.wantedStores.empty()) {
+      if (hasRecurred = recursIn(hazards, setting); hasRecurred)
+        return hazards;
       std::optional<smt::Assignment> next = steering.nextRun(budget);
       if (!next)
         break;
@@ -300,6 +313,7 @@ private:
   model::Obligations owed;
   model::Ledger ledger; ///< what holds whichever guess is kept
   Budget budget;
+  bool hasRecurred = false;
 };
 
 } // namespace

@@ -12,6 +12,9 @@ struct Request {
   double budget = 1;
   bool triesProofs = true;
   bool mayBeProved = true; ///< otherwise proofs are tried only for their leads, and briefly
+  /// For a caller that asks whether these are gone from a changed kernel. The first to recur ends the
+  /// exploration.
+  llvm::ArrayRef<const Conflict *> earlier;
   /// If set, no proof stands in for a run, and this is told both results under each launch and shape.
   llvm::function_ref<void(const model::Claims &proved, const Hazards &found)> audit;
 };
