@@ -27,7 +27,7 @@ constexpr size_t kLargestModule = 100'000;
 bool attachToSource(const Instantiation &instantiation, const model::Kernel &kernel,
                     report::Finding &finding) {
   placeBarrierFixes(instantiation.needs, kernel, finding);
-  return finding.culprits.empty() || !hasWideTwin(*instantiation.function);
+  return finding.culprits.empty() || !hasWideTwin(*instantiation.function, finding.culprits.front().location);
 }
 
 class UnitLowering {

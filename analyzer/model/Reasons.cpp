@@ -161,7 +161,7 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {HiddenStop, "hidden-stop", Weight::Gap, "what follows a suppressed {0} finding is not judged",
      "mend that finding, or review the accesses around it yourself"},
     {Unmodelled, "unmodelled", Weight::Gap, "{0} is not modelled",
-     "review what it does to shared memory yourself; for a call, put the callee's definition into the unit"},
+     "review what it does to memory yourself; for a call, put the callee's definition into the unit"},
     {UntracedPointer, "untraced-pointer", Weight::Gap, "a pointer could not be traced to its shared object",
      "derive the address from a __shared__ variable in the kernel itself"},
     {EscapedPointer, "escaped-pointer", Weight::Gap, "a pointer to shared memory is stored in global memory",

@@ -47,6 +47,8 @@ Object *BuiltinCall::zip(llvm::ArrayRef<Object *> sequences) {
 
 Object *BuiltinCall::ofFunction(StringRef name) {
   Object *first = values[0];
+  if (!Arguments(call).keywords.empty())
+    return nullptr;
   if (name == "math.prod" && first->shapeOf != nullptr)
     return objects.number(objects.count(first->shapeOf));
   const bool takesSequence = values.size() == 1 && first->items;
@@ -91,6 +93,7 @@ Object *BuiltinCall::ofMethod(Object *object, StringRef name) {
   if (!object->isWhole || !isOneOf(name, {"items", "values"}))
     return nullptr;
   std::vector<Object *> entries;
+  entries.reserve(object->members.size());
   for (const auto &[key, value] : object->members)
     entries.push_back(name == "items" ? objects.tuple({objects.unknown(key, false), value}) : value);
   return objects.tuple(std::move(entries));

@@ -21,6 +21,7 @@ private:
     Variables variables;
     std::vector<smt::Term> path;
     bool alive = true;
+    std::map<llvm::StringRef, Node> definitions; ///< of variables, while all names in them mean the same
   };
 
   // Launcher.cpp
@@ -28,10 +29,10 @@ private:
   void executeIf(llvm::ArrayRef<Node> clauses);
   void executeLoop(Node loop);
   void assign(Node target, Object *value);
+  void forgetDefinitionsWith(llvm::StringRef name);
   void learn(Node condition, bool holds);
   Object *merge(smt::Term condition, Object *a, Object *b);
   Object *mergeKernels(smt::Term condition, Object *a, Object *b);
-  std::vector<Object *> evaluatePositional(Node call, std::optional<size_t> count);
   Object *bindArguments(Node call);
   void launch(Node call, const Object &launcher);
   void applyDecorators(Object &meta);

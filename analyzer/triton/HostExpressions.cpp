@@ -26,10 +26,13 @@ bool isTensor(const Object *object) {
   return object->rank || object->element || object->sameShape != nullptr || object->items;
 }
 
-/// For `self.name`, the method of the class that this stands in. No subclass is taken to replace it.
+/// For `self.name`, the method of the class that this stands in, unless its file has another of that name.
 const Function *ownMethodOf(Node callee) {
   const Node type = callee.enclosing("class_definition");
-  return type && callee["object"].text() == "self" ? methodOf(type, callee["attribute"].text()) : nullptr;
+  const StringRef name = callee["attribute"].text();
+  return type && callee["object"].text() == "self" && callee.module().namesakes.lookup(name).size() == 1
+             ? methodOf(type, name)
+             : nullptr;
 }
 
 } // namespace
@@ -316,8 +319,10 @@ Object *Host::callMethod(Node call) {
   std::vector<Object *> values = evaluateAll(Arguments(call).positional);
   if (const Function *own = ownMethodOf(callee)) {
     if (llvm::none_of(own->decorators, [](Node decorator) { return decorator.text() == "staticmethod"; }))
-      values.insert(values.begin(), object);
-    return callFunction(own->definition, {}, values, call);
+      values.insert(values.begin(), objects.unknown(object->name));
+    // Only its checks count, since a subclass elsewhere is likely to give another result.
+    callFunction(own->definition, {}, values, call);
+    return nullptr;
   }
   if (Object *result = BuiltinCall(objects, terms, call, values).ofMethod(object, name))
     return result;

@@ -23,7 +23,6 @@ struct Object {
   std::optional<smt::Term> bitsOf;            ///< this is the `bit_length()` of that
   std::map<std::string, Object *> members;    ///< attributes, or a dictionary's entries
   Node lambda;
-  Node test;                         ///< the condition that this was assigned from
   size_t depth = 0;                  ///< of the call in which the lambda was made, or the kernel named
   std::optional<smt::Term> isKernel; ///< when this is the kernel whose launches are sought
   Object *grid = nullptr;            ///< this is `kernel[grid]`

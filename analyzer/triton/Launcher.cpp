@@ -1,6 +1,7 @@
 // Statements of the Python functions that launch kernels.
 
 #include "analyzer/triton/Host.h"
+#include "analyzer/triton/Positions.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -26,23 +27,6 @@ bool onlyChecks(Node body) {
     const Node callee = statement.is("expression_statement") ? statement.child(0)["function"] : Node();
     return statement.is("assert_statement") || callee.text() == "torch._check";
   });
-}
-
-/// How many arguments a launch with these keywords passes by position. Nothing if a default or a dictionary
-/// out of sight leaves that open.
-std::optional<size_t> positionalCountOf(const Function &kernel, const Object &keywords) {
-  const auto parameters = parametersOf(kernel.definition);
-  const auto isNamed = [&](const Parameter &parameter) {
-    return keywords.members.contains(parameter.name.str());
-  };
-  const auto unnamed = llvm::ArrayRef(parameters).take_until(isNamed);
-  // A decorator can supply a constexpr.
-  const auto mayBeLeftOut = [&](const Parameter &parameter) {
-    return parameter.fallback ||
-           (kernel.decorators.size() > 1 && parameter.annotation.text().contains("constexpr"));
-  };
-  return keywords.isWhole && llvm::none_of(unnamed, mayBeLeftOut) ? std::optional(unnamed.size())
-                                                                  : std::nullopt;
 }
 
 /// The kernel's name, and the others that it has in `module`.
@@ -138,10 +122,9 @@ void Host::execute(Node statement) {
       execute(inner);
   } else if (statement.is("assignment")) {
     if (const Node right = statement["right"]) {
-      Object *value = evaluate(right);
-      if (!right.is("identifier"))
-        value->test = right;
-      assign(statement["left"], value);
+      assign(statement["left"], evaluate(right));
+      if (const Node name = statement["left"]; name.is("identifier") && !mentions(right.text(), name.text()))
+        state.definitions[name.text()] = right;
     }
   } else if (statement.is("augmented_assignment")) {
     Object *before = evaluate(statement["left"]);
@@ -169,6 +152,12 @@ void Host::execute(Node statement) {
   } else if (statement.is("raise_statement") || statement.is("break_statement") ||
              statement.is("continue_statement")) {
     state.alive = false;
+  } else if (statement.is("delete_statement")) {
+    statement.walk([&](Node target) {
+      if (target.is("subscript"))
+        evaluate(target["value"])->forgetContents();
+      return true;
+    });
   } else if (statement.is("call")) {
     evaluate(statement);
   }
@@ -184,8 +173,10 @@ void Host::executeLoop(Node loop) {
     }
     return;
   }
-  for (const StringRef name : assignedNames(loop))
+  for (const StringRef name : assignedNames(loop)) {
     state.variables[name] = objects.unknown(name, false);
+    forgetDefinitionsWith(name);
+  }
   const State head = state;
   if (source->each != nullptr)
     assign(loop["left"], source->each);
@@ -218,6 +209,8 @@ void Host::executeIf(llvm::ArrayRef<Node> clauses) {
     std::swap(first, state);
   if (!first.alive)
     return;
+  std::erase_if(state.definitions,
+                [&](const auto &entry) { return first.definitions[entry.first] != entry.second; });
   for (const auto &[name, value] : first.variables)
     if (const auto [other, isNew] = state.variables.try_emplace(name, value); !isNew)
       other->second = merge(condition, value, other->second);
@@ -262,15 +255,25 @@ Object *Host::merge(Term condition, Object *a, Object *b) {
   return either;
 }
 
+void Host::forgetDefinitionsWith(StringRef name) {
+  std::erase_if(state.definitions, [&](const auto &entry) {
+    return entry.first == name || mentions(entry.second.text(), name);
+  });
+}
+
 void Host::assign(Node target, Object *value) {
   if (target.is("identifier")) {
     state.variables[target.text()] = value;
+    forgetDefinitionsWith(target.text());
   } else if (target.is("attribute")) {
     evaluate(target["object"])->members[target["attribute"].text().str()] = value;
   } else if (target.is("subscript") && target["subscript"].is("string")) {
     // Branches share their dictionaries, so an entry that is set twice may have either value.
-    auto &entries = evaluate(target["value"])->members;
-    if (const auto [entry, isNew] = entries.try_emplace(unquoted(target["subscript"]).str(), value); !isNew)
+    Object *dictionary = evaluate(target["value"]);
+    dictionary->isWhole = false;
+    if (const auto [entry, isNew] =
+            dictionary->members.try_emplace(unquoted(target["subscript"]).str(), value);
+        !isNew)
       entry->second = objects.unknown(target.text(), false);
   } else if (target.is("subscript")) {
     evaluate(target["value"])->forgetContents();
@@ -290,9 +293,8 @@ void Host::learn(Node condition, bool holds) {
   if (nesting > kMaxNesting)
     return;
   if (condition.is("identifier")) {
-    if (const Node test = evaluate(condition)->test;
-        test && test.enclosing("function_definition") == condition.enclosing("function_definition"))
-      learn(test, holds);
+    if (const auto definition = state.definitions.extract(condition.text()))
+      learn(definition.mapped(), holds);
   } else if (isOneOf(condition["operator"].text(), {holds ? "and" : "or", holds ? "&" : "|"})) {
     learn(condition["left"], holds);
     learn(condition["right"], holds);
@@ -339,36 +341,15 @@ void Host::applyDecorators(Object &meta) {
                                                       : terms.symbol(name, range, smt::kArgument)));
 }
 
-/// Null for what `*strides` of unknown length hides. The arguments behind that are counted from the end, if
-/// it is known how many there have to be.
-std::vector<Object *> Host::evaluatePositional(Node call, std::optional<size_t> count) {
-  std::vector<Object *> values;
-  std::vector<Object *> behind;
-  std::vector<Object *> open;
-  for (const Node argument : Arguments(call).positional) {
-    Object *value = evaluate(argument.is("list_splat") ? argument.child(0) : argument);
-    if (const auto items = argument.is("list_splat") ? objects.itemsOf(value) : std::vector{value}) {
-      llvm::append_range(open.empty() ? values : behind, *items);
-    } else {
-      open.push_back(value);
-      behind.clear();
-    }
-  }
-  if (open.empty() || count <= values.size() + behind.size())
-    return values;
-  const size_t hidden = *count - values.size() - behind.size();
-  if (const auto items = open.size() == 1 ? objects.itemsOf(open[0], hidden) : std::nullopt)
-    llvm::append_range(values, *items);
-  values.resize(*count - behind.size());
-  llvm::append_range(values, behind);
-  return values;
-}
-
 /// The arguments of a launch by name, as a grid's lambda gets them.
 Object *Host::bindArguments(Node call) {
   const auto parameters = parametersOf(kernel.definition);
   Object *meta = evaluateKeywords(call);
-  const auto given = evaluatePositional(call, positionalCountOf(kernel, *meta));
+  std::vector<Passed> passed;
+  for (const Node argument : Arguments(call).positional)
+    passed.push_back(
+        {evaluate(argument.is("list_splat") ? argument.child(0) : argument), argument.is("list_splat")});
+  const std::vector<Object *> given = positionsOf(objects, passed, kernel, *meta);
   for (const auto [parameter, value] : llvm::zip(parameters, given))
     if (value != nullptr)
       meta->members[parameter.name.str()] = value;

@@ -24,7 +24,8 @@ std::vector<const Function *> kernelsOf(const Module &module, Modules &modules) 
     if (!modules.isJitted(function))
       continue;
     if (const auto parameters = parametersOf(function.definition);
-        parameters.empty() || parameters[0].name != "self")
+        parameters.empty() || parameters[0].name != "self" ||
+        !function.definition.enclosing("class_definition"))
       kernels.push_back(&function);
     function.definition["body"].walk([&](Node node) {
       if (node.is("return_statement") && node.child(0) && !node.child(0).is("none"))

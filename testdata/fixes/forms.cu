@@ -367,3 +367,9 @@ __device__ flat_t strided(flat_t flat, flat_t size, flat_t stride) { return flat
 __global__ void typedef_takes_a_wide_index(char *x, flat_t size, flat_t stride) {
   x[strided(int64_t(blockIdx.x) * blockDim.x + threadIdx.x, size, stride)] = 0;
 }
+
+__global__ void end_may_be_a_mark(float *x, const unsigned *last, unsigned cols) {
+  const unsigned at = blockIdx.x * cols + threadIdx.x;
+  if (at < last[blockIdx.x] * cols + cols)
+    x[at] = 0;
+}

@@ -74,8 +74,9 @@ template <bool kLarge> __global__ void type_by_a_flag(float *x, int cols) {
   using Index = std::conditional_t<kLarge, int64_t, int>;
   x[Index(blockIdx.x) * cols + Index(threadIdx.x)] = 0;
 }
-template <bool kNegate> __global__ void flag_for_something_else(float *x, int cols) {
-  x[int(blockIdx.x) * cols + int(threadIdx.x)] = kNegate ? -1 : 1; // wraps
+template <bool kLong> __global__ void flag_for_something_else(float *x, int cols) {
+  const std::conditional_t<kLong, int64_t, int> sum = cols + 1;
+  x[int(blockIdx.x) * cols + int(threadIdx.x)] = sum; // wraps
 }
 void launch_by_flags(float *x, int rows, int cols, bool flag) {
   (flag ? type_by_a_flag<true> : type_by_a_flag<false>)<<<rows, 128>>>(x, cols);

@@ -36,7 +36,7 @@ public:
         .launches = instantiation.launches.take_until(std::mem_fn(&model::Launch::isHypothetical)),
         .audit = audit};
     smt::Solver solver;
-    const auto explore = [&](const model::Kernel &variant) {
+    const auto explore = [&](const model::Kernel &variant, llvm::ArrayRef<const simt::Conflict *> = {}) {
       return simt::explore(variant, request, solver);
     };
     const simt::Hazards hazards = explore(kernel);

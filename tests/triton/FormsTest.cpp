@@ -34,6 +34,8 @@ TEST_F(TritonForms, AHelperIsFixedWithTheFilesOwnNameForTheLanguage) {
   EXPECT_THAT(fix.edits.back().text, HasSubstr("tl.int64"));
 }
 
+TEST_F(TritonForms, FactsThatNoLongerHold) { expectMarkedLines("kernels/stale_facts.py"); }
+
 TEST_F(TritonForms, HostChecks) { expectMarkedLines("kernels/host_checks.py"); }
 
 TEST_F(TritonForms, LaunchersAnywhereInThePackage) {

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/ast/WideTwins.h"
 
+#include "analyzer/frontend/ast/Places.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 
@@ -15,36 +17,31 @@ unsigned integerWidth(const ASTContext &context, const TemplateArgument &argumen
   return isInteger ? context.getIntWidth(argument.getAsType()) : 0;
 }
 
-/// By where each is declared, for the parameters, local variables and local types.
-llvm::DenseMap<SourceLocation, unsigned> integerWidthsIn(const FunctionDecl &function) {
-  llvm::DenseMap<SourceLocation, unsigned> widths;
-  for (const Decl *local : function.decls()) {
-    const auto *alias = dyn_cast<TypedefNameDecl>(local);
-    const auto *variable = dyn_cast<VarDecl>(local);
-    const QualType type = alias ? alias->getUnderlyingType() : variable ? variable->getType() : QualType();
-    if (!type.isNull() && type->isIntegerType())
-      widths[local->getLocation()] = function.getASTContext().getIntWidth(type);
-  }
-  return widths;
+bool hasWideOperatorAt(const ASTContext &context, const Stmt *statement, const report::Location &place) {
+  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(statement);
+      binary != nullptr && binary->getType()->isIntegerType() &&
+      context.getIntWidth(binary->getType()) == 64 &&
+      placeOf(context.getSourceManager(), binary->getExprLoc()) == place)
+    return true;
+  return statement != nullptr && llvm::any_of(statement->children(), [&](const Stmt *child) {
+           return hasWideOperatorAt(context, child, place);
+         });
 }
 
 /// As `conditional_t<kLarge, int64_t, int>` does.
-bool isWidenedByFlag(const FunctionDecl &kernel, const FunctionDecl &other) {
+bool isWidenedByFlag(const FunctionDecl &kernel, const FunctionDecl &other, const report::Location &culprit) {
   const auto isAlikeOrFlag = [](const TemplateArgument &mine, const TemplateArgument &theirs) {
     return mine.structurallyEquals(theirs) ||
            (mine.getKind() == TemplateArgument::Integral && mine.getIntegralType()->isBooleanType());
   };
-  if (!llvm::all_of_zip(kernel.getTemplateSpecializationArgs()->asArray(),
-                        other.getTemplateSpecializationArgs()->asArray(), isAlikeOrFlag))
-    return false;
-  const auto theirs = integerWidthsIn(other);
-  return llvm::any_of(integerWidthsIn(kernel),
-                      [&](const auto &mine) { return mine.second == 32 && theirs.lookup(mine.first) == 64; });
+  return llvm::all_of_zip(kernel.getTemplateSpecializationArgs()->asArray(),
+                          other.getTemplateSpecializationArgs()->asArray(), isAlikeOrFlag) &&
+         hasWideOperatorAt(kernel.getASTContext(), other.getBody(), culprit);
 }
 
 } // namespace
 
-bool hasWideTwin(const FunctionDecl &kernel) {
+bool hasWideTwin(const FunctionDecl &kernel, const report::Location &culprit) {
   const FunctionTemplateDecl *pattern = kernel.getPrimaryTemplate();
   if (pattern == nullptr)
     return false;
@@ -64,7 +61,7 @@ bool hasWideTwin(const FunctionDecl &kernel) {
                          other->getTemplateSpecializationArgs()->asArray()))
       wider |= integerWidth(context, mine) == 32 && integerWidth(context, theirs) == 64 &&
                !isElementType(position);
-    return wider || isWidenedByFlag(kernel, *other);
+    return wider || isWidenedByFlag(kernel, *other, culprit);
   });
 }
 

@@ -43,7 +43,11 @@ bool isBlockIndex(const Expr &expression) {
 
 bool numbersRows(const ValueFlow &flow, const Expr &product) {
   return llvm::any_of(partsOf(flow, product, std::mem_fn(&Use::continuesOffset)),
-                      [](const Expr *part) { return isBlockIndex(*part) || isa<ArraySubscriptExpr>(part); });
+                      [](const Expr *part) { // An unsigned table may mark a missing row with all ones, which
+                                             // only 32 bits take for -1.
+                        return isBlockIndex(*part) ||
+                               (isa<ArraySubscriptExpr>(part) && part->getType()->isSignedIntegerType());
+                      });
 }
 
 /// A signed product may not wrap at all, and an unsigned one does not by a factor that addresses have too.
