@@ -26,11 +26,15 @@ bool isTensor(const Object *object) {
   return object->rank || object->element || object->sameShape != nullptr || object->items;
 }
 
-/// For `self.name`, the method of the class that this stands in, unless its file has another of that name.
+/// For `self.name`, the method of the class that this stands in, unless another class of its file has one
+/// too.
 const Function *ownMethodOf(Node callee) {
   const Node type = callee.enclosing("class_definition");
   const StringRef name = callee["attribute"].text();
-  return type && callee["object"].text() == "self" && callee.module().namesakes.lookup(name).size() == 1
+  const auto defines = [&](const auto &other) {
+    return other.second != type && methodOf(other.second, name);
+  };
+  return type && callee["object"].text() == "self" && llvm::none_of(callee.module().classes, defines)
              ? methodOf(type, name)
              : nullptr;
 }
