@@ -165,9 +165,15 @@ private:
   /// Whether the grid covers one plane of these extents, as in a structure of arrays, and nothing steps over
   /// planes. A product that is divided again is a size in other units, such as bits.
   bool isPlaneOfGrid(llvm::ArrayRef<OpId> extents, const Route &route) {
+    const Polynomial &address = layout.expand(route.address);
+    const auto walksOuterSide = [&](const Monomial &term) {
+      return term.grows() && term.extents.size() > 1 && term.extents.size() + 1 == extents.size() &&
+             std::ranges::includes(extents, term.extents);
+    };
     return !route.divided && flow.has(route.address, kBlock) &&
-           llvm::all_of(extents, [&](OpId extent) { return layout.isBound(extent); }) &&
-           llvm::none_of(layout.expand(route.address), [&](const Monomial &term) {
+           (llvm::all_of(extents, [&](OpId extent) { return layout.isBound(extent); }) ||
+            llvm::any_of(address, walksOuterSide)) &&
+           llvm::none_of(address, [&](const Monomial &term) {
              return (term.grows() || term.lane) && std::ranges::includes(term.extents, extents);
            });
   }

@@ -373,3 +373,11 @@ __global__ void end_may_be_a_mark(float *x, const unsigned *last, unsigned cols)
   if (at < last[blockIdx.x] * cols + cols)
     x[at] = 0;
 }
+
+__global__ void end_is_met_in_a_difference(float *x, int slab, unsigned seed) {
+  const int first = blockIdx.x * slab;
+  const int end = first + slab;
+  const int mixed = first + seed;
+  for (int at = first + threadIdx.x; end - at > 0; at += 128)
+    x[at] = mixed - at > 0;
+}

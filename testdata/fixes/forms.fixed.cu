@@ -375,3 +375,11 @@ __global__ void end_may_be_a_mark(float *x, const unsigned *last, unsigned cols)
   if (at < last[blockIdx.x] * cols + cols)
     x[at] = 0;
 }
+
+__global__ void end_is_met_in_a_difference(float *x, int slab, unsigned seed) {
+  const int64_t first = static_cast<int64_t>(blockIdx.x) * slab;
+  const int64_t end = first + slab;
+  const int mixed = static_cast<unsigned>(first) + seed;
+  for (int64_t at = first + threadIdx.x; end - at > 0; at += 128)
+    x[at] = mixed - at > 0;
+}

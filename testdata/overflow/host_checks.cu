@@ -82,3 +82,17 @@ void launch_by_flags(float *x, int rows, int cols, bool flag) {
   (flag ? type_by_a_flag<true> : type_by_a_flag<false>)<<<rows, 128>>>(x, cols);
   (flag ? flag_for_something_else<true> : flag_for_something_else<false>)<<<rows, 128>>>(x, cols);
 }
+
+__global__ void batch_halved_until_it_fits(float *x, int cols) { x[blockIdx.x * cols + threadIdx.x] = 0; }
+__global__ void batch_halved_until_told(float *x, int cols) { x[blockIdx.x * cols + threadIdx.x] = 0; } // wraps
+void launch_after_halving(float *x, int batch, int other, int cols, int least) {
+  while (int64_t(batch) * cols > 1 << 28)
+    batch /= 2;
+  batch_halved_until_it_fits<<<batch, 256>>>(x, cols);
+  while (int64_t(other) * cols > 1 << 28) {
+    if (other <= least)
+      break;
+    other /= 2;
+  }
+  batch_halved_until_told<<<other, 256>>>(x, cols);
+}

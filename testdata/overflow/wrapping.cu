@@ -223,3 +223,10 @@ __global__ void loaded_image_beside_a_split_channel(const float *images, const f
   const int image = boxes[i / channels * 5];
   out[i] = images[(image * channels + i % channels) * pixels]; // wraps
 }
+
+__global__ void planes_of_a_lattice_with_no_guard(const float *planes, float *sums, int nx, int ny, int nz) {
+  const size_t cell = threadIdx.x + nx * (blockIdx.x + size_t(ny) * blockIdx.y);
+  const int cells = nx * ny * nz;
+  for (int q = 0; q < 27; ++q)
+    sums[cell] += planes[q * cells + cell]; // wraps
+}

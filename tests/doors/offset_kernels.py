@@ -144,7 +144,6 @@ class Kernel:
             self.body.append(f"x[{self.moved(offset)}] = 1;")
 
     def add_neighbours(self) -> None:
-        """Comes last, so that the rest of a seed's kernel does not depend on it."""
         offset, name = self.offset(), self.fresh("near")
         other = self.pick(*SMALL, *SMALL, "seed", "0x9e3779b9")
         size = self.pick("n", "count", "cols", "pad")
@@ -156,6 +155,15 @@ class Kernel:
             f"{self.pick(*TYPES)} {name} = (row + {self.pick('1', 'dx')}) * {self.pick('cols', 'seed')} + {other};"
             f"\n  see({offset} < {name});\n  see({name} / 3);",
         ))  # fmt: skip
+
+    def add_remainder_of_range(self) -> None:
+        offset, end = self.offset(), self.fresh("end")
+        if self.random.randrange(3) == 0:
+            self.body += [
+                f"{self.pick(*TYPES)} {end} = {self.offset()} {self.pick('+', '-')} {self.pick(*SMALL, *LARGE)};",
+                self.pick(f"see({end} - {offset} > 0);", f"see(({offset} - {end}) / 3);"),
+                f"see({end} {self.pick('/', '>>', '<')} 3);",
+            ]
 
     def text(self) -> str:
         self.body += [
@@ -177,6 +185,8 @@ class Kernel:
             f"float *x, float *y, {self.pick(*TYPES)} cols, int rows, {self.pick(*TYPES)} n, int64_t count, "
             "int64_t pitch, int dx, int step, unsigned pad, unsigned seed"
         )
+        # New forms come last, so that the rest of a seed's kernel does not depend on them.
         self.add_neighbours()
+        self.add_remainder_of_range()
         lines = [f"namespace in_{self.name} {{", *self.outside, f"__global__ void {self.name}({parameters}) {{"]
         return "\n".join([*lines, *(f"  {line}" for line in self.body), "}", "}", ""])

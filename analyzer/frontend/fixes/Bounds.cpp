@@ -94,4 +94,17 @@ llvm::SmallVector<const Expr *> productsThatFollow(const ValueFlow &flow, const 
   return products;
 }
 
+llvm::SmallVector<Value> sumsThatFollow(const ValueFlow &flow, const Expr &end) {
+  llvm::SmallVector<Value> sums;
+  for (const Expr *part : partsOf(flow, end, keepsSize)) {
+    if (!flow.addresses.contains(part) && mayBeSeed(flow, *part))
+      return {};
+    if (const Holder holder = flow.holderRead.lookup(part); flow.declarations.contains(holder))
+      sums.push_back(holder);
+    if (llvm::any_of(flow.operandsOf(*part), [&](const Expr *one) { return keepsSize(flow.useOf(*one)); }))
+      sums.push_back(part);
+  }
+  return sums;
+}
+
 } // namespace warpcheck::frontend

@@ -9,4 +9,8 @@ namespace warpcheck::frontend {
 /// finding names them. Left out are those that may be meant to wrap.
 llvm::SmallVector<const clang::Expr *> productsThatFollow(const ValueFlow &flow, const clang::Expr &bound);
 
+/// The other side of a difference with an offset, as in `end - at`, and the sums and variables that it is
+/// made of. None if a seed may go into it.
+llvm::SmallVector<Value> sumsThatFollow(const ValueFlow &flow, const clang::Expr &end);
+
 } // namespace warpcheck::frontend

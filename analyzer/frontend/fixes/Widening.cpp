@@ -95,6 +95,8 @@ private:
     const bool isLarge = large.contains(&expression);
     if (isLarge && (use.role == Role::Summed || use.role == Role::Stored))
       wantForRemainder(use.target());
+    if (isLarge && use.role == Role::Summed)
+      meetInDifference(expression);
     if (use.role == Role::Compared) {
       meetInComparison(expression);
     } else if (use.holder != nullptr) {
@@ -146,6 +148,15 @@ private:
       neighbours.insert(other);
   }
 
+  /// So is the end of what remains, as in `min(tile, end - at)`.
+  void meetInDifference(const Expr &expression) {
+    const auto *difference = dyn_cast<BinaryOperator>(flow.useOf(expression).user);
+    const Expr *other = otherOperand(expression);
+    if (difference != nullptr && difference->getOpcode() == BO_Sub && other != nullptr &&
+        isOffset(expression))
+      result.wanted.insert_range(sumsThatFollow(flow, *other));
+  }
+
   bool isOffset(const Expr &expression) const {
     if (const Holder holder = flow.holderRead.lookup(&expression))
       return isWanted(holder);
@@ -169,7 +180,7 @@ private:
       return isWanted(&user) || (!isUnsigned(user) && endsInComparison(user)) || hasModestPartner(expression);
     case Role::Scaled: return isWanted(&user) || (endsInComparison(user) && hasModestPartner(expression));
     case Role::Aligned: return isWanted(&user);
-    case Role::Divided: return isWanted(&user) || dividesAlike(user);
+    case Role::Divided: return dividesAlike(user) || isWantedQuotient(user);
     case Role::HighBits: return result.wanted.contains(&user) && seeds.isDoubtful;
     case Role::Reduced: return dividesAlike(user) || reducesIntoAddress(user);
     default: return false;
@@ -180,6 +191,13 @@ private:
   bool dividesAlike(const Expr &quotient) const {
     const Expr *dividend = flow.operandsOf(quotient).front();
     return !isUnsigned(quotient) || signOf(*dividend) <= Negative::ByFactor;
+  }
+
+  /// On the way to an address, a negative dividend is an offset that has wrapped. Elsewhere it is a result.
+  bool isWantedQuotient(const Expr &quotient) {
+    if (isWanted(&quotient) && !flow.addresses.contains(&quotient) && !seeds.wanted.contains(&quotient))
+      rewrite.doubt("it changes an unsigned quotient of what may be negative");
+    return isWanted(&quotient);
   }
 
   /// The remainder of the low half would be the wrong element of a large tensor.

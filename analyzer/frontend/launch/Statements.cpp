@@ -44,6 +44,11 @@ bool scalesVariable(const Stmt *statement) {
           target == value->getRHS()->getReferencedDeclOfCallee());
 }
 
+bool containsBreak(const Stmt *statement) {
+  return statement != nullptr &&
+         (isa<BreakStmt>(statement) || llvm::any_of(statement->children(), containsBreak));
+}
+
 } // namespace
 
 void Interpreter::execute(const Stmt *statement) {
@@ -277,7 +282,12 @@ void Interpreter::executeLoop(const Loop &loop) {
     memory.widen(state, after, widened);
     summarize(loop, widened, exits);
   }
+  // A join of many exits loses their conditions, though each has failed the loop's test.
+  const bool failsTest = exits.size() > 2 && loop.condition != nullptr && !containsBreak(&loop.whole) &&
+                         !loop.condition->HasSideEffects(context);
   join(std::move(exits));
+  if (failsTest && state.alive)
+    memory.assume(state, terms.negate(test(loop.condition)));
 }
 
 /// Runs one iteration that stands for all: whatever any iteration changes is unknown at its start.
