@@ -13,21 +13,36 @@ OpId withoutCasts(const Kernel &kernel, OpId id) {
   return id;
 }
 
-std::optional<Slot> slotOf(const Kernel &kernel, OpId id) {
-  const Op *op = &kernel.ops[withoutCasts(kernel, id)];
-  if (op->kind == OpKind::Argument)
-    return Slot(op->immediate, 0);
-  if (op->kind != OpKind::Load)
+namespace {
+
+std::optional<Slot> slotLoadedBy(const Kernel &kernel, const Op &load, bool isIndexed) {
+  if (load.kind != OpKind::Load)
     return std::nullopt;
   uint64_t offset = 0;
-  for (op = &kernel.ops[op->address()];
-       op->kind == OpKind::PointerAdd && kernel.ops[op->index()].kind == OpKind::Constant;
-       op = &kernel.ops[op->base()])
-    offset += op->immediate * kernel.ops[op->index()].immediate;
+  bool hasIndex = false;
+  const Op *op = &kernel.ops[load.address()];
+  for (; op->kind == OpKind::PointerAdd; op = &kernel.ops[op->base()])
+    if (const Op &index = kernel.ops[op->index()]; index.kind == OpKind::Constant)
+      offset += op->immediate * index.immediate;
+    else
+      hasIndex = true;
+  if (op->kind != OpKind::ObjectAddress || hasIndex != isIndexed)
+    return std::nullopt;
   for (const auto [index, parameter] : llvm::enumerate(kernel.parameters))
-    if (op->kind == OpKind::ObjectAddress && std::cmp_equal(parameter.object, op->immediate))
+    if (std::cmp_equal(parameter.object, op->immediate))
       return Slot(index, offset);
   return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Slot> slotOf(const Kernel &kernel, OpId id) {
+  const Op &op = kernel.ops[withoutCasts(kernel, id)];
+  return op.kind == OpKind::Argument ? Slot(op.immediate, 0) : slotLoadedBy(kernel, op, /*isIndexed=*/false);
+}
+
+std::optional<Slot> tableSlotOf(const Kernel &kernel, OpId id) {
+  return slotLoadedBy(kernel, kernel.ops[id], /*isIndexed=*/true);
 }
 
 const Parameter::Field *fieldAt(const Parameter &parameter, uint64_t offset) {

@@ -17,6 +17,9 @@ OpId withoutCasts(const Kernel &kernel, OpId id);
 /// The part of the arguments that `id` is a copy of.
 std::optional<Slot> slotOf(const Kernel &kernel, OpId id);
 
+/// For a load from a table in a struct that is passed by value, the slot of that table's first entry.
+std::optional<Slot> tableSlotOf(const Kernel &kernel, OpId id);
+
 const Parameter::Field *fieldAt(const Parameter &parameter, uint64_t offset);
 
 /// The integer or pointer parameter with this name, or the field with this path ("p.shape.rows").

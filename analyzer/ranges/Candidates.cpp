@@ -107,12 +107,31 @@ private:
                                        flow.has(outermost->index, kSplit));
   }
 
+  /// Whether the outermost coordinate steps by a multiple of what it was divided by, as into a tensor whose
+  /// rows are twice as long. That wraps while the flat index still fits.
+  bool outgrowsFlatIndex(OpId product) {
+    const Monomial *term = layout.leading(product);
+    if (term == nullptr || term->coefficient < 2)
+      return false;
+    llvm::SmallVector<OpId, 3> divisors;
+    OpId index = term->index;
+    for (; flow.has(index, kSplit); index = kernel.ops[index].left()) {
+      const Op &op = kernel.ops[index];
+      if ((op.kind != OpKind::SDiv && op.kind != OpKind::UDiv) || layout.expand(op.right()).size() != 1 ||
+          layout.expand(op.right()).front().coefficient != 1)
+        return false;
+      llvm::append_range(divisors, layout.expand(op.right()).front().extents);
+    }
+    llvm::sort(divisors);
+    return !divisors.empty() && divisors == term->extents;
+  }
+
   void considerProduct(OpId id) {
     const auto factors = factorsOf(flow, id);
     if (!factors || assemblesWord(kernel.ops[id]))
       return;
     const Candidate candidate{.op = id, .value = id, .index = factors->first, .factor = factors->second};
-    if (!takeAsSmallIf(joinsCoordinates(factors->first), candidate))
+    if (!takeAsSmallIf(joinsCoordinates(factors->first) && !outgrowsFlatIndex(id), candidate))
       consider(candidate);
   }
 

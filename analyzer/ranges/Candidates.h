@@ -43,6 +43,7 @@ struct Candidate {
   std::vector<Route> routes;
   /// Where the index only picks one of a few planes: the extents of a plane.
   llvm::SmallVector<OpId, 3> plane;
+  bool isPickedByArgument = false; ///< that index is no loop's, and the host gives it
   OpId bounded = kNone;            ///< the flat index that a count bounds
   std::optional<model::Slot> slot; ///< where it is the host that cuts: the argument or field
   bool isUsuallyNarrow = false; ///< a stride or a count of rows, which nearly every launcher keeps in an int

@@ -12,6 +12,8 @@ using Kind = Candidate::Kind;
 
 namespace {
 
+constexpr int64_t kLongestVector = 16;
+
 class Finder {
 public:
   Finder(const Dataflow &flow, Layout &layout, model::Recorder &ledger)
@@ -79,8 +81,29 @@ private:
            (term->tile != 0 || term->coefficient >= kSmallestEvidentConstant);
   }
 
+  /// The 32-bit count in a struct's table, of which `bound` is all or what a chunk leaves.
+  OpId tableEntryIn(OpId bound, unsigned depth = 0) const {
+    const Op &op = kernel.ops[withoutExtension(bound)];
+    if (op.width == 32 && model::tableSlotOf(kernel, withoutExtension(bound)))
+      return withoutExtension(bound);
+    const size_t sides = op.kind == OpKind::Sub                               ? 1
+                         : op.kind == OpKind::SMin || op.kind == OpKind::UMin ? 2
+                                                                              : 0;
+    for (const OpId operand : llvm::ArrayRef(op.operands).take_front(depth < 2 ? sides : 0))
+      if (const OpId entry = tableEntryIn(operand, depth + 1); entry != kNone)
+        return entry;
+    return kNone;
+  }
+
   void considerBound(OpId compared, OpId bound) {
     const OpId index = withoutExtension(compared);
+    if (const OpId entry = tableEntryIn(bound); entry != kNone && flow.has(index, kLane))
+      add({.kind = Kind::NarrowedCount,
+           .op = entry,
+           .value = entry,
+           .bounded = index,
+           .slot = model::tableSlotOf(kernel, entry)},
+          flow.has(index, kGrowing) ? index : entry, routesFrom(flow, layout, index, {}, ledger));
     if (!flow.has(index, kBlock | kLoadedIndex))
       return;
     const Induction *induction = flow.induction(index);
@@ -89,6 +112,18 @@ private:
       add({.kind = Kind::Counter, .op = induction->update, .value = index}, index, flatRoutesFrom(index));
     else if (flow.has(index, kBlock) && isSize(bound) && (flow.has(index, kLane) || startsTile(index)))
       considerCount(withoutExtension(bound), index);
+  }
+
+  /// The count, and how many of its elements make a vector, in a bound such as `n / 4` or `(n + 3) >> 2`.
+  std::pair<OpId, int64_t> countInVectors(OpId bound) const {
+    const Op &op = kernel.ops[bound];
+    const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
+    const int64_t by = shifts || op.kind == OpKind::SDiv || op.kind == OpKind::UDiv
+                           ? constantOf(kernel, op.right()).value_or(0)
+                           : 0;
+    if (by <= 0 || (shifts ? by > llvm::Log2_64(kLongestVector) : by > kLongestVector))
+      return {bound, 1};
+    return {withoutConstantAddend(kernel, op.left()), shifts ? int64_t{1} << by : by};
   }
 
   bool someAccessSteps(llvm::function_ref<bool(const Monomial &)> accepts) {
@@ -115,10 +150,17 @@ private:
            });
   }
 
-  void considerCount(OpId count, OpId index) {
+  void considerCount(OpId bound, OpId index) {
+    const auto [count, vector] = countInVectors(bound);
     const Op &op = kernel.ops[count];
     if (op.width != 32)
       return;
+    const auto routes = [&] {
+      std::vector<Route> all = flatRoutesFrom(index);
+      for (Route &route : all)
+        route.bytes /= static_cast<double>(vector);
+      return all;
+    };
     const auto slot = narrowSlotOf(kernel, count);
     if (slot && isRowLength(count))
       ledger.record(model::Reason::SmallOffset, kernel.ops[index].site);
@@ -129,7 +171,7 @@ private:
            .bounded = index,
            .slot = slot,
            .isUsuallyNarrow = slot && numbersRows(index)},
-          index, flatRoutesFrom(index));
+          index, routes());
     else if (op.kind == OpKind::Mul && extentsOf(count).size() > 1)
       add({.kind = Kind::Count,
            .op = count,
@@ -137,7 +179,7 @@ private:
            .index = op.left(),
            .factor = op.right(),
            .bounded = index},
-          index, flatRoutesFrom(index));
+          index, routes());
   }
 
   /// A loaded number that is used as it stands may be a label or a row, which are few. One that another index
@@ -178,9 +220,23 @@ private:
            });
   }
 
+  /// Whether one factor is a size that the kernel covers, and the other an argument that is none. Makes that
+  /// the index.
+  bool picksPlaneByArgument(Candidate &candidate) {
+    const auto isNumber = [&](OpId factor) {
+      const llvm::ArrayRef<OpId> extents = extentsOf(factor);
+      return model::slotOf(kernel, factor) && extents.size() == 1 && !layout.isBound(extents.front()) &&
+             !someAccessSteps(
+                 [&](const Monomial &term) { return llvm::is_contained(term.extents, extents.front()); });
+    };
+    if (isNumber(candidate.factor) && flow.has(candidate.index, kExtent))
+      std::swap(candidate.index, candidate.factor);
+    return isNumber(candidate.index) && !extentsOf(candidate.factor).empty();
+  }
+
   void considerPlane(OpId product) {
     const Op &op = kernel.ops[product];
-    const llvm::ArrayRef<OpId> extents = extentsOf(product);
+    llvm::ArrayRef<OpId> extents = extentsOf(product);
     if (op.width != 32 || extents.empty())
       return;
     Candidate candidate{.op = product, .value = product, .index = op.left(), .factor = op.right()};
@@ -190,8 +246,16 @@ private:
     if (!hasWidePart(extents)) {
       bool counts = layout.expand(product).front().coefficient >= kFewestPlanes;
       model::walkOperands(kernel, product, [&](OpId id) { return !(counts |= flow.isLoopVariable(id)); });
-      std::erase_if(routes, [&](const Route &route) { return !counts || !isPlaneOfGrid(extents, route); });
+      const bool isPicked = !counts && picksPlaneByArgument(candidate);
+      if (isPicked)
+        extents = extentsOf(candidate.factor);
+      const size_t dropped = std::erase_if(routes, [&](const Route &route) {
+        return !(counts || isPicked) || !isPlaneOfGrid(extents, route);
+      });
+      if (dropped != 0 && routes.empty() && extents.size() > 1)
+        ledger.record(model::Reason::SmallOffset, op.site);
       candidate.plane.assign(extents);
+      candidate.isPickedByArgument = isPicked;
     }
     add(candidate, candidate.index, std::move(routes));
   }

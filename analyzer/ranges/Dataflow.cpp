@@ -127,7 +127,8 @@ bool Dataflow::bisects(OpId phi, const model::Loop &loop) const {
   return halved && chosen && !kernel.ops[phi].has(model::kPointer);
 }
 
-/// A remainder with no quotient beside it wraps rows round, and yields no coordinate.
+/// A remainder wraps rows round, and yields no coordinate, unless the quotient is used for something else
+/// too.
 bool Dataflow::splitsFlatIndex(OpId value) const {
   const Op &op = kernel.ops[value];
   if (op.width != 32 || !dividesAtRunTime(value) || !has(op.left(), kFlat) || !has(op.right(), kExtent))
@@ -135,8 +136,14 @@ bool Dataflow::splitsFlatIndex(OpId value) const {
   const auto isRemainder = [&](OpId id) {
     return kernel.ops[id].kind == OpKind::SRem || kernel.ops[id].kind == OpKind::URem;
   };
-  return llvm::any_of(users(op.left()),
-                      [&](OpId user) { return dividesAtRunTime(user) && !isRemainder(user); });
+  const auto isTakenOff = [&](OpId multiple) {
+    return kernel.ops[multiple].kind == OpKind::Mul && llvm::all_of(users(multiple), [&](OpId user) {
+             return kernel.ops[user].kind == OpKind::Sub && kernel.ops[user].left() == op.left();
+           });
+  };
+  return llvm::any_of(users(op.left()), [&](OpId user) {
+    return dividesAtRunTime(user) && !isRemainder(user) && !llvm::all_of(users(user), isTakenOff);
+  });
 }
 
 /// One exit that tests a loop variable against constants and the block's shape bounds the loop.

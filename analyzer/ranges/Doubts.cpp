@@ -31,6 +31,19 @@ bool hasShortRows(Layout &layout, const Candidate &candidate, Term factor) {
          factor.range().hi < kSmallestEvidentConstant;
 }
 
+/// Whether the index is a coordinate of a flat loop that one block walks, as over a token's heads, while the
+/// block's own row is picked by another addend.
+bool walksRowOfBlock(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
+  const Monomial *own = layout.leading(candidate.value);
+  if (own == nullptr || !flow.dividesAtRunTime(own->index) || !flow.has(own->index, kLane) ||
+      flow.has(own->index, kBlock | kLoadedIndex))
+    return false;
+  return llvm::any_of(layout.expand(route.address), [&](const Monomial &other) {
+    return other.grows() && flow.has(other.index, kBlock | kLoadedIndex) &&
+           !std::ranges::includes(own->extents, other.extents);
+  });
+}
+
 /// Inputs and outputs have the caller's type, which the launcher does not show.
 bool isScratch(const Dataflow &flow, Layout &layout, const Route &route) {
   const auto sizeOf = [&](OpId access) { return flow.kernel.ops[access].size; };
@@ -48,6 +61,8 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::Unused;
   if (isStridedVector(flow, layout, candidate, route))
     return Doubt::StridedVector;
+  if (candidate.isPickedByArgument)
+    return Doubt::PickedByArgument;
   // A 64-bit count or start in a kernel says that the author expects that many elements, of whatever kind. On
   // the host, a library gives every size in 64 bits.
   if (candidate.slot && route.contents == Contents::Indices)
@@ -71,6 +86,8 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::Scratch;
   if (hasShortRows(layout, candidate, factor))
     return Doubt::ShortRow;
+  if (walksRowOfBlock(flow, layout, candidate, route))
+    return Doubt::LongRow;
   return Doubt::None;
 }
 

@@ -53,6 +53,12 @@ bool areQuotientAndRemainder(const Op &quotient, const Op &remainder) {
          quotient.operands == remainder.operands;
 }
 
+bool isComputedFrom(const model::Kernel &kernel, OpId value, OpId source) {
+  bool found = false;
+  model::walkOperands(kernel, value, [&](OpId id) { return !(found |= id == source); });
+  return found;
+}
+
 } // namespace
 
 Layout::Layout(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches)
@@ -227,10 +233,13 @@ bool Layout::isUnitStride(OpId stride, const Polynomial &address) const {
   const Op &own = kernel.ops[stride];
   bool hasSibling = false;
   for (const Monomial &term : address) {
-    if (term.lane && term.extents.empty())
+    if (term.extents.empty() && (term.lane || (term.grows() && flow.isLoopVariable(term.index))))
       return false;
     for (const OpId extent : term.extents) {
       const Op &other = kernel.ops[extent];
+      // A part of it, such as a lane's share, shows that it is a length.
+      if (extent != stride && isComputedFrom(kernel, extent, stride))
+        return false;
       if (other.kind == own.kind &&
           (own.kind == OpKind::Argument ? other.immediate > own.immediate : extent > stride))
         return false;

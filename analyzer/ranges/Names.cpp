@@ -2,6 +2,10 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "analyzer/model/Operands.h"
+
+#include <llvm/ADT/StringExtras.h>
+
 namespace warpcheck::ranges {
 
 using model::Op;
@@ -23,21 +27,14 @@ std::string spellSpecial(const Op &op) {
   return "";
 }
 
-std::string spellField(const Dataflow &flow, OpId load) {
-  const model::Kernel &kernel = flow.kernel;
-  uint64_t offset = 0;
-  const Op *address = &kernel.ops[kernel.ops[load].address()];
-  for (; address->kind == OpKind::PointerAdd; address = &kernel.ops[address->base()]) {
-    const Op &step = kernel.ops[address->index()];
-    if (step.kind != OpKind::Constant)
-      return "";
-    offset += step.immediate * address->immediate;
-  }
-  for (const model::Parameter &parameter : kernel.parameters)
-    for (const model::Parameter::Field &field : parameter.fields)
-      if (parameter.object == flow.parameterRead(load) && field.offset == offset)
-        return field.name;
-  return "";
+std::string spellField(const model::Kernel &kernel, OpId load) {
+  const std::optional<model::Slot> table = model::tableSlotOf(kernel, load);
+  const std::optional<model::Slot> slot = table ? table : model::slotOf(kernel, load);
+  const model::Parameter::Field *field =
+      slot ? model::fieldAt(kernel.parameters[slot->first], slot->second) : nullptr;
+  if (field == nullptr)
+    return "";
+  return table ? llvm::join(llvm::split(field->name, "[0]"), "[...]") : field->name;
 }
 
 const char *operatorOf(OpKind kind) {
@@ -66,7 +63,7 @@ std::string spellAt(const Dataflow &flow, OpId value, unsigned depth, bool isOpe
   if (op.kind == OpKind::Special)
     return spellSpecial(op);
   if (op.kind == OpKind::Load)
-    return spellField(flow, value);
+    return spellField(kernel, value);
   if (op.is(model::kCasts))
     return spellAt(flow, op.input(), depth, isOperandOfProduct);
   const char *symbol = operatorOf(op.kind);

@@ -9,12 +9,6 @@ namespace {
 
 constexpr int64_t kSmallestHashFactor = 1 << 16;
 
-OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
-  const Op &op = kernel.ops[value];
-  const bool adds = op.kind == OpKind::Add || op.kind == OpKind::Sub;
-  return adds && constantOf(kernel, op.right()) ? op.left() : value;
-}
-
 /// Whether `value` is `index` or its distance from a size, give or take a constant.
 bool mirrors(const Dataflow &flow, OpId value, OpId index) {
   const Op &op = flow.kernel.ops[value];
@@ -39,6 +33,12 @@ std::optional<std::pair<OpId, OpId>> factorsOfGrowing(const Dataflow &flow, OpId
 std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id) {
   const Op &op = kernel.ops[id];
   return op.kind == OpKind::Constant ? std::optional(op.immediate) : std::nullopt;
+}
+
+OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
+  const Op &op = kernel.ops[value];
+  const bool adds = op.kind == OpKind::Add || op.kind == OpKind::Sub;
+  return adds && constantOf(kernel, op.right()) ? op.left() : value;
 }
 
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product) {

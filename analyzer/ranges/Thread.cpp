@@ -293,6 +293,9 @@ Term Thread::computeLoad(OpId id) {
   for (const auto [number, parameter] : llvm::enumerate(kernel.parameters)) {
     if (object == kNone || parameter.object != object)
       continue;
+    // The first entry of a table that the host cuts stands for any.
+    if (narrowed && narrowed == model::tableSlotOf(kernel, id))
+      return arguments.lookup(*narrowed);
     if (address.base == nullptr || address.base->kind != smt::Kind::Opaque)
       return terms.opaque(-op.width, address, nonNegative(op.width), smt::kArgument);
     const model::Parameter::Field *field = model::fieldAt(parameter, address.offset);

@@ -49,6 +49,7 @@ const char *spell(Doubt doubt) {
   case Doubt::None: break;
   case Doubt::Unused: return "nothing in its package refers to this kernel";
   case Doubt::StridedVector: return "this is a vector, whose stride is 1 in most calls";
+  case Doubt::PickedByArgument: return "an argument picks the row or plane, and may count only a few";
   case Doubt::Indices: return "this is a table of indices, which is far smaller than what they point to";
   case Doubt::PackedWords: return "these are words of packed values, so it takes at least 2^33 of those";
   case Doubt::Scratch:

@@ -96,3 +96,16 @@ void launch_after_halving(float *x, int batch, int other, int cols, int least) {
   }
   batch_halved_until_told<<<other, 256>>>(x, cols);
 }
+
+template <class Index> struct ClearRow {
+  __device__ void operator()(float *x, int cols) const { x[Index(blockIdx.x) * cols + Index(threadIdx.x)] = 0; }
+};
+template <class Element> struct FillRow {
+  __device__ void operator()(Element *x, int cols) const { x[int(blockIdx.x) * cols + int(threadIdx.x)] = 1; } // wraps
+};
+template <class Functor, class Element> __global__ void type_in_a_functor(Element *x, int cols) { Functor()(x, cols); }
+void launch_with_functors(float *x, int *narrow, int64_t *wide, int rows, int cols, bool isLarge) {
+  (isLarge ? type_in_a_functor<ClearRow<int64_t>, float> : type_in_a_functor<ClearRow<int>, float>)<<<rows, 128>>>(x, cols);
+  type_in_a_functor<FillRow<int>><<<rows, 128>>>(narrow, cols);
+  type_in_a_functor<FillRow<int64_t>><<<rows, 128>>>(wide, cols);
+}

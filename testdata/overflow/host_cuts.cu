@@ -134,3 +134,45 @@ void launch_by_tiles(float *x, int64_t n) {
 
 __global__ void halves_of_a_row(float *x, int cols) { x[int64_t(blockIdx.x) * cols + threadIdx.x % (cols / 2)] = 0; }
 void launch_halves_of_a_row(float *x, int rows, int64_t cols) { halves_of_a_row<<<rows, 128>>>(x, cols); }
+
+__global__ void count_in_vectors(float4 *x, int n) {
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < n / 4)
+    x[i] = {};
+}
+void launch_count_in_vectors(float4 *x, const std::vector<float> &values) {
+  const int n = values.size();
+  count_in_vectors<<<(n + 1023) / 1024, 256>>>(x, n); // wraps
+}
+
+struct Batch { float *tensors[8]; int sizes[8]; unsigned char tensor[64]; int chunk[64]; };
+__global__ void count_in_a_table(Batch batch, int length) {
+  const int which = batch.tensor[blockIdx.x];
+  const int start = batch.chunk[blockIdx.x] * length;
+  const int left = batch.sizes[which] - start;
+  for (int i = threadIdx.x; i < left && i < length; i += blockDim.x)
+    batch.tensors[which][start + i] = 0;
+}
+void launch_count_in_a_table(float **tensors, const int64_t *sizes, int count, int blocks, int length) {
+  Batch batch;
+  for (int i = 0; i < count; ++i) {
+    batch.tensors[i] = tensors[i];
+    batch.sizes[i] = sizes[i];
+  }
+  count_in_a_table<<<blocks, 256>>>(batch, length); // wraps
+}
+
+struct Items { struct { float *data; int size; } item[8]; };
+__device__ void clear(const Items &items) {
+  for (int i = threadIdx.x; i < items.item[blockIdx.x].size; i += blockDim.x)
+    items.item[blockIdx.x].data[i] = 0;
+}
+__global__ void checked_count_in_a_table(Items items) { clear(items); }
+void launch_checked_count_in_a_table(float **tensors, const int64_t *sizes, int count) {
+  Items items;
+  for (int i = 0; i < count; ++i) {
+    assert(sizes[i] <= INT32_MAX);
+    items.item[i].data = tensors[i];
+    items.item[i].size = sizes[i];
+  }
+  checked_count_in_a_table<<<count, 256>>>(items);
+}

@@ -230,3 +230,26 @@ __global__ void planes_of_a_lattice_with_no_guard(const float *planes, float *su
   for (int q = 0; q < 27; ++q)
     sums[cell] += planes[q * cells + cell]; // wraps
 }
+
+__global__ void row_of_a_warp_in_shares(float *x, int cols) {
+  const int share = (cols + 31) / 32;
+  float *row = x + (int(blockIdx.x) * 4 + int(threadIdx.x) / 32) * cols; // wraps
+  for (int i = 0; i < share; ++i)
+    row[threadIdx.x % 32 * share + i] = 0;
+}
+
+__global__ void rows_twice_as_long_as_the_outputs(const float *pairs, float *out, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float *pair = pairs + i / cols * cols * 2 + i % cols; // wraps
+  out[i] = pair[0] * pair[cols];
+}
+
+__global__ void rows_no_longer_than_the_outputs(const float *in, float *out, int height, int width) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = in[i / (height * width) * height * 2 + i % 2];
+}
+
+__global__ void remainder_by_its_quotient(const float *mask, float *out, unsigned rows, int stride) {
+  const unsigned row = blockIdx.x * 8 + threadIdx.y;
+  out[threadIdx.x] = mask[int(row - row / rows * rows) * stride + int(threadIdx.x)]; // wraps
+}

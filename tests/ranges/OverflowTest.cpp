@@ -437,6 +437,41 @@ TEST(StrideOverflow, WhatAProgramNeverLaunchesIsANote) {
   EXPECT_THAT(findings[0].notes[1].message, HasSubstr("the calls in this program do not lead to it"));
 }
 
+TEST(StrideOverflow, ARowThatAnArgumentPicksIsANote) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, int row, int cols) {
+      if (const int col = blockIdx.x * blockDim.x + threadIdx.x; col < cols) x[row * cols + col] = 0;
+    })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].level, report::Level::Note);
+  EXPECT_THAT(findings[0].notes[1].message, HasSubstr("an argument picks the row"));
+}
+
+TEST(StrideOverflow, AHeadInTheRowOfABlockIsANote) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, long stride, int heads, int half, int size) {
+      for (int i = threadIdx.x; i < heads * half; i += blockDim.x)
+        x[blockIdx.x * stride + i / half * size + i % half] = 0;
+    })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].level, report::Level::Note);
+  EXPECT_THAT(findings[0].notes[1].message, HasSubstr("a row of more than 2^20"));
+}
+
+TEST(StrideOverflow, NamesTheTableIntoWhichTheHostCuts) {
+  const auto findings = findingsIn(R"(
+    struct Batch { short *data[8]; int sizes[8]; };
+    __global__ void k(Batch batch) {
+      for (int i = threadIdx.x; i < batch.sizes[blockIdx.x]; i += blockDim.x) batch.data[blockIdx.x][i] = 0;
+    }
+    void clear(Batch batch, const long *sizes, int count) {
+      for (int i = 0; i < count; ++i) batch.sizes[i] = sizes[i];
+      k<<<count, 256>>>(batch);
+    })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].message, HasSubstr("the 64-bit count 'batch.sizes[...]' is cut"));
+}
+
 class FixedCopies : public testing::Test {
 protected:
   void SetUp() override {

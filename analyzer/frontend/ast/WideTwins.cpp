@@ -39,6 +39,23 @@ bool isWidenedByFlag(const FunctionDecl &kernel, const FunctionDecl &other, cons
          hasWideOperatorAt(kernel.getASTContext(), other.getBody(), culprit);
 }
 
+/// As for a kernel that only calls its functor, of which `theirs` is another instantiation.
+bool isWidenedInFunctor(const TemplateArgument &mine, const TemplateArgument &theirs,
+                        const report::Location &culprit) {
+  const auto instantiationOf = [](const TemplateArgument &argument) {
+    return argument.getKind() == TemplateArgument::Type
+               ? dyn_cast_or_null<ClassTemplateSpecializationDecl>(argument.getAsType()->getAsCXXRecordDecl())
+               : nullptr;
+  };
+  const ClassTemplateSpecializationDecl *own = instantiationOf(mine);
+  const ClassTemplateSpecializationDecl *other = instantiationOf(theirs);
+  return own != nullptr && other != nullptr && own != other &&
+         own->getSpecializedTemplate() == other->getSpecializedTemplate() &&
+         llvm::any_of(other->methods(), [&](const CXXMethodDecl *method) {
+           return hasWideOperatorAt(method->getASTContext(), method->getBody(), culprit);
+         });
+}
+
 } // namespace
 
 bool hasWideTwin(const FunctionDecl &kernel, const report::Location &culprit) {
@@ -59,8 +76,9 @@ bool hasWideTwin(const FunctionDecl &kernel, const report::Location &culprit) {
     for (const auto [position, mine, theirs] :
          llvm::enumerate(kernel.getTemplateSpecializationArgs()->asArray(),
                          other->getTemplateSpecializationArgs()->asArray()))
-      wider |= integerWidth(context, mine) == 32 && integerWidth(context, theirs) == 64 &&
-               !isElementType(position);
+      wider |= (integerWidth(context, mine) == 32 && integerWidth(context, theirs) == 64 &&
+                !isElementType(position)) ||
+               isWidenedInFunctor(mine, theirs, culprit);
     return wider || isWidenedByFlag(kernel, *other, culprit);
   });
 }

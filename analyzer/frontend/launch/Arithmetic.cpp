@@ -11,6 +11,8 @@ using namespace clang;
 
 namespace {
 
+constexpr int64_t kSmallestWidthCheck = 1 << 16;
+
 constexpr double kLargestExactFloat = 0x1p24;
 constexpr double kLargestExactDouble = 0x1p53;
 
@@ -33,6 +35,16 @@ bool mayWrap(Term value, std::optional<Scalar> type) {
          value.range().hi > model::Launch::kBeyondSumsOfInts;
 }
 
+/// The field that `s.sizes[i]` or `s.items[i].size` names.
+const FieldDecl *fieldOfTable(const Expr &target) {
+  const Expr *place = target.IgnoreParenImpCasts();
+  const auto *element = dyn_cast<ArraySubscriptExpr>(place);
+  const auto *member = dyn_cast<MemberExpr>(element ? element->getBase()->IgnoreParenImpCasts() : place);
+  const bool isInTable =
+      member != nullptr && (element != nullptr || isa<ArraySubscriptExpr>(member->getBase()->IgnoreParens()));
+  return isInTable ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+}
+
 } // namespace
 
 /// `site` is a product, or a conversion from 64 bits.
@@ -43,6 +55,24 @@ Term Interpreter::convertCount(const Expr &site, Term value) {
           {{value, placeOf(context.getSourceManager(), site.getExprLoc()), isa<CastExpr>(site)},
            std::move(sizes)});
   return convert(value, site.getType());
+}
+
+/// A loop that fills a table loses its entries, so it is the field that keeps the fact.
+void Interpreter::noteCutIntoTable(const Expr &target, Term value) {
+  const FieldDecl *field = fieldOfTable(target);
+  if (field == nullptr || !mayWrap(value, scalarOf(target.getType())) || value.has(smt::kApproximate))
+    return;
+  const auto sizes = smt::magnitudeSetOf(value);
+  const auto isChecked = [&](Term condition) {
+    // Only a large constant tells a check of the width from the bound of a loop.
+    return condition.base->kind == smt::Kind::AtMost &&
+           std::abs(condition.base->value) >= kSmallestWidthCheck &&
+           llvm::any_of(smt::magnitudesOf(condition.base->operands[0]),
+                        [&](const smt::Node *size) { return sizes.contains(size); });
+  };
+  if (llvm::none_of(state.path, isChecked) &&
+      llvm::none_of(sizes, [&](const smt::Node *size) { return ownSizes.contains(size); }))
+    cutTables.insert(field);
 }
 
 Term Interpreter::convert(Term value, QualType type) {

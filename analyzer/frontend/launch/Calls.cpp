@@ -102,6 +102,7 @@ void Interpreter::run(const Entry &start, Origin origin) {
   revived = start.takesDeadBranches ? &entry : nullptr;
   reopened.clear();
   narrowCounts.clear();
+  cutTables.clear();
   countsSeen.clear();
   frames.emplace_back().function = &entry;
   llvm::SmallVector<Term, 8> arguments = anyArguments(entry, origin);

@@ -301,6 +301,8 @@ Term Interpreter::evaluateBinary(const BinaryOperator &op) {
     const Term address = evaluate(&left);
     if (op.isCompoundAssignmentOp())
       value = arithmetic(op, load(left, address), value);
+    else
+      noteCutIntoTable(left, value);
     assign(address, left.getType(), value);
     return address;
   }

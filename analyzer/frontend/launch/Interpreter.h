@@ -121,6 +121,7 @@ private:
   // Arithmetic.cpp
   Term convert(Term value, QualType type);
   Term convertCount(const Expr &site, Term value);
+  void noteCutIntoTable(const Expr &target, Term value);
   Term arithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term pointerArithmetic(const clang::BinaryOperator &op, Term a, Term b);
   Term compare(clang::BinaryOperatorKind kind, Term a, Term b);
@@ -185,7 +186,7 @@ private:
   uint32_t bufferOf(Term pointer);
   void locate(const Expr &site, model::Launch &launch) const;
   void addFields(model::Launch &launch, uint32_t parameter, Term object, int64_t offset, QualType type,
-                 const std::string &name);
+                 const std::string &name, const clang::FieldDecl *owner = nullptr);
   void addArgument(model::Launch &launch, uint32_t parameter, int64_t offset, Scalar type, Term value);
 
   Frame &frame() { return frames.back(); }
@@ -198,6 +199,8 @@ private:
   llvm::DenseMap<Term, uint32_t> buffers;
   std::vector<SeenCount> narrowCounts; ///< since the last entry began
   llvm::DenseSet<std::pair<const Expr *, Term>> countsSeen;
+  /// The fields in tables to which a 64-bit input was assigned since the last entry began.
+  llvm::DenseSet<const clang::Decl *> cutTables;
   State state;
   std::deque<Frame> frames;
   llvm::DenseMap<const clang::Decl *, Term> statics; ///< addresses of functions and of static variables

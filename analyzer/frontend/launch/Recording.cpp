@@ -336,18 +336,20 @@ void Interpreter::addArgument(model::Launch &launch, uint32_t parameter, int64_t
 }
 
 void Interpreter::addFields(model::Launch &launch, uint32_t parameter, Term object, int64_t offset,
-                            QualType type, const std::string &name) {
+                            QualType type, const std::string &name, const FieldDecl *owner) {
   if (launch.arguments.size() >= kMaxArgumentValues)
     return;
   if (const auto scalar = scalarOf(type)) {
-    addArgument(launch, parameter, offset, *scalar,
-                memory.load(state, object.plus(offset), *scalar, named(name)));
+    Term value = memory.load(state, object.plus(offset), *scalar, named(name));
+    if (value.has(smt::kApproximate) && cutTables.contains(owner))
+      value = memory.fresh(kSize, Origin::Input, name);
+    addArgument(launch, parameter, offset, *scalar, value);
     return;
   }
   if (const auto *array = context.getAsConstantArrayType(type))
     for (int64_t index = 0; index < std::min(array->getSExtSize(), kMaxArrayElements); ++index)
       addFields(launch, parameter, object, offset + index * sizeOf(array->getElementType()),
-                array->getElementType(), name + "[" + std::to_string(index) + "]");
+                array->getElementType(), name + "[" + std::to_string(index) + "]", owner);
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition() || record->isInvalidDecl() || record->isUnion() ||
       record->getName() == "CUtensorMap_st")
@@ -362,7 +364,7 @@ void Interpreter::addFields(model::Launch &launch, uint32_t parameter, Term obje
   for (const FieldDecl *part : record->fields())
     if (!part->isBitField())
       addFields(launch, parameter, object, offset + offsetOf(*part), part->getType(),
-                name + "." + part->getNameAsString());
+                name + "." + part->getNameAsString(), part);
 }
 
 } // namespace warpcheck::frontend::launch
