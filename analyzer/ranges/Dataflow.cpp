@@ -16,6 +16,8 @@ using model::Special;
 
 namespace {
 
+constexpr unsigned kStepsOfRemainder = 4; // from a high product through its sum and shift to a multiple
+
 unsigned sourceOf(Special special) {
   switch (model::xOf(special)) {
   case Special::ThreadX:
@@ -136,14 +138,23 @@ bool Dataflow::splitsFlatIndex(OpId value) const {
   const auto isRemainder = [&](OpId id) {
     return kernel.ops[id].kind == OpKind::SRem || kernel.ops[id].kind == OpKind::URem;
   };
-  const auto isTakenOff = [&](OpId multiple) {
-    return kernel.ops[multiple].kind == OpKind::Mul && llvm::all_of(users(multiple), [&](OpId user) {
-             return kernel.ops[user].kind == OpKind::Sub && kernel.ops[user].left() == op.left();
-           });
-  };
   return llvm::any_of(users(op.left()), [&](OpId user) {
-    return dividesAtRunTime(user) && !isRemainder(user) && !llvm::all_of(users(user), isTakenOff);
+    return dividesAtRunTime(user) && !isRemainder(user) && !onlyMakesRemainder(user, op.left());
   });
+}
+
+/// Whether all that `part` of a division leads to is taken off the dividend, or is left over from a division
+/// by multiplying that the model has replaced.
+bool Dataflow::onlyMakesRemainder(OpId part, OpId dividend, unsigned depth) const {
+  return depth < kStepsOfRemainder && llvm::all_of(
+                                          users(part),
+                                          [&](OpId user) {
+                                            const Op &op = kernel.ops[user];
+                                            if (op.kind == OpKind::Sub && op.left() == dividend)
+                                              return true;
+                                            return op.is(model::kInteger) && op.width > 1 &&
+                                                   onlyMakesRemainder(user, dividend, depth + 1);
+                                          });
 }
 
 /// One exit that tests a loop variable against constants and the block's shape bounds the loop.

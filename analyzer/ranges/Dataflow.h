@@ -60,6 +60,7 @@ private:
   void findInductions();
   bool bisects(OpId phi, const model::Loop &loop) const;
   bool splitsFlatIndex(OpId value) const;
+  bool onlyMakesRemainder(OpId part, OpId dividend, unsigned depth = 0) const;
   uint32_t objectRead(OpId load, model::Space space) const;
 
   void propagate();

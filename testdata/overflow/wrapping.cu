@@ -253,3 +253,10 @@ __global__ void remainder_by_its_quotient(const float *mask, float *out, unsigne
   const unsigned row = blockIdx.x * 8 + threadIdx.y;
   out[threadIdx.x] = mask[int(row - row / rows * rows) * stride + int(threadIdx.x)]; // wraps
 }
+
+struct Divisor { unsigned magic, shift, value; };
+__global__ void remainder_by_multiplying(const float *mask, float *out, Divisor rows, int stride) {
+  const unsigned row = blockIdx.x * 8 + threadIdx.y;
+  const int wrapped = row - ((__umulhi(row, rows.magic) + row) >> rows.shift) * rows.value;
+  out[threadIdx.x] = mask[wrapped * stride + int(threadIdx.x)]; // wraps
+}
