@@ -27,6 +27,8 @@ struct Trial {
   Patch patch;
   std::set<std::string> kernels; ///< that it was made for, or whose code it edits
   bool passed = false;
+  /// The fix as it was when it mended its own finding and uncovered others, in case those cannot be mended.
+  std::optional<report::Fix> part;
 
   /// A fix without edits is advice.
   bool isLive() const { return !finding->fixes.empty() && !finding->fixes.front().edits.empty(); }
@@ -121,9 +123,16 @@ private:
   void drop(Trial &trial, const llvm::Twine &reason) {
     Finding &finding = *trial.finding;
     finding.fixes.erase(finding.fixes.begin());
-    if (finding.fixes.empty())
+    const bool fallsBack = finding.fixes.empty() && trial.part;
+    if (fallsBack) {
+      finding.fixes.push_back(*std::exchange(trial.part, {}));
+      finding.notes.push_back(
+          {finding.location, ("another offset then wraps, and has no fix: " + reason).str()});
+    } else if (finding.fixes.empty()) {
       finding.notes.push_back({finding.location, ("no fix is offered: " + reason).str()});
+    }
     load(trial);
+    trial.passed = fallsBack;
   }
 
   /// With every trial that has the same edits.
@@ -208,8 +217,10 @@ private:
   }
 
   bool hadNoFix(const Finding &later) {
-    return llvm::any_of(
-        trials, [&](const Trial &trial) { return !trial.isLive() && repeats(later, *trial.finding); });
+    return llvm::any_of(trials, [&](const Trial &trial) {
+      return trial.isLive() ? trial.finding->fixes.front().isPartial && trial.kernels.contains(later.kernel)
+                            : repeats(later, *trial.finding);
+    });
   }
 
   static Trials narrowed(const Trials &suspects, llvm::function_ref<bool(const Trial *)> isLikely) {
@@ -250,9 +261,11 @@ private:
     Patch whole;
     Patch later;
     std::vector<report::Fix> fixes;
-    for (const Trial *trial : parts) {
+    for (Trial *trial : parts) {
       whole.add(trial->patch);
       fixes.push_back(trial->finding->fixes.front());
+      if (llvm::none_of(left, [&](const Finding *other) { return repeats(*other, *trial->finding); }))
+        trial->part.emplace(fixes.back()).isPartial = true;
     }
     for (const Finding *finding : left) {
       const std::optional<Patch> patch =

@@ -36,7 +36,7 @@ struct Fix {
   std::string description;
   bool safe = false;
   std::vector<Edit> edits;
-  bool isPartial = false; ///< it leaves out some of the products that were folded into its finding
+  bool isPartial = false; ///< it leaves some of its finding's products, or a wrap that it uncovers
 };
 
 /// What a fix has to widen. The front end, which has the syntax, turns these into edits.

@@ -59,9 +59,10 @@ std::optional<Fix> unitedFix(llvm::ArrayRef<Finding> roots, const std::set<size_
   for (const size_t root : chosen) {
     const std::vector<Fix> &fixes = roots[root].fixes;
     const auto found = llvm::find_if(fixes, [&](const Fix &fix) { return fix.safe || unsafeToo; });
+    isPartial |= found == fixes.end() || found->isPartial;
     if (found == fixes.end())
-      isPartial = true;
-    else if (sum)
+      continue;
+    if (sum)
       unite(*sum, *found);
     else
       sum = *found;

@@ -40,7 +40,7 @@ inline void from_json(const nlohmann::json &json, Culprit &culprit) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, text, isDiagnostic, followsMissingHeader)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, location, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Edit, location, length, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fix, description, safe, edits, isPartial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Product, location, message, notes, callChains, level, rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture::Event, kind, thread, location, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture::Counts, phase, arrivals, expectedArrivals, bytes, expectedBytes)

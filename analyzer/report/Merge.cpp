@@ -69,6 +69,7 @@ void absorb(Finding &kept, const Finding &other) {
 
 void unite(Fix &fix, const Fix &other) {
   fix.safe &= other.safe;
+  fix.isPartial |= other.isPartial;
   llvm::append_range(fix.edits, other.edits);
   llvm::sort(fix.edits);
   fix.edits.erase(llvm::unique(fix.edits), fix.edits.end());

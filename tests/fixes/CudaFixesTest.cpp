@@ -131,5 +131,19 @@ TEST_F(CudaFixes, AreWithdrawnIfTheyDoNotCompile) {
   EXPECT_EQ(result.findings[1].fixes.size(), 1U);
 }
 
+TEST_F(CudaFixes, AreOfferedInPartIfASignatureCannotFollow) {
+  scratch.write("k.cu", R"(
+    __global__ void k(float *x, int stride) { x[int(blockIdx.x) * stride + int(threadIdx.x)] = 0; }
+    void launch(float *x, int rows, long stride) {
+      void (*chosen)(float *, int) = k;
+      chosen<<<rows, 32>>>(x, stride);
+    })");
+  const report::UnitResult result = analyze();
+  ASSERT_EQ(result.findings.size(), 1U);
+  ASSERT_EQ(result.findings[0].fixes.size(), 1U);
+  EXPECT_TRUE(result.findings[0].fixes[0].safe);
+  EXPECT_TRUE(result.findings[0].fixes[0].isPartial);
+}
+
 } // namespace
 } // namespace warpcheck

@@ -85,6 +85,16 @@ TEST(FixCheck, ExtendsAFixByThoseForWhatItUncovers) {
                                    report::Edit{{kFile, 1, 12}, 0, "W"}));
 }
 
+TEST(FixCheck, OffersThePartThatWorksIfWhatItUncoversCannotBeMended) {
+  const auto findings = checked("a * b ! c\nd * e * f");
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_THAT(findings[0].fixes.at(0).edits, testing::ElementsAre(report::Edit{{kFile, 1, 4}, 0, "W"}));
+  EXPECT_TRUE(findings[0].fixes[0].isPartial);
+  EXPECT_THAT(findings[0].notes.at(0).message, HasSubstr("another offset then wraps"));
+  EXPECT_EQ(findings[1].fixes.at(0).edits.size(), 2U);
+  EXPECT_FALSE(findings[1].fixes[0].isPartial);
+}
+
 TEST(FixCheck, TriesAllFixesAtOnce) {
   const auto findings =
       checked("a * b\nnothing\nc * d", [](const Texts &texts, const std::set<std::string> &kernels) {
