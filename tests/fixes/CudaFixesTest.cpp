@@ -131,6 +131,22 @@ TEST_F(CudaFixes, AreWithdrawnIfTheyDoNotCompile) {
   EXPECT_EQ(result.findings[1].fixes.size(), 1U);
 }
 
+TEST_F(CudaFixes, AreOfferedBesideHostCodeThatDoesNotCompile) {
+  scratch.write("k.cu", R"(
+    struct Buffer { Buffer(int); };
+    Buffer *make(int n) {
+      auto size = n.count();
+      Buffer local(size);
+      int copy(size), &alias(size);
+      return new Buffer(size);
+    }
+    __global__ void k(float *x, int cols) { x[blockIdx.x * cols + threadIdx.x] = 0; })");
+  const report::UnitResult result =
+      tests::analyzeFile({.file = scratch.root + "/k.cu"}, tests::only({"stride-overflow"}));
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_EQ(result.findings[0].fixes.size(), 1U);
+}
+
 TEST_F(CudaFixes, AreOfferedInPartIfASignatureCannotFollow) {
   scratch.write("k.cu", R"(
     __global__ void k(float *x, int stride) { x[int(blockIdx.x) * stride + int(threadIdx.x)] = 0; }

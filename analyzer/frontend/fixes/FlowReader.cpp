@@ -239,6 +239,11 @@ private:
     if (slot == nullptr)
       return;
     const Expr &expression = bare(*slot);
+    // Beside an error, the arguments of a constructor stay a list that has no type.
+    if (expression.getType().isNull()) {
+      readOtherParts(expression);
+      return;
+    }
     if (flow.widthOf(expression.getType()) >= 32) {
       use.slot = slot;
       if (use.type.isNull())
