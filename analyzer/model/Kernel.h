@@ -112,7 +112,9 @@ struct Kernel {
   std::optional<Shape> clusterShape;
   Language language = Language::Cuda;
   bool isUnused = false; ///< no code that could launch it refers to it
-  Ledger ledger;         ///< what the front end assumed or left out in making it
+  /// The size of the placeholder, if the kernel has an array of a type that a missing header declares.
+  int64_t placeholderBytes = 0;
+  Ledger ledger; ///< what the front end assumed or left out in making it
 };
 
 } // namespace warpcheck::model

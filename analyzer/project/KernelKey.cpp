@@ -157,10 +157,10 @@ private:
 
   void add(const model::Kernel &kernel) {
     const auto &[name, site, sources, sites, parameters, objects, ops, blocks, loops, notes, valueNames,
-                 maxThreads, clusterShape, language, isUnused, ledger] = kernel;
+                 maxThreads, clusterShape, language, isUnused, placeholderBytes, ledger] = kernel;
     // No check reads the front end's ledger.
     all(name, site, sources, sites, parameters, objects, ops, blocks, loops, notes, valueNames, maxThreads,
-        clusterShape, language, isUnused);
+        clusterShape, language, isUnused, placeholderBytes);
   }
 
   llvm::ArrayRef<model::SourceFile> files;

@@ -16,6 +16,7 @@ using model::Special;
 
 namespace {
 
+constexpr int64_t kUsualElementBytes = 2;
 constexpr unsigned kStepsOfRemainder = 4; // from a high product through its sum and shift to a multiple
 
 unsigned sourceOf(Special special) {
@@ -83,6 +84,10 @@ bool Dataflow::handsOn(OpId store, OpId address) const {
   return op.kind == OpKind::Store && op.has(model::Role::Value) && op.value() == address &&
          kernel.ops[address].has(model::kPointer) && pointsTo.mayBeGlobal(address) &&
          pointsTo.mayBeGlobal(op.address());
+}
+
+int64_t Dataflow::elementBytes(const Op &step) const {
+  return step.immediate == kernel.placeholderBytes ? kUsualElementBytes : std::abs(step.immediate);
 }
 
 bool Dataflow::dividesAtRunTime(OpId value) const {

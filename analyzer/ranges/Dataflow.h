@@ -53,6 +53,8 @@ public:
   bool addressesGlobal(OpId access, OpId address) const;
   /// Whether `store` puts `address`, of global memory, into a table there, as for a grouped product.
   bool handsOn(OpId store, OpId address) const;
+  /// The size of what a PointerAdd counts. An unknown type is taken for the most usual one.
+  int64_t elementBytes(const model::Op &step) const;
   /// Whether `value` divides by something chosen at run time, by multiplying and shifting too.
   bool dividesAtRunTime(OpId value) const;
 

@@ -1,5 +1,7 @@
 #include "analyzer/ranges/Products.h"
 
+#include "analyzer/model/Operands.h"
+
 namespace warpcheck::ranges {
 
 using model::Op;
@@ -55,6 +57,15 @@ std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId produc
       constant && (*constant < 0 || (*constant > kSmallestHashFactor && *constant % 2 != 0)))
     return std::nullopt;
   return std::pair(index, factor);
+}
+
+bool isLastStrideOfView(const model::Kernel &kernel, OpId factor) {
+  const std::optional<model::Slot> slot = model::slotOf(kernel, factor);
+  if (!slot || kernel.ops[factor].kind != OpKind::Load || kernel.ops[factor].width != 64)
+    return false;
+  const llvm::ArrayRef<model::Parameter::Field> fields = kernel.parameters[slot->first].fields;
+  return fields.size() % 2 == 1 && fields.front().isPointer && fields.back().offset == slot->second &&
+         fields.back().name.ends_with("[" + std::to_string((fields.size() / 2) - 1) + "]");
 }
 
 OpId extentAddedBy(const Dataflow &flow, const Induction &induction) {

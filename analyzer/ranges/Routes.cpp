@@ -62,6 +62,8 @@ private:
     const Op &op = kernel.ops[user];
     const OpId other = otherOperand(op, value);
     const auto constant = constantOf(kernel, other);
+    if (op.kind == OpKind::Mul && isLastStrideOfView(kernel, other))
+      return true;
     if ((op.kind == OpKind::Shl && op.left() != value) || (!route.divided && (op.width == 32 || !constant)))
       return false;
     if (constant)
@@ -133,7 +135,7 @@ private:
     case OpKind::Trunc: return op.width >= 32;
     case OpKind::PointerAdd:
       if (op.index() == value && !std::exchange(route.scaled, true))
-        route.bytes *= std::abs(static_cast<double>(op.immediate));
+        route.bytes *= static_cast<double>(flow.elementBytes(op));
       return true;
     case OpKind::Add:
     case OpKind::Or:

@@ -45,7 +45,7 @@ void findStart(const Dataflow &flow, TensorAccess &access) {
   for (access.tensor = access.address; seen.insert(access.tensor).second;) {
     const Op &op = flow.kernel.ops[access.tensor];
     if (op.kind == OpKind::PointerAdd && flow.has(op.index(), kGrowing) && !std::exchange(isSized, true))
-      access.elementSize = std::abs(op.immediate);
+      access.elementSize = flow.elementBytes(op);
     const auto inputs = inputsOf(flow, access.tensor);
     if (!inputs.empty() && (op.kind != OpKind::Load || flow.storeFeeding(access.tensor) != kNone))
       access.tensor = inputs.front();

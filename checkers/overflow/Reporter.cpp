@@ -195,7 +195,7 @@ std::string Reporter::size(const Witness &witness) const {
     return ", before the division";
   std::string text = formatv(": a tensor of 2^{0} elements", witness.bits);
   const Op &access = kernel.ops[witness.route->access];
-  const bool isSized = access.size != 0 || !access.is(model::kScalarAccess);
+  const bool isSized = (access.size != 0 || !access.is(model::kScalarAccess)) && kernel.placeholderBytes == 0;
   if (isSized)
     text += ", " + spellBytes(witness.tensorBytes);
   if (!isSized || witness.allBytes > witness.tensorBytes)

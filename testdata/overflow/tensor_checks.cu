@@ -19,3 +19,13 @@ void launch_views(at::Tensor x, at::Tensor y) {
   const at::Tensor others = y.view({-1, y.size(-1)});
   unchecked_view<<<others.size(0), 128>>>(others.data_ptr<float>(), others.size(1));
 }
+
+__global__ void flat_accessor(torch::PackedTensorAccessor64<float, 1> table, const int *rows, int dim) {
+  table[rows[blockIdx.x] * dim + int(threadIdx.x)] = 0; // wraps
+}
+__global__ void rows_of_an_accessor(torch::PackedTensorAccessor64<float, 2> table, int heads) {
+  (&table[int(blockIdx.x) * heads + int(blockIdx.y)][0])[threadIdx.x] = 0;
+}
+__global__ void checked_accessor(torch::PackedTensorAccessor32<float, 1> table, const int *rows, int dim) {
+  table[rows[blockIdx.x] * dim + int(threadIdx.x)] = 0;
+}

@@ -155,6 +155,11 @@ class MissingHeaders(Workspace):
         self.write("k.cu", "#include <absent.h>\n" + kernel + launcher)
         self.assertTrue(self.sarif("k.cu")["results"][0]["fixes"])
 
+    def test_absent_element_type_counts_as_two_bytes(self):
+        kernel = "__global__ void k(absent::Half *p, int n) { p[int(blockIdx.x) * n + int(threadIdx.x)] = 0; }\n"
+        self.write("k.cu", "#include <absent.h>\n" + kernel)
+        self.assertIn("then take about 4 GiB", self.warpcheck("k.cu", status=1).stdout)
+
     def test_absent_base_and_absent_template_arguments(self):
         launcher = (
             "struct Plan : absent::Holder { int *data; };\ntemplate <class A, class B> constexpr int kWidth = 128;\n"

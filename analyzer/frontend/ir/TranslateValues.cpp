@@ -61,6 +61,13 @@ bool isGreater(CmpInst::Predicate predicate) {
                       predicate);
 }
 
+/// Whether it is the type of warpcheck_absent.h, or adds nothing to that.
+bool isPlaceholder(const Type &type) {
+  const auto *record = dyn_cast<StructType>(&type);
+  return record != nullptr && ((record->hasName() && record->getName() == "struct.__warpcheck::Value") ||
+                               (record->getNumElements() == 1 && isPlaceholder(*record->getElementType(0))));
+}
+
 } // namespace
 
 Parts Translator::translatePure(Operator &operation) {
@@ -237,6 +244,8 @@ Parts Translator::selection(SelectInst &select) {
 Parts Translator::elementAddress(GEPOperator &element) {
   if (element.getType()->isVectorTy())
     return uninterpreted(element, "addresses");
+  if (Type *type = element.getSourceElementType(); isPlaceholder(*type))
+    kernel.placeholderBytes = static_cast<int64_t>(layout.getTypeAllocSize(type));
   OpId address = scalar(element.getPointerOperand());
   uint64_t bytes = 0;
   for (auto step = gep_type_begin(element); step != gep_type_end(element); ++step) {
