@@ -187,7 +187,7 @@ private:
     // Before any trial changes, since what is expected to be left depends on which were applied.
     std::map<std::string, std::vector<const Finding *>> left;
     for (const Finding &finding : after.findings)
-      if (!hadNoFix(finding))
+      if (!hadNoFix(finding) && !staysBesidePart(finding))
         left[finding.kernel].push_back(&finding);
     const std::set<std::string> analysedBefore = analysedIn(result);
     const std::set<std::string> analysedAfter = analysedIn(after);
@@ -217,10 +217,18 @@ private:
   }
 
   bool hadNoFix(const Finding &later) {
-    return llvm::any_of(trials, [&](const Trial &trial) {
-      return trial.isLive() ? trial.finding->fixes.front().isPartial && trial.kernels.contains(later.kernel)
-                            : repeats(later, *trial.finding);
-    });
+    return llvm::any_of(
+        trials, [&](const Trial &trial) { return !trial.isLive() && repeats(later, *trial.finding); });
+  }
+
+  /// A fix that is in part cannot grow, so the other fixes of the kernel that still wraps are in part too.
+  bool staysBesidePart(const Finding &later) {
+    const Trials near = concerning(later.kernel);
+    if (llvm::none_of(near, [](const Trial *trial) { return trial->finding->fixes.front().isPartial; }))
+      return false;
+    for (Trial *trial : near)
+      trial->finding->fixes.front().isPartial |= trial->finding->kernel == later.kernel;
+    return true;
   }
 
   static Trials narrowed(const Trials &suspects, llvm::function_ref<bool(const Trial *)> isLikely) {

@@ -196,7 +196,7 @@ private:
   /// A 64-bit product whose stride has passed through 32 bits.
   void considerStride(OpId product) {
     const auto factors = factorsOf(flow, product);
-    if (factors && flow.has(product, kExtent) && !isLastStrideOfView(kernel, factors->second))
+    if (factors && flow.has(product, kExtent) && !isStrideOfFlatView(kernel, factors->second))
       wideProducts.push_back(product);
     if (!factors || !flow.has(factors->second, kExtent))
       return;

@@ -95,9 +95,23 @@ private:
     return kNone;
   }
 
+  /// Whether some entry of the same table is a factor.
+  bool holdsRowLengths(OpId entry) {
+    const auto isOfTable = [&](OpId extent) {
+      return model::tableSlotOf(kernel, model::withoutCasts(kernel, extent)) ==
+             model::tableSlotOf(kernel, entry);
+    };
+    const bool holds =
+        someAccessSteps([&](const Monomial &term) { return llvm::any_of(term.extents, isOfTable); });
+    if (holds)
+      ledger.record(model::Reason::SmallOffset, kernel.ops[entry].site);
+    return holds;
+  }
+
   void considerBound(OpId compared, OpId bound) {
     const OpId index = withoutExtension(compared);
-    if (const OpId entry = tableEntryIn(bound); entry != kNone && flow.has(index, kLane))
+    if (const OpId entry = tableEntryIn(bound);
+        entry != kNone && flow.has(index, kLane) && !holdsRowLengths(entry))
       add({.kind = Kind::NarrowedCount,
            .op = entry,
            .value = entry,
@@ -162,7 +176,7 @@ private:
       return all;
     };
     const auto slot = narrowSlotOf(kernel, count);
-    if (slot && isRowLength(count))
+    if (slot && (isRowLength(count) || isRowLength(bound)))
       ledger.record(model::Reason::SmallOffset, kernel.ops[index].site);
     else if (slot || op.kind == OpKind::Trunc)
       add({.kind = Kind::NarrowedCount,

@@ -39,8 +39,13 @@ bool walksRowOfBlock(const Dataflow &flow, Layout &layout, const Candidate &cand
       flow.has(own->index, kBlock | kLoadedIndex))
     return false;
   return llvm::any_of(layout.expand(route.address), [&](const Monomial &other) {
-    return other.grows() && flow.has(other.index, kBlock | kLoadedIndex) &&
-           !std::ranges::includes(own->extents, other.extents);
+    if (!other.grows() || !flow.has(other.index, kBlock | kLoadedIndex) ||
+        std::ranges::includes(own->extents, other.extents))
+      return false;
+    // Strides that nothing relates are listed outermost first.
+    return std::ranges::includes(other.extents, own->extents) ||
+           (llvm::none_of(other.extents, [&](OpId extent) { return layout.isBound(extent); }) &&
+            layout.lastArgumentIn(other) < layout.lastArgumentIn(*own));
   });
 }
 

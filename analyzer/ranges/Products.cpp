@@ -59,13 +59,13 @@ std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId produc
   return std::pair(index, factor);
 }
 
-bool isLastStrideOfView(const model::Kernel &kernel, OpId factor) {
+bool isStrideOfFlatView(const model::Kernel &kernel, OpId factor) {
   const std::optional<model::Slot> slot = model::slotOf(kernel, factor);
   if (!slot || kernel.ops[factor].kind != OpKind::Load || kernel.ops[factor].width != 64)
     return false;
   const llvm::ArrayRef<model::Parameter::Field> fields = kernel.parameters[slot->first].fields;
-  return fields.size() % 2 == 1 && fields.front().isPointer && fields.back().offset == slot->second &&
-         fields.back().name.ends_with("[" + std::to_string((fields.size() / 2) - 1) + "]");
+  return fields.size() == 3 && fields.front().isPointer && fields.back().offset == slot->second &&
+         fields.back().name.ends_with("[0]");
 }
 
 OpId extentAddedBy(const Dataflow &flow, const Induction &induction) {

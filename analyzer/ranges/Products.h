@@ -21,8 +21,8 @@ OpId extentAddedBy(const Dataflow &flow, const Induction &induction);
 /// The 64-bit product among the addends of `value`, or kNone.
 OpId wideProductIn(const Dataflow &flow, OpId value, unsigned depth = 0);
 
-/// Whether it ends a struct of a pointer, its sizes and as many 64-bit strides. That one is 1 in most
-/// tensors, so what it multiplies counts elements and not rows.
-bool isLastStrideOfView(const model::Kernel &kernel, OpId factor);
+/// Whether it is the 64-bit stride in an accessor of one dimension: a pointer, and arrays of one size and one
+/// stride. That is 1 in most tensors, so what it multiplies counts elements and not rows.
+bool isStrideOfFlatView(const model::Kernel &kernel, OpId factor);
 
 } // namespace warpcheck::ranges

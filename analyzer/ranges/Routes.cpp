@@ -62,7 +62,7 @@ private:
     const Op &op = kernel.ops[user];
     const OpId other = otherOperand(op, value);
     const auto constant = constantOf(kernel, other);
-    if (op.kind == OpKind::Mul && isLastStrideOfView(kernel, other))
+    if (op.kind == OpKind::Mul && isStrideOfFlatView(kernel, other))
       return true;
     if ((op.kind == OpKind::Shl && op.left() != value) || (!route.divided && (op.width == 32 || !constant)))
       return false;

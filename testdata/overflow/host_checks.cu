@@ -109,3 +109,13 @@ void launch_with_functors(float *x, int *narrow, int64_t *wide, int rows, int co
   type_in_a_functor<FillRow<int>><<<rows, 128>>>(narrow, cols);
   type_in_a_functor<FillRow<int64_t>><<<rows, 128>>>(wide, cols);
 }
+
+template <class Id> struct Lookup {
+  const Id *ids;
+  __device__ void operator()(float *x, int cols) const { x[ids[blockIdx.x] * cols + int(threadIdx.x)] = 0; } // wraps
+};
+template <class Functor> __global__ void type_of_a_functors_table(Functor lookup, float *x, int cols) { lookup(x, cols); }
+void launch_with_either_table(float *x, const int *narrow, const int64_t *wide, int rows, int cols) {
+  type_of_a_functors_table<<<rows, 128>>>(Lookup<int>{narrow}, x, cols);
+  type_of_a_functors_table<<<rows, 128>>>(Lookup<int64_t>{wide}, x, cols);
+}

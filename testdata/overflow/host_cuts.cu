@@ -176,3 +176,31 @@ void launch_checked_count_in_a_table(float **tensors, const int64_t *sizes, int 
   }
   checked_count_in_a_table<<<count, 256>>>(items);
 }
+
+__global__ void capped_count_in_a_table(Items items) { clear(items); }
+void launch_capped_count_in_a_table(Items items, const std::vector<std::vector<float>> &tensors, int most) {
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    assert(tensors[i].size() <= most);
+    items.item[i].size = tensors[i].size();
+  }
+  capped_count_in_a_table<<<tensors.size(), 256>>>(items);
+}
+
+struct Parts { float *data[8]; int widths[8]; };
+__global__ void widths_in_a_table(Parts parts) {
+  for (int i = threadIdx.x; i < parts.widths[blockIdx.y]; i += blockDim.x)
+    parts.data[blockIdx.y][int64_t(blockIdx.x) * parts.widths[blockIdx.y] + i] = 0;
+}
+void launch_widths_in_a_table(Parts parts, const int64_t *widths, int count, int rows) {
+  for (int i = 0; i < count; ++i)
+    parts.widths[i] = widths[i];
+  widths_in_a_table<<<dim3(rows, count), 256>>>(parts);
+}
+
+__global__ void row_in_vectors(float4 *x, const float4 *bias, int cols) {
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < cols / 4)
+    x[int64_t(blockIdx.y) * (cols / 4) + i] = bias[i];
+}
+void launch_row_in_vectors(float4 *x, const float4 *bias, int rows, int64_t cols) {
+  row_in_vectors<<<dim3((cols + 1023) / 1024, rows), 256>>>(x, bias, cols);
+}

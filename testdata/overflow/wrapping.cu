@@ -260,3 +260,8 @@ __global__ void remainder_by_multiplying(const float *mask, float *out, Divisor 
   const int wrapped = row - ((__umulhi(row, rows.magic) + row) >> rows.shift) * rows.value;
   out[threadIdx.x] = mask[wrapped * stride + int(threadIdx.x)]; // wraps
 }
+
+__global__ void tile_of_columns_in_one_loop(float *x, int count, int stride, int width) {
+  for (int i = threadIdx.x; i < count; i += blockDim.x)
+    x[i / width * stride + size_t(blockIdx.x) * width + i % width] = 0; // wraps
+}

@@ -156,7 +156,7 @@ class MissingHeaders(Workspace):
         self.assertTrue(self.sarif("k.cu")["results"][0]["fixes"])
 
     def test_absent_element_type_counts_as_two_bytes(self):
-        kernel = "__global__ void k(absent::Half *p, int n) { p[int(blockIdx.x) * n + int(threadIdx.x)] = 0; }\n"
+        kernel = "__global__ void k(Half *p, int n) { p[int(blockIdx.x) * n + int(threadIdx.x)] = 0; }\n"
         self.write("k.cu", "#include <absent.h>\n" + kernel)
         self.assertIn("then take about 4 GiB", self.warpcheck("k.cu", status=1).stdout)
 

@@ -161,5 +161,24 @@ TEST_F(CudaFixes, AreOfferedInPartIfASignatureCannotFollow) {
   EXPECT_TRUE(result.findings[0].fixes[0].isPartial);
 }
 
+TEST_F(CudaFixes, AreInPartForAKernelThatSharesAHelperWithSuchAFix) {
+  scratch.write("k.cu", R"(
+    __device__ void clear(float *x, int row, int stride) { x[row * stride + int(threadIdx.x)] = 0; }
+    __global__ void pinned(float *x, int stride) { clear(x, blockIdx.x, stride); }
+    __global__ void other(float *x, float *y, int cols, int pitch) {
+      clear(x, blockIdx.x, cols);
+      y[int(blockIdx.y) * pitch + int(threadIdx.x)] = 1;
+    }
+    void launch(float *x, float *y, int rows, long stride, int cols, long pitch) {
+      void (*chosen)(float *, int) = pinned;
+      chosen<<<rows, 32>>>(x, stride);
+      other<<<dim3(rows, rows), 32>>>(x, y, cols, pitch);
+    })");
+  const report::UnitResult result = analyze();
+  ASSERT_THAT(result.findings, Not(IsEmpty()));
+  for (const report::Finding &finding : result.findings)
+    EXPECT_TRUE(finding.fixes.at(0).isPartial) << finding.kernel;
+}
+
 } // namespace
 } // namespace warpcheck

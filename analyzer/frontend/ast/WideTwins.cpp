@@ -39,7 +39,27 @@ bool isWidenedByFlag(const FunctionDecl &kernel, const FunctionDecl &other, cons
          hasWideOperatorAt(kernel.getASTContext(), other.getBody(), culprit);
 }
 
-/// As for a kernel that only calls its functor, of which `theirs` is another instantiation.
+/// A parameter that is the type of a pointer's elements is no index type.
+bool isElementType(size_t position, llvm::ArrayRef<const ValueDecl *> values) {
+  return llvm::any_of(values, [&](const ValueDecl *value) {
+    const QualType pointee = value->getType()->getPointeeType();
+    const auto *named = pointee.isNull() ? nullptr : pointee->getAs<TemplateTypeParmType>();
+    return named != nullptr && named->getIndex() == position;
+  });
+}
+
+bool widens(const ASTContext &context, const TemplateArgument &mine, const TemplateArgument &theirs) {
+  return integerWidth(context, mine) == 32 && integerWidth(context, theirs) == 64;
+}
+
+llvm::SmallVector<const ValueDecl *> inputsOf(const CXXRecordDecl &functor) {
+  llvm::SmallVector<const ValueDecl *> inputs(functor.fields());
+  for (const CXXMethodDecl *method : functor.methods())
+    llvm::append_range(inputs, method->parameters());
+  return inputs;
+}
+
+/// As for a kernel that only calls its functor, of which `theirs` differs in nothing but the index type.
 bool isWidenedInFunctor(const TemplateArgument &mine, const TemplateArgument &theirs,
                         const report::Location &culprit) {
   const auto instantiationOf = [](const TemplateArgument &argument) {
@@ -49,11 +69,19 @@ bool isWidenedInFunctor(const TemplateArgument &mine, const TemplateArgument &th
   };
   const ClassTemplateSpecializationDecl *own = instantiationOf(mine);
   const ClassTemplateSpecializationDecl *other = instantiationOf(theirs);
-  return own != nullptr && other != nullptr && own != other &&
-         own->getSpecializedTemplate() == other->getSpecializedTemplate() &&
-         llvm::any_of(other->methods(), [&](const CXXMethodDecl *method) {
-           return hasWideOperatorAt(method->getASTContext(), method->getBody(), culprit);
-         });
+  if (own == nullptr || other == nullptr || own == other ||
+      own->getSpecializedTemplate() != other->getSpecializedTemplate())
+    return false;
+  const ASTContext &context = own->getASTContext();
+  const auto inputs = inputsOf(*own->getSpecializedTemplate()->getTemplatedDecl());
+  for (const auto [position, narrow, wide] :
+       llvm::enumerate(own->getTemplateArgs().asArray(), other->getTemplateArgs().asArray()))
+    if (!narrow.structurallyEquals(wide) &&
+        (!widens(context, narrow, wide) || isElementType(position, inputs)))
+      return false;
+  return llvm::any_of(other->methods(), [&](const CXXMethodDecl *method) {
+    return hasWideOperatorAt(context, method->getBody(), culprit);
+  });
 }
 
 } // namespace
@@ -62,22 +90,13 @@ bool hasWideTwin(const FunctionDecl &kernel, const report::Location &culprit) {
   const FunctionTemplateDecl *pattern = kernel.getPrimaryTemplate();
   if (pattern == nullptr)
     return false;
-  const ASTContext &context = kernel.getASTContext();
-  // A parameter that is the type of a pointer's elements is no index type.
-  const auto isElementType = [&](size_t position) {
-    return llvm::any_of(pattern->getTemplatedDecl()->parameters(), [&](const ParmVarDecl *parameter) {
-      const QualType pointee = parameter->getType()->getPointeeType();
-      const auto *named = pointee.isNull() ? nullptr : pointee->getAs<TemplateTypeParmType>();
-      return named != nullptr && named->getIndex() == position;
-    });
-  };
+  const llvm::SmallVector<const ValueDecl *> inputs(pattern->getTemplatedDecl()->parameters());
   return llvm::any_of(pattern->specializations(), [&](const FunctionDecl *other) {
     bool wider = false;
     for (const auto [position, mine, theirs] :
          llvm::enumerate(kernel.getTemplateSpecializationArgs()->asArray(),
                          other->getTemplateSpecializationArgs()->asArray()))
-      wider |= (integerWidth(context, mine) == 32 && integerWidth(context, theirs) == 64 &&
-                !isElementType(position)) ||
+      wider |= (widens(kernel.getASTContext(), mine, theirs) && !isElementType(position, inputs)) ||
                isWidenedInFunctor(mine, theirs, culprit);
     return wider || isWidenedByFlag(kernel, *other, culprit);
   });

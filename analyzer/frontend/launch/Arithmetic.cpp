@@ -3,6 +3,7 @@
 #include "analyzer/frontend/launch/Interpreter.h"
 
 #include "analyzer/frontend/ast/Places.h"
+#include "analyzer/smt/Assignment.h"
 #include "analyzer/smt/Variables.h"
 
 namespace warpcheck::frontend::launch {
@@ -10,8 +11,6 @@ namespace warpcheck::frontend::launch {
 using namespace clang;
 
 namespace {
-
-constexpr int64_t kSmallestWidthCheck = 1 << 16;
 
 constexpr double kLargestExactFloat = 0x1p24;
 constexpr double kLargestExactDouble = 0x1p53;
@@ -33,6 +32,21 @@ llvm::SmallVector<const Expr *> castChainOf(const Expr &expression) {
 bool mayWrap(Term value, std::optional<Scalar> type) {
   return type && type->bits == 32 && !value.isConstant() &&
          value.range().hi > model::Launch::kBeyondSumsOfInts;
+}
+
+/// Whether `condition` holds while all is small, and fails once these sizes are large. They go by name, since
+/// a call that is repeated can give a new symbol.
+bool limitsAnyOf(Term condition, const std::set<const smt::Node *> &sizes) {
+  const auto holdsWith = [&](int64_t size) {
+    smt::Assignment values;
+    for (const smt::Node *variable : smt::variablesOf(condition)) {
+      const bool isSize =
+          llvm::any_of(sizes, [&](const smt::Node *one) { return one->name == variable->name; });
+      values.variables[variable] = isSize ? size : 1;
+    }
+    return smt::Evaluator(values)(condition) != 0;
+  };
+  return holdsWith(1) && !holdsWith(model::Launch::kBeyondSumsOfInts);
 }
 
 /// The field that `s.sizes[i]` or `s.items[i].size` names.
@@ -63,13 +77,7 @@ void Interpreter::noteCutIntoTable(const Expr &target, Term value) {
   if (field == nullptr || !mayWrap(value, scalarOf(target.getType())) || value.has(smt::kApproximate))
     return;
   const auto sizes = smt::magnitudeSetOf(value);
-  const auto isChecked = [&](Term condition) {
-    // Only a large constant tells a check of the width from the bound of a loop.
-    return condition.base->kind == smt::Kind::AtMost &&
-           std::abs(condition.base->value) >= kSmallestWidthCheck &&
-           llvm::any_of(smt::magnitudesOf(condition.base->operands[0]),
-                        [&](const smt::Node *size) { return sizes.contains(size); });
-  };
+  const auto isChecked = [&](Term condition) { return limitsAnyOf(condition, sizes); };
   if (llvm::none_of(state.path, isChecked) &&
       llvm::none_of(sizes, [&](const smt::Node *size) { return ownSizes.contains(size); }))
     cutTables.insert(field);
