@@ -43,6 +43,8 @@ OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
   return adds && constantOf(kernel, op.right()) ? op.left() : value;
 }
 
+bool isHashFactor(int64_t constant) { return constant % 2 != 0 && std::abs(constant) > kSmallestHashFactor; }
+
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product) {
   const model::Kernel &kernel = flow.kernel;
   const Op &op = kernel.ops[product];
@@ -54,7 +56,7 @@ std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId produc
   if (!flow.has(index, kGrowing) || flow.has(factor, kGrowing | kLane))
     return std::nullopt;
   if (const auto constant = constantOf(kernel, factor);
-      constant && (*constant < 0 || (*constant > kSmallestHashFactor && *constant % 2 != 0)))
+      constant && (*constant < 0 || isHashFactor(*constant)))
     return std::nullopt;
   return std::pair(index, factor);
 }

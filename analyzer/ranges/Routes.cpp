@@ -66,6 +66,8 @@ private:
       return true;
     if ((op.kind == OpKind::Shl && op.left() != value) || (!route.divided && (op.width == 32 || !constant)))
       return false;
+    if (constant && isHashFactor(*constant))
+      return false;
     if (constant)
       route.bytes *= op.kind == OpKind::Shl ? std::exp2(*constant) : std::abs(static_cast<double>(*constant));
     return true;

@@ -46,6 +46,12 @@ __global__ void hashed(float *table, const unsigned *keys, unsigned multiplier, 
   table[keys[threadIdx.x] * 2654435761u >> 12] = 0;
 }
 
+__global__ void hashes_high_bits(float *table, int cols) {
+  const size_t at = size_t{blockIdx.x} * cols;
+  table[(static_cast<unsigned>(at) >> 16) * 2654435761u >> 24] = 0;
+  table[(blockIdx.y * cols >> 3) * 1103515245u >> 24] = 0;
+}
+
 __global__ void counts_rows(float *x, int tokens, int64_t stride) {
   x[(blockIdx.y * tokens + blockIdx.x) * stride + threadIdx.x] = 0;
 }
