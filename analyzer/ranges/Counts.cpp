@@ -135,7 +135,7 @@ private:
     const int64_t by = shifts || op.kind == OpKind::SDiv || op.kind == OpKind::UDiv
                            ? constantOf(kernel, op.right()).value_or(0)
                            : 0;
-    if (by <= 0 || (shifts ? by > llvm::Log2_64(kLongestVector) : by > kLongestVector))
+    if (by <= 0 || by > (shifts ? int64_t{llvm::Log2_64(kLongestVector)} : kLongestVector))
       return {bound, 1};
     return {withoutConstantAddend(kernel, op.left()), shifts ? int64_t{1} << by : by};
   }

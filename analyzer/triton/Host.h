@@ -26,6 +26,7 @@ private:
 
   // Launcher.cpp
   void execute(Node statement);
+  void executeAssignment(Node target, Node value);
   void executeIf(llvm::ArrayRef<Node> clauses);
   void executeLoop(Node loop);
   void assign(Node target, Object *value);

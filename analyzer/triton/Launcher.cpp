@@ -121,11 +121,7 @@ void Host::execute(Node statement) {
     for (const Node inner : statement.children())
       execute(inner);
   } else if (statement.is("assignment")) {
-    if (const Node right = statement["right"]) {
-      assign(statement["left"], evaluate(right));
-      if (const Node name = statement["left"]; name.is("identifier") && !mentions(right.text(), name.text()))
-        state.definitions[name.text()] = right;
-    }
+    executeAssignment(statement["left"], statement["right"]);
   } else if (statement.is("augmented_assignment")) {
     Object *before = evaluate(statement["left"]);
     assign(statement["left"], apply(statement["left"], statement["operator"].text().drop_back(), before,
@@ -161,6 +157,14 @@ void Host::execute(Node statement) {
   } else if (statement.is("call")) {
     evaluate(statement);
   }
+}
+
+void Host::executeAssignment(Node target, Node value) {
+  if (!value)
+    return;
+  assign(target, evaluate(value));
+  if (target.is("identifier") && !mentions(value.text(), target.text()))
+    state.definitions[target.text()] = value;
 }
 
 /// Checks of each tensor in a tuple hold after the loop. Any other loop runs once, on unknown values.
