@@ -8,6 +8,7 @@
 #include "analyzer/frontend/fixes/OverflowFixes.h"
 #include "analyzer/frontend/parse/Parse.h"
 #include "analyzer/report/Merge.h"
+#include "analyzer/support/CpuTime.h"
 #include "analyzer/support/Files.h"
 #include "analyzer/triton/LowerFile.h"
 #include "checkers/Registry.h"
@@ -67,7 +68,9 @@ struct Pass {
     report::UnitResult result = drive([&](intake::KernelSink &sink) {
       return frontend::lowerUnit(context, preprocessor, request.options, sink);
     });
+    const double start = support::cpuSeconds();
     frontend::addOverflowFixes(context, preprocessor, result.findings);
+    result.timings.lower += support::cpuSeconds() - start;
     frontend::noteMacroUses(preprocessor, result);
     return result;
   }

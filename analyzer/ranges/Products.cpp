@@ -1,5 +1,6 @@
 #include "analyzer/ranges/Products.h"
 
+#include "analyzer/model/Hashes.h"
 #include "analyzer/model/Operands.h"
 
 namespace warpcheck::ranges {
@@ -8,8 +9,6 @@ using model::Op;
 using model::OpKind;
 
 namespace {
-
-constexpr int64_t kSmallestHashFactor = 1 << 16;
 
 /// Whether `value` is `index` or its distance from a size, give or take a constant.
 bool mirrors(const Dataflow &flow, OpId value, OpId index) {
@@ -43,8 +42,6 @@ OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
   return adds && constantOf(kernel, op.right()) ? op.left() : value;
 }
 
-bool isHashFactor(int64_t constant) { return constant % 2 != 0 && std::abs(constant) > kSmallestHashFactor; }
-
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product) {
   const model::Kernel &kernel = flow.kernel;
   const Op &op = kernel.ops[product];
@@ -56,7 +53,7 @@ std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId produc
   if (!flow.has(index, kGrowing) || flow.has(factor, kGrowing | kLane))
     return std::nullopt;
   if (const auto constant = constantOf(kernel, factor);
-      constant && (*constant < 0 || isHashFactor(*constant)))
+      constant && (*constant < 0 || model::isHashFactor(*constant)))
     return std::nullopt;
   return std::pair(index, factor);
 }

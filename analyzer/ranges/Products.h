@@ -11,9 +11,6 @@ inline bool isProduct(const model::Op &op) {
 std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id);
 OpId withoutConstantAddend(const model::Kernel &kernel, OpId value);
 
-/// A large odd constant mixes bits; no stride is one.
-bool isHashFactor(int64_t constant);
-
 /// The index and the factor of a product: one operand grows, and the other is independent of the thread, is
 /// loaded, or is the same index once more, as in `i * (i - 1)` and `i * (2 * n - i)`.
 std::optional<std::pair<OpId, OpId>> factorsOf(const Dataflow &flow, OpId product);

@@ -1,5 +1,6 @@
 #include "analyzer/ranges/Routes.h"
 
+#include "analyzer/model/Hashes.h"
 #include "analyzer/model/Operands.h"
 #include "analyzer/ranges/Products.h"
 
@@ -66,7 +67,7 @@ private:
       return true;
     if ((op.kind == OpKind::Shl && op.left() != value) || (!route.divided && (op.width == 32 || !constant)))
       return false;
-    if (constant && isHashFactor(*constant))
+    if (constant && model::isHashFactor(*constant))
       return false;
     if (constant)
       route.bytes *= op.kind == OpKind::Shl ? std::exp2(*constant) : std::abs(static_cast<double>(*constant));

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/fixes/Bounds.h"
 
+#include "analyzer/model/Hashes.h"
+
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -69,7 +71,7 @@ bool isPlainProduct(const ValueFlow &flow, const Expr &expression) {
 /// Whether it is an addend in its own right that could make the sum wrap in a small run.
 bool mayBeSeed(const ValueFlow &flow, const Expr &part) {
   if (const auto constant = flow.constantOf(part))
-    return isHashFactor(*constant);
+    return model::isHashFactor(*constant);
   const Holder holder = flow.holderRead.lookup(&part);
   const bool hasParts = flow.declarations.contains(holder) ||
                         llvm::any_of(flow.operandsOf(part),

@@ -3,6 +3,7 @@
 #include "analyzer/frontend/fixes/Retyping.h"
 #include "analyzer/frontend/fixes/Rewrite.h"
 #include "analyzer/frontend/fixes/Signs.h"
+#include "analyzer/model/Hashes.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/TypeLoc.h>
@@ -130,7 +131,7 @@ private:
     case BO_SubAssign: return update.getComputationResultType()->isIntegerType();
     case BO_MulAssign:
       return update.getComputationResultType()->isIntegerType() &&
-             !isHashFactor(flow.constantOf(*update.getRHS()).value_or(0)) &&
+             !model::isHashFactor(flow.constantOf(*update.getRHS()).value_or(0)) &&
              (isSigned || widening.wanted.contains(&update));
     case BO_ShlAssign: return widening.wanted.contains(&update);
     default: return isSigned;

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/fixes/OwnFiles.h"
 #include "analyzer/frontend/launch/CallGraph.h"
+#include "analyzer/model/Hashes.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
@@ -357,7 +358,7 @@ private:
     switch (binary.getOpcode()) {
     case BO_Add:
     case BO_Sub: return Role::Summed;
-    case BO_Mul: return isHashFactor(other().value_or(0)) ? Role::Other : Role::Scaled;
+    case BO_Mul: return model::isHashFactor(other().value_or(0)) ? Role::Other : Role::Scaled;
     case BO_Or:
     case BO_Xor: return Role::Scaled;
     case BO_And: return static_cast<int32_t>(other().value_or(0)) < 0 ? Role::Aligned : Role::Other;

@@ -120,7 +120,21 @@ private:
       worst = std::max(worst, isFactor ? Negative::ByFactor : Negative::ByInput);
   }
 
+  /// Only a search that starts at a holder gives its whole answer: a later one skips what has been seen.
   void visitHolder(Holder holder, bool isFactor) {
+    const std::pair<Holder, unsigned> key{holder, isFactor};
+    if (seen.empty() && !flow.signs.contains(key)) {
+      Search whole(flow);
+      whole.visitValues(holder, isFactor);
+      flow.signs[key] = whole.worst;
+    }
+    if (const auto known = flow.signs.find(key); known != flow.signs.end())
+      worst = std::max(worst, known->second);
+    else
+      visitValues(holder, isFactor);
+  }
+
+  void visitValues(Holder holder, bool isFactor) {
     if (!seen.insert({holder, isFactor}).second)
       return;
     if (isInput(holder))

@@ -10,11 +10,7 @@ namespace warpcheck::frontend {
 using namespace clang;
 using Role = Use::Role;
 
-namespace {
-
-constexpr int64_t kLargestSmallFactor = 1 << 16;
-
-} // namespace
+namespace {} // namespace
 
 ValueFlow::ValueFlow(const ASTContext &context, OwnFiles &files) : context(context) {
   readUnitInto(*this, files);
@@ -106,7 +102,5 @@ QualType typeHeld(Holder holder) {
     type = array->getElementType();
   return type;
 }
-
-bool isHashFactor(int64_t constant) { return std::abs(constant) > kLargestSmallFactor && constant % 2 != 0; }
 
 } // namespace warpcheck::frontend

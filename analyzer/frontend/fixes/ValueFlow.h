@@ -7,6 +7,7 @@
 namespace warpcheck::frontend {
 
 class OwnFiles;
+enum class Negative : uint8_t;
 
 /// What keeps an integer under a written type: a local variable or array, a parameter, a field, or a function
 /// for its result. One holder stands for its declaration in all instantiations.
@@ -107,6 +108,9 @@ struct ValueFlow {
   llvm::DenseSet<clang::SourceLocation> elementAliases;  ///< typedefs that some pointer points to
   llvm::DenseSet<Value> addresses;                       ///< all that is on its way to an address
   std::vector<const clang::FunctionDecl *> kernels;
+  /// What `howNegative` has found, by holder and by whether that is a factor. Each has stores and reads from
+  /// all instantiations, so searching it anew for each of them would take quadratic time.
+  mutable llvm::DenseMap<std::pair<Holder, unsigned>, Negative> signs;
 
 private:
   mutable llvm::DenseMap<const clang::Expr *, std::optional<int64_t>> constants;
@@ -119,8 +123,5 @@ bool updatesInPlace(const clang::Expr &expression);
 
 /// The type of the integers in `holder`.
 clang::QualType typeHeld(Holder holder);
-
-/// Whether a product with this constant is a step of a hash.
-bool isHashFactor(int64_t constant);
 
 } // namespace warpcheck::frontend

@@ -63,15 +63,6 @@ private:
   bool isWide(const Expr &expression) const { return result.expressions.contains(&expression); }
   bool isWanted(Value value) const { return flow.addresses.contains(value) || result.wanted.contains(value); }
 
-  /// All reads of a variable have one answer, and a helper's parameter has stores from each instantiation.
-  Negative signOf(const Expr &expression) const {
-    const Holder holder = flow.constantOf(expression) ? nullptr : flow.holderRead.lookup(&expression);
-    const auto [known, isNew] = signs.try_emplace(holder != nullptr ? Value(holder) : Value(&expression));
-    if (isNew)
-      known->second = howNegative(flow, expression);
-    return known->second;
-  }
-
   const Expr *otherOperand(const Expr &operand) const {
     for (const Expr *other : flow.operandsOf(*flow.useOf(operand).user))
       if (other != &operand)
@@ -127,7 +118,7 @@ private:
       rewrite.doubt("it widens an unsigned sum that may wrap on purpose");
     }
     if (const Expr &dividend = *flow.operandsOf(*remainder).front();
-        isUnsigned(dividend) && signOf(dividend) > Negative::ByFactor)
+        isUnsigned(dividend) && howNegative(flow, dividend) > Negative::ByFactor)
       rewrite.doubt("it changes an unsigned remainder of what may be negative");
     result.wanted.insert(value);
   }
@@ -143,7 +134,8 @@ private:
         if (large.insert(product).second)
           force(*product);
     }
-    if ((flow.useOf(expression).type->isUnsignedIntegerType() && signOf(expression) >= Negative::ByInput) ||
+    if ((flow.useOf(expression).type->isUnsignedIntegerType() &&
+         howNegative(flow, expression) >= Negative::ByInput) ||
         isSentinel(*other))
       neighbours.insert(other);
   }
@@ -190,7 +182,7 @@ private:
   /// An unsigned quotient of what is negative depends on the width.
   bool dividesAlike(const Expr &quotient) const {
     const Expr *dividend = flow.operandsOf(quotient).front();
-    return !isUnsigned(quotient) || signOf(*dividend) <= Negative::ByFactor;
+    return !isUnsigned(quotient) || howNegative(flow, *dividend) <= Negative::ByFactor;
   }
 
   /// On the way to an address, a negative dividend is an offset that has wrapped. Elsewhere it is a result.
@@ -282,7 +274,7 @@ private:
 
   bool needsWidening(const Expr &operand) const {
     const Negative harmless = flow.holderRead.contains(&operand) ? Negative::ByFactor : Negative::Never;
-    return isUnsigned(operand) && !flow.constantOf(operand) && signOf(operand) > harmless;
+    return isUnsigned(operand) && !flow.constantOf(operand) && howNegative(flow, operand) > harmless;
   }
 
   /// Makes the expression wide by the smallest edit within it.
@@ -309,7 +301,7 @@ private:
         addCast(*operand);
       join(expression);
     } else {
-      if (isUnsigned(expression) && signOf(expression) == Negative::ByDesign)
+      if (isUnsigned(expression) && howNegative(flow, expression) == Negative::ByDesign)
         rewrite.doubt("an unsigned addend that may stand for a negative number stays in 32 bits");
       addCast(expression);
     }
@@ -448,7 +440,6 @@ private:
   bool viaAliases;
   Rewrite &rewrite;
   Widening result;
-  mutable llvm::DenseMap<Value, Negative> signs;
   llvm::DenseSet<Value> large;              ///< what may need more than 32 bits, not only have them
   llvm::SetVector<const Expr *> neighbours; ///< operands and stored values that meet wide ones
 };
