@@ -63,6 +63,11 @@ bool cutsOnHost(const Launch &launch, const Candidate &candidate, model::Recorde
   return !staysSmall;
 }
 
+bool isNarrowProduct(const Launch &launch, model::Slot slot) {
+  const Launch::Argument *argument = argumentAt(launch, slot);
+  return argument != nullptr && !argument->narrowed && smt::contains(argument->value, smt::Kind::Mul);
+}
+
 std::vector<Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count) {
   std::vector<Launch::NarrowCount> twins;
   llvm::copy_if(thread.gridCounts(), std::back_inserter(twins), [&](const Launch::NarrowCount &other) {

@@ -11,6 +11,10 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
 /// to stay small goes into the ledger instead.
 bool cutsOnHost(const model::Launch &launch, const Candidate &candidate, model::Recorder &ledger);
 
+/// Whether what the host cuts is a product that has 32 bits before the launch. Its factors may have been cut
+/// instead, so it need never have had 64.
+bool isNarrowProduct(const model::Launch &launch, model::Slot slot);
+
 /// Where the host computes the same sizes as `count` in 32 bits, for the grid. Both have to be widened.
 std::vector<model::Launch::NarrowCount> twinsOnHost(const Thread &thread, Term count);
 /// That the host's 32-bit sizes do not wrap, less those that are made of the same sizes as `count`.

@@ -7,6 +7,7 @@
 namespace warpcheck::ranges {
 namespace {
 
+constexpr int64_t kTileSize = 128;
 constexpr int64_t kRow = 1 << 14; // also as heads times their width
 constexpr int64_t kMatrix = 1 << 22;
 constexpr int64_t kSample = 1 << 26; // 16,384 tokens by 4,096
@@ -43,6 +44,8 @@ std::map<llvm::SmallVector<OpId, 3>, Axis> axesInside(const Dataflow &flow, Layo
 } // namespace
 
 int64_t usualFactor(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
+  if (candidate.factorKind == Candidate::Factor::Tile)
+    return kTileSize;
   const Monomial *own = layout.leading(candidate.value);
   // An index that is loaded, or taken in tiles, counts rows or tokens.
   if (own == nullptr || own->extents.empty() || candidate.factor == kNone || candidate.index == kNone ||

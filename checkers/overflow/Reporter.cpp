@@ -1,6 +1,7 @@
 #include "checkers/overflow/Reporter.h"
 
 #include "analyzer/model/Source.h"
+#include "analyzer/ranges/HostCuts.h"
 #include "analyzer/ranges/Names.h"
 #include "analyzer/ranges/Products.h"
 #include "analyzer/ranges/Widening.h"
@@ -106,7 +107,7 @@ report::Product Reporter::describe(const Candidate &candidate, const Witness &wi
       launch ? report::Location{launch->file, launch->line, launch->column} : report::Location();
   const bool isOnHost = candidate.slot.has_value();
   report::Product product{.location = isOnHost ? launched : placeOf(candidate.op),
-                          .message = problem(candidate),
+                          .message = problem(candidate, launch),
                           .rank = rankOf(witness.allBytes)};
   product.notes.push_back({product.location, shape(candidate, witness) + size(witness)});
   if (witness.allBytes > options.deviceBytes()) {
@@ -132,7 +133,7 @@ std::string Reporter::nameOf(OpId value, const char *otherwise) const {
   return name.empty() ? otherwise : name;
 }
 
-std::string Reporter::problem(const Candidate &candidate) const {
+std::string Reporter::problem(const Candidate &candidate, const model::Launch *launch) const {
   const std::string index = nameOf(candidate.index, "");
   const std::string factor = nameOf(candidate.factor, "");
   const bool shifts = kernel.ops[candidate.op].kind == OpKind::Shl;
@@ -150,7 +151,10 @@ std::string Reporter::problem(const Candidate &candidate) const {
   case Kind::Accumulation: return "this offset is summed in 32 bits and wraps on a large tensor";
   case Kind::NarrowedOffset: return offset + "is cut to 32 bits and wraps on a large tensor";
   case Kind::NarrowedStride: return "the 64-bit stride " + quoted + "is cut to 32 bits";
-  case Kind::NarrowedCount: return "the 64-bit count " + quoted + "is cut to 32 bits";
+  case Kind::NarrowedCount:
+    if (candidate.slot && ranges::isNarrowProduct(*launch, *candidate.slot))
+      return "the count " + quoted + "is a product that the host keeps in 32 bits";
+    return "the 64-bit count " + quoted + "is cut to 32 bits";
   case Kind::NarrowedStart:
     return "the 64-bit offset " + quoted + "is cut to 32 bits" +
            (candidate.slot ? "" : " after it is loaded");
@@ -193,6 +197,9 @@ std::string Reporter::size(const Witness &witness) const {
     return "";
   if (witness.route->bytes == 0)
     return ", before the division";
+  // A quotient reaches fewer elements than the product counts.
+  if (witness.route->divided)
+    return ", before the division; the kernel's tensors then take about " + spellBytes(witness.allBytes);
   std::string text = formatv(": a tensor of 2^{0} elements", witness.bits);
   const Op &access = kernel.ops[witness.route->access];
   const bool isSized = (access.size != 0 || !access.is(model::kScalarAccess)) && kernel.placeholderBytes == 0;

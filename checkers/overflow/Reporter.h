@@ -20,7 +20,7 @@ public:
 private:
   report::Product describe(const ranges::Candidate &candidate, const ranges::Witness &witness) const;
   std::string nameOf(model::OpId value, const char *otherwise) const;
-  std::string problem(const ranges::Candidate &candidate) const;
+  std::string problem(const ranges::Candidate &candidate, const model::Launch *launch) const;
   std::string shape(const ranges::Candidate &candidate, const ranges::Witness &witness) const;
   std::string size(const ranges::Witness &witness) const;
 

@@ -472,6 +472,27 @@ TEST(StrideOverflow, NamesTheTableIntoWhichTheHostCuts) {
   EXPECT_THAT(findings[0].message, HasSubstr("the 64-bit count 'batch.sizes[...]' is cut"));
 }
 
+TEST(StrideOverflow, AProductOfIntsOnTheHostNeverHad64Bits) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, int n) {
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) x[i] = 0;
+    }
+    void clear(short *x, long height, long width) {
+      const int rows = height, cols = width, n = rows * cols;
+      k<<<64, 256>>>(x, n);
+    })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].message, HasSubstr("the count 'n' is a product that the host keeps in 32 bits"));
+}
+
+TEST(StrideOverflow, AQuotientGivesNoCountOfElements) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *scales, int cols) { scales[int(blockIdx.x) * cols / 128 + threadIdx.x] = 0; })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].notes[0].message,
+              HasSubstr("before the division; the kernel's tensors then take about 32 MiB"));
+}
+
 class FixedCopies : public testing::Test {
 protected:
   void SetUp() override {

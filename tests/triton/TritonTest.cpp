@@ -36,6 +36,20 @@ TEST_F(Triton, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(result.findings[0].location.line, 5U);
 }
 
+TEST_F(Triton, AWitnessHasATileOfAUsualSize) {
+  const auto result = analyzeText(std::string(kImports) + R"(
+@triton.jit
+def k(x, n, TILE: tl.constexpr):
+    at = tl.program_id(0) * TILE + tl.arange(0, TILE)
+    tl.store(x + at, 0, mask=at < n)
+
+def clear(x, tile):
+    k[(triton.cdiv(x.numel(), tile),)](x, x.numel(), tile)
+)");
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_THAT(result.findings[0].notes.at(0).message, HasSubstr("when TILE = 128"));
+}
+
 TEST_F(Triton, ATableOfIndicesIsANote) {
   const auto levelOf = [&](const std::string &use) {
     const std::string start =
