@@ -93,6 +93,11 @@ private:
     int64_t factor = 0;
     Term result;
   } lastSum;
+  /// Each access joins its lanes' guards with the same conditions again, and a guard can be long.
+  struct Conjunction {
+    Term a, b, result;
+  };
+  std::vector<Conjunction> recentConjunctions;
 };
 
 /// The addends of `term` without its offset: `base` is the addend and `offset` its coefficient.

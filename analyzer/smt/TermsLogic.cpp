@@ -11,6 +11,8 @@
 namespace warpcheck::smt {
 namespace {
 
+constexpr size_t kRecentConjunctions = 2048;
+
 bool isKind(Term term, Kind kind) { return term.base && term.offset == 0 && term.base->kind == kind; }
 
 /// The common factor of the coefficients, with the sign of the first.
@@ -150,7 +152,15 @@ Term Terms::both(Term a, Term b) {
     return a.isFalse() ? kFalse : b;
   if (b.isConstant())
     return b.isFalse() ? kFalse : a;
-  return a == b ? a : all({a, b});
+  if (a == b)
+    return a;
+  if (!isKind(a, Kind::And) && !isKind(b, Kind::And))
+    return all({a, b});
+  recentConjunctions.resize(kRecentConjunctions);
+  const size_t slot = mix(a.base->id, b.base->id) % kRecentConjunctions;
+  if (recentConjunctions[slot].a != a || recentConjunctions[slot].b != b)
+    recentConjunctions[slot] = {a, b, all({a, b})};
+  return recentConjunctions[slot].result;
 }
 
 Term Terms::all(llvm::ArrayRef<Term> conditions) {
