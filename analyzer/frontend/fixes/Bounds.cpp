@@ -22,9 +22,11 @@ bool keepsSize(const Use &use) {
 Parts partsOf(const ValueFlow &flow, const Expr &whole, llvm::function_ref<bool(const Use &)> accepts) {
   Parts parts;
   parts.insert(&whole);
+  llvm::SmallPtrSet<Holder, 8> followed;
   for (size_t next = 0; next < parts.size(); ++next) {
     const Expr *part = parts[next];
-    if (const Holder holder = flow.holderRead.lookup(part); flow.declarations.contains(holder))
+    if (const Holder holder = flow.holderRead.lookup(part);
+        flow.declarations.contains(holder) && followed.insert(holder).second)
       parts.insert_range(flow.stores.of(holder));
     for (const Expr *operand : flow.operandsOf(*part))
       if (accepts(flow.useOf(*operand)))
