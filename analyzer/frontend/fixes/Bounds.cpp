@@ -18,11 +18,12 @@ bool keepsSize(const Use &use) {
   return llvm::is_contained({Role::Summed, Role::Clamped, Role::Copied}, use.role);
 }
 
-/// `whole`, and what goes into it through local variables and in the ways that `accepts`.
-Parts partsOf(const ValueFlow &flow, const Expr &whole, llvm::function_ref<bool(const Use &)> accepts) {
+/// `whole`, and what goes into it in the ways that `accepts`, and through local variables that are not yet
+/// `followed`.
+Parts partsOf(const ValueFlow &flow, const Expr &whole, llvm::function_ref<bool(const Use &)> accepts,
+              Bounds::Variables &followed) {
   Parts parts;
   parts.insert(&whole);
-  llvm::SmallPtrSet<Holder, 8> followed;
   for (size_t next = 0; next < parts.size(); ++next) {
     const Expr *part = parts[next];
     if (const Holder holder = flow.holderRead.lookup(part);
@@ -46,12 +47,12 @@ bool isBlockIndex(const Expr &expression) {
 }
 
 bool numbersRows(const ValueFlow &flow, const Expr &product) {
-  return llvm::any_of(partsOf(flow, product, std::mem_fn(&Use::continuesOffset)),
-                      [](const Expr *part) { // An unsigned table may mark a missing row with all ones, which
-                                             // only 32 bits take for -1.
-                        return isBlockIndex(*part) ||
-                               (isa<ArraySubscriptExpr>(part) && part->getType()->isSignedIntegerType());
-                      });
+  // An unsigned table may mark a missing row with all ones, which only 32 bits take for -1.
+  const auto isRow = [](const Expr *part) {
+    return isBlockIndex(*part) || (isa<ArraySubscriptExpr>(part) && part->getType()->isSignedIntegerType());
+  };
+  Bounds::Variables followed;
+  return llvm::any_of(partsOf(flow, product, std::mem_fn(&Use::continuesOffset), followed), isRow);
 }
 
 /// A signed product may not wrap at all, and an unsigned one does not by a factor that addresses have too.
@@ -84,10 +85,12 @@ bool mayBeSeed(const ValueFlow &flow, const Expr &part) {
 
 } // namespace
 
-llvm::SmallVector<const Expr *> productsThatFollow(const ValueFlow &flow, const Expr &bound) {
+llvm::SmallVector<const Expr *> Bounds::productsThatFollow(const Expr &bound) {
   const bool isEquality = cast<BinaryOperator>(flow.useOf(bound).user)->isEqualityOp();
   llvm::SmallVector<const Expr *> products;
-  for (const Expr *part : partsOf(flow, bound, keepsSize)) {
+  Variables &given = isEquality ? givenForEquality : givenForOrder;
+  Variables followed = given;
+  for (const Expr *part : partsOf(flow, bound, keepsSize, followed)) {
     if (isPlainProduct(flow, *part) && isMeantToFit(flow, *part)) {
       if (isEquality || numbersRows(flow, *part))
         products.push_back(part);
@@ -95,12 +98,14 @@ llvm::SmallVector<const Expr *> productsThatFollow(const ValueFlow &flow, const 
       return {};
     }
   }
+  given = std::move(followed);
   return products;
 }
 
-llvm::SmallVector<Value> sumsThatFollow(const ValueFlow &flow, const Expr &end) {
+llvm::SmallVector<Value> Bounds::sumsThatFollow(const Expr &end) {
   llvm::SmallVector<Value> sums;
-  for (const Expr *part : partsOf(flow, end, keepsSize)) {
+  Variables followed = givenForDifference;
+  for (const Expr *part : partsOf(flow, end, keepsSize, followed)) {
     if (!flow.addresses.contains(part) && mayBeSeed(flow, *part))
       return {};
     if (const Holder holder = flow.holderRead.lookup(part); flow.declarations.contains(holder))
@@ -108,6 +113,7 @@ llvm::SmallVector<Value> sumsThatFollow(const ValueFlow &flow, const Expr &end) 
     if (llvm::any_of(flow.operandsOf(*part), [&](const Expr *one) { return keepsSize(flow.useOf(*one)); }))
       sums.push_back(part);
   }
+  givenForDifference = std::move(followed);
   return sums;
 }
 

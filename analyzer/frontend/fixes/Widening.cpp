@@ -130,7 +130,7 @@ private:
       return;
     if (large.contains(&expression) && isOffset(expression)) {
       flow.addWithSources(other, result.wanted);
-      for (const Expr *product : productsThatFollow(flow, *other))
+      for (const Expr *product : bounds.productsThatFollow(*other))
         if (large.insert(product).second)
           force(*product);
     }
@@ -146,7 +146,7 @@ private:
     const Expr *other = otherOperand(expression);
     if (difference != nullptr && difference->getOpcode() == BO_Sub && other != nullptr &&
         isOffset(expression))
-      result.wanted.insert_range(sumsThatFollow(flow, *other));
+      result.wanted.insert_range(bounds.sumsThatFollow(*other));
   }
 
   bool isOffset(const Expr &expression) const {
@@ -439,6 +439,7 @@ private:
   const Seeds &seeds;
   bool viaAliases;
   Rewrite &rewrite;
+  Bounds bounds{flow};
   Widening result;
   llvm::DenseSet<Value> large;              ///< what may need more than 32 bits, not only have them
   llvm::SetVector<const Expr *> neighbours; ///< operands and stored values that meet wide ones
