@@ -46,21 +46,10 @@ bool isBlockIndex(const Expr &expression) {
   return type != nullptr && type->getName() == "__cuda_builtin_blockIdx_t";
 }
 
-bool numbersRows(const ValueFlow &flow, const Expr &product) {
-  // An unsigned table may mark a missing row with all ones, which only 32 bits take for -1.
-  const auto isRow = [](const Expr *part) {
-    return isBlockIndex(*part) || (isa<ArraySubscriptExpr>(part) && part->getType()->isSignedIntegerType());
-  };
-  Bounds::Variables followed;
-  return llvm::any_of(partsOf(flow, product, std::mem_fn(&Use::continuesOffset), followed), isRow);
-}
-
-/// A signed product may not wrap at all, and an unsigned one does not by a factor that addresses have too.
-bool isMeantToFit(const ValueFlow &flow, const Expr &product) {
-  return product.getType()->isSignedIntegerType() ||
-         llvm::any_of(flow.operandsOf(product), [&](const Expr *factor) {
-           return flow.addresses.contains(flow.holderRead.lookup(factor)) && !numbersRows(flow, *factor);
-         });
+/// An unsigned table may mark a missing row with all ones, which only 32 bits take for -1.
+bool isRowNumber(const Expr *expression) {
+  return isBlockIndex(*expression) ||
+         (isa<ArraySubscriptExpr>(expression) && expression->getType()->isSignedIntegerType());
 }
 
 bool isPlainProduct(const ValueFlow &flow, const Expr &expression) {
@@ -85,14 +74,37 @@ bool mayBeSeed(const ValueFlow &flow, const Expr &part) {
 
 } // namespace
 
+bool Bounds::numbersRows(const Expr &expression) {
+  const Holder holder = flow.holderRead.lookup(&expression);
+  if (isRowNumber(&expression))
+    return true;
+  if (!flow.declarations.contains(holder))
+    return llvm::any_of(flow.operandsOf(expression), [&](const Expr *operand) {
+      return flow.useOf(*operand).continuesOffset() && numbersRows(*operand);
+    });
+  const auto [known, isNew] = holdsRows.try_emplace(holder);
+  if (Variables followed; isNew)
+    known->second =
+        llvm::any_of(partsOf(flow, expression, std::mem_fn(&Use::continuesOffset), followed), isRowNumber);
+  return known->second;
+}
+
+/// A signed product may not wrap at all, and an unsigned one does not by a factor that addresses have too.
+bool Bounds::isMeantToFit(const Expr &product) {
+  return product.getType()->isSignedIntegerType() ||
+         llvm::any_of(flow.operandsOf(product), [&](const Expr *factor) {
+           return flow.addresses.contains(flow.holderRead.lookup(factor)) && !numbersRows(*factor);
+         });
+}
+
 llvm::SmallVector<const Expr *> Bounds::productsThatFollow(const Expr &bound) {
   const bool isEquality = cast<BinaryOperator>(flow.useOf(bound).user)->isEqualityOp();
   llvm::SmallVector<const Expr *> products;
   Variables &given = isEquality ? givenForEquality : givenForOrder;
   Variables followed = given;
   for (const Expr *part : partsOf(flow, bound, keepsSize, followed)) {
-    if (isPlainProduct(flow, *part) && isMeantToFit(flow, *part)) {
-      if (isEquality || numbersRows(flow, *part))
+    if (isPlainProduct(flow, *part) && isMeantToFit(*part)) {
+      if (isEquality || numbersRows(*part))
         products.push_back(part);
     } else if (mayBeSeed(flow, *part)) {
       return {};

@@ -24,7 +24,11 @@ public:
   llvm::SmallVector<Value> sumsThatFollow(const clang::Expr &end);
 
 private:
+  bool numbersRows(const clang::Expr &expression);
+  bool isMeantToFit(const clang::Expr &product);
+
   const ValueFlow &flow;
+  llvm::DenseMap<Holder, bool> holdsRows;
   Variables givenForOrder, givenForEquality, givenForDifference;
 };
 
