@@ -285,6 +285,16 @@ def generated_triton(kernels: int) -> str:
     )
 
 
+def generated_template(instantiations: int) -> str:
+    """It overflows, and a fix is planned over all instantiations at once."""
+    return (
+        "template <int K> __global__ void k(float *x, unsigned cols) {\n"
+        "  const unsigned start = blockIdx.x * cols, end = (blockIdx.x + 1) * cols;\n"
+        "  for (unsigned at = start + threadIdx.x; at < end; at += blockDim.x) x[at] = min(K, int(end - at));\n}\n"
+        + "".join(f"template __global__ void k<{number}>(float *, unsigned);\n" for number in range(instantiations))
+    )
+
+
 def scaling(_: argparse.Namespace, scratch: str) -> None:
     def cost(kernels: int, steps: int) -> Cost:
         Path(scratch, "generated.cu").write_text(generated(kernels, steps))
@@ -303,6 +313,12 @@ def scaling(_: argparse.Namespace, scratch: str) -> None:
         Path(scratch, "generated.py").write_text(generated_triton(kernels))
         total = warpcheck(f"{scratch}/generated.py", "--no-cache")
         row(f"{kernels} Triton kernels", total, base, "the first")
+        base = base or total
+    base = None
+    for count in (100, 1000):
+        Path(scratch, "generated.cu").write_text(generated_template(count))
+        total = warpcheck(f"{scratch}/generated.cu", "--no-cache", "-j1")
+        row(f"a kernel with a fix and {count} instantiations", total, base, "the first")
         base = base or total
 
 
