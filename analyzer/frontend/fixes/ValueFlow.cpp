@@ -10,8 +10,6 @@ namespace warpcheck::frontend {
 using namespace clang;
 using Role = Use::Role;
 
-namespace {} // namespace
-
 ValueFlow::ValueFlow(const ASTContext &context, OwnFiles &files) : context(context) {
   readUnitInto(*this, files);
   for (const auto &[expression, use] : uses)
