@@ -9,6 +9,8 @@ namespace warpcheck::ranges {
 inline constexpr int64_t kFewestPlanes = 8;
 /// A constant factor alone shows an extent only if 2^25 rows are enough to wrap.
 inline constexpr int64_t kSmallestEvidentConstant = 64;
+/// The usual value of a factor that is the shape of a block.
+inline constexpr int64_t kTileSize = 128;
 
 /// A place where an offset that may need more than 32 bits has only 32.
 struct Candidate {

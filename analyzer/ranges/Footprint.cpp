@@ -14,7 +14,6 @@ using Variables = std::set<const smt::Node *>;
 constexpr double kOuterSize = 4;     // a batch, or the heads of a small model
 constexpr double kBlocks = 8;        // along an axis of the grid, or rounds of a loop
 constexpr double kLanes = 32;        // in a tile or a block
-constexpr double kTileSize = 128;    // a factor that is the shape of a block
 constexpr double kWorkPerEntry = 64; // the elements that a block has to show for one entry of a side table
 constexpr int64_t kUsualSize = 256;  // large enough to survive a division by a group's size
 constexpr int64_t kModestSize = 16;  // of a size that only the larger tensor has
@@ -33,7 +32,7 @@ double strideOf(Thread &thread, const Monomial &term, const Variables &usual) {
     sizes.variables[variable] = std::clamp(usual.contains(variable) ? kUsualSize : kModestSize,
                                            variable->range.lo, variable->range.hi);
   smt::Evaluator valueOf(sizes);
-  double stride = static_cast<double>(term.coefficient) * (term.tile != 0 ? kTileSize : 1);
+  double stride = static_cast<double>(term.coefficient) * (term.tile != 0 ? double{kTileSize} : 1);
   for (const OpId extent : term.extents)
     stride *= std::max(1.0, static_cast<double>(valueOf(thread.value(extent))));
   return stride;

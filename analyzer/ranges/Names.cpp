@@ -1,9 +1,8 @@
 #include "analyzer/ranges/Names.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include "analyzer/model/Operands.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace warpcheck::ranges {

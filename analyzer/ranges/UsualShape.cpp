@@ -7,7 +7,6 @@
 namespace warpcheck::ranges {
 namespace {
 
-constexpr int64_t kTileSize = 128;
 constexpr int64_t kRow = 1 << 14; // also as heads times their width
 constexpr int64_t kMatrix = 1 << 22;
 constexpr int64_t kSample = 1 << 26; // 16,384 tokens by 4,096

@@ -273,8 +273,9 @@ Value Lowering::evaluateCall(Node call) {
   if (meaning.function != nullptr && modules.isCallableInKernels(*meaning.function))
     return inlineCall(*meaning.function, evaluated);
   const StringRef path = meaning.external;
+  const auto addGap = [&] { build.addGap(call, "the call to '" + callee.text().take_front(40) + "'"); };
   if (isMethod && evaluated.arguments.front().value.type)
-    build.addGap(call, "the call to '" + callee.text().take_front(40) + "'");
+    addGap();
   if (isMethod)
     return intrinsics.call(callee["attribute"].text(), evaluated);
   // Python's own min and max take two numbers; Triton's reduce one block.
@@ -293,7 +294,7 @@ Value Lowering::evaluateCall(Node call) {
       (evaluated.arguments.size() == 1 && first.isInteger() && first.isConstexpr) ||
       llvm::any_of(evaluated.arguments, [](const auto &one) { return one.value.isPointer(); });
   if (matters && !isGlobal && !path.starts_with("math.") && !isOneOf(dotted, {"print", "isinstance"}))
-    build.addGap(call, "the call to '" + callee.text().take_front(40) + "'");
+    addGap();
   return {};
 }
 

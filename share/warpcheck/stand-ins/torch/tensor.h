@@ -244,13 +244,14 @@ struct __attribute__((annotate("warpcheck_open"))) Tensor {
   template <class __Index>
   Tensor operator[](const __Index &) const;
 
-  /// With the same sizes, and a type of its own.
+  /// With the same count of elements.
   Tensor __reshaped() const {
     Tensor other;
     other.count_ = count_;
     other.numel();
     return other;
   }
+  /// With the same sizes, and a type of its own.
   Tensor __like() const {
     Tensor other;
     other.sizes_ = sizes_;
