@@ -208,7 +208,7 @@ private:
     const Monomial *term = layout.leading(product);
     const OpKind kind = kernel.ops[narrow].kind;
     if ((kind != OpKind::Trunc && kind != OpKind::Argument) || term == nullptr || term->extents.size() != 1 ||
-        layout.isBound(term->extents[0]) || limitsIndex(narrow))
+        layout.isBound(term->extents[0]))
       return;
     Candidate candidate{Candidate::Kind::NarrowedStride,
                         Candidate::Factor::Extent,
@@ -224,7 +224,7 @@ private:
     // Only the stride of an outer dimension can be that large.
     std::erase_if(candidate.routes,
                   [&](const Route &route) { return layout.isInner(*term, product, route.address); });
-    if (!takeAsSmallIf(candidate.routes.empty(), candidate))
+    if (!takeAsSmallIf(candidate.routes.empty() || limitsIndex(narrow), candidate))
       found.push_back(std::move(candidate));
   }
 

@@ -397,6 +397,16 @@ TEST(StrideOverflow, AStrideThatTheLauncherKeepsInAnIntIsInTheLedger) {
   EXPECT_FALSE(givenAs("int").has(model::Reason::SmallOffset));
 }
 
+TEST(StrideOverflow, AStrideThatIsTakenForTheLengthOfARowIsInTheLedger) {
+  const char *source = R"(
+    __global__ void k(short *x, int cols) { x[long(blockIdx.x) * cols + threadIdx.x % (cols / 2)] = 0; }
+    void run(short *x, int rows, long cols) { k<<<rows, 32>>>(x, cols); })";
+  const report::UnitResult result =
+      tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly());
+  EXPECT_THAT(result.findings, IsEmpty());
+  EXPECT_TRUE(result.kernels.at(0).coverage.has(model::Reason::SmallOffset));
+}
+
 TEST(StrideOverflow, WhatIsAssumedOfOtherCallersIsInTheLedger) {
   const auto calledBy = [](const std::string &caller) {
     const std::string source = std::string(kRows) + R"(
