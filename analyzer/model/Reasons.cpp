@@ -60,7 +60,9 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {ReservedMemory, "reserved-memory", Weight::Assumption,
      "the toolkit's reserved shared memory is used correctly", "It starts as zeros, and is not judged."},
     {SmallOffset, "small-offset", Weight::Assumption, "an offset is taken to stay small",
-     "It moves within a row or a side table, or nothing shows that its index is large; see "
+     "It moves within a row or a side table, nothing shows that its index is large, or it is a hash, which "
+     "is "
+     "meant to wrap; see "
      "[`stride-overflow`](checks/stride-overflow.md)."},
     {CallersAlike, "callers-alike", Weight::Assumption, "callers out of sight are like those in the unit",
      "Those reach a wrap only with a very long row, or after a size on the host has wrapped, so it is a "

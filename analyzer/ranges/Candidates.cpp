@@ -43,18 +43,11 @@ public:
           considerAccumulation(id, *induction);
       }
     }
-    std::erase_if(found,
-                  [&](const Candidate &candidate) { return takeAsSmallIf(isDwarfed(candidate), candidate); });
+    std::erase_if(found, [&](const Candidate &candidate) { return isDwarfed(candidate); });
     return std::move(found);
   }
 
 private:
-  bool takeAsSmallIf(bool isSmall, const Candidate &candidate) {
-    if (isSmall)
-      ledger.record(model::Reason::SmallOffset, kernel.ops[candidate.op].site);
-    return isSmall;
-  }
-
   /// Whether the same index goes, in 64 bits, into a tensor that is many times larger: then this one, such as
   /// a vector of one loss per row, stays small as long as that one fits in memory.
   bool isDwarfed(const Candidate &candidate) {
@@ -128,11 +121,9 @@ private:
 
   void considerProduct(OpId id) {
     const auto factors = factorsOf(flow, id);
-    if (!factors || assemblesWord(kernel.ops[id]))
-      return;
-    const Candidate candidate{.op = id, .value = id, .index = factors->first, .factor = factors->second};
-    if (!takeAsSmallIf(joinsCoordinates(factors->first) && !outgrowsFlatIndex(id), candidate))
-      consider(candidate);
+    if (factors && !assemblesWord(kernel.ops[id]) &&
+        (!joinsCoordinates(factors->first) || outgrowsFlatIndex(id)))
+      consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
   }
 
   bool isJoinedShift(OpId id) const {
@@ -163,7 +154,7 @@ private:
                         .factor = otherOperand(op, index),
                         .root = index,
                         .routes = routesFrom(flow, layout, id, {}, ledger)};
-    if (!candidate.routes.empty() && !takeAsSmallIf(movesField(candidate), candidate))
+    if (!candidate.routes.empty() && !movesField(candidate))
       found.push_back(std::move(candidate));
   }
 
@@ -224,7 +215,7 @@ private:
     // Only the stride of an outer dimension can be that large.
     std::erase_if(candidate.routes,
                   [&](const Route &route) { return layout.isInner(*term, product, route.address); });
-    if (!takeAsSmallIf(candidate.routes.empty() || limitsIndex(narrow), candidate))
+    if (!candidate.routes.empty() && !limitsIndex(narrow))
       found.push_back(std::move(candidate));
   }
 
@@ -254,7 +245,7 @@ private:
     });
     const bool unremarkable =
         term->extents.empty() && (packsKey(candidate) || !classifyFixedFactor(candidate, *term));
-    if (!takeAsSmallIf(unremarkable || candidate.routes.empty(), candidate))
+    if (!unremarkable && !candidate.routes.empty())
       found.push_back(std::move(candidate));
   }
 

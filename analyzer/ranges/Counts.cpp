@@ -263,11 +263,9 @@ private:
       const bool isPicked = !counts && picksPlaneByArgument(candidate);
       if (isPicked)
         extents = extentsOf(candidate.factor);
-      const size_t dropped = std::erase_if(routes, [&](const Route &route) {
+      std::erase_if(routes, [&](const Route &route) {
         return !(counts || isPicked) || !isPlaneOfGrid(extents, route);
       });
-      if (dropped != 0 && routes.empty() && extents.size() > 1)
-        ledger.record(model::Reason::SmallOffset, op.site);
       candidate.plane.assign(extents);
       candidate.isPickedByArgument = isPicked;
     }
@@ -291,12 +289,10 @@ private:
     const auto stepsByPlanes = [&](const Monomial &term) {
       return term.grows() && std::ranges::includes(term.extents, extents);
     };
-    const size_t dropped = std::erase_if(routes, [&](const Route &route) {
+    std::erase_if(routes, [&](const Route &route) {
       const Polynomial &address = layout.expand(route.address);
       return route.divided || llvm::none_of(address, walksPlane) || llvm::any_of(address, stepsByPlanes);
     });
-    if (dropped != 0 && routes.empty())
-      ledger.record(model::Reason::SmallOffset, op.site);
     Candidate candidate{.op = product, .value = product, .index = lane, .factor = stride};
     candidate.plane.assign(extents);
     add(candidate, lane, std::move(routes));

@@ -51,6 +51,13 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
   return isPassed ? model::slotOf(kernel, value) : std::nullopt;
 }
 
+bool isCutBySome(const model::Kernel &kernel, llvm::ArrayRef<Launch> launches, OpId value) {
+  const auto slot =
+      narrowSlotOf(kernel, value) ? narrowSlotOf(kernel, value) : model::tableSlotOf(kernel, value);
+  return slot &&
+         llvm::any_of(launches, [&](const Launch &launch) { return isCut(argumentAt(launch, *slot)); });
+}
+
 bool cutsOnHost(const Launch &launch, const Candidate &candidate, model::Recorder &ledger) {
   const Launch::Argument *argument = argumentAt(launch, *candidate.slot);
   if (!isCut(argument))

@@ -13,17 +13,6 @@ using model::OpKind;
 
 namespace {
 
-/// What `value` is computed from, without the conditions that choose among values.
-llvm::SmallVector<OpId, 3> inputsOf(const Dataflow &flow, OpId value) {
-  const Op &op = flow.kernel.ops[value];
-  if (const OpId store = flow.storeFeeding(value); store != kNone)
-    return {flow.kernel.ops[store].value()};
-  if (flow.isSearch(value) || op.kind == OpKind::Special ||
-      (op.is(model::kScalarAccess) && !op.has(model::kPointer)))
-    return {};
-  return llvm::to_vector<3>(llvm::ArrayRef(op.operands).drop_front(op.kind == OpKind::Select ? 1 : 0));
-}
-
 Dimensions dimensionsOf(const Dataflow &flow, OpId address, bool throughLoads) {
   Dimensions dimensions;
   llvm::SmallSetVector<OpId, 32> reached;
@@ -53,6 +42,16 @@ void findStart(const Dataflow &flow, TensorAccess &access) {
 }
 
 } // namespace
+
+llvm::SmallVector<OpId, 3> inputsOf(const Dataflow &flow, OpId value) {
+  const Op &op = flow.kernel.ops[value];
+  if (const OpId store = flow.storeFeeding(value); store != kNone)
+    return {flow.kernel.ops[store].value()};
+  if (flow.isSearch(value) || op.kind == OpKind::Special ||
+      (op.is(model::kScalarAccess) && !op.has(model::kPointer)))
+    return {};
+  return llvm::to_vector<3>(llvm::ArrayRef(op.operands).drop_front(op.kind == OpKind::Select ? 1 : 0));
+}
 
 std::optional<Dimension> dimensionOf(const Dataflow &flow, OpId value) {
   using enum Dimension::Kind;

@@ -18,6 +18,9 @@ struct Dimension {
 };
 using Dimensions = std::set<Dimension>;
 
+/// What `value` is computed from, without the conditions that choose among values.
+llvm::SmallVector<OpId, 3> inputsOf(const Dataflow &flow, OpId value);
+
 /// The dimension that `value` is by itself, if it is one.
 std::optional<Dimension> dimensionOf(const Dataflow &flow, OpId value);
 

@@ -368,45 +368,6 @@ TEST(StrideOverflow, AFewHugeStepsAreANote) {
   EXPECT_EQ(launched("64"), "");
 }
 
-TEST(StrideOverflow, AnOffsetThatStepsUnevenlyIsInTheLedger) {
-  const auto coverageIf = [](const std::string &condition) {
-    const std::string source = R"(
-      __global__ void k(short *x, const bool *keep, int rows, short cols) {
-        for (int row = 0, at = 0; row < rows; ++row) { x[at] = 0; )" +
-                               condition + " at += cols; } }";
-    return tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly())
-        .kernels.at(0)
-        .coverage;
-  };
-  EXPECT_TRUE(coverageIf("if (keep[row])").has(model::Reason::OffsetsSampled));
-  EXPECT_FALSE(coverageIf("").has(model::Reason::OffsetsSampled));
-}
-
-TEST(StrideOverflow, AStrideThatTheLauncherKeepsInAnIntIsInTheLedger) {
-  const auto givenAs = [](const std::string &type) {
-    const std::string source = R"(
-      __global__ void k(short *x, int stride) { x[long(blockIdx.x) * stride + threadIdx.x] = 0; }
-      void run(short *x, int rows, )" +
-                               type + " given) { const int stride = given; k<<<rows, 32>>>(x, stride); }";
-    const report::UnitResult result =
-        tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly());
-    EXPECT_THAT(result.findings, IsEmpty());
-    return result.kernels.at(0).coverage;
-  };
-  EXPECT_TRUE(givenAs("long").has(model::Reason::SmallOffset));
-  EXPECT_FALSE(givenAs("int").has(model::Reason::SmallOffset));
-}
-
-TEST(StrideOverflow, AStrideThatIsTakenForTheLengthOfARowIsInTheLedger) {
-  const char *source = R"(
-    __global__ void k(short *x, int cols) { x[long(blockIdx.x) * cols + threadIdx.x % (cols / 2)] = 0; }
-    void run(short *x, int rows, long cols) { k<<<rows, 32>>>(x, cols); })";
-  const report::UnitResult result =
-      tests::analyzeFile({.file = "k.cu", .architecture = "sm_80", .contents = source}, overflowOnly());
-  EXPECT_THAT(result.findings, IsEmpty());
-  EXPECT_TRUE(result.kernels.at(0).coverage.has(model::Reason::SmallOffset));
-}
-
 TEST(StrideOverflow, WhatIsAssumedOfOtherCallersIsInTheLedger) {
   const auto calledBy = [](const std::string &caller) {
     const std::string source = std::string(kRows) + R"(

@@ -74,13 +74,15 @@ Term Interpreter::convertCount(const Expr &site, Term value) {
 /// A loop that fills a table loses its entries, so it is the field that keeps the fact.
 void Interpreter::noteCutIntoTable(const Expr &target, Term value) {
   const FieldDecl *field = fieldOfTable(target);
-  if (field == nullptr || !mayWrap(value, scalarOf(target.getType())) || value.has(smt::kApproximate))
+  if (field == nullptr || !mayWrap(value, scalarOf(target.getType())))
     return;
   const auto sizes = smt::magnitudeSetOf(value);
   const auto isChecked = [&](Term condition) { return limitsAnyOf(condition, sizes); };
-  if (llvm::none_of(state.path, isChecked) &&
-      llvm::none_of(sizes, [&](const smt::Node *size) { return ownSizes.contains(size); }))
-    cutTables.insert(field);
+  if (value.has(smt::kApproximate) ||
+      llvm::any_of(sizes, [&](const smt::Node *size) { return ownSizes.contains(size); }))
+    cutTables.try_emplace(field, Origin::Unknown);
+  else if (llvm::none_of(state.path, isChecked))
+    cutTables[field] = Origin::Input;
 }
 
 Term Interpreter::convert(Term value, QualType type) {

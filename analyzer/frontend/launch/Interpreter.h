@@ -199,8 +199,8 @@ private:
   llvm::DenseMap<Term, uint32_t> buffers;
   std::vector<SeenCount> narrowCounts; ///< since the last entry began
   llvm::DenseSet<std::pair<const Expr *, Term>> countsSeen;
-  /// The fields in tables to which a 64-bit input was assigned since the last entry began.
-  llvm::DenseSet<const clang::Decl *> cutTables;
+  /// The fields in tables to which a 64-bit value was assigned since the last entry began, and its origin.
+  llvm::DenseMap<const clang::Decl *, Origin> cutTables;
   State state;
   std::deque<Frame> frames;
   llvm::DenseMap<const clang::Decl *, Term> statics; ///< addresses of functions and of static variables

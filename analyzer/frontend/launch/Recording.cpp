@@ -342,7 +342,7 @@ void Interpreter::addFields(model::Launch &launch, uint32_t parameter, Term obje
   if (const auto scalar = scalarOf(type)) {
     Term value = memory.load(state, object.plus(offset), *scalar, named(name));
     if (value.has(smt::kApproximate) && cutTables.contains(owner))
-      value = memory.fresh(kSize, Origin::Input, name);
+      value = memory.fresh(kSize, cutTables.at(owner), name);
     addArgument(launch, parameter, offset, *scalar, value);
     return;
   }
