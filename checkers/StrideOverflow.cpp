@@ -75,7 +75,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   std::vector<Candidate> candidates = ranges::findCandidates(flow, layout, ledger);
   // A baseline may name only the first product of a root, so this order has to stay.
   sortBy(candidates, [](const Candidate &one) { return one.factorKind != Candidate::Factor::Extent; });
-  llvm::append_range(candidates, ranges::findCounts(flow, layout, ledger));
+  llvm::append_range(candidates, ranges::findCounts(flow, layout, input.launches, ledger));
   llvm::append_range(candidates, ranges::findCutStarts(flow, layout, input.launches, ledger));
   ranges::recordPassedOver(flow, layout, input.launches, candidates, ledger);
   ranges::Footprint footprint(flow, layout);

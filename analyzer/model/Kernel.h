@@ -57,8 +57,9 @@ struct Parameter {
   bool isPointer = false;
   bool isFloat = false;
   bool isUnsigned = false;
-  bool isTile = false;     ///< a Triton constexpr that sizes a block of values
-  uint32_t object = kNone; ///< for a struct passed by value, the Parameter object that holds it
+  bool isConstexpr = false; ///< in Triton, which compiles the kernel for each value
+  bool isTile = false;      ///< a Triton constexpr that sizes a block of values
+  uint32_t object = kNone;  ///< for a struct passed by value, the Parameter object that holds it
   struct Field {
     uint64_t offset;
     std::string name; ///< with its path, such as "p.shape.rows"

@@ -30,6 +30,7 @@ struct Launch {
     bool narrowed = false;  ///< the launch itself converts a 64-bit value to `width`
     uint32_t buffer = 0;    ///< equal for equal pointers in all of a unit's launches; 0 if unknown
     bool isOwnSize = false; ///< it has the size of a container that the host itself made, and is no input
+    uint8_t bitsKept = 0;   ///< 31 or 32 for a 64-bit argument that the host had in a 32-bit type
   };
 
   /// A tensor map that the host has encoded.

@@ -83,8 +83,9 @@ private:
   }
 
   void add(const model::Launch::Argument &argument) {
-    const auto &[parameter, offset, width, value, isPointer, narrowed, buffer, isOwnSize] = argument;
-    all(parameter, offset, width, value, isPointer, narrowed, buffer, isOwnSize);
+    const auto &[parameter, offset, width, value, isPointer, narrowed, buffer, isOwnSize, bitsKept] =
+        argument;
+    all(parameter, offset, width, value, isPointer, narrowed, buffer, isOwnSize, bitsKept);
   }
 
   void add(const model::Launch::TensorMap &map) {
@@ -135,8 +136,9 @@ private:
   }
 
   void add(const model::Parameter &parameter) {
-    const auto &[name, width, isPointer, isFloat, isUnsigned, isTile, object, fields] = parameter;
-    all(name, width, isPointer, isFloat, isUnsigned, isTile, object, fields);
+    const auto &[name, width, isPointer, isFloat, isUnsigned, isConstexpr, isTile, object, fields] =
+        parameter;
+    all(name, width, isPointer, isFloat, isUnsigned, isConstexpr, isTile, object, fields);
   }
 
   void add(const model::Op &op) {

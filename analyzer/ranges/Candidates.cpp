@@ -100,30 +100,33 @@ private:
                                        flow.has(outermost->index, kSplit));
   }
 
-  /// Whether the outermost coordinate steps by a multiple of what it was divided by, as into a tensor whose
-  /// rows are twice as long. That wraps while the flat index still fits.
-  bool outgrowsFlatIndex(OpId product) {
-    const Monomial *term = layout.leading(product);
-    if (term == nullptr || term->coefficient < 2)
-      return false;
-    llvm::SmallVector<OpId, 3> divisors;
-    OpId index = term->index;
-    for (; flow.has(index, kSplit); index = kernel.ops[index].left()) {
-      const Op &op = kernel.ops[index];
-      if ((op.kind != OpKind::SDiv && op.kind != OpKind::UDiv) || layout.expand(op.right()).size() != 1 ||
-          layout.expand(op.right()).front().coefficient != 1)
-        return false;
-      llvm::append_range(divisors, layout.expand(op.right()).front().extents);
+  /// What a flat index was divided by, if `coordinate` is its outermost one.
+  std::optional<Monomial> divisorOf(OpId coordinate) {
+    Monomial all;
+    for (; flow.has(coordinate, kSplit); coordinate = kernel.ops[coordinate].left()) {
+      const Op &op = kernel.ops[coordinate];
+      if ((op.kind != OpKind::SDiv && op.kind != OpKind::UDiv) || layout.expand(op.right()).size() != 1)
+        return std::nullopt;
+      const Monomial &divisor = layout.expand(op.right()).front();
+      if (llvm::MulOverflow(all.coefficient, divisor.coefficient, all.coefficient) != 0)
+        return std::nullopt;
+      llvm::append_range(all.extents, divisor.extents);
     }
-    llvm::sort(divisors);
-    return !divisors.empty() && divisors == term->extents;
+    return all.extents.empty() ? std::nullopt : std::optional(all);
   }
 
   void considerProduct(OpId id) {
     const auto factors = factorsOf(flow, id);
-    if (factors && !assemblesWord(kernel.ops[id]) &&
-        (!joinsCoordinates(factors->first) || outgrowsFlatIndex(id)))
-      consider({.op = id, .value = id, .index = factors->first, .factor = factors->second});
+    if (!factors || assemblesWord(kernel.ops[id]))
+      return;
+    Candidate candidate{.op = id, .value = id, .index = factors->first, .factor = factors->second};
+    if (joinsCoordinates(factors->first)) {
+      const Monomial *term = layout.leading(id);
+      candidate.divisor = term != nullptr ? divisorOf(term->index) : std::nullopt;
+      if (!candidate.divisor)
+        return;
+    }
+    consider(std::move(candidate));
   }
 
   bool isJoinedShift(OpId id) const {
@@ -228,6 +231,27 @@ private:
     return step != sum.end() ? step : nullptr;
   }
 
+  /// A kernel is compiled for the sizes of a model, such as those of a head's state, and not for its inputs'.
+  bool hasCompiledSize(const Monomial &term, OpId address) {
+    const auto isCompiled = [&](OpId extent) {
+      const Op &op = kernel.ops[extent];
+      return op.kind == OpKind::Argument && kernel.parameters[op.immediate].isConstexpr;
+    };
+    return llvm::any_of(layout.expand(address), [&](const Monomial &outer) {
+      return outer.extents.size() > term.extents.size() &&
+             std::ranges::includes(outer.extents, term.extents) && llvm::all_of(outer.extents, isCompiled);
+    });
+  }
+
+  /// Whether `term` steps over the rows of a matrix that the input sizes, and a block takes a tile of each.
+  bool hasLongRows(const Monomial &term, OpId address) {
+    return !term.extents.empty() && layout.isBound(term.extents.front()) && !hasCompiledSize(term, address) &&
+           llvm::any_of(layout.expand(address), [&](const Monomial &column) {
+             return column.grows() && column.extents.empty() && column.index != term.index &&
+                    kernel.ops[column.index].kind == OpKind::Special && column.tile + column.coefficient > 1;
+           });
+  }
+
   void consider(Candidate candidate) {
     candidate.routes = routesFrom(flow, layout, candidate.value, {}, ledger);
     const Monomial *term = candidate.routes.empty() ? nullptr : layout.leading(candidate.value);
@@ -239,10 +263,11 @@ private:
     if (const Monomial *step =
             candidate.kind == Candidate::Kind::Accumulation ? stepOf(candidate.value) : nullptr)
       term = step;
-    std::erase_if(candidate.routes, [&](const Route &route) {
-      return (route.bytes != 0 || !term->extents.empty()) &&
-             layout.isInner(*term, candidate.value, route.address);
-    });
+    for (Route &route : candidate.routes)
+      route.isInner = (route.bytes != 0 || !term->extents.empty()) &&
+                      layout.isInner(*term, candidate.value, route.address);
+    std::erase_if(candidate.routes,
+                  [&](const Route &route) { return route.isInner && !hasLongRows(*term, route.address); });
     const bool unremarkable =
         term->extents.empty() && (packsKey(candidate) || !classifyFixedFactor(candidate, *term));
     if (!unremarkable && !candidate.routes.empty())

@@ -49,6 +49,8 @@ struct Candidate {
   OpId bounded = kNone;            ///< the flat index that a count bounds
   std::optional<model::Slot> slot; ///< where it is the host that cuts: the argument or field
   bool isUsuallyNarrow = false; ///< a stride or a count of rows, which nearly every launcher keeps in an int
+  /// Where the index is the outermost coordinate of a 32-bit flat index: what that was divided by.
+  std::optional<Monomial> divisor;
 
   bool narrows() const { return kind >= Kind::NarrowedOffset && kind <= Kind::NarrowedStart; }
 };

@@ -16,8 +16,9 @@ constexpr int64_t kLongestVector = 16;
 
 class Finder {
 public:
-  Finder(const Dataflow &flow, Layout &layout, model::Recorder &ledger)
-      : flow(flow), kernel(flow.kernel), layout(layout), ledger(ledger) {}
+  Finder(const Dataflow &flow, Layout &layout, llvm::ArrayRef<model::Launch> launches,
+         model::Recorder &ledger)
+      : flow(flow), kernel(flow.kernel), layout(layout), launches(launches), ledger(ledger) {}
 
   std::vector<Candidate> run() && {
     std::vector<OpId> narrowSizes;
@@ -64,6 +65,28 @@ private:
                return (term.grows() || term.lane) && !term.extents.empty();
              });
     });
+    return routes;
+  }
+
+  /// The ways on which it does so by being taken apart into coordinates, which are put together again.
+  std::vector<Route> joinedRoutesFrom(OpId index) {
+    const auto isCoordinate = [&](const Monomial &term) {
+      return term.grows() && flow.dividesAtRunTime(term.index) && isComputedFrom(kernel, term.index, index);
+    };
+    const auto stepsOverRows = [&](const Monomial &term) {
+      return (term.grows() || term.lane) && !term.extents.empty() &&
+             !(term.grows() && isComputedFrom(kernel, term.index, index));
+    };
+    std::vector<Route> routes = routesFrom(flow, layout, index, {}, ledger);
+    std::erase_if(routes, [&](const Route &route) {
+      const Polynomial &address = layout.expand(route.address);
+      return route.bytes != 0 || llvm::count_if(address, isCoordinate) < 2 ||
+             llvm::any_of(address, stepsOverRows);
+    });
+    for (Route &route : routes) {
+      route.divided = false;
+      route.bytes = static_cast<double>(layout.accessAt(route.access, route.address).elementSize);
+    }
     return routes;
   }
 
@@ -167,15 +190,19 @@ private:
   void considerCount(OpId bound, OpId index) {
     const auto [count, vector] = countInVectors(bound);
     const Op &op = kernel.ops[count];
-    if (op.width != 32)
+    const bool isWidenedAgain =
+        op.width == 64 && model::slotOf(kernel, count) && isCutBySome(kernel, launches, count);
+    if (op.width != 32 && !isWidenedAgain)
       return;
     const auto routes = [&] {
       std::vector<Route> all = flatRoutesFrom(index);
+      if (all.empty())
+        all = joinedRoutesFrom(index);
       for (Route &route : all)
         route.bytes /= static_cast<double>(vector);
       return all;
     };
-    const auto slot = narrowSlotOf(kernel, count);
+    const auto slot = isWidenedAgain ? model::slotOf(kernel, count) : narrowSlotOf(kernel, count);
     if (slot && (isRowLength(count) || isRowLength(bound)))
       ledger.record(model::Reason::SmallOffset, kernel.ops[index].site);
     else if (slot || op.kind == OpKind::Trunc)
@@ -321,6 +348,7 @@ private:
   const Dataflow &flow;
   const model::Kernel &kernel;
   Layout &layout;
+  llvm::ArrayRef<model::Launch> launches;
   model::Recorder &ledger;
   std::vector<OpId> wideSizes;
   std::vector<Candidate> found;
@@ -328,8 +356,9 @@ private:
 
 } // namespace
 
-std::vector<Candidate> findCounts(const Dataflow &flow, Layout &layout, model::Recorder &ledger) {
-  return Finder(flow, layout, ledger).run();
+std::vector<Candidate> findCounts(const Dataflow &flow, Layout &layout,
+                                  llvm::ArrayRef<model::Launch> launches, model::Recorder &ledger) {
+  return Finder(flow, layout, launches, ledger).run();
 }
 
 } // namespace warpcheck::ranges

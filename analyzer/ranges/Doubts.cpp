@@ -66,6 +66,8 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::Unused;
   if (isStridedVector(flow, layout, candidate, route))
     return Doubt::StridedVector;
+  if (route.isInner)
+    return Doubt::InnerMatrix;
   if (candidate.isPickedByArgument)
     return Doubt::PickedByArgument;
   // A 64-bit count or start in a kernel says that the author expects that many elements, of whatever kind. On

@@ -10,6 +10,8 @@ enum class Doubt : uint8_t {
   Unused, ///< the kernel gets no input at all
   StridedVector,
   PickedByArgument, ///< nothing shows whether the argument counts rows, or a few layers or ranks
+  InnerMatrix,      ///< one matrix of a batch has to be that large by itself
+  LikeFlatIndex,    ///< nothing shows that its tensor is larger than the one that a 32-bit flat index walks
   Indices,          ///< the tensor is a table, and what its entries stand for is many times larger
   PackedWords,      ///< it has four times the values that its offsets count, or more
   Scratch,          ///< Triton: the launcher gives it a wide type of its own, as it does sums and scales

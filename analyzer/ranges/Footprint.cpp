@@ -47,10 +47,14 @@ double sizeBeyond(const Dimensions &more, const Dimensions &fewer, bool blocksOn
   return size;
 }
 
+double elementRatioOf(const TensorAccess &other, const TensorAccess &own) {
+  return static_cast<double>(other.elementSize) / static_cast<double>(own.elementSize);
+}
+
 /// The bytes of `other` for each byte of `own`, given the steps that they take along one root.
 double ratioOf(Thread &thread, const TensorAccess &other, const Monomial &theirs, const TensorAccess &own,
                const Monomial &mine) {
-  const double elements = static_cast<double>(other.elementSize) / static_cast<double>(own.elementSize);
+  const double elements = elementRatioOf(other, own);
   const Variables usual = variablesOf(thread, mine);
   const Variables others = variablesOf(thread, theirs);
   if (!std::ranges::includes(others, usual) && !std::ranges::includes(usual, others))
@@ -72,8 +76,7 @@ double gatheredRatioOf(const TensorAccess &gathered, const TensorAccess &own) {
   std::erase_if(theirs, isLoaded);
   std::erase_if(mine, isLoaded);
   const double rows = sizeBeyond(theirs, mine) / sizeBeyond(mine, theirs);
-  return rows <= 1 ? 0
-                   : rows * static_cast<double>(gathered.elementSize) / static_cast<double>(own.elementSize);
+  return rows <= 1 ? 0 : rows * elementRatioOf(gathered, own);
 }
 
 } // namespace
@@ -145,12 +148,15 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
   for (const TensorAccess &access : llvm::make_filter_range(layout.accesses(), movesAlong))
     if (access.tensor == own.tensor)
       own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
+  // The stride of a coordinate says nothing beside that of the flat index from which it is taken.
   std::map<OpId, double> ratios;
   for (const TensorAccess &access : layout.accesses()) {
     double &ratio = ratios[access.tensor];
     if (const Monomial *theirs = stepOf(access.address, root);
         movesAlong(access) && theirs != nullptr && step != nullptr)
-      ratio = std::max(ratio, ratioOf(thread, access, *theirs, own, *step));
+      ratio = std::max(ratio, flow.has(theirs->index, kSplit) == flow.has(step->index, kSplit)
+                                  ? ratioOf(thread, access, *theirs, own, *step)
+                                  : elementRatioOf(access, own));
     else if (!movesAlong(access) && access.underlying.contains(root))
       ratio = std::max(ratio, gatheredRatioOf(access, own));
   }
@@ -163,6 +169,15 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
     return sizeBeyond(other.dimensions, own.dimensions, true) > 1;
   });
   return std::max(sum, isShared ? kOuterSize : 1);
+}
+
+std::optional<double> Footprint::growthOverFlatIndex(Thread &thread, const Candidate &candidate) {
+  const Monomial &term = *layout.leading(candidate.value);
+  const Variables own = variablesOf(thread, term);
+  const Variables flat = variablesOf(thread, *candidate.divisor);
+  if (own.empty() != flat.empty() || (!std::ranges::includes(own, flat) && !std::ranges::includes(flat, own)))
+    return std::nullopt;
+  return strideOf(thread, term, flat) / strideOf(thread, *candidate.divisor, flat);
 }
 
 double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {

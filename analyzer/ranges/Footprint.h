@@ -18,6 +18,10 @@ public:
   /// As a multiple of the bytes that the candidate's own offset spans along `route`. At least 1.
   double multipleFor(Thread &thread, const Candidate &candidate, const Route &route);
 
+  /// For a candidate with a divisor: how many times as fast as the flat index it grows. Nothing if neither
+  /// the kernel nor the launch relates their sizes.
+  std::optional<double> growthOverFlatIndex(Thread &thread, const Candidate &candidate);
+
 private:
   /// The dimensions of a tensor that lie outside the one that an offset walks.
   struct Outside {

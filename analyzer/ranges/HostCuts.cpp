@@ -19,7 +19,7 @@ const Launch::Argument *argumentAt(const Launch &launch, model::Slot slot) {
 /// Host terms do not wrap, so a 32-bit argument that is as large as a 64-bit input was cut somewhere.
 bool isCut(const Launch::Argument *argument) {
   if (argument == nullptr || argument->width != 32)
-    return false;
+    return argument != nullptr && argument->bitsKept != 0;
   const auto isWide = [](const smt::Node *size) { return size->range.hi > Launch::kBeyondSumsOfInts; };
   return argument->narrowed || (argument->value.range().hi > Launch::kBeyondSumsOfInts &&
                                 llvm::any_of(smt::magnitudesOf(argument->value), isWide));
@@ -52,11 +52,16 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
 }
 
 bool isCutBySome(const model::Kernel &kernel, llvm::ArrayRef<Launch> launches, OpId value) {
+  const OpKind kind = kernel.ops[value].kind;
+  if (kind != OpKind::Argument && kind != OpKind::Load)
+    return false;
   const auto slot =
-      narrowSlotOf(kernel, value) ? narrowSlotOf(kernel, value) : model::tableSlotOf(kernel, value);
+      model::slotOf(kernel, value) ? model::slotOf(kernel, value) : model::tableSlotOf(kernel, value);
   return slot &&
          llvm::any_of(launches, [&](const Launch &launch) { return isCut(argumentAt(launch, *slot)); });
 }
+
+unsigned bitsKept(const Launch &launch, model::Slot slot) { return argumentAt(launch, slot)->bitsKept; }
 
 bool cutsOnHost(const Launch &launch, const Candidate &candidate, model::Recorder &ledger) {
   const Launch::Argument *argument = argumentAt(launch, *candidate.slot);

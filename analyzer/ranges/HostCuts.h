@@ -10,6 +10,9 @@ std::optional<model::Slot> narrowSlotOf(const model::Kernel &kernel, OpId value)
 /// Whether `value` is an argument, a field or an entry of a table that one of `launches` cuts to 32 bits.
 bool isCutBySome(const model::Kernel &kernel, llvm::ArrayRef<model::Launch> launches, OpId value);
 
+/// How many bits of a 64-bit argument the host has kept, if it has cut it; zero for a narrower one.
+unsigned bitsKept(const model::Launch &launch, model::Slot slot);
+
 /// Whether the host cuts to 32 bits what `candidate` is about, on its way to `launch`. A cut of what is taken
 /// to stay small goes into the ledger instead.
 bool cutsOnHost(const model::Launch &launch, const Candidate &candidate, model::Recorder &ledger);

@@ -53,12 +53,6 @@ bool areQuotientAndRemainder(const Op &quotient, const Op &remainder) {
          quotient.operands == remainder.operands;
 }
 
-bool isComputedFrom(const model::Kernel &kernel, OpId value, OpId source) {
-  bool found = false;
-  model::walkOperands(kernel, value, [&](OpId id) { return !(found |= id == source); });
-  return found;
-}
-
 } // namespace
 
 Layout::Layout(const Dataflow &flow, llvm::ArrayRef<model::Launch> launches)

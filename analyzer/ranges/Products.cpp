@@ -36,6 +36,12 @@ std::optional<int64_t> constantOf(const model::Kernel &kernel, OpId id) {
   return op.kind == OpKind::Constant ? std::optional(op.immediate) : std::nullopt;
 }
 
+bool isComputedFrom(const model::Kernel &kernel, OpId value, OpId source) {
+  bool found = false;
+  model::walkOperands(kernel, value, [&](OpId id) { return !(found |= id == source); });
+  return found;
+}
+
 OpId withoutConstantAddend(const model::Kernel &kernel, OpId value) {
   const Op &op = kernel.ops[value];
   const bool adds = op.kind == OpKind::Add || op.kind == OpKind::Sub;

@@ -25,4 +25,6 @@ OpId wideProductIn(const Dataflow &flow, OpId value, unsigned depth = 0);
 /// stride. That is 1 in most tensors, so what it multiplies counts elements and not rows.
 bool isStrideOfFlatView(const model::Kernel &kernel, OpId factor);
 
+bool isComputedFrom(const model::Kernel &kernel, OpId value, OpId source);
+
 } // namespace warpcheck::ranges

@@ -14,6 +14,7 @@ struct Route {
   bool zeroExtended = false;
   bool divided = false;
   bool widened = false;
+  bool isInner = false; ///< another addend of the address steps over all that this value spans
   Contents contents = Contents::Data;
   llvm::SmallVector<std::pair<OpId, unsigned>, 2>
       choices; ///< the phis and selects on the way, with the operand

@@ -101,7 +101,7 @@ void Thread::importLaunch(const model::Launch &launch) {
     const bool isUnsigned = field ? field->isUnsigned : parameter.isUnsigned;
     if (parameter.isTile && !value.isConstant())
       facts.push_back(terms.le(value, Term::constant(kMaxTile)));
-    else if (given.width == 64 && parameter.width != 32 && !value.isConstant() &&
+    else if (given.width == 64 && (parameter.width != 32 || parameter.isConstexpr) && !value.isConstant() &&
              value.range().hi > Range::ofUnsigned(33).hi)
       wideInputs.insert_range(smt::magnitudesOf(value));
     if (given.width != 32 || value.isConstant())

@@ -23,6 +23,8 @@ constexpr double kMaxHardQueries = 48; // that the local search does not settle,
 constexpr int64_t kRounding = 1 << 24;
 
 constexpr int64_t kUsualSpread = 16;
+/// An offset that grows hardly faster than a 32-bit flat index, as by a halo, shares the limit of that index.
+constexpr double kLeastGrowth = 1.5;
 
 Term constant(int64_t value) { return Term::constant(value); }
 
@@ -95,7 +97,7 @@ Answer WitnessSearch::find(const Candidate &candidate, smt::Method method, Witne
       Witness found;
       const Answer answer =
           findIn({*thread, candidate, route, &verdicts, overall == Answer::Sat ? smt::Method::Quick : method},
-                 found);
+                 launch, found);
       // Another launch or route may need no unlikely shape.
       const bool isLikely = found.doubt == Doubt::None;
       isOpen |= found.doubt == Doubt::Unconfirmed;
@@ -285,6 +287,8 @@ Doubt WitnessSearch::findDoubt(Query query, int64_t least, smt::Assignment &assi
   const Term factor = factorOf(thread, flow, candidate);
   if (const Doubt doubt = doubtAbout(flow, layout, candidate, query.route, factor); doubt != Doubt::None)
     return doubt;
+  if (candidate.divisor && !footprint.growthOverFlatIndex(thread, candidate))
+    return Doubt::LikeFlatIndex;
   const bool isProduct = candidate.kind == Candidate::Kind::Product && candidate.plane.empty();
   Doubt doubt = Doubt::None;
   const bool isCount = candidate.kind == Candidate::Kind::Count;
@@ -357,14 +361,16 @@ Answer WitnessSearch::findShortIn(Query query, Witness &witness) {
   return answer;
 }
 
-Answer WitnessSearch::findIn(Query query, Witness &witness) {
+Answer WitnessSearch::findIn(Query query, const model::Launch *launch, Witness &witness) {
   Thread &thread = query.thread;
   const Candidate &candidate = query.candidate;
   if (candidate.kind == Candidate::Kind::ShortProduct)
     return findShortIn(std::move(query), witness);
   const Route &route = query.route;
   const Op &op = flow.kernel.ops[candidate.op];
-  const unsigned bits = route.zeroExtended && !op.has(model::kSigned) ? 32 : 31;
+  const unsigned bits = op.width == 64                                  ? bitsKept(*launch, *candidate.slot)
+                        : route.zeroExtended && !op.has(model::kSigned) ? 32
+                                                                        : 31;
   const int64_t limit = int64_t{1} << bits;
   const Term value = query.value = thread.value(candidate.value);
   if (value.range().hi < limit)
@@ -376,7 +382,10 @@ Answer WitnessSearch::findIn(Query query, Witness &witness) {
 
   addGuards(query);
   const bool fixedFactor = candidate.factorKind != Candidate::Factor::Extent;
-  if (fixedFactor && !isEvident(query)) {
+  const bool wrapsWithFlatIndex =
+      candidate.divisor &&
+      footprint.growthOverFlatIndex(thread, candidate).value_or(kLeastGrowth) < kLeastGrowth;
+  if (wrapsWithFlatIndex || (fixedFactor && !isEvident(query))) {
     ledger.record(model::Reason::SmallOffset, op.site);
     return Answer::Unsat;
   }

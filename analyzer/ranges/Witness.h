@@ -44,7 +44,7 @@ private:
   };
 
   Thread *threadFor(const Candidate &candidate, size_t number);
-  smt::Answer findIn(Query query, Witness &witness);
+  smt::Answer findIn(Query query, const model::Launch *launch, Witness &witness);
   smt::Answer findShortIn(Query query, Witness &witness);
   void addGuards(Query &query) const;
   void makeUsual(Query query, int64_t least, smt::Assignment &assignment);

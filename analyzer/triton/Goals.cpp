@@ -94,10 +94,16 @@ Goals findGoals(const UseGraph &graph, llvm::ArrayRef<report::Culprit> culprits)
   const UseSet scaledDown = graph.leadingTo(addresses, keepsOffset);
   Goals goals{.inAddress = graph.leadingTo(addresses, keepsMagnitude),
               .blamesPosition = blamed.anyCommon(graph.leadingTo(positions, givesNumber))};
+  // A count reaches no address, but an index is compared with it.
+  const UseSet counts = graph.select([&](const Use &use) {
+    return isProduct(use) && use.op != kNone && !graph.flow.has(use.op, ranges::kGrowing | ranges::kLane) &&
+           llvm::any_of(graph.flow.users(use.op),
+                        [&](OpId user) { return graph.kernel.ops[user].is(model::kInequality); });
+  });
   // What is divided on its way to an address may be a hash, unless it is just a sum around a blamed product.
   UseSet holdsBlamed = graph.leastSet([&](UseId id, const UseSet &holds) {
     if (blamed[id])
-      return reachesAddress[id];
+      return reachesAddress[id] || counts[id];
     return scaledDown[id] && anyIn(uses[id].operands, holds) && (goals.inAddress[id] || !isProduct(uses[id]));
   });
   for (const UseId id : holdsBlamed.set_bits()) {
@@ -106,7 +112,7 @@ Goals findGoals(const UseGraph &graph, llvm::ArrayRef<report::Culprit> culprits)
     if (blamed[id] || cutsOffset)
       goals.wide.push_back(id);
     goals.mayBlameHash |=
-        blamed[id] && !scaledDown[id] && isProduct(use) &&
+        blamed[id] && !scaledDown[id] && !counts[id] && isProduct(use) &&
         llvm::none_of(use.operands, [&](UseId factor) { return graph.isTileSize(uses[factor]); });
   }
   goals.inAddress |= graph.leadingTo(std::move(holdsBlamed), keepsMagnitude);

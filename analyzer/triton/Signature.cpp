@@ -47,7 +47,7 @@ Value Signature::add(const std::string &name, bool isConstexpr, std::optional<El
       value.element = element->second;
   } else if (isConstexpr) {
     parameter.width = 32;
-    value.isConstexpr = true;
+    parameter.isConstexpr = value.isConstexpr = true;
     value.base = kNone;
   } else if (type) {
     parameter.width = width = type->bits;

@@ -51,6 +51,11 @@ const char *spell(Doubt doubt) {
   case Doubt::Unused: return "nothing in its package refers to this kernel";
   case Doubt::StridedVector: return "this is a vector, whose stride is 1 in most calls";
   case Doubt::PickedByArgument: return "an argument picks the row or plane, and may count only a few";
+  case Doubt::InnerMatrix:
+    return "this moves within one matrix of a batch, which has to be that large by itself";
+  case Doubt::LikeFlatIndex:
+    return "this comes from a 32-bit flat index, and nothing shows that its tensor is larger than what that "
+           "counts";
   case Doubt::Indices: return "this is a table of indices, which is far smaller than what they point to";
   case Doubt::PackedWords: return "these are words of packed values, so it takes at least 2^33 of those";
   case Doubt::Scratch:

@@ -121,3 +121,47 @@ __global__ void triangle_beside_rows(float *distances, const float *points, int 
   const int i = blockIdx.x, j = threadIdx.x;
   distances[i * (i - 1) / 2 + j] = points[size_t(i) * 512 + j]; // wraps
 }
+
+__global__ void count_of_coordinates(float *turned, const float *x, int rows, int cols) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= rows * cols) // wraps
+    return;
+  const int row = i / cols, col = i % cols;
+  turned[col * rows + row] = x[row * cols + col];
+}
+
+__global__ void count_of_a_plane(float *x, int64_t plane, int rows, int cols) {
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * cols)
+    x[blockIdx.y * plane + i / cols * cols + i % cols] = 0;
+}
+
+__global__ void more_dimensions_than_the_index(float *x, int count, int tokens, int channels) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count)
+    return;
+  const int batch = i / tokens, token = i % tokens;
+  for (int channel = 0; channel < channels; ++channel)
+    x[batch * tokens * channels + token * channels + channel] = 0; // wraps
+}
+
+__global__ void index_of_vectors(short *x, int count, int cols) {
+  const int vectors = cols / 8;
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < count)
+    *reinterpret_cast<int4 *>(x + i / vectors * cols + i % vectors * 8) = {}; // wraps
+}
+
+__global__ void halved_by_the_launch(float *pooled, const float *x, int count, int half, int cols) {
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < count)
+    pooled[i] = x[i / half * cols + i % half * 2]; // wraps
+}
+void launch_halved(float *pooled, const float *x, int count, int cols) {
+  halved_by_the_launch<<<(count + 255) / 256, 256>>>(pooled, x, count, cols / 2, cols);
+}
+
+__global__ void padded_by_the_launch(float *inner, const float *x, int count, int cols, int pitch) {
+  if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < count)
+    inner[i] = x[i / cols * pitch + i % cols];
+}
+void launch_padded(float *inner, const float *x, int count, int cols) {
+  padded_by_the_launch<<<(count + 255) / 256, 256>>>(inner, x, count, cols, cols + 2);
+}

@@ -204,3 +204,38 @@ __global__ void row_in_vectors(float4 *x, const float4 *bias, int cols) {
 void launch_row_in_vectors(float4 *x, const float4 *bias, int rows, int64_t cols) {
   row_in_vectors<<<dim3((cols + 1023) / 1024, rows), 256>>>(x, bias, cols);
 }
+
+__device__ void clear_wide(float *x, size_t n) {
+  for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += size_t{gridDim.x} * blockDim.x)
+    x[i] = 0;
+}
+
+__global__ void widened_again(float *x, size_t n) { clear_wide(x, n); }
+void launch_widened_again(float *x, const std::vector<float> &values) {
+  const int n = values.size();
+  widened_again<<<128, 256>>>(x, n); // wraps
+}
+
+struct Flat { float *x; size_t n; };
+__global__ void widened_after_its_product(Flat flat) { clear_wide(flat.x, flat.n); }
+void launch_widened_after_its_product(float *x, int rows, int cols) {
+  const size_t n = rows * cols;
+  widened_after_its_product<<<128, 256>>>({x, n}); // wraps
+}
+
+__global__ void wide_beside_a_narrow_copy(float *x, size_t n) { clear_wide(x, n); }
+void show(int);
+void launch_wide_beside_a_narrow_copy(float *x, int rows, int cols, const std::vector<float> &values) {
+  show(rows * cols);
+  show(values.size());
+  wide_beside_a_narrow_copy<<<128, 256>>>(x, size_t(rows) * cols);
+  wide_beside_a_narrow_copy<<<128, 256>>>(x, values.size());
+}
+
+__global__ void widened_after_a_check(float *x, size_t n) { clear_wide(x, n); }
+void launch_widened_after_a_check(float *x, int rows, const std::vector<float> &values) {
+  assert(values.size() <= UINT32_MAX);
+  const unsigned n = values.size();
+  widened_after_a_check<<<128, 256>>>(x, n);
+  widened_after_a_check<<<128, 256>>>(x, rows);
+}

@@ -205,6 +205,22 @@ TEST(StrideOverflow, IntegersThatAreDataStayAWarning) {
             "");
 }
 
+TEST(StrideOverflow, OneMatrixOfABatchIsANote) {
+  EXPECT_THAT(doubtAbout(R"(__global__ void k(short *x, int rows, int cols) {
+                              const int row = blockIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
+                              if (col < cols) x[long(blockIdx.z) * rows * cols + row * cols + col] = 0;
+                            })"),
+              HasSubstr("within one matrix of a batch"));
+}
+
+TEST(StrideOverflow, ACoordinateTimesAnUnrelatedStrideIsANote) {
+  EXPECT_THAT(doubtAbout(R"(__global__ void k(short *out, const short *x, int n, int cols, int pitch) {
+                              const int i = blockIdx.x * blockDim.x + threadIdx.x;
+                              if (i < n) out[i] = x[i / cols * pitch + i % cols];
+                            })"),
+              HasSubstr("nothing shows that its tensor is larger"));
+}
+
 TEST(StrideOverflow, PackedWordsAreANote) {
   const auto unpack = [](const std::string &mask) {
     return doubtAbout("__global__ void k(const int *w, float *sums, int n) { atomicAdd(sums, "
@@ -454,6 +470,30 @@ TEST(StrideOverflow, AProductOfIntsOnTheHostNeverHad64Bits) {
     })");
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_THAT(findings[0].message, HasSubstr("the count 'n' is a product that the host keeps in 32 bits"));
+}
+
+TEST(StrideOverflow, ACountThatIsWidenedAgainWrapsWithItsTypeOnTheHost) {
+  const auto keptIn = [](const std::string &type) {
+    const auto findings = findingsIn(R"(
+      __global__ void k(short *x, long n) {
+        if (const long i = long(blockIdx.x) * blockDim.x + threadIdx.x; i < n) x[i] = 0;
+      }
+      void clear(short *x, long size) { const )" +
+                                     type + " n = size; k<<<size / 256 + 1, 256>>>(x, n); }");
+    return findings.at(0).notes.at(0).message;
+  };
+  EXPECT_THAT(keptIn("int"), HasSubstr("wraps from n = 2^31"));
+  EXPECT_THAT(keptIn("unsigned"), HasSubstr("wraps from n = 2^32"));
+}
+
+TEST(StrideOverflow, ACoordinatesStrideDoesNotSizeATensorBesideItsFlatIndex) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *out, const short *x, int n, int cols) {
+      if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < n) out[i] = x[i / cols * cols + i % cols];
+    }
+    void copy(short *out, const short *x, long n, int cols) { k<<<n / 32, 32>>>(out, x, n, cols); })");
+  EXPECT_THAT(findings.at(0).notes.at(0).message,
+              HasSubstr("4 GiB; the kernel's tensors then take about 8 GiB"));
 }
 
 TEST(StrideOverflow, AQuotientGivesNoCountOfElements) {

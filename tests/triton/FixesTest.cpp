@@ -43,6 +43,10 @@ TEST_F(TritonFixes, WhatMayBeAPythonNumberIsCastByTheFunction) {
   expectFixed("sum_planes.py", {"tl.cast(plane, tl.int64) * pitch"});
 }
 
+TEST_F(TritonFixes, ACountIsWidenedWithTheIndexThatItBounds) {
+  expectFixed("count.py", {"at = tl.program_id(0).to(tl.int64) * ", "at < tl.cast(rows, tl.int64) * cols"});
+}
+
 TEST_F(TritonFixes, LoopsAndBranchesKeepOneType) {
   expectFixed("carried.py", {"at = tl.cast(0, tl.int64)\n", "    start = tl.cast(start, tl.int64)\n    while",
                              "+= tl.num_programs(0).to(tl.int64) * pitch", "at = tl.cast(count, tl.int64)\n",

@@ -55,6 +55,18 @@ TEST_F(TritonForms, MessagesSpellAProductAsTheSourceDoes) {
   EXPECT_THAT(report("s * tl.program_id(axis=0)"), HasSubstr("from tl.program_id(axis=0) ="));
 }
 
+TEST_F(TritonForms, OneMatrixOfABatchIsANoteUnlessTheKernelIsCompiledForItsSize) {
+  const auto findingsWith = [&](const std::string &sizes) {
+    return analyzeText(kImports + ("@triton.jit\ndef k(x, " + sizes + R"():
+    row, col = tl.program_id(1), tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(x + tl.program_id(2).to(tl.int64) * M * N + row * N + col, 0, mask=col < N)
+)"))
+        .findings;
+  };
+  EXPECT_EQ(findingsWith("M, N: tl.constexpr").at(0).level, report::Level::Note);
+  EXPECT_THAT(findingsWith("M: tl.constexpr, N: tl.constexpr"), testing::IsEmpty());
+}
+
 TEST_F(TritonForms, AProductOfBytesWrapsAtOnceAndMayBeMeantTo) {
   const auto finding = analyzeBody("tl.store(x + tl.load(n).to(tl.int8) * 24, 0)").findings.at(0);
   EXPECT_THAT(finding.message, HasSubstr("is computed in 8 bits"));

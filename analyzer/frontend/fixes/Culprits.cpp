@@ -142,7 +142,8 @@ private:
       Holder passed = kernel->getParamDecl(position);
       if (const FieldDecl *field = fieldAt(flow.context, passed->getType(), fieldOffset))
         passed = field;
-      if (const Holder parameter = flow.holders.lookup({passed->getLocation(), 32}))
+      if (const Holder parameter =
+              flow.holders.lookup({passed->getLocation(), flow.widthOf(typeHeld(passed))}))
         seeds.parameters.push_back(parameter);
     }
     for (const Holder parameter : llvm::drop_begin(seeds.parameters, known)) {

@@ -175,7 +175,12 @@ Term Interpreter::arithmetic(const BinaryOperator &op, Term a, Term b) {
     default: return terms.bitXor(a, b);
     }
   };
-  return op.getOpcode() == BO_Mul ? convertCount(op, result()) : convert(result(), op.getType());
+  if (op.getOpcode() != BO_Mul)
+    return convert(result(), op.getType());
+  const Term product = result();
+  if (Scalar &widest = productTypes.try_emplace(product, *left).first->second; left->bits > widest.bits)
+    widest = *left;
+  return convertCount(op, product);
 }
 
 /// As in `(double)rows * cols > INT_MAX`, which is exact near the limit that it guards.

@@ -104,6 +104,7 @@ void Interpreter::run(const Entry &start, Origin origin) {
   narrowCounts.clear();
   cutTables.clear();
   countsSeen.clear();
+  productTypes.clear();
   frames.emplace_back().function = &entry;
   llvm::SmallVector<Term, 8> arguments = anyArguments(entry, origin);
   for (const auto [position, value] : start.constants)

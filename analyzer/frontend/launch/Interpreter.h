@@ -199,6 +199,7 @@ private:
   llvm::DenseMap<Term, uint32_t> buffers;
   std::vector<SeenCount> narrowCounts; ///< since the last entry began
   llvm::DenseSet<std::pair<const Expr *, Term>> countsSeen;
+  llvm::DenseMap<Term, Scalar> productTypes; ///< the widest in which each has been computed since then
   /// The fields in tables to which a 64-bit value was assigned since the last entry began, and its origin.
   llvm::DenseMap<const clang::Decl *, Origin> cutTables;
   State state;

@@ -57,6 +57,13 @@ void boundMachineCounts(const model::Launch &launch, HostMemory &memory, State &
   }
 }
 
+/// Zero unless `value` can lose bits in `narrow`, on its way to a wider type.
+uint8_t bitsKept(Term value, Scalar narrow, Scalar wide) {
+  const bool loses =
+      narrow.bits == 32 && wide.bits == 64 && value.range().hi > model::Launch::kBeyondSumsOfInts;
+  return !loses ? 0 : narrow.isSigned ? 31 : 32;
+}
+
 /// Those of `counts` that have no size which `grid` lacks.
 std::vector<model::Launch::NarrowCount> countsIn(Term grid, llvm::ArrayRef<SeenCount> counts) {
   const std::set<const smt::Node *> inGrid = smt::magnitudeSetOf(grid);
@@ -309,6 +316,8 @@ void Interpreter::addArguments(model::Launch &launch, const FunctionDecl &kernel
       const auto written =
           index < given.size() ? scalarOf(given[index]->IgnoreParenCasts()->getType()) : std::nullopt;
       launch.arguments.back().narrowed = written && written->bits == 64 && scalar->bits == 32;
+      if (written && written->bits == 32)
+        launch.arguments.back().bitsKept = bitsKept(*value, *written, *scalar);
     } else if (value) {
       addFields(launch, index, *value, 0, parameter->getType(), parameter->getNameAsString());
       for (const FoundMap &map : tensorMapsIn(memory, state, *value, sizeOf(parameter->getType())))
@@ -323,7 +332,8 @@ void Interpreter::addArgument(model::Launch &launch, uint32_t parameter, int64_t
   launch.arguments.push_back({parameter, static_cast<uint64_t>(offset), type.bits,
                               type.isPointer ? memory.nonNull(value) : value, type.isPointer});
   if (!type.isPointer) {
-    launch.arguments.back().isOwnSize = type.bits == 32 && !ownSizes.empty() &&
+    launch.arguments.back().bitsKept = bitsKept(value, productTypes.lookup(value), type);
+    launch.arguments.back().isOwnSize = type.bits >= 32 && !ownSizes.empty() &&
                                         llvm::any_of(smt::magnitudesOf(value), [&](const smt::Node *size) {
                                           return ownSizes.contains(size);
                                         });

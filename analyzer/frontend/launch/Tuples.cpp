@@ -230,6 +230,8 @@ std::vector<int64_t> identityOf(Launch &launch, llvm::ArrayRef<Term> more = {}) 
   forEachValue(launch, [&](Term &value) { print.add(value); });
   for (const Term condition : llvm::concat<const Term>(launch.conditions, more))
     print.add(condition);
+  for (const Launch::Argument &argument : launch.arguments)
+    print.words.push_back(argument.bitsKept);
   for (const Launch::TensorMap &map : launch.tensorMaps)
     print.words.push_back(map.bytes);
   print.words.push_back(static_cast<int64_t>(launch.overlap));
