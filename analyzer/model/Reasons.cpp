@@ -19,8 +19,8 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "The grid and the arguments may be anything."},
     {OwnLaunches, "own-launches", Weight::Assumption, "only the launches in sight count",
      "Another unit may launch it otherwise; see [Launches](#launches). Host arithmetic is taken not to "
-     "overflow, calls of the CUDA runtime to succeed, and a device to have at most 256 processors, or 512 in "
-     "Triton."},
+     "overflow, calls of the CUDA runtime to succeed, and a device to have at most 256 processors. In Triton "
+     "that is 512, and tensors are dense unless they are sliced in sight."},
     {DeadLaunch, "dead-launch", Weight::Assumption, "a launch seems never to happen",
      "The host code does not reach it, or its conditions contradict each other or `--assume`."},
     {BlockAssumed, "block-assumed", Weight::Assumption, "block {0} assumed",

@@ -1,5 +1,7 @@
 #include "analyzer/triton/Builtins.h"
 
+#include "analyzer/triton/Numbers.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -66,6 +68,9 @@ Object *BuiltinCall::ofFunction(StringRef name) {
         numbers->items->push_back(objects.unknown(call.text(), false));
     return zip({numbers, first});
   }
+  if (first->fraction && isOneOf(name, {"int", "math.floor", "math.ceil"}))
+    return objects.number(*applyOperator(terms, name == "math.ceil" ? "cdiv" : "//",
+                                         objects.numberOf(first->fraction->first), first->fraction->second));
   if (name == "int")
     return first->isFloat ? objects.unknown(call.text(), false) : first;
   if (isOneOf(name, {"float", "math.sqrt", "math.log", "math.log2", "math.exp"}))

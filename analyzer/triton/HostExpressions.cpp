@@ -182,8 +182,14 @@ Object *Host::apply(Node whole, StringRef symbol, Object *a, Object *b) {
     if (const std::optional<Term> holds = compareBitLength(terms, *a->bitsOf, symbol, *limit))
       return objects.number(*holds);
   const bool onNumbers = !isTensor(a) && !isTensor(b) && a->shapeOf == nullptr && b->shapeOf == nullptr;
-  if (onNumbers && (symbol == "/" || ((a->isFloat || b->isFloat) && isOneOf(symbol, {"+", "-", "*", "**"}))))
+  if (onNumbers && (a->isFloat || b->isFloat) && isOneOf(symbol, {"+", "-", "*", "/", "**"}))
     return objects.floating(whole.text());
+  if (onNumbers && symbol == "/") {
+    Object *quotient = objects.floating(whole.text());
+    if (b->number)
+      quotient->fraction = {a, *b->number};
+    return quotient;
+  }
   if (onNumbers && !symbol.starts_with("i") && !symbol.starts_with("not")) {
     const Term left = objects.numberOf(a);
     if (const auto value = applyOperator(terms, symbol, left, objects.numberOf(b)))
@@ -290,6 +296,9 @@ Object *Host::evaluateSubscript(Node subscript) {
   }
   Object *part = objects.unknown(subscript.text());
   part->element = whole->element;
+  const auto takesAll = [](Node item) { return isOneOf(item.text(), {":", "...", "None"}); };
+  if (const auto items = subscript.children(); !llvm::all_of(llvm::drop_begin(items, 2), takesAll))
+    part->openStrides.emplace();
   return part;
 }
 

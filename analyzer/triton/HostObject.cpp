@@ -161,9 +161,10 @@ Term Objects::denseStride(Object *tensor, int64_t axis) {
 
 Term Objects::stride(Object *tensor, int64_t axis) {
   Object &layout = layoutOf(tensor);
-  if (axis < 0 || layout.rank)
+  const bool isOpen = tensor->openStrides && axis != -1 && axis + 1 != layout.rank;
+  if (!isOpen && (axis < 0 || layout.rank))
     return denseStride(tensor, axis);
-  const auto [entry, isNew] = layout.strides.try_emplace(axis);
+  const auto [entry, isNew] = (isOpen ? *tensor->openStrides : layout.strides).try_emplace(axis);
   if (isNew)
     entry->second = measure(layout, spellAxis(layout, ".stride(", axis, ")"), kLargestSize);
   return entry->second;

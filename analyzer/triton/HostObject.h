@@ -16,6 +16,7 @@ struct Object {
   bool isInput = true;
   bool isFloat = false; ///< if it is a number
   bool isLiteral = false;
+  std::optional<std::pair<Object *, smt::Term>> fraction; ///< this float is the one over the other
   std::optional<smt::Term> number;
   std::optional<std::vector<Object *>> items; ///< of a tuple
   Object *each = nullptr;                     ///< stands for any item of a sequence whose length is open
@@ -35,6 +36,8 @@ struct Object {
   std::vector<int64_t> order; ///< the axes from the outermost in memory, unless that is their own order
   std::map<int64_t, smt::Term> strides;
   std::optional<smt::Term> count;
+  /// For a view with gaps, whose sizes say nothing of them: the strides that have been asked for.
+  std::optional<std::map<int64_t, smt::Term>> openStrides;
 
   void forgetContents() {
     members.clear();
@@ -48,7 +51,8 @@ inline std::optional<int64_t> constantOf(const Object *object) {
                                                         : std::nullopt;
 }
 
-/// Makes objects, and answers what PyTorch would about tensors, which are taken to be dense.
+/// Makes objects, and answers what PyTorch would about tensors, which are taken to be dense unless they
+/// are sliced in sight.
 class Objects {
 public:
   explicit Objects(smt::Terms &terms) : terms(terms) {}

@@ -1,5 +1,7 @@
 """Launchers whose checks and arguments take some reading."""
 
+import math
+
 import torch
 import triton
 import triton.language as tl
@@ -183,3 +185,44 @@ def shapes(x, bias, signal, name):
     is_channels_last = (signal.stride(0) == 1) & (signal.stride(1) > 1)
     assert is_channels_last
     channels_last[(channels,)](signal, signal.stride(0))
+
+
+@triton.jit
+def rounded_up(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def rounded_up_too_far(x, cols):
+    tl.store(x + tl.program_id(0) * cols + tl.arange(0, 64), 0)  # wraps
+
+
+@triton.jit
+def counted_when_compiled(x, COUNT: tl.constexpr, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)  # wraps
+    tl.store(x + at, 0, mask=at < COUNT)
+
+
+def grids(x, y):
+    rows, cols = y.shape
+    counted_when_compiled[(triton.cdiv(rows * cols, 128),)](y, rows * cols, 128)
+    assert x.numel() < 2**31
+    rounded_up[(math.ceil(x.numel() / 4096),)](x, 4096)
+    rounded_up_too_far[(math.ceil(x.numel() / 1024),)](x, 4096)
+
+
+@triton.jit
+def of_whole_rows(x, stride):
+    tl.store(x + tl.program_id(0) * stride + tl.arange(0, 64), 0)
+
+
+@triton.jit
+def of_last_tokens(x, stride):
+    tl.store(x + tl.program_id(0) * stride + tl.arange(0, 64), 0)  # wraps
+
+
+def views(x):
+    whole, last = x[2:, :], x[:, -1]
+    assert whole.numel() < 2**31 and last.numel() < 2**31
+    of_whole_rows[(whole.size(0),)](whole, whole.stride(0))
+    of_last_tokens[(last.size(0),)](last, last.stride(0))
