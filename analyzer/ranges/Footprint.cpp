@@ -148,10 +148,10 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
   for (const TensorAccess &access : llvm::make_filter_range(layout.accesses(), movesAlong))
     if (access.tensor == own.tensor)
       own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
-  // The stride of a coordinate says nothing beside that of the flat index from which it is taken.
   std::map<OpId, double> ratios;
   for (const TensorAccess &access : layout.accesses()) {
     double &ratio = ratios[access.tensor];
+    // The stride of a coordinate says nothing beside that of the flat index from which it is taken.
     if (const Monomial *theirs = stepOf(access.address, root);
         movesAlong(access) && theirs != nullptr && step != nullptr)
       ratio = std::max(ratio, flow.has(theirs->index, kSplit) == flow.has(step->index, kSplit)
