@@ -83,7 +83,7 @@ private:
              argument.consume_front(pattern.start) && argument.consume_back(pattern.end) &&
              (!pattern.hasOneArgument || argument.empty() || repository.anyFile(user, passes).value_or(true));
     };
-    return user.language == Language::Cpp && StringRef(user.text).contains("##") &&
+    return user.language == Language::Cpp && user.text.find("##") != std::string::npos &&
            llvm::any_of(user.mentions().patterns, gives);
   }
 

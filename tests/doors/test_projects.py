@@ -195,6 +195,12 @@ class KeptBetweenRuns(Workspace):
         self.write("sync.h", (self.root / "sync.h").read_text().replace("#ifdef QUICK", "#if 1 //ICK"))
         self.assertTrue(self.precompiles(status=1))
 
+    def test_kernel_in_a_header_beneath_a_precompiled_library(self):
+        self.write("include/k.cuh", "#pragma once\n#pragma GCC system_header\n" + RACE)
+        for libraries in ("", "#include <vector>\n"):
+            self.write("k.cu", f'#include "k.cuh"\n{libraries}')
+            self.assertTrue(self.precompiles("--", "-Iinclude", status=1))
+
     def test_damaged_header_is_built_again(self):
         self.write("k.cu", RACE)
         self.precompiles(status=1)

@@ -158,7 +158,8 @@ llvm::SmallVector<const FieldDecl *, 2> shapeFieldsOf(const CXXMethodDecl &metho
 CallGraph::CallGraph(const ASTContext &context, LibraryTest isLibrary) : context(context) {
   // An editor narrows this scope to the open file, which spares loading every declaration of its headers.
   for (const Decl *root : context.getTraversalScope())
-    collect(*root);
+    if (!context.getSourceManager().isInSystemHeader(root->getLocation()))
+      collect(*root);
   // Scanning appends the functions that it meets.
   for (size_t next = 0; next < order.size();) {
     const FunctionDecl *function = order[next++];

@@ -4,6 +4,7 @@
 #include "analyzer/frontend/parse/ExecutionSpaces.h"
 #include "analyzer/frontend/parse/InlineAsm.h"
 #include "analyzer/frontend/parse/Instantiations.h"
+#include "analyzer/frontend/parse/LazyLoading.h"
 #include "analyzer/frontend/parse/Macros.h"
 #include "analyzer/frontend/parse/MissingHeaders.h"
 #include "analyzer/frontend/parse/SharedVariables.h"
@@ -148,9 +149,8 @@ public:
     llvm::append_range(pendingRepairs().repairs, spaces.repairs(*sema, parsed));
     for (clang::Decl *decl : parsed)
       finish(*decl, damaged);
-    // Every user of a precompiled header would load and walk all these functions, for errors that it lacks.
     if (sema->TUKind == clang::TU_Prefix)
-      sema->DeclsToCheckForDeferredDiags.clear();
+      prepareLazyLoading(*sema, parsed);
   }
 
 private:

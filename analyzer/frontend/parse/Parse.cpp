@@ -5,6 +5,7 @@
 #include "analyzer/frontend/parse/Dialect.h"
 #include "analyzer/frontend/parse/Instantiations.h"
 #include "analyzer/frontend/parse/LastingRepairs.h"
+#include "analyzer/frontend/parse/LazyLoading.h"
 #include "analyzer/frontend/parse/Repeatability.h"
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/CpuTime.h"
@@ -67,6 +68,7 @@ public:
     if (!invocation || !errors.empty())
       return support::failure("Clang refuses the compiler flags of " + unit.file);
     adjust(*invocation, unit, words->back());
+    hasOwnPrecompiledHeader = !unit.precompiledHeader.empty();
     enableNvccDialect();
     start(std::move(invocation), files);
     return llvm::Error::success();
@@ -104,6 +106,7 @@ public:
 
   CompileErrors errors;
   std::optional<clang::CompilerInstance> compiler;
+  bool hasOwnPrecompiledHeader = false;
 
 private:
   void start(std::shared_ptr<clang::CompilerInvocation> invocation,
@@ -210,6 +213,8 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
     });
     retry = !errors.stopped && !errors.repairs.empty();
     errors.readLosses(context);
+    if (compilation.hasOwnPrecompiledHeader)
+      leaveLibrariesUnloaded(context, compilation.compiler->getPreprocessor());
     if (!retry && !errors.stopped)
       result = visit(context, compilation.compiler->getPreprocessor());
     result.timings.parse = seconds;
