@@ -2,6 +2,7 @@
 
 #include "analyzer/model/Operands.h"
 #include "analyzer/triton/Floats.h"
+#include "analyzer/triton/OnChip.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -77,8 +78,10 @@ Value Intrinsics::call(StringRef name, const Call &call) {
   build.moveTo(call.node);
   if (auto value = callMemory(name, call))
     return std::move(*value);
-  if (isOneOf(name, kOnChipAllocations) || first.kind == Value::Kind::OnChip)
-    return {.kind = name.starts_with("load") ? Value::Kind::Unknown : Value::Kind::OnChip};
+  if (isOneOf(name, kOnChipAllocations))
+    return allocateOnChip(build, call.get(0, "element_ty").element, call.get(3, "value"));
+  if (first.kind == Value::Kind::OnChip)
+    return name.starts_with("load") ? loadOnChip(build, first) : first;
   if (auto value = callIndexing(name, call))
     return std::move(*value);
   if (auto value = callArithmetic(name, call))
@@ -174,10 +177,12 @@ std::optional<Value> Intrinsics::callMemory(StringRef name, const Call &call) {
       }
     }
     Value pointer = call.get(row->pointer, row->pointerKeyword);
-    if (pointer.kind == Value::Kind::OnChip)
-      return Value{};
-    // A block pointer or a buffer takes only values of its own type.
     const Value stored = name == "store" ? call.get(1, "value") : Value{};
+    if (pointer.kind == Value::Kind::OnChip) {
+      storeOnChip(build, pointer, stored);
+      return name == "load" ? loadOnChip(build, pointer) : Value{};
+    }
+    // A block pointer or a buffer takes only values of its own type.
     if (stored.isInteger() && !pointer.isBlockPointer)
       build.addUse(stored, {.kind = Use::Kind::Stored, .operands = {stored.use}});
     if (row->offsets != kAbsent) {
@@ -186,8 +191,10 @@ std::optional<Value> Intrinsics::callMemory(StringRef name, const Call &call) {
       offsets.use = kNone;
       pointer = signature.asPointer(pointer).isPointer() ? build.binary("+", pointer, offsets) : pointer;
     }
-    return access(row->kind, call.node, pointer, pointer.isBlockPointer ? none : call.get(row->mask, "mask"),
-                  stored);
+    Value loaded = access(row->kind, call.node, pointer,
+                          pointer.isBlockPointer ? none : call.get(row->mask, "mask"), stored);
+    storeOnChip(build, call.get(0), loaded);
+    return loaded;
   }
   if (name == "make_block_ptr")
     return blockPointer(call);

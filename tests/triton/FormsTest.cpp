@@ -18,7 +18,7 @@ protected:
 
 TEST_F(TritonForms, Kernels) { expectMarkedLines("kernels/forms.py"); }
 
-TEST_F(TritonForms, Gluon) { EXPECT_EQ(expectMarkedLines("kernels/gluon_forms.py").kernels.size(), 6U); }
+TEST_F(TritonForms, Gluon) { EXPECT_EQ(expectMarkedLines("kernels/gluon_forms.py").kernels.size(), 9U); }
 
 TEST_F(TritonForms, Aggregates) {
   const report::UnitResult result = expectMarkedLines("kernels/aggregates.py");

@@ -47,3 +47,23 @@ def moves_descriptor(x, stride, N: gl.constexpr, SHARED: gl.constexpr):
     tile = gl.amd.gfx1250.tdm.make_tensor_descriptor(base, (N, N), (N, 1), (N, N), SHARED)
     tile = gl.amd.gfx1250.tdm.update_tensor_descriptor(tile, add_offsets=[0, N])
     gl.amd.gfx1250.tdm.async_load(tile, [0, 0], gl.allocate_shared_memory(gl.float32, [N, N], SHARED))
+
+
+@gluon.jit
+def copies_indices_to_chip(x, ids, stride, N: gl.constexpr, LAYOUT: gl.constexpr, SHARED: gl.constexpr):
+    stages = gl.allocate_shared_memory(gl.int32, [2, N], SHARED)
+    async_copy.async_copy_global_to_shared(stages.index(0), ids + gl.arange(0, N, layout=LAYOUT))
+    gl.store(x + stages.index(0).load(LAYOUT) * stride, 0)  # wraps
+
+
+@gluon.jit
+def keeps_offsets_on_chip(x, stride, N: gl.constexpr, LAYOUT: gl.constexpr, SHARED: gl.constexpr):
+    offsets = gl.allocate_shared_memory(gl.int64, [N], SHARED)
+    offsets.store((gl.program_id(0) * stride + gl.arange(0, N, layout=LAYOUT)).to(gl.int64))  # wraps
+    gl.store(x + offsets.load(LAYOUT), 0)
+
+
+@gluon.jit
+def keeps_wide_rows_on_chip(x, ids, stride, N: gl.constexpr, LAYOUT: gl.constexpr, SHARED: gl.constexpr):
+    rows = gl.allocate_shared_memory(gl.int64, [N], SHARED, gl.load(ids + gl.arange(0, N, layout=LAYOUT)).to(gl.int64))
+    gl.store(x + rows.load(LAYOUT) * stride, 0)
