@@ -3,6 +3,11 @@
 namespace warpcheck::ranges {
 namespace {
 
+/// An element that is larger than the unit of its offset lies in a record, and the factor is that one's size.
+bool stepsOverRecords(const Dataflow &flow, const Route &route) {
+  return route.bytes > 0 && flow.kernel.ops[route.access].size > route.bytes;
+}
+
 /// Whether each thread touches one element for each step of the candidate's stride, and never the ones
 /// between. That is a vector with an increment, which is 1 in nearly every call.
 bool isStridedVector(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
@@ -10,10 +15,11 @@ bool isStridedVector(const Dataflow &flow, Layout &layout, const Candidate &cand
   if (candidate.kind != Candidate::Kind::Product || own == nullptr || own->extents.size() != 1 ||
       !flow.has(candidate.index, kLane) || !candidate.plane.empty() || layout.isBound(own->extents.front()))
     return false;
-  // An element that is larger than the unit of its offset lies in a record, and the factor is that one's
-  // size.
-  if ((route.bytes > 0 && flow.kernel.ops[route.access].size > route.bytes) ||
-      flow.handsOn(route.access, route.address))
+  // A loop over the dimensions of a tensor shows only one of its strides.
+  const bool isOneOfTable = flow.kernel.ops[own->extents.front()].kind == model::OpKind::Load &&
+                            !model::slotOf(flow.kernel, own->extents.front());
+  if (stepsOverRecords(flow, route) || flow.handsOn(route.access, route.address) ||
+      (isOneOfTable && flow.dividesAtRunTime(own->index)))
     return false;
   const OpId tensor = layout.accessAt(route.access, route.address).tensor;
   return llvm::all_of(layout.accesses(), [&](const TensorAccess &access) {
@@ -91,7 +97,7 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::PackedWords;
   if (isScratch(flow, layout, route))
     return Doubt::Scratch;
-  if (hasShortRows(layout, candidate, factor))
+  if (hasShortRows(layout, candidate, factor) && !(route.bytes == 1 && stepsOverRecords(flow, route)))
     return Doubt::ShortRow;
   if (walksRowOfBlock(flow, layout, candidate, route))
     return Doubt::LongRow;

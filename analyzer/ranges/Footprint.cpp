@@ -26,15 +26,17 @@ Variables variablesOf(Thread &thread, const Monomial &term) {
   return variables;
 }
 
-double strideOf(Thread &thread, const Monomial &term, const Variables &usual) {
+double strideOf(const Dataflow &flow, Thread &thread, const Monomial &term, const Variables &usual) {
   smt::Assignment sizes;
   for (const smt::Node *variable : variablesOf(thread, term))
     sizes.variables[variable] = std::clamp(usual.contains(variable) ? kUsualSize : kModestSize,
                                            variable->range.lo, variable->range.hi);
   smt::Evaluator valueOf(sizes);
   double stride = static_cast<double>(term.coefficient) * (term.tile != 0 ? double{kTileSize} : 1);
+  // The row of a triangle shrinks as its index grows, and is as long as any on the whole.
   for (const OpId extent : term.extents)
-    stride *= std::max(1.0, static_cast<double>(valueOf(thread.value(extent))));
+    stride *= flow.has(extent, kGrowing) ? kUsualSize
+                                         : std::max(1.0, static_cast<double>(valueOf(thread.value(extent))));
   return stride;
 }
 
@@ -52,15 +54,15 @@ double elementRatioOf(const TensorAccess &other, const TensorAccess &own) {
 }
 
 /// The bytes of `other` for each byte of `own`, given the steps that they take along one root.
-double ratioOf(Thread &thread, const TensorAccess &other, const Monomial &theirs, const TensorAccess &own,
-               const Monomial &mine) {
+double ratioOf(const Dataflow &flow, Thread &thread, const TensorAccess &other, const Monomial &theirs,
+               const TensorAccess &own, const Monomial &mine) {
   const double elements = elementRatioOf(other, own);
   const Variables usual = variablesOf(thread, mine);
   const Variables others = variablesOf(thread, theirs);
   if (!std::ranges::includes(others, usual) && !std::ranges::includes(usual, others))
     return elements * sizeBeyond(other.dimensions, own.dimensions) /
            sizeBeyond(own.dimensions, other.dimensions);
-  const double steps = strideOf(thread, theirs, usual) / strideOf(thread, mine, usual);
+  const double steps = strideOf(flow, thread, theirs, usual) / strideOf(flow, thread, mine, usual);
   // An axis of the grid may lie outside the root's, where the strides do not show it.
   const bool covers = std::ranges::includes(other.dimensions, own.dimensions) && steps >= 1;
   return elements * std::max(steps, covers ? sizeBeyond(other.dimensions, own.dimensions, true) : 0);
@@ -82,15 +84,17 @@ double gatheredRatioOf(const TensorAccess &gathered, const TensorAccess &own) {
 } // namespace
 
 /// A stride that is a multiple of another is the outer one. Strides that nothing relates are listed outermost
-/// first.
+/// first, but what one block walks lies inside a page or a matrix whose number it has loaded.
 bool Footprint::isOuter(Thread &thread, const Monomial &other, const Monomial &own) const {
   const Variables theirs = variablesOf(thread, other);
   const Variables mine = variablesOf(thread, own);
   if (std::ranges::includes(mine, theirs))
     return mine == theirs && other.grows() && own.tile != 0 && other.tile > own.tile;
   const int64_t position = layout.lastArgumentIn(other);
+  const bool isWalked =
+      flow.has(own.index, kLoadedIndex) && !(other.grows() && flow.has(other.index, kBlock | kLoadedIndex));
   return std::ranges::includes(theirs, mine) ||
-         (other.extents.size() == 1 && position >= 0 && position < layout.lastArgumentIn(own));
+         (!isWalked && other.extents.size() == 1 && position >= 0 && position < layout.lastArgumentIn(own));
 }
 
 Footprint::Outside Footprint::outsideOf(Thread &thread, const Candidate &candidate, OpId address) {
@@ -155,7 +159,7 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
     if (const Monomial *theirs = stepOf(access.address, root);
         movesAlong(access) && theirs != nullptr && step != nullptr)
       ratio = std::max(ratio, flow.has(theirs->index, kSplit) == flow.has(step->index, kSplit)
-                                  ? ratioOf(thread, access, *theirs, own, *step)
+                                  ? ratioOf(flow, thread, access, *theirs, own, *step)
                                   : elementRatioOf(access, own));
     else if (!movesAlong(access) && access.underlying.contains(root))
       ratio = std::max(ratio, gatheredRatioOf(access, own));
@@ -177,7 +181,7 @@ std::optional<double> Footprint::growthOverFlatIndex(Thread &thread, const Candi
   const Variables flat = variablesOf(thread, *candidate.divisor);
   if (own.empty() != flat.empty() || (!std::ranges::includes(own, flat) && !std::ranges::includes(flat, own)))
     return std::nullopt;
-  return strideOf(thread, term, flat) / strideOf(thread, *candidate.divisor, flat);
+  return strideOf(flow, thread, term, flat) / strideOf(flow, thread, *candidate.divisor, flat);
 }
 
 double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {

@@ -77,6 +77,7 @@ std::vector<Term> usualRows(const Dataflow &flow, Layout &layout, Thread &thread
 bool picksForEachRow(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
   const std::optional<Dimension> row = dimensionOf(flow, candidate.root);
   return row && candidate.factorKind != Candidate::Factor::Tile &&
+         candidate.factorKind != Candidate::Factor::ElementSize &&
          flow.kernel.ops[route.access].kind != model::OpKind::Store &&
          llvm::any_of(layout.accesses(), [&](const TensorAccess &access) {
            return access.contents == Contents::Indices && access.dimensions.contains(*row) &&

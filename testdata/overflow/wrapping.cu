@@ -265,3 +265,35 @@ __global__ void tile_of_columns_in_one_loop(float *x, int count, int stride, int
   for (int i = threadIdx.x; i < count; i += blockDim.x)
     x[i / width * stride + size_t(blockIdx.x) * width + i % width] = 0; // wraps
 }
+
+struct View { int rank, sizes[5], strides[5]; };
+__global__ void strides_of_any_rank(const float *in, float *out, View view) {
+  const int64_t flat = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  int64_t at = 0, rest = flat;
+  for (int axis = 0; axis < view.rank; rest /= view.sizes[axis++])
+    at += int(rest % view.sizes[axis]) * view.strides[axis]; // wraps
+  out[flat] = in[at];
+}
+
+__global__ void upper_triangle_beside_short_rows(const float *points, float *distances, int n) {
+  const int i = blockIdx.y * 8 + threadIdx.y, j = blockIdx.x * 8 + threadIdx.x;
+  if (i < j && j < n)
+    distances[i * (2 * n - i - 1) / 2 + j - i - 1] = points[size_t(i) * 96] - points[size_t(j) * 96]; // wraps
+}
+
+__global__ void records_that_are_numbered(const char *records, char *tags, int *numbers, int count) {
+  const int record = blockIdx.x * blockDim.x + threadIdx.x;
+  if (record >= count)
+    return;
+  tags[record] = records[record * 72]; // wraps
+  numbers[record] = record;
+}
+
+__global__ void record_size_from_the_launch(const char *records, float *out, int count, int size) {
+  const int record = blockIdx.x * blockDim.x + threadIdx.x;
+  if (record < count)
+    out[record] = *reinterpret_cast<const float *>(records + record * size); // wraps
+}
+void read_records(const char *records, float *out, int count) {
+  record_size_from_the_launch<<<(count + 127) / 128, 128>>>(records, out, count, 20);
+}

@@ -67,6 +67,15 @@ TEST_F(TritonForms, OneMatrixOfABatchIsANoteUnlessTheKernelIsCompiledForItsSize)
   EXPECT_THAT(findingsWith("M: tl.constexpr, N: tl.constexpr"), testing::IsEmpty());
 }
 
+TEST_F(TritonForms, WhatABlockWalksLiesInsideTheMatrixThatItPicks) {
+  const report::UnitResult result = analyzeText(kImports + std::string(R"(@triton.jit
+def k(x, ids, cols, stride):
+    matrix = x + tl.load(ids + tl.program_id(0)) * stride
+    tl.store(matrix + tl.arange(0, 64).to(tl.int64)[:, None] * cols + tl.arange(0, 64)[None, :], 0)
+)"));
+  EXPECT_EQ(result.findings.at(0).level, report::Level::Warning);
+}
+
 TEST_F(TritonForms, AProductOfBytesWrapsAtOnceAndMayBeMeantTo) {
   const auto finding = analyzeBody("tl.store(x + tl.load(n).to(tl.int8) * 24, 0)").findings.at(0);
   EXPECT_THAT(finding.message, HasSubstr("is computed in 8 bits"));
