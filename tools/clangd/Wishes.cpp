@@ -17,15 +17,13 @@ thread_local std::optional<Names> *answer = nullptr;
 /// looks at none, and there is no answer.
 std::optional<Names> suppressedNames(clang::tidy::ClangTidyContext &checks,
                                      const clang::Preprocessor &preprocessor) {
-  // No diagnostic gets through after a fatal one, which must not pass for that.
-  if (preprocessor.getDiagnostics().hasFatalErrorOccurred())
-    return Names();
   const clang::SourceManager &sources = preprocessor.getSourceManager();
   std::optional<Names> names;
   answer = &names;
   checks.diag(tidy::kPartialCheck, sources.getLocForStartOfFile(sources.getMainFileID()), "probe");
   answer = nullptr;
-  return names;
+  // Nor does it look after a fatal error, which Clang marks only when the next diagnostic comes.
+  return preprocessor.getDiagnostics().hasFatalErrorOccurred() ? Names() : names;
 }
 
 } // namespace
