@@ -201,6 +201,23 @@ class KeptBetweenRuns(Workspace):
             self.write("k.cu", f'#include "k.cuh"\n{libraries}')
             self.assertTrue(self.precompiles("--", "-Iinclude", status=1))
 
+    def test_kernel_that_only_a_virtual_function_of_a_header_launches(self):
+        kernel = "template <int N>\n" + RACE[: RACE.index("void run")]
+        self.write(
+            "layer.cuh",
+            f"#pragma once\n{kernel}"
+            "template <int N> struct Layer {\n"
+            "  struct State { int sizes[64]; std::string name; } now, before;\n"
+            "  virtual void run(int *data) { before = now; reverse<N><<<1, 64>>>(data); }\n"
+            "};\n"
+            "inline void *make() { return new Layer<1>; }\n",
+        )
+        text = '#include <string>\n#include "layer.cuh"\n'
+        self.write("k.cu", text)
+        self.assertTrue(self.precompiles(status=1))
+        self.write("k.cu", text + "int edited;\n")
+        self.assertFalse(self.precompiles(status=1))
+
     def test_damaged_header_is_built_again(self):
         self.write("k.cu", RACE)
         self.precompiles(status=1)

@@ -145,6 +145,8 @@ public:
   void HandleInterestingDecl(clang::DeclGroupRef) override {}
 
   void HandleTranslationUnit(clang::ASTContext &) override {
+    if (sema->TUKind == clang::TU_Prefix)
+      instantiateVirtualFunctions(*sema);
     Functions damaged = watch->detach();
     llvm::append_range(pendingRepairs().repairs, spaces.repairs(*sema, parsed));
     for (clang::Decl *decl : parsed)

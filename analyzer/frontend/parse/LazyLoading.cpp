@@ -4,6 +4,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace warpcheck::frontend {
 namespace {
@@ -12,6 +13,13 @@ namespace {
 constexpr llvm::StringLiteral kHasOwnCode = "__warpcheck_precompiled_own_code";
 
 } // namespace
+
+void instantiateVirtualFunctions(clang::Sema &sema) {
+  // The end of the unit has closed the scope in which builtins are declared on first use.
+  const llvm::SaveAndRestore reopened(sema.TUScope, sema.getCurScope());
+  while (sema.DefineUsedVTables())
+    sema.PerformPendingInstantiations();
+}
 
 void prepareLazyLoading(clang::Sema &sema, llvm::ArrayRef<clang::Decl *> parsed) {
   // Every user would load all these functions, for errors that the header lacks and warnings that none shows.

@@ -11,6 +11,9 @@ class Sema;
 
 namespace warpcheck::frontend {
 
+/// Clang leaves these to each user of a precompiled header, however much of it they use.
+void instantiateVirtualFunctions(clang::Sema &sema);
+
 /// Call before a precompiled header of `parsed` is written. Its users then load only what they refer to.
 void prepareLazyLoading(clang::Sema &sema, llvm::ArrayRef<clang::Decl *> parsed);
 
