@@ -97,7 +97,8 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::PackedWords;
   if (isScratch(flow, layout, route))
     return Doubt::Scratch;
-  if (hasShortRows(layout, candidate, factor) && !(route.bytes == 1 && stepsOverRecords(flow, route)))
+  const bool isSizeOfRecord = route.bytes == 1 && stepsOverRecords(flow, route);
+  if (!isSizeOfRecord && hasShortRows(layout, candidate, factor))
     return Doubt::ShortRow;
   if (walksRowOfBlock(flow, layout, candidate, route))
     return Doubt::LongRow;
