@@ -40,6 +40,11 @@ void recordPassedOver(const Dataflow &flow, Layout &layout, llvm::ArrayRef<model
   for (size_t next = 0; next < sources.size(); ++next) {
     const OpId id = sources[next];
     sources.insert_range(inputsOf(flow, id));
+    // A bound that wraps lets its index run too far, or not at all.
+    if (flow.has(id, kGrowing | kLane))
+      for (const OpId user : flow.users(id))
+        if (flow.kernel.ops[user].is(model::kInequality))
+          sources.insert_range(flow.kernel.ops[user].operands);
     if (!judged.contains(id) && (canWrap(flow, layout, id) || isCutBySome(flow.kernel, launches, id)))
       ledger.record(model::Reason::SmallOffset, flow.kernel.ops[id].site);
   }

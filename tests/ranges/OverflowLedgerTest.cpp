@@ -59,6 +59,16 @@ TEST(StrideOverflow, EachProductOrCutThatIsPassedOverIsInTheLedger) {
     EXPECT_FALSE(storesAt(offset)) << offset;
 }
 
+TEST(StrideOverflow, ABoundThatIsPassedOverIsInTheLedger) {
+  const auto storesIf = [](const std::string &condition) {
+    return takesAsSmall("__global__ void k(short *x, int n) { const long i = blockIdx.x; if (" + condition +
+                        ") x[i] = 0; }");
+  };
+  EXPECT_TRUE(storesIf("i < 3 * n"));
+  EXPECT_FALSE(storesIf("i < 3L * n"));
+  EXPECT_FALSE(storesIf("3 * n > 7"));
+}
+
 TEST(StrideOverflow, ASumThatTheHostCutsIntoATableIsInTheLedger) {
   const auto keptIn = [](const std::string &type) {
     return takesAsSmall("struct Parts { " + type + R"( starts[8]; };
