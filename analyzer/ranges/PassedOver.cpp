@@ -43,7 +43,7 @@ void recordPassedOver(const Dataflow &flow, Layout &layout, llvm::ArrayRef<model
     // A bound that wraps lets its index run too far, or not at all.
     if (flow.has(id, kGrowing | kLane))
       for (const OpId user : flow.users(id))
-        if (flow.kernel.ops[user].is(model::kInequality))
+        if (flow.kernel.ops[user].is(model::kCompares))
           sources.insert_range(flow.kernel.ops[user].operands);
     if (!judged.contains(id) && (canWrap(flow, layout, id) || isCutBySome(flow.kernel, launches, id)))
       ledger.record(model::Reason::SmallOffset, flow.kernel.ops[id].site);

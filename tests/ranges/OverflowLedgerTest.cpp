@@ -65,6 +65,7 @@ TEST(StrideOverflow, ABoundThatIsPassedOverIsInTheLedger) {
                         ") x[i] = 0; }");
   };
   EXPECT_TRUE(storesIf("i < 3 * n"));
+  EXPECT_TRUE(storesIf("i != 3 * n"));
   EXPECT_FALSE(storesIf("i < 3L * n"));
   EXPECT_FALSE(storesIf("3 * n > 7"));
 }
