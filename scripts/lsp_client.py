@@ -77,6 +77,17 @@ class Client:
             if not self.is_pending(found):
                 return found
 
+    def settled_diagnostics(self) -> list[Json]:
+        """The last for the latest text. clangd first answers from an earlier text's preamble, with its warnings."""
+        self.request("sync", {})
+        published = [message for message in self.unread if self.publishes_latest(message)]
+        self.unread = deque(published[-1:])
+        return self.diagnostics()
+
+    def publishes_latest(self, message: Json) -> bool:
+        is_publication = message.get("method") == "textDocument/publishDiagnostics"
+        return is_publication and message["params"].get("version") == self.version
+
     @staticmethod
     def is_pending(diagnostics: list[Json]) -> bool:
         return any(diagnostic.get("code") == "warpcheck-pending" for diagnostic in diagnostics)
@@ -84,9 +95,8 @@ class Client:
     def next_diagnostics(self) -> list[Json]:
         while True:
             message = self.unread.popleft() if self.unread else self.receive()
-            if message.get("method") == "textDocument/publishDiagnostics":
-                if message["params"].get("version") == self.version:
-                    return message["params"]["diagnostics"]
+            if self.publishes_latest(message):
+                return message["params"]["diagnostics"]
 
     def request(self, method: str, params: Json) -> Any:
         self.requests += 1

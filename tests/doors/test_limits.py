@@ -97,4 +97,5 @@ class Editor(Workspace):
         self.assertEqual(names, [name for name, *_ in HARD])
         for text in (BRACKETS, BOTTOMLESS, '#include "k.cu"\n', "\0\x7f" + NO_RACE[::-1]):
             client.edit(path, text)
-        self.assertEqual([diagnostic["code"] for diagnostic in client.edit(path, RACE)], ["warpcheck-shared-race"])
+        client.change(path, {"text": RACE})
+        self.assertEqual([diagnostic["code"] for diagnostic in client.settled_diagnostics()], ["warpcheck-shared-race"])
