@@ -1,3 +1,4 @@
+#include "analyzer/frontend/ast/Places.h"
 #include "analyzer/frontend/parse/Dialect.h"
 #include "analyzer/project/Fixes.h"
 #include "analyzer/report/Coverage.h"
@@ -25,10 +26,7 @@ public:
 
   /// Invalid if the host has not read that file.
   SourceLocation at(const report::Location &location) const {
-    auto file = sources.getFileManager().getOptionalFileRef(location.file);
-    if (!file || location.line == 0)
-      return {};
-    clang::FileID id = sources.translateFile(*file);
+    const clang::FileID id = location.line != 0 ? frontend::fileAt(sources, location.file) : clang::FileID();
     return id.isValid() ? sources.translateLineCol(id, location.line, std::max(location.column, 1U))
                         : SourceLocation();
   }

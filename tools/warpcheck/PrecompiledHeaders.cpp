@@ -24,6 +24,8 @@ using Layer = PrecompiledHeaders::Layer;
 
 /// Writing a header costs about half a parse more, and loading it is not free.
 constexpr unsigned kFewestUsers = 3;
+/// Clang merges the lookup tables of a longer chain, and for that loads every global name's declarations.
+constexpr size_t kLongestChain = 4;
 
 std::string nameOf(const Layer &layer) { return llvm::utohexstr(llvm::xxh3_64bits(layer.request)); }
 
@@ -144,8 +146,10 @@ void PrecompiledHeaders::build(llvm::ArrayRef<Task> batch, unsigned jobs, suppor
   for (const Task task : batch) {
     Layer &layer = *task.back();
     const auto below = llvm::reverse(task);
-    if (const auto base = llvm::find_if(below, [](const Layer *each) { return !each->path.empty(); });
-        base != below.end()) {
+    const auto canCarry = [](const Layer *each) {
+      return !each->path.empty() && each->files.size() < kLongestChain;
+    };
+    if (const auto base = llvm::find_if(below, canCarry); base != below.end()) {
       layer.source.precompiledHeader = (*base)->path;
       layer.inputs = (*base)->inputs;
       layer.files = (*base)->files;

@@ -6,7 +6,6 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/RecordLayout.h>
-#include <clang/Basic/FileManager.h>
 
 namespace warpcheck::frontend {
 namespace {
@@ -52,8 +51,7 @@ void collect(const Decl &decl, Libraries &libraries, std::vector<KernelDefinitio
 }
 
 bool isUserFile(SourceManager &sources, Libraries &libraries, llvm::StringRef path) {
-  const OptionalFileEntryRef file = sources.getFileManager().getOptionalFileRef(path);
-  const FileID id = file ? sources.translateFile(*file) : FileID();
+  const FileID id = fileAt(sources, path);
   return id.isValid() && !libraries.contain(sources.getLocForEndOfFile(id));
 }
 

@@ -88,13 +88,16 @@ void noteMacroUses(clang::Preprocessor &preprocessor, report::UnitResult &result
     for (const report::Product &product : finding.products)
       places.insert(product.location);
   }
+  llvm::StringMap<clang::FileID> files;
   for (const report::Location &place : places) {
-    const clang::OptionalFileEntryRef file = preprocessor.getFileManager().getOptionalFileRef(place.file);
-    if (!file || place.line == 0 || place.column == 0)
+    if (!files.contains(place.file))
+      files[place.file] = fileAt(sources, place.file);
+    const clang::FileID file = files[place.file];
+    if (file.isInvalid() || place.line == 0 || place.column == 0)
       continue;
     // The place may be in one of the macro's arguments.
     const clang::SourceLocation at = sources.getExpansionLoc(
-        sources.getMacroArgExpandedLocation(sources.translateFileLineCol(*file, place.line, place.column)));
+        sources.getMacroArgExpandedLocation(sources.translateLineCol(file, place.line, place.column)));
     clang::Token name{};
     if (at.isInvalid() || preprocessor.getRawToken(at, name) || !name.is(clang::tok::raw_identifier))
       continue;

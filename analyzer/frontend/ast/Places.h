@@ -15,6 +15,9 @@ inline report::Location placeOf(const clang::SourceManager &sources, clang::Sour
   return {presumed.getFilename(), presumed.getLine(), presumed.getColumn()};
 }
 
+/// Where the unit read the file at `path`; invalid if it did not.
+clang::FileID fileAt(const clang::SourceManager &sources, llvm::StringRef path);
+
 /// The definition as it was written: for an instantiation, its template's.
 inline const clang::FunctionDecl &writtenAs(const clang::FunctionDecl &function) {
   const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
