@@ -4,6 +4,7 @@
 
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace warpcheck::frontend {
 
@@ -19,15 +20,15 @@ bool keepsSize(const Use &use) {
 }
 
 /// `whole`, and what goes into it in the ways that `accepts`, and through local variables that are not yet
-/// `followed`.
+/// `followed`; through none if that is null.
 Parts partsOf(const ValueFlow &flow, const Expr &whole, llvm::function_ref<bool(const Use &)> accepts,
-              Bounds::Variables &followed) {
+              Bounds::Variables *followed) {
   Parts parts;
   parts.insert(&whole);
   for (size_t next = 0; next < parts.size(); ++next) {
     const Expr *part = parts[next];
     if (const Holder holder = flow.holderRead.lookup(part);
-        flow.declarations.contains(holder) && followed.insert(holder).second)
+        followed != nullptr && flow.declarations.contains(holder) && followed->insert(holder).second)
       parts.insert_range(flow.stores.of(holder));
     for (const Expr *operand : flow.operandsOf(*part))
       if (accepts(flow.useOf(*operand)))
@@ -85,7 +86,7 @@ bool Bounds::numbersRows(const Expr &expression) {
   const auto [known, isNew] = holdsRows.try_emplace(holder);
   if (Variables followed; isNew)
     known->second =
-        llvm::any_of(partsOf(flow, expression, std::mem_fn(&Use::continuesOffset), followed), isRowNumber);
+        llvm::any_of(partsOf(flow, expression, std::mem_fn(&Use::continuesOffset), &followed), isRowNumber);
   return known->second;
 }
 
@@ -97,35 +98,42 @@ bool Bounds::isMeantToFit(const Expr &product) {
          });
 }
 
+llvm::SmallVector<const Expr *> Bounds::newPartsOf(const Expr &whole, Memory &memory,
+                                                   llvm::function_ref<bool(const Expr *)> isSeed) {
+  const auto bringsSeed = [&](const Expr *part) {
+    const Holder holder = flow.holderRead.lookup(part);
+    if (!flow.declarations.contains(holder))
+      return isSeed(part);
+    const auto [known, isNew] = memory.holdsSeed.try_emplace(holder);
+    if (Variables followed; isNew)
+      known->second = llvm::any_of(partsOf(flow, *part, keepsSize, &followed), isSeed);
+    return known->second;
+  };
+  if (llvm::any_of(partsOf(flow, whole, keepsSize, nullptr), bringsSeed))
+    return {};
+  return partsOf(flow, whole, keepsSize, &memory.given).takeVector();
+}
+
 llvm::SmallVector<const Expr *> Bounds::productsThatFollow(const Expr &bound) {
   const bool isEquality = cast<BinaryOperator>(flow.useOf(bound).user)->isEqualityOp();
-  llvm::SmallVector<const Expr *> products;
-  Variables &given = isEquality ? givenForEquality : givenForOrder;
-  Variables followed = given;
-  for (const Expr *part : partsOf(flow, bound, keepsSize, followed)) {
-    if (isPlainProduct(flow, *part) && isMeantToFit(*part)) {
-      if (isEquality || numbersRows(*part))
-        products.push_back(part);
-    } else if (mayBeSeed(flow, *part)) {
-      return {};
-    }
-  }
-  given = std::move(followed);
-  return products;
+  const auto fits = [&](const Expr *part) { return isPlainProduct(flow, *part) && isMeantToFit(*part); };
+  const auto isSeed = [&](const Expr *part) { return !fits(part) && mayBeSeed(flow, *part); };
+  return llvm::filter_to_vector(
+      newPartsOf(bound, isEquality ? ofEquality : ofOrder, isSeed),
+      [&](const Expr *part) { return fits(part) && (isEquality || numbersRows(*part)); });
 }
 
 llvm::SmallVector<Value> Bounds::sumsThatFollow(const Expr &end) {
+  const auto isSeed = [&](const Expr *part) {
+    return !flow.addresses.contains(part) && mayBeSeed(flow, *part);
+  };
   llvm::SmallVector<Value> sums;
-  Variables followed = givenForDifference;
-  for (const Expr *part : partsOf(flow, end, keepsSize, followed)) {
-    if (!flow.addresses.contains(part) && mayBeSeed(flow, *part))
-      return {};
+  for (const Expr *part : newPartsOf(end, ofDifference, isSeed)) {
     if (const Holder holder = flow.holderRead.lookup(part); flow.declarations.contains(holder))
       sums.push_back(holder);
     if (llvm::any_of(flow.operandsOf(*part), [&](const Expr *one) { return keepsSize(flow.useOf(*one)); }))
       sums.push_back(part);
   }
-  givenForDifference = std::move(followed);
   return sums;
 }
 

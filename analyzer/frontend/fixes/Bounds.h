@@ -24,12 +24,21 @@ public:
   llvm::SmallVector<Value> sumsThatFollow(const clang::Expr &end);
 
 private:
+  /// What one kind of meeting has learnt of variables.
+  struct Memory {
+    Variables given;
+    llvm::DenseMap<Holder, bool> holdsSeed;
+  };
+
+  /// What `whole` is a sum of, less what was given before. None if one of its parts `isSeed`.
+  llvm::SmallVector<const clang::Expr *> newPartsOf(const clang::Expr &whole, Memory &memory,
+                                                    llvm::function_ref<bool(const clang::Expr *)> isSeed);
   bool numbersRows(const clang::Expr &expression);
   bool isMeantToFit(const clang::Expr &product);
 
   const ValueFlow &flow;
   llvm::DenseMap<Holder, bool> holdsRows;
-  Variables givenForOrder, givenForEquality, givenForDifference;
+  Memory ofOrder, ofEquality, ofDifference;
 };
 
 } // namespace warpcheck::frontend

@@ -18,11 +18,26 @@ bool isUnchangedLocal(const ValueFlow &flow, Holder holder) {
          });
 }
 
+bool goesOn(const Use &use) { return use.role == Role::Summed || use.role == Role::Stored; }
+
 } // namespace
 
-const BinaryOperator *indexRemainderOf(const ValueFlow &flow, Value value) {
+const BinaryOperator *IndexRemainders::reachedBy(Value value) {
+  while (const auto *expression = dyn_cast<const Expr *>(value)) {
+    const Use use = flow.uses.lookup(expression);
+    if (!goesOn(use))
+      return endOf(use);
+    value = use.target();
+  }
+  const auto [known, isNew] = byVariable.try_emplace(cast<Holder>(value));
+  if (isNew)
+    known->second = searchFrom(known->first);
+  return known->second;
+}
+
+const BinaryOperator *IndexRemainders::searchFrom(Holder start) const {
   llvm::SmallSetVector<Value, 8> reached;
-  reached.insert(value);
+  reached.insert(start);
   for (size_t next = 0; next < reached.size(); ++next) {
     if (const Holder holder = dyn_cast<Holder>(reached[next])) {
       if (isUnchangedLocal(flow, holder))
@@ -30,14 +45,19 @@ const BinaryOperator *indexRemainderOf(const ValueFlow &flow, Value value) {
       continue;
     }
     const Use use = flow.uses.lookup(cast<const Expr *>(reached[next]));
-    if (use.role == Role::Summed || use.role == Role::Stored)
+    if (goesOn(use))
       reached.insert(use.target());
-    else if (const auto *remainder = use.role == Role::Reduced ? cast<BinaryOperator>(use.user) : nullptr;
-             remainder != nullptr && remainder->getLHS() == use.slot && flow.addresses.contains(remainder) &&
-             !flow.constantOf(*remainder->getRHS()))
+    else if (const BinaryOperator *remainder = endOf(use))
       return remainder;
   }
   return nullptr;
+}
+
+const BinaryOperator *IndexRemainders::endOf(const Use &use) const {
+  const auto *remainder = use.role == Role::Reduced ? cast<BinaryOperator>(use.user) : nullptr;
+  const bool isIndex = remainder != nullptr && remainder->getLHS() == use.slot &&
+                       flow.addresses.contains(remainder) && !flow.constantOf(*remainder->getRHS());
+  return isIndex ? remainder : nullptr;
 }
 
 } // namespace warpcheck::frontend

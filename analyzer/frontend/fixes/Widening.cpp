@@ -23,6 +23,24 @@ constexpr unsigned kMostDefinitionsFollowed = 4;
 
 bool isUnsigned(const Expr &expression) { return expression.getType()->isUnsignedIntegerType(); }
 
+/// The instantiations of one expression. They do not widen each other, and there can be thousands.
+struct Twins {
+  SourceLocation end; ///< in the file, where all that one macro expands to has the same
+  std::vector<const Expr *> all;
+};
+
+/// Inner and earlier operators first, since widening those often widens the rest.
+std::vector<Twins> inOrderOfWidening(const SourceManager &sources, llvm::ArrayRef<const Expr *> culprits) {
+  llvm::MapVector<SourceLocation, std::vector<const Expr *>> byEnd;
+  for (const Expr *culprit : culprits)
+    byEnd[culprit->getEndLoc()].push_back(culprit);
+  std::vector<Twins> ordered;
+  for (auto &[end, all] : byEnd)
+    ordered.push_back({sources.getFileLoc(end), std::move(all)});
+  sortBy(ordered, std::mem_fn(&Twins::end));
+  return ordered;
+}
+
 class Widener {
 public:
   Widener(const ValueFlow &flow, OwnFiles &files, const Seeds &seeds, bool viaAliases, Rewrite &rewrite)
@@ -39,19 +57,15 @@ public:
     for (const Holder parameter : seeds.parameters)
       carry(parameter);
     spread();
-    // Inner and earlier operators first, since widening those often widens the rest.
-    std::vector<const Expr *> culprits = seeds.expressions;
-    const SourceManager &sources = flow.context.getSourceManager();
-    sortBy(culprits, [&](const Expr *culprit) { return sources.getFileLoc(culprit->getEndLoc()); });
-    for (const auto [index, culprit] : llvm::enumerate(culprits)) {
-      force(*culprit);
-      large.insert(culprit);
-      if (const Holder updated = flow.holderUpdated(*culprit))
-        carry(updated);
-      result.wanted.insert(culprit);
-      // The instantiations of one expression do not widen each other, and there can be hundreds.
-      if (index + 1 == culprits.size() || culprits[index + 1]->getEndLoc() != culprit->getEndLoc())
-        spread();
+    for (const Twins &twins : inOrderOfWidening(flow.context.getSourceManager(), seeds.expressions)) {
+      for (const Expr *culprit : twins.all) {
+        force(*culprit);
+        large.insert(culprit);
+        if (const Holder updated = flow.holderUpdated(*culprit))
+          carry(updated);
+        result.wanted.insert(culprit);
+      }
+      spread();
     }
     for (size_t next = 0; next < neighbours.size(); spread())
       for (const size_t known = neighbours.size(); next < known; ++next)
@@ -107,7 +121,7 @@ private:
   /// table.
   void wantForRemainder(Value value) {
     const auto *sum = dyn_cast<const Expr *>(value);
-    const BinaryOperator *remainder = isWanted(value) ? nullptr : indexRemainderOf(flow, value);
+    const BinaryOperator *remainder = isWanted(value) ? nullptr : remainders.reachedBy(value);
     if (remainder == nullptr)
       return;
     if (sum != nullptr && isUnsigned(*sum) && llvm::none_of(flow.operandsOf(*sum), [&](const Expr *one) {
@@ -440,6 +454,7 @@ private:
   bool viaAliases;
   Rewrite &rewrite;
   Bounds bounds{flow};
+  IndexRemainders remainders{flow};
   Widening result;
   llvm::DenseSet<Value> large;              ///< what may need more than 32 bits, not only have them
   llvm::SetVector<const Expr *> neighbours; ///< operands and stored values that meet wide ones
