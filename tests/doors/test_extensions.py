@@ -33,6 +33,10 @@ ACCESSOR = """\
 __global__ void clear(torch::PackedTensorAccessor32<float, 2> x) { x[blockIdx.x][threadIdx.x] = 0; }
 void run(torch::Tensor x) { clear<<<x.size(0), 32>>>(x.packed_accessor32<float, 2>()); }
 """
+SHORT_FLOATS = """\
+#include <torch/extension.h>
+__global__ void stage(const at::Half *x, __half *y) { y[threadIdx.x] = STORED; }
+"""
 OF_THE_ENVIRONMENT = """\
 #include <ATen/ATen.h>
 #include <Python.h>
@@ -87,6 +91,11 @@ class Extensions(Workspace):
 
     def test_narrow_accessor_cannot_wrap(self):
         self.warpcheck(self.write("k.cu", ACCESSOR), "--fail-on-partial", status=0)
+
+    def test_halves_compile_with_the_macros_of_the_build_and_without(self):
+        for stored in "x[threadIdx.x]", "__half(x[threadIdx.x]) + __half(1.5)":
+            self.write("k.cu", SHORT_FLOATS.replace("STORED", stored))
+            self.assertIn("1 kernel: 1 checked", self.warpcheck("k.cu", status=0).stdout)
 
     def test_headers_of_the_environment_are_used(self):
         self.write("k.cu", OF_THE_ENVIRONMENT)

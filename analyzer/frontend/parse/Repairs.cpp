@@ -34,6 +34,18 @@ constexpr std::array kRemovedNames{
     RemovedNames{"thrust", "identity unary_function binary_function", "warpcheck_nvcc_thrust.h"},
 };
 
+/// What a library's own build defines, so that its type has one way to become the toolkit's. Many projects
+/// undefine these, so only code that is ambiguous without one gets it.
+struct BuildMacros {
+  llvm::StringLiteral type;
+  llvm::StringLiteral names;
+};
+
+constexpr std::array kBuildMacros{
+    BuildMacros{"c10::Half", "__CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__"},
+    BuildMacros{"c10::BFloat16", "__CUDA_NO_BFLOAT16_CONVERSIONS__"},
+};
+
 /// Null unless the diagnostic has an argument of this kind there.
 template <class Pointee>
 const Pointee *argument(const clang::Diagnostic &error, unsigned index,
@@ -141,6 +153,15 @@ std::optional<Repair> removedName(const Spot &name, const clang::DeclContext *co
   return std::nullopt;
 }
 
+std::optional<Repair> buildMacrosFor(const clang::Diagnostic &ambiguity) {
+  for (unsigned index = 0; index < ambiguity.getNumArgs(); ++index)
+    if (const clang::QualType type = typeArgument(ambiguity, index); !type.isNull() && type->isRecordType())
+      for (const BuildMacros &macros : kBuildMacros)
+        if (type->getAsRecordDecl()->getQualifiedNameAsString() == macros.type)
+          return Repair{Kind::Macros, macros.names.str()};
+  return std::nullopt;
+}
+
 std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
   namespace diag = clang::diag;
   if (error.getLocation().isInvalid())
@@ -163,7 +184,11 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
   case diag::err_typename_missing:
   case diag::err_template_arg_must_be_type_suggest:
     return Repair{Kind::InsertBefore, "typename", spot().place};
-  case diag::err_ovl_ambiguous_oper_binary: return typeBeforeList(spot(), typeArgument(error, 1));
+  case diag::err_ovl_ambiguous_oper_binary:
+    if (auto repair = typeBeforeList(spot(), typeArgument(error, 1)))
+      return repair;
+    [[fallthrough]];
+  case diag::err_ovl_ambiguous_conversion_in_cast: return buildMacrosFor(error);
   case diag::err_ovl_deleted_init: return copyOfCoordinates(endOfRange());
   case diag::err_bad_cxx_cast_generic: return conversionOfPlaceholder(spot(), typeArgument(error, 1));
   case diag::note_constexpr_this:
@@ -184,7 +209,7 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
 } // namespace
 
 bool Repair::staysIn(const std::string &mainFile) const {
-  return kind != Kind::RelocatableCode && !placeholder.completesStandIn &&
+  return kind != Kind::RelocatableCode && kind != Kind::Macros && !placeholder.completesStandIn &&
          (place.file.empty() || llvm::StringRef(place.file).ends_with(mainFile));
 }
 
@@ -202,6 +227,11 @@ void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs
     compiler.getLangOpts().GPURelocatableDeviceCode = true;
     preprocessor.setPredefines("#define __CLANG_RDC__ 1\n" + preprocessor.getPredefines());
   }
+  const auto definesMacros = [](const Repair &repair) { return repair.kind == Kind::Macros; };
+  for (const Repair &repair : llvm::make_filter_range(repairs, definesMacros))
+    for (const llvm::StringRef name : llvm::split(repair.text, ' '))
+      preprocessor.setPredefines("#define " + name.str() + " 1\n" + preprocessor.getPredefines());
+  std::erase_if(repairs, definesMacros);
   std::vector<Placeholder> placeholders;
   for (const Repair &repair : repairs)
     if (repair.kind == Kind::Declaration)

@@ -25,11 +25,12 @@ struct Repair {
     Header,
     SpacedLaunches,
     RelocatableCode,
+    Macros,
     Declaration
   };
 
   Kind kind = Kind::InsertBefore;
-  std::string text; ///< words and punctuation to put in, or the name of a header of warpcheck's
+  std::string text; ///< words and punctuation to put in, the name of a header of warpcheck's, or of macros
   TokenPlace place;
   Placeholder placeholder; ///< for Declaration
 
