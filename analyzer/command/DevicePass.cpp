@@ -77,10 +77,10 @@ llvm::Expected<Words> devicePassCommand(const Unit &unit, std::string *caveat) {
   addLeniency(words);
   addNvccMacros(words);
   llvm::append_range(words, target->macros());
-  if (unit.precompiledHeader.empty())
+  if (unit.precompiled.empty())
     llvm::append_values(words, "-include", preludePath());
   else
-    llvm::append_values(words, "-Xclang", "-include-pch", "-Xclang", unit.precompiledHeader);
+    llvm::append_values(words, "-Xclang", "-include-pch", "-Xclang", unit.precompiled.back().path);
   llvm::append_range(words, flags->clang);
   addToolkitFolders(words, *toolkit);
   llvm::SmallString<256> file(unit.file);

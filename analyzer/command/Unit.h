@@ -6,6 +6,11 @@
 
 namespace warpcheck::command {
 
+struct PrecompiledHeader {
+  std::string path;
+  std::vector<std::string> inputs;
+};
+
 /// One source file, and how to read it.
 struct Unit {
   std::string file;
@@ -15,7 +20,8 @@ struct Unit {
   std::string cudaPath;           ///< empty: look for the toolkit
   std::vector<std::string> instantiations; ///< kernel templates to instantiate, such as "k<128, float>"
   std::optional<std::string> contents;     ///< read in place of the file
-  std::string precompiledHeader;           ///< holds what the file begins with; empty: none
+  /// Each holds more of what the file begins with. A parse takes the last that it need not edit.
+  std::vector<PrecompiledHeader> precompiled;
   std::string repairs; ///< of an earlier parse, which has found all placeholders; empty: there was none
 };
 

@@ -110,16 +110,13 @@ report::UnitResult analyzeText(const command::Unit &unit, const Request &request
 
 } // namespace
 
-void checkFixes(report::UnitResult &result, const command::Unit &unit, const Request &request,
-                HeaderWithout headerWithout) {
+void checkFixes(report::UnitResult &result, const command::Unit &unit, const Request &request) {
   support::Sources sources;
   if (unit.contents)
     sources.set(support::canonicalPath(unit.file, unit.directory), *unit.contents);
   checkByRepeating(result, sources, request, [&](const Pass &pass, const Texts &texts) {
     command::Unit again = unit;
     again.repairs = result.repairs;
-    again.precompiledHeader =
-        headerWithout ? headerWithout(llvm::SmallVector<std::string>(llvm::make_first_range(texts))) : "";
     return pass.over(again, texts);
   });
 }

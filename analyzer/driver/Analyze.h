@@ -20,12 +20,8 @@ enum class Fixes : uint8_t { Checked, Unchecked };
 report::UnitResult analyzeFile(const command::Unit &unit, const Request &request,
                                Fixes fixes = Fixes::Checked);
 
-/// Gives a precompiled header that holds none of these files; empty if there is none.
-using HeaderWithout = llvm::function_ref<std::string(llvm::ArrayRef<std::string> paths)>;
-
 /// For a result of analyzeFile() whose fixes are unchecked.
-void checkFixes(report::UnitResult &result, const command::Unit &unit, const Request &request,
-                HeaderWithout headerWithout = {});
+void checkFixes(report::UnitResult &result, const command::Unit &unit, const Request &request);
 
 /// For the device pass of a CUDA unit that another tool has just parsed on this thread. It reports nothing
 /// through Clang's diagnostics.

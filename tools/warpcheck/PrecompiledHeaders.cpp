@@ -40,9 +40,22 @@ std::optional<std::string> flagsOf(const command::Unit &unit) {
   return command::describeInvocation(*words);
 }
 
-bool holds(const Layer &layer, llvm::StringRef path) {
-  return llvm::any_of(layer.inputs,
-                      [&](llvm::StringRef input) { return llvm::sys::fs::equivalent(input, path); });
+std::vector<command::PrecompiledHeader> headersOf(llvm::ArrayRef<Layer *> layers) {
+  std::vector<command::PrecompiledHeader> headers;
+  for (const Layer *layer : layers)
+    if (!layer->path.empty())
+      headers.push_back({layer->path, layer->inputs});
+  return headers;
+}
+
+std::vector<std::string> withInputsOf(llvm::ArrayRef<Layer *> layers, llvm::ArrayRef<std::string> read) {
+  std::set<std::string> all(read.begin(), read.end());
+  for (const Layer *layer : layers)
+    all.insert(layer->inputs.begin(), layer->inputs.end());
+  for (const Layer *layer : layers)
+    for (const std::string &file : layer->files)
+      all.erase(file);
+  return {all.begin(), all.end()};
 }
 
 } // namespace
@@ -150,7 +163,7 @@ void PrecompiledHeaders::build(llvm::ArrayRef<Task> batch, unsigned jobs, suppor
       return !each->path.empty() && each->files.size() < kLongestChain;
     };
     if (const auto base = llvm::find_if(below, canCarry); base != below.end()) {
-      layer.source.precompiledHeader = (*base)->path;
+      layer.source.precompiled = {{(*base)->path}};
       layer.inputs = (*base)->inputs;
       layer.files = (*base)->files;
     }
@@ -173,7 +186,7 @@ void PrecompiledHeaders::build(llvm::ArrayRef<Task> batch, unsigned jobs, suppor
     Layer &layer = *built[job];
     seconds += entry->timings.parse;
     layer.path = entry->remarks.empty() ? "" : layer.files.back();
-    layer.inputs = layer.withInputsOf(entry->inputs);
+    layer.inputs = withInputsOf(&layer, entry->inputs);
     entry->inputs = layer.inputs;
     llvm::append_range(entry->inputs, entry->remarks);
     if (cache && temporary.empty())
@@ -182,22 +195,20 @@ void PrecompiledHeaders::build(llvm::ArrayRef<Task> batch, unsigned jobs, suppor
   support::runInWorkers(built.size(), jobs, limits, precompile, done);
 }
 
-std::vector<std::string> Layer::withInputsOf(llvm::ArrayRef<std::string> others) const {
-  std::set<std::string> all(others.begin(), others.end());
-  all.insert(inputs.begin(), inputs.end());
-  for (const std::string &file : files)
-    all.erase(file);
-  return {all.begin(), all.end()};
+std::vector<command::PrecompiledHeader> PrecompiledHeaders::of(size_t unit) const {
+  return headersOf(layersOf(unit));
 }
 
-const Layer *PrecompiledHeaders::of(size_t unit, llvm::ArrayRef<std::string> without) const {
-  if (unit >= stacks.size())
-    return nullptr;
-  for (const Layer *layer : llvm::reverse(stacks[unit].layers))
-    if (!layer->path.empty() &&
-        llvm::none_of(without, [&](const std::string &path) { return holds(*layer, path); }))
-      return layer;
-  return nullptr;
+std::vector<command::PrecompiledHeader> PrecompiledHeaders::preludeOf(size_t unit) const {
+  return headersOf(layersOf(unit).take_front());
+}
+
+std::vector<std::string> PrecompiledHeaders::inputsOf(size_t unit, llvm::ArrayRef<std::string> read) const {
+  return withInputsOf(layersOf(unit), read);
+}
+
+llvm::ArrayRef<Layer *> PrecompiledHeaders::layersOf(size_t unit) const {
+  return unit < stacks.size() ? llvm::ArrayRef(stacks[unit].layers) : llvm::ArrayRef<Layer *>();
 }
 
 } // namespace warpcheck::cli

@@ -30,13 +30,14 @@ public:
     std::string path;        ///< empty unless it is there
     std::vector<std::string> inputs;
     std::vector<std::string> files; ///< its own and those of the layers below it
-
-    /// Its inputs and these, which may name its files.
-    std::vector<std::string> withInputsOf(llvm::ArrayRef<std::string> others) const;
   };
 
-  /// The uppermost layer for the unit with this index that holds none of the files in `without`, or null.
-  const Layer *of(size_t unit, llvm::ArrayRef<std::string> without = {}) const;
+  /// The layers that there are for the unit with this index, from the lowest up.
+  std::vector<command::PrecompiledHeader> of(size_t unit) const;
+  /// The same, up to the toolkit's prelude.
+  std::vector<command::PrecompiledHeader> preludeOf(size_t unit) const;
+  /// What a result rests on whose parse has `read` these files, among which a layer stands for its inputs.
+  std::vector<std::string> inputsOf(size_t unit, llvm::ArrayRef<std::string> read) const;
 
   double seconds = 0; ///< of CPU time
 
@@ -49,6 +50,7 @@ private:
   /// A layer to build, and the candidates for its base.
   using Task = llvm::ArrayRef<Layer *>;
 
+  llvm::ArrayRef<Layer *> layersOf(size_t unit) const;
   void seek(Layer &layer);
   std::vector<Task> plan(const Stack &stack, bool isAlone);
   std::optional<std::string> pathFor(const Layer &layer);

@@ -28,18 +28,25 @@ using report::UnitResult;
 
 constexpr size_t kSlowestShown = 5;
 
-UnitResult analyseUnit(const Unit &unit, const driver::Request &request,
-                       const PrecompiledHeaders::Layer *header) {
-  if (header) {
-    Unit quick = unit;
-    quick.precompiledHeader = header->path;
-    UnitResult result = driver::analyzeFile(quick, request, driver::Fixes::Unchecked);
-    result.inputs = header->withInputsOf(result.inputs);
-    // An error is confirmed without the shortcut, which also gives it its real include stack.
-    if (result.errors.empty())
-      return result;
+/// A precompiled header would give an error another include stack than the user's own.
+Unit withHeaders(Unit unit, const PrecompiledHeaders &headers, size_t index, bool hasErrors) {
+  unit.precompiled = hasErrors ? headers.preludeOf(index) : headers.of(index);
+  return unit;
+}
+
+UnitResult analyseUnit(const Unit &unit, const driver::Request &request, const PrecompiledHeaders &headers,
+                       size_t index) {
+  const Unit quick = withHeaders(unit, headers, index, /*hasErrors=*/false);
+  UnitResult result = driver::analyzeFile(quick, request, driver::Fixes::Unchecked);
+  if (Unit plain = withHeaders(unit, headers, index, /*hasErrors=*/true);
+      !result.errors.empty() && plain.precompiled.size() < quick.precompiled.size()) {
+    plain.repairs = result.repairs;
+    const report::Timings spent = result.timings;
+    result = driver::analyzeFile(plain, request, driver::Fixes::Unchecked);
+    result.timings.add(spent);
   }
-  return driver::analyzeFile(unit, request, driver::Fixes::Unchecked);
+  result.inputs = headers.inputsOf(index, result.inputs);
+  return result;
 }
 
 UnitResult resultOf(const Unit &unit, llvm::Expected<UnitResult> result, const driver::Salvage &salvage) {
@@ -185,7 +192,7 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
                                   .memo = &memo,
                                   .processes = jobs / static_cast<unsigned>(units.size()),
                                   .findsSurroundings = !arguments.revision.empty()},
-                                 headers.of(index)));
+                                 headers, index));
   };
   auto done = [&](size_t index, llvm::Expected<std::string> output) {
     const Unit &unit = units[index];
@@ -233,11 +240,10 @@ void Runner::checkFixes(llvm::ArrayRef<Unit> given, const PrecompiledHeaders &he
   }
   const auto job = [&](size_t index) {
     UnitResult &result = results[slots[index]];
-    const auto headerWithout = [&](llvm::ArrayRef<std::string> paths) {
-      const auto *header = headers.of(llvm::find(parsed, slots[index]) - parsed.begin(), paths);
-      return header && result.errors.empty() ? header->path : "";
-    };
-    driver::checkFixes(result, given[slots[index] - first], {options, &memo}, headerWithout);
+    const size_t known = llvm::find(parsed, slots[index]) - parsed.begin();
+    driver::checkFixes(result,
+                       withHeaders(given[slots[index] - first], headers, known, !result.errors.empty()),
+                       {options, &memo});
     return memo.pack(result);
   };
   const auto done = [&](size_t index, llvm::Expected<std::string> output) {

@@ -4,8 +4,7 @@
 
 namespace warpcheck::frontend {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Placeholder, kind, scope, name, isMember, isStatic, completesStandIn,
-                                   parameters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Placeholder, kind, scope, name, isMember, isStatic, standIn, parameters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Repair, kind, text, placeholder)
 
 std::string packLastingRepairs(llvm::ArrayRef<Repair> repairs) {

@@ -17,7 +17,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/SemaConsumer.h>
-#include <llvm/Support/Path.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <set>
 
@@ -68,7 +68,7 @@ public:
     if (!invocation || !errors.empty())
       return support::failure("Clang refuses the compiler flags of " + unit.file);
     adjust(*invocation, unit, words->back());
-    hasOwnPrecompiledHeader = !unit.precompiledHeader.empty();
+    hasOwnPrecompiledHeader = !unit.precompiled.empty();
     enableNvccDialect();
     start(std::move(invocation), files);
     return llvm::Error::success();
@@ -181,10 +181,28 @@ protected:
   }
 };
 
-/// A precompiled header is past repair.
+/// What a precompiled header holds is past editing.
+void dropHeadersWith(const std::set<std::string> &paths, command::Unit &unit) {
+  std::set<llvm::sys::fs::UniqueID> edited;
+  for (const std::string &path : paths)
+    if (llvm::sys::fs::UniqueID id; !llvm::sys::fs::getUniqueID(path, id))
+      edited.insert(id);
+  const auto isEdited = [&](const std::string &input) {
+    llvm::sys::fs::UniqueID id;
+    return !llvm::sys::fs::getUniqueID(input, id) && edited.contains(id);
+  };
+  while (!edited.empty() && !unit.precompiled.empty() &&
+         llvm::any_of(unit.precompiled.back().inputs, isEdited))
+    unit.precompiled.pop_back();
+}
+
 command::Unit sourceFor(command::Unit unit, llvm::ArrayRef<Repair> repairs) {
-  if (!llvm::all_of(repairs, [&](const Repair &repair) { return repair.staysIn(unit.file); }))
-    unit.precompiledHeader.clear();
+  if (llvm::any_of(repairs, std::mem_fn(&Repair::comesFirst)))
+    unit.precompiled.clear();
+  std::set<std::string> repaired;
+  for (const Repair &repair : repairs)
+    repaired.insert(repair.file());
+  dropHeadersWith(repaired, unit);
   return unit;
 }
 
@@ -205,17 +223,19 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
   }
   compilation.readInstead(edited);
   bool retry = false;
+  bool hasEnded = false;
   auto parsed = [&](clang::ASTContext &context) {
     double seconds = support::cpuSeconds() - started;
     llvm::append_range(errors.repairs, takePendingRepairs().repairs);
     llvm::erase_if(errors.repairs, [&](const Repair &repair) {
       return !wants(repair) || llvm::is_contained(repairs, repair);
     });
-    retry = !errors.stopped && !errors.repairs.empty();
+    hasEnded = !errors.stopped;
+    retry = hasEnded && !errors.repairs.empty();
     errors.readLosses(context);
     if (compilation.hasOwnPrecompiledHeader)
       leaveLibrariesUnloaded(context, compilation.compiler->getPreprocessor());
-    if (!retry && !errors.stopped)
+    if (!retry && hasEnded)
       result = visit(context, compilation.compiler->getPreprocessor());
     result.timings.parse = seconds;
     compilation.compiler->getFrontendOpts().DisableFree = !retry && errors.empty() && support::inWorker();
@@ -224,6 +244,11 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
   compilation.compiler->ExecuteAction(action);
   if (retry) {
     llvm::append_range(repairs, errors.repairs);
+    return std::nullopt;
+  }
+  // Another run may have taken the header out of the cache.
+  if (compilation.hasOwnPrecompiledHeader && (!hasEnded || errors.stopped)) {
+    repairs.push_back({Repair::Kind::FromSource});
     return std::nullopt;
   }
   errors.addTo(result);
@@ -253,6 +278,8 @@ report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const
   Texts headers = edited;
   if (auto own = headers.extract(support::canonicalPath(unit.file, unit.directory)))
     source.contents = std::move(own.mapped());
+  const auto paths = llvm::make_first_range(headers);
+  dropHeadersWith({paths.begin(), paths.end()}, source);
   const bool isRepeated = !unit.repairs.empty();
   report::UnitResult result =
       parseAndRepair(std::as_const(source), headers,

@@ -60,7 +60,8 @@ std::string declarationsOf(std::vector<Placeholder> placeholders) {
   for (const Placeholder &placeholder : llvm::make_second_range(byName))
     if (placeholder.isMember)
       members[placeholder.scope] += memberOf(placeholder);
-  std::string text = "\n";
+  // The text ahead is shorter behind a precompiled header, and errors name these lines.
+  std::string text = "\n#line 1\n";
   // For Value and the classes of stand-ins.
   for (const auto &[owner, declarations] : members)
     text += formatv("#define __warpcheck_members_{0} {1}\n", owner, declarations);

@@ -26,9 +26,9 @@ struct Placeholder {
   std::string scope; ///< a qualified namespace, or the plain name of a class
   std::string name;
   bool isMember = false;
-  bool isStatic = false;         ///< a member that is named through its class
-  bool completesStandIn = false; ///< a member that has to come before the header of its class
-  std::string parameters;        ///< of its template, if it is given arguments
+  bool isStatic = false;  ///< a member that is named through its class
+  std::string standIn;    ///< for a member of a stand-in's class, its header, which has to come after it
+  std::string parameters; ///< of its template, if it is given arguments
 
   bool operator==(const Placeholder &) const = default;
 };

@@ -208,11 +208,6 @@ std::optional<Repair> dialectRepairFor(const clang::Diagnostic &error) {
 
 } // namespace
 
-bool Repair::staysIn(const std::string &mainFile) const {
-  return kind != Kind::RelocatableCode && kind != Kind::Macros && !placeholder.completesStandIn &&
-         (place.file.empty() || llvm::StringRef(place.file).ends_with(mainFile));
-}
-
 std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sema *sema) {
   if (auto repair = dialectRepairFor(error))
     return repair;
@@ -223,15 +218,15 @@ std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sem
 
 void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs) {
   clang::Preprocessor &preprocessor = compiler.getPreprocessor();
-  if (std::erase(repairs, Repair{Kind::RelocatableCode}) > 0) {
+  if (llvm::is_contained(repairs, Repair{Kind::RelocatableCode})) {
     compiler.getLangOpts().GPURelocatableDeviceCode = true;
     preprocessor.setPredefines("#define __CLANG_RDC__ 1\n" + preprocessor.getPredefines());
   }
-  const auto definesMacros = [](const Repair &repair) { return repair.kind == Kind::Macros; };
-  for (const Repair &repair : llvm::make_filter_range(repairs, definesMacros))
-    for (const llvm::StringRef name : llvm::split(repair.text, ' '))
-      preprocessor.setPredefines("#define " + name.str() + " 1\n" + preprocessor.getPredefines());
-  std::erase_if(repairs, definesMacros);
+  for (const Repair &repair : repairs)
+    if (repair.kind == Kind::Macros)
+      for (const llvm::StringRef name : llvm::split(repair.text, ' '))
+        preprocessor.setPredefines("#define " + name.str() + " 1\n" + preprocessor.getPredefines());
+  std::erase_if(repairs, std::mem_fn(&Repair::comesFirst));
   std::vector<Placeholder> placeholders;
   for (const Repair &repair : repairs)
     if (repair.kind == Kind::Declaration)

@@ -26,6 +26,7 @@ struct Repair {
     SpacedLaunches,
     RelocatableCode,
     Macros,
+    FromSource, ///< with no precompiled header
     Declaration
   };
 
@@ -34,8 +35,12 @@ struct Repair {
   TokenPlace place;
   Placeholder placeholder; ///< for Declaration
 
-  /// Whether it needs none of the unit's headers read again.
-  bool staysIn(const std::string &mainFile) const;
+  /// Whether even the toolkit's headers have to be read again for it.
+  bool comesFirst() const {
+    return kind == Kind::RelocatableCode || kind == Kind::Macros || kind == Kind::FromSource;
+  }
+  /// The file that has to be read again for it; empty if there is none.
+  const std::string &file() const { return kind == Kind::Declaration ? placeholder.standIn : place.file; }
   bool operator==(const Repair &) const = default;
 };
 

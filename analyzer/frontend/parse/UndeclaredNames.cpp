@@ -175,7 +175,10 @@ std::optional<Placeholder> placeholderFor(const clang::Diagnostic &error, const 
       return std::nullopt;
     const bool isOwn = record->getQualifiedNameAsString() == "__warpcheck::Value" ||
                        sema.getSourceManager().isWrittenInBuiltinFile(record->getLocation());
-    placeholder = {.scope = record->getNameAsString(), .isMember = true, .completesStandIn = !isOwn};
+    placeholder = {.scope = record->getNameAsString(),
+                   .isMember = true,
+                   .standIn =
+                       isOwn ? "" : TokenPlace::of(record->getLocation(), sema.getSourceManager()).file};
   } else if (const auto *space = llvm::dyn_cast_or_null<clang::NamespaceDecl>(scopeOf(error))) {
     placeholder.scope = space->getQualifiedNameAsString();
   } else if (const StringRef written = spot.before.substr(use.before.size()).trim(" \t\r\n:");
