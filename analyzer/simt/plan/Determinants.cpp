@@ -3,8 +3,6 @@
 #include "analyzer/model/ControlFlow.h"
 #include "analyzer/model/Induction.h"
 
-#include <llvm/ADT/SetVector.h>
-
 namespace warpcheck::simt {
 namespace {
 
@@ -44,22 +42,50 @@ bool Determinants::isClamped(OpId address) const {
   return clamped;
 }
 
-std::optional<llvm::SmallVector<OpId>> Determinants::sourcesOf(const Op &load) const {
+const model::Loop *Determinants::loopLeftBetween(const Op &writer, const Op &load) const {
+  const model::Loop *left = nullptr;
+  for (uint32_t loop = kernel.blocks[writer.block].loop;
+       loop != kNone && !kernel.loops[loop].contains(load.block); loop = left->parent)
+    left = &kernel.loops[loop];
+  return left;
+}
+
+bool Determinants::fillsAlike(const model::Loop &loop, const Op &writer) const {
+  bool isAlike = true;
+  const auto visit = [&](OpId id) {
+    const Op &op = kernel.ops[id];
+    isAlike &=
+        !varying[id] || (loop.contains(op.block) && (op.kind == OpKind::Phi || computesFromOperands(op)));
+    return isAlike && varying[id];
+  };
+  walkOperands(kernel, writer.address(), visit);
+  for (model::BlockId block = loop.header; block <= loop.last; ++block)
+    if (kernel.blocks[block].condition != kNone)
+      walkOperands(kernel, kernel.blocks[block].condition, visit);
+  // With several ways in, the way taken would choose the starting values.
+  return isAlike && llvm::count_if(kernel.blocks[loop.header].predecessors,
+                                   [&](model::BlockId block) { return !loop.contains(block); }) == 1;
+}
+
+bool Determinants::addSourcesOf(const Op &load, Sources &sources) const {
   const llvm::SmallBitVector &objects = plan.pointsTo.objects(load.address());
-  llvm::SmallVector<OpId> sources;
   for (const Op &op : kernel.ops) {
     if (!op.is(model::kDirectAccess) || !op.is(model::kWrites) || op.block == kNone ||
         !plan.pointsTo.objects(op.address()).anyCommon(objects))
       continue;
-    const uint32_t loop = kernel.blocks[op.block].loop;
     const bool copiesMemory = op.kind == OpKind::Copy && isReadOnly(op.source());
-    if ((op.kind != OpKind::Store && !copiesMemory) || op.operands.size() < 2 || varying[op.address()] ||
-        !model::dominates(kernel, op.block, load.block) || (op.block == load.block && &op > &load) ||
-        (loop != kNone && !kernel.loops[loop].contains(load.block)))
-      return std::nullopt;
-    llvm::append_range(sources, llvm::drop_begin(op.operands));
+    const model::Loop *filler = loopLeftBetween(op, load);
+    const bool isStoredAnew =
+        filler ? model::dominates(kernel, filler->header, load.block) && fillsAlike(*filler, op)
+               : !varying[op.address()] && model::dominates(kernel, op.block, load.block) &&
+                     (op.block != load.block || &op < &load);
+    if ((op.kind != OpKind::Store && !copiesMemory) || op.operands.size() < 2 || !isStoredAnew)
+      return false;
+    sources.values.insert_range(llvm::drop_begin(op.operands));
+    if (filler)
+      sources.fillers.push_back(filler);
   }
-  return sources;
+  return true;
 }
 
 bool Determinants::isReadOnly(OpId address) const {
@@ -70,8 +96,8 @@ std::optional<std::vector<OpId>> Determinants::of(OpId store) const {
   if (!isClamped(kernel.ops[store].address()))
     return std::nullopt;
   llvm::SetVector<OpId> found;
-  llvm::SetVector<OpId> roots;
-  roots.insert(kernel.ops[store].value());
+  Sources sources;
+  sources.values.insert(kernel.ops[store].value());
   bool complete = true;
   const auto visit = [&](OpId id) {
     const Op &op = kernel.ops[id];
@@ -79,23 +105,23 @@ std::optional<std::vector<OpId>> Determinants::of(OpId store) const {
       return false;
     // Comparing the operands of a many-to-one operation would tell apart more than it should.
     const bool isIndex = !loaded[id] && (op.is(model::kLeaf | model::kManyToOne) || op.kind == OpKind::Phi);
-    if (plan.needsResult[id] || isIndex || (op.kind == OpKind::Phi && !costly[id])) {
+    const bool isInFiller =
+        llvm::any_of(sources.fillers, [&](const model::Loop *loop) { return loop->contains(op.block); });
+    if (!isInFiller && (plan.needsResult[id] || isIndex || (op.kind == OpKind::Phi && !costly[id]))) {
       found.insert(id);
       return false;
     }
     if (op.kind != OpKind::Load) {
-      complete &= computesFromOperands(op);
+      complete &= computesFromOperands(op) || (isInFiller && op.kind == OpKind::Phi);
     } else if (op.isStrong() || plan.pointsTo.mayBeIn(op.address(), Space::Shared)) {
       complete = false;
     } else if (!isReadOnly(op.address())) {
-      const auto sources = sourcesOf(op);
-      complete &= sources.has_value();
-      roots.insert_range(sources.value_or(llvm::SmallVector<OpId>()));
+      complete &= addSourcesOf(op, sources);
     }
     return complete;
   };
-  for (size_t next = 0; next < roots.size() && complete; ++next)
-    walkOperands(kernel, roots[next], visit);
+  for (size_t next = 0; next < sources.values.size() && complete; ++next)
+    walkOperands(kernel, sources.values[next], visit);
   return complete ? std::optional(std::vector(found.begin(), found.end())) : std::nullopt;
 }
 
