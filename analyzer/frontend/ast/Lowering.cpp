@@ -90,6 +90,7 @@ public:
       replay();
     while (++attempt < kMaxAttempts && addMissingDefinitions());
     gatherFacts();
+    subjects.emplace(context, needs.getArrayRef());
   }
 
   llvm::Expected<model::Kernel> lower(const FunctionDecl &instantiation) {
@@ -104,7 +105,7 @@ public:
     model::Kernel kernel = declareKernel(instantiation);
     if (!ir::translate(*function, place(writtenAs(instantiation).getLocation()), facts, kernel))
       return llvm::createStringError("its control flow has a computed goto or a loop with several entries");
-    spellSubjects(context, needs.getArrayRef(), kernel);
+    subjects->spell(kernel);
     return kernel;
   }
 
@@ -213,6 +214,7 @@ private:
   std::unique_ptr<CodeGenerator> generator;
   ir::SourceFacts facts;
   ir::Inliner inliner;
+  std::optional<Subjects> subjects;
 };
 
 Lowering::Lowering(ASTContext &context, Preprocessor &preprocessor, Reach &reach,

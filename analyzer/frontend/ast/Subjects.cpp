@@ -9,7 +9,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <clang/AST/Attr.h>
-#include <map>
 
 namespace warpcheck::frontend {
 namespace {
@@ -84,10 +83,9 @@ const Expr *subjectOf(const Expr &expression) {
   return call && (!overloaded || overloaded->isAssignmentOp()) ? subjectOfCall(*call) : nullptr;
 }
 
-void spellSubjects(const ASTContext &context, llvm::ArrayRef<const Summary *> needs, model::Kernel &kernel) {
-  const bool namesElements = llvm::any_of(kernel.objects, model::isCarvedUp);
+Subjects::ByPlace Subjects::gather(bool namesElements) const {
   const SourceManager &sources = context.getSourceManager();
-  std::map<model::Location, const Expr *> subjects;
+  ByPlace subjects;
   for (const Summary *summary : needs) {
     for (const Expr *product : summary->products)
       subjects.try_emplace(placeOf(sources, product->getExprLoc()), product);
@@ -97,6 +95,14 @@ void spellSubjects(const ASTContext &context, llvm::ArrayRef<const Summary *> ne
       subjects.try_emplace(placeOf(sources, subject->getExprLoc()), subject);
     }
   }
+  return subjects;
+}
+
+void Subjects::spell(model::Kernel &kernel) {
+  const bool namesElements = llvm::any_of(kernel.objects, model::isCarvedUp);
+  std::optional<ByPlace> &known = namesElements ? productsAndElements : products;
+  const ByPlace &subjects = known ? *known : known.emplace(gather(namesElements));
+  const SourceManager &sources = context.getSourceManager();
   for (model::Site &site : kernel.sites) {
     const model::SourceFile &file = kernel.files[site.file];
     const auto found = file.library ? subjects.end() : subjects.find({file.path, site.line, site.column});
