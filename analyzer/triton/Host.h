@@ -56,6 +56,7 @@ private:
   Object *evaluateKeywords(Node call);
   Object *apply(Node whole, llvm::StringRef symbol, Object *a, Object *b);
   Object *member(Object *object, llvm::StringRef name);
+  std::optional<Element> elementOfAttribute(Node attribute);
   std::vector<Object *> evaluateAll(llvm::ArrayRef<Node> expressions);
   const Object *typeGivenIn(Node call);
   smt::Term truthOf(Object *value) { return terms.ne(objects.numberOf(value), smt::kFalse); }
@@ -70,6 +71,7 @@ private:
   State state;
   std::vector<std::pair<smt::Term, Object *>> returns; ///< of the current call, with their conditions
   std::vector<State> callers;
+  std::map<llvm::StringRef, std::optional<Element>> attributeElements; ///< of `self`
   unsigned nesting = 0;
   unsigned steps = 0;
 };

@@ -1,5 +1,6 @@
 // Expressions of the Python functions that launch kernels.
 
+#include "analyzer/triton/Attributes.h"
 #include "analyzer/triton/Builtins.h"
 #include "analyzer/triton/Host.h"
 #include "analyzer/triton/Numbers.h"
@@ -220,6 +221,21 @@ Object *Host::member(Object *object, StringRef name) {
   return entry;
 }
 
+/// Only integers count, since a module's `half()` or `to()` converts all its other tensors.
+std::optional<Element> Host::elementOfAttribute(Node attribute) {
+  const Node type = attribute.enclosing("class_definition");
+  const StringRef name = attribute["attribute"].text();
+  if (const auto [known, isNew] = attributeElements.try_emplace(attribute.text()); !isNew || !type)
+    return known->second;
+  std::vector<std::optional<Element>> elements;
+  for (const Node value : valuesOfAttribute(type, name)) {
+    const llvm::SaveAndRestore elsewhere(state, State());
+    elements.push_back(evaluate(value)->element);
+  }
+  const bool isKnown = !elements.empty() && llvm::all_equal(elements) && elements[0] && !elements[0]->isFloat;
+  return attributeElements[attribute.text()] = isKnown ? elements[0] : std::nullopt;
+}
+
 Object *Host::evaluateName(Node name) {
   if (const auto local = state.variables.find(name.text()); local != state.variables.end())
     return local->second;
@@ -257,7 +273,10 @@ Object *Host::evaluateName(Node name) {
     return object;
   if (Object *view = permute(objects, object, attribute, {}))
     return view;
+  const bool isFirstUse = !object->members.contains(attribute.str());
   Object *value = member(object, attribute);
+  if (isFirstUse && name["object"].text() == "self")
+    value->element = elementOfAttribute(name);
   if (attribute == "shape")
     value->shapeOf = object;
   else if (attribute == "dtype")

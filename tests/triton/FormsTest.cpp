@@ -141,6 +141,26 @@ TEST_F(TritonForms, ALaunchersChecksCountInTheirUsualForms) {
   EXPECT_TRUE(wrapsAfter("assert rows not in (1, 2)", "0"));
 }
 
+TEST_F(TritonForms, AnAttributeHasTheTypeThatAllItsValuesHave) {
+  const auto wrapsWith = [&](const std::string &members) {
+    return !analyzeText(std::string(kImports) +
+                        "import torch\n@triton.jit\ndef k(x, ids, s):\n"
+                        "    tl.store(x + tl.load(ids + tl.program_id(0)) * s + tl.arange(0, 8), 0)\n"
+                        "class Pool:\n    def run(self, x, n):\n        k[(n,)](x, self.ids, x.stride(0))\n"
+                        "    def __init__(self, n):\n        " +
+                        members + "\n")
+                .findings.empty();
+  };
+  const std::string wide = "torch.zeros(n, dtype=torch.long)";
+  EXPECT_FALSE(wrapsWith("self.ids = " + wide));
+  EXPECT_FALSE(wrapsWith("self.register_buffer('ids', " + wide + ")"));
+  EXPECT_FALSE(
+      wrapsWith("self.all = " + wide + "\n    @property\n    def ids(self):\n        return self.all[1:]"));
+  EXPECT_TRUE(wrapsWith("self.ids = torch.zeros(n, dtype=torch.int32)"));
+  EXPECT_TRUE(wrapsWith("self.ids = " + wide + "\ndef reset(pool, ids):\n    pool.ids = ids"));
+  EXPECT_TRUE(wrapsWith("self.ids = " + wide + "\n        self.ids, rest = n.split(2)"));
+}
+
 TEST_F(TritonForms, AComprehensionThatIsNotFollowedIsAGap) {
   const report::UnitResult result = analyzeText(
       kImports +
