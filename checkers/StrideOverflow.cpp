@@ -3,6 +3,7 @@
 #include "analyzer/model/Recorder.h"
 #include "analyzer/ranges/Counts.h"
 #include "analyzer/ranges/HostCuts.h"
+#include "analyzer/ranges/LastRows.h"
 #include "analyzer/ranges/PassedOver.h"
 #include "analyzer/support/Sorting.h"
 #include "checkers/overflow/Reporter.h"
@@ -77,6 +78,7 @@ void checkStrideOverflow(const KernelInput &input, KernelOutput &output) {
   sortBy(candidates, [](const Candidate &one) { return one.factorKind != Candidate::Factor::Extent; });
   llvm::append_range(candidates, ranges::findCounts(flow, layout, input.launches, ledger));
   llvm::append_range(candidates, ranges::findCutStarts(flow, layout, input.launches, ledger));
+  llvm::append_range(candidates, ranges::findLastRows(flow, layout, ledger));
   ranges::recordPassedOver(flow, layout, input.launches, candidates, ledger);
   ranges::Footprint footprint(flow, layout);
   ranges::WitnessSearch search(flow, layout, footprint, input.launches, input.options, ledger);

@@ -223,16 +223,34 @@ private:
           index, routes());
   }
 
+  /// Whether an index other than `start` walks all of the row that `row` picks. Then `start` is no column.
+  bool isRowCovered(const Monomial &row, OpId address, OpId start) {
+    const auto walksRow = [&](OpId column, OpId end) {
+      return flow.has(column, kLane) && isSize(end) && llvm::equal(extentsOf(end), row.extents) &&
+             !isComputedFrom(kernel, column, start) &&
+             isComputedFrom(kernel, address, withoutExtension(column));
+    };
+    return row.grows() && !isComputedFrom(kernel, row.index, start) &&
+           llvm::any_of(kernel.ops, [&](const Op &op) {
+             return op.is(model::kInequality) &&
+                    (walksRow(op.left(), op.right()) || walksRow(op.right(), op.left()));
+           });
+  }
+
   /// A loaded number that is used as it stands may be a label or a row, which are few. One that another index
   /// is added to is the start of a range.
   void considerStart(OpId narrowed) {
     const OpId wide = kernel.ops[narrowed].input();
     if (!flow.has(wide, kLoadedIndex) || wideProductIn(flow, wide) != kNone)
       return;
-    std::vector<Route> routes = flatRoutesFrom(narrowed);
+    std::vector<Route> routes = routesFrom(flow, layout, narrowed, {}, ledger);
     std::erase_if(routes, [&](const Route &route) {
-      return llvm::count_if(layout.expand(route.address),
-                            [](const Monomial &term) { return term.grows() || term.lane; }) < 2;
+      const Polynomial &address = layout.expand(route.address);
+      const auto moves = [](const Monomial &term) { return term.grows() || term.lane; };
+      const auto leavesRoomInRow = [&](const Monomial &term) {
+        return moves(term) && !term.extents.empty() && !isRowCovered(term, route.address, narrowed);
+      };
+      return route.divided || llvm::count_if(address, moves) < 2 || llvm::any_of(address, leavesRoomInRow);
     });
     add({.kind = Kind::NarrowedStart, .op = narrowed, .value = narrowed}, narrowed, std::move(routes));
   }

@@ -49,6 +49,10 @@ double sizeBeyond(const Dimensions &more, const Dimensions &fewer, bool blocksOn
   return size;
 }
 
+bool isCoordinate(const Dataflow &flow, const Monomial &term) {
+  return flow.has(term.index, kSplit) || (flow.has(term.index, kLane) && flow.dividesAtRunTime(term.index));
+}
+
 double elementRatioOf(const TensorAccess &other, const TensorAccess &own) {
   return static_cast<double>(other.elementSize) / static_cast<double>(own.elementSize);
 }
@@ -158,7 +162,7 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
     // The stride of a coordinate says nothing beside that of the flat index from which it is taken.
     if (const Monomial *theirs = stepOf(access.address, root);
         movesAlong(access) && theirs != nullptr && step != nullptr)
-      ratio = std::max(ratio, flow.has(theirs->index, kSplit) == flow.has(step->index, kSplit)
+      ratio = std::max(ratio, isCoordinate(flow, *theirs) == isCoordinate(flow, *step)
                                   ? ratioOf(flow, thread, access, *theirs, own, *step)
                                   : elementRatioOf(access, own));
     else if (!movesAlong(access) && access.underlying.contains(root))

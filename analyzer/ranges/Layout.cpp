@@ -105,6 +105,9 @@ Polynomial Layout::compute(OpId value, unsigned depth) {
     return leaf(value);
   if (op.is(model::kCasts) && op.width >= 32 && kernel.ops[op.input()].width >= 32)
     return operand(0);
+  // Only magnitudes count, so a step back has the stride of a step on.
+  if (op.kind == OpKind::Sub && constantOf(kernel, op.left()) == 0)
+    return operand(1);
   const bool varies = flow.has(value, kGrowing | kLane) || op.has(model::kPointer);
   Polynomial sum;
   switch (op.kind) {

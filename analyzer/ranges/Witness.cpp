@@ -3,6 +3,7 @@
 #include "analyzer/ranges/Ascent.h"
 #include "analyzer/ranges/HostCuts.h"
 #include "analyzer/ranges/Linear.h"
+#include "analyzer/ranges/Subscripts.h"
 #include "analyzer/ranges/UsualShape.h"
 #include "analyzer/smt/Variables.h"
 #include "analyzer/support/Sorting.h"
@@ -216,6 +217,11 @@ void WitnessSearch::addGuards(Query &query) const {
   const BlockId computed = flow.kernel.ops[query.candidate.op].block;
   const BlockId used = flow.kernel.ops[query.route.access].block;
   thread.addGuards(used, query.guards);
+  for (const Term fit : subscriptsFit(flow, thread, used))
+    if (shareVariable(fit, query.value)) {
+      query.guards.push_back(fit);
+      ledger.record(model::Reason::IndexTrusted, flow.kernel.ops[query.candidate.op].site);
+    }
   for (const auto &[choice, operand] : query.route.choices)
     query.guards.push_back(thread.conditionFor(choice, operand));
   if (computed == kNone)

@@ -165,3 +165,27 @@ __global__ void padded_by_the_launch(float *inner, const float *x, int count, in
 void launch_padded(float *inner, const float *x, int count, int cols) {
   padded_by_the_launch<<<(count + 255) / 256, 256>>>(inner, x, count, cols, cols + 2);
 }
+
+__global__ void start_of_a_table(float *out, const float *tables, const long *starts, const long *ids, long dim) {
+  const int start = starts[blockIdx.y]; // wraps
+  for (long column = threadIdx.x; column < dim; column += blockDim.x)
+    out[column] += tables[start + ids[blockIdx.x] * dim + column];
+}
+
+__global__ void start_within_a_row(float *x, const long *starts, long cols) {
+  const int start = starts[blockIdx.x];
+  if (const long column = start + long(threadIdx.x); column < cols)
+    x[blockIdx.x * cols + column] = 0;
+}
+
+__global__ void walks_back_from_the_last_row(float *x, int rows, int cols) {
+  float *at = x + (rows - 1) * cols + threadIdx.x; // wraps
+  for (int row = rows; row > 0; --row, at -= cols)
+    *at = 0;
+}
+
+__global__ void walks_on_from_a_margin(float *x, int margin, int rows, int cols) {
+  float *at = x + (margin - 1) * cols + threadIdx.x;
+  for (int row = 0; row < rows; ++row, at += cols)
+    *at = 0;
+}

@@ -30,6 +30,24 @@ TEST(StrideOverflow, AnOffsetThatStepsUnevenlyIsInTheLedger) {
   EXPECT_FALSE(coverageIf("").has(model::Reason::OffsetsSampled));
 }
 
+TEST(StrideOverflow, ASubscriptIntoAFixedArrayIsTrustedToFit) {
+  const auto after = [](const std::string &use) {
+    return analyze(R"(
+      __constant__ float gains[64];
+      extern __shared__ float open[];
+      __global__ void k(float *x, const int *kinds) {
+        const int kind = kinds[blockIdx.x];
+        float gain = 1;)" +
+                   use + "x[kind * 4096 + threadIdx.x] *= gain; }");
+  };
+  const report::UnitResult bounded = after("gain = gains[kind];");
+  EXPECT_THAT(bounded.findings, testing::IsEmpty());
+  EXPECT_TRUE(bounded.kernels.at(0).coverage.has(model::Reason::IndexTrusted));
+  for (const char *use :
+       {"gain = gains[kind % 64];", "if (kind < 64) gain = gains[kind];", "gain = open[kind];"})
+    EXPECT_THAT(after(use).findings, testing::SizeIs(1)) << use;
+}
+
 TEST(StrideOverflow, AStrideThatTheLauncherKeepsInAnIntIsInTheLedger) {
   const auto givenAs = [](const std::string &type) {
     return takesAsSmall(R"(

@@ -496,6 +496,16 @@ TEST(StrideOverflow, ACoordinatesStrideDoesNotSizeATensorBesideItsFlatIndex) {
               HasSubstr("4 GiB; the kernel's tensors then take about 8 GiB"));
 }
 
+TEST(StrideOverflow, NorDoesItBesideAFlatIndexOf64Bits) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *out, const short *x, int rows, int cols) {
+      if (const long i = long(blockIdx.x) * blockDim.x + threadIdx.x; i < rows * cols)
+        out[i] = x[i / cols * cols + i % cols];
+    })");
+  EXPECT_THAT(findings.at(0).notes.at(0).message,
+              HasSubstr("4 GiB; the kernel's tensors then take about 8 GiB"));
+}
+
 TEST(StrideOverflow, AQuotientGivesNoCountOfElements) {
   const auto findings = findingsIn(R"(
     __global__ void k(short *scales, int cols) { scales[int(blockIdx.x) * cols / 128 + threadIdx.x] = 0; })");
