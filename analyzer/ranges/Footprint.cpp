@@ -49,8 +49,10 @@ double sizeBeyond(const Dimensions &more, const Dimensions &fewer, bool blocksOn
   return size;
 }
 
+/// Of a flat index of either width.
 bool isCoordinate(const Dataflow &flow, const Monomial &term) {
-  return flow.has(term.index, kSplit) || (flow.has(term.index, kLane) && flow.dividesAtRunTime(term.index));
+  return flow.has(term.index, kSplit) || (flow.kernel.ops[term.index].width == 64 &&
+                                          flow.has(term.index, kLane) && flow.dividesAtRunTime(term.index));
 }
 
 double elementRatioOf(const TensorAccess &other, const TensorAccess &own) {
