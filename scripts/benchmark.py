@@ -288,10 +288,13 @@ def generated_triton(kernels: int) -> str:
 def generated_template(instantiations: int) -> str:
     """It overflows, and a fix is planned over all instantiations at once."""
     return (
-        "template <int K> __global__ void k(float *x, unsigned cols) {\n"
+        "#define ROWS(a, b) (blockIdx.y * (a) + blockIdx.z * (b))\n"
+        "template <int K> __global__ void k(float *x, unsigned cols, unsigned most) {\n"
+        "  const unsigned plane = ROWS(cols, cols * 2), moved = plane + K, limit = most + 1;\n"
+        "  if (plane < limit) x[plane] = moved;\n"
         "  const unsigned start = blockIdx.x * cols, end = (blockIdx.x + 1) * cols;\n"
         "  for (unsigned at = start + threadIdx.x; at < end; at += blockDim.x) x[at] = min(K, int(end - at));\n}\n"
-        + "".join(f"template __global__ void k<{number}>(float *, unsigned);\n" for number in range(instantiations))
+        + "".join(f"template __global__ void k<{number}>(float *, unsigned, unsigned);\n" for number in range(instantiations))
     )
 
 

@@ -138,6 +138,20 @@ class MissingHeaders(Workspace):
         quick = self.warpcheck("k.cu", status=1)
         self.assertEqual((quick.stdout, quick.stderr), (plain.stdout, plain.stderr))
 
+    def test_errors_and_repairs_read_the_same_behind_precompiled_headers(self):
+        self.write("bytes.h", "#pragma once\ntemplate <class T> __device__ void *past(T p) { return p + 4; }\n")
+        self.write(
+            "k.cu",
+            '#include <vector>\n#include "bytes.h"\n#include <absent.h>\n'
+            "__global__ void k(void *p) { *static_cast<int *>(past(p)) = 0; }\n"
+            "constexpr int kSize = 4;\n__global__ void tiled() { absent::Tile<kSize> tile; }\n",
+        )
+        plain = self.warpcheck("k.cu", "--no-cache", "--no-precompile", status=2)
+        quick = self.warpcheck("k.cu", status=2)
+        self.assertIn("<built-in>", plain.stderr)
+        self.assertIn("1 partial, 1 skipped", plain.stdout)
+        self.assertEqual((quick.stdout, quick.stderr), (plain.stdout, plain.stderr))
+
     def test_precompiled_header_knows_what_it_lacks(self):
         text = "#include <vector>\n#include <late.h>\n__global__ void k(int *p) { p[threadIdx.x] = %d; }\n"
         for value in 1, 2:

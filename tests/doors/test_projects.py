@@ -111,6 +111,17 @@ class Folders(Workspace):
         self.write("base.cuh", "#pragma once\nstruct Renamed;\n")
         self.assertIn("unknown type name 'Cell'", self.warpcheck("racy_a.cu", status=2).stderr)
 
+    def test_more_layers_of_headers_than_one_chain_holds(self):
+        for level in range(6):
+            below = f"k{level - 1} + 1" if level else "1"
+            self.write(f"level{level}.h", f"#pragma once\nconstexpr int k{level} = {below};\n")
+            includes = "".join(f'#include "level{number}.h"\n' for number in range(level + 1))
+            for name in "abc":
+                self.write(f"{name}{level}.cu", f"{includes}static_assert(k{level} == {level + 1});\n{NO_RACE}")
+        self.assertIn("18 kernels: 18 checked", self.warpcheck(".", status=0).stdout)
+        self.write("level3.h", "#pragma once\nconstexpr int k3 = 0;\n")
+        self.assertIn("a5.cu", self.warpcheck(".", status=2).stderr)
+
     def test_crash_costs_one_unit(self):
         self.write("crash.cu", "#pragma clang __debug crash\n")
         self.write("k.cu", RACE)

@@ -89,6 +89,18 @@ TEST(Errors, AreRemarksOnlyIfTheyHideNoKernel) {
     EXPECT_THAT(analyse(kernel + host).errors, Not(IsEmpty())) << host;
 }
 
+TEST(PrecompiledHeader, ThatIsGoneOrIsNoneCostsNothing) {
+  for (const char *path : {"gone.pch", "README.md"}) {
+    const report::UnitResult result =
+        tests::analyzeFile({.file = "k.cu",
+                            .contents = "__global__ void k(int *out) { out[threadIdx.x] = 1; }",
+                            .precompiled = {{path}}},
+                           {});
+    EXPECT_THAT(result.errors, IsEmpty()) << path;
+    EXPECT_EQ(statusOf(result, "k"), Status::Checked) << path;
+  }
+}
+
 TEST(Instantiate, SkipsTemplatesOfOtherUnitsButNotWrongArguments) {
   const std::string source =
       "namespace n { template <int N, class T> __global__ void k(T *out) { *out = N; } }";

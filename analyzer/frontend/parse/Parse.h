@@ -21,7 +21,7 @@ using UnitVisitor = llvm::function_ref<report::UnitResult(clang::ASTContext &, c
 using Texts = std::map<std::string, std::string>;
 
 /// Parses the unit's device pass and hands the AST to `visit`. The result is the visitor's, with canonical
-/// paths and with the compiler's errors added. The unit's precompiled header must hold no edited file.
+/// paths and with the compiler's errors added.
 report::UnitResult parseUnit(const command::Unit &unit, UnitVisitor visit, const Texts &edited = {});
 
 /// A unit that another tool has just parsed on this thread, with enableNvccDialect(). Its results have
