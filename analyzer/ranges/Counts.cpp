@@ -225,15 +225,15 @@ private:
 
   /// Whether an index other than `start` walks all of the row that `row` picks. Then `start` is no column.
   bool isRowCovered(const Monomial &row, OpId address, OpId start) {
-    const auto walksRow = [&](OpId column, OpId end) {
-      return flow.has(column, kLane) && isSize(end) && llvm::equal(extentsOf(end), row.extents) &&
-             !isComputedFrom(kernel, column, start) &&
-             isComputedFrom(kernel, address, withoutExtension(column));
-    };
-    return row.grows() && !isComputedFrom(kernel, row.index, start) &&
-           llvm::any_of(kernel.ops, [&](const Op &op) {
-             return op.is(model::kInequality) &&
-                    (walksRow(op.left(), op.right()) || walksRow(op.right(), op.left()));
+    llvm::SmallVector<OpId> columns;
+    for (const Op &op : kernel.ops)
+      for (const OpId end : op.is(model::kInequality) ? llvm::ArrayRef(op.operands) : llvm::ArrayRef<OpId>())
+        if (isSize(end) && llvm::equal(extentsOf(end), row.extents))
+          columns.push_back(withoutExtension(otherOperand(op, end)));
+    const auto hasStart = [&](OpId value) { return isComputedFrom(kernel, value, start); };
+    return row.grows() && !hasStart(row.index) && llvm::none_of(columns, hasStart) &&
+           llvm::any_of(columns, [&](OpId column) {
+             return flow.has(column, kLane) && isComputedFrom(kernel, address, column);
            });
   }
 

@@ -29,10 +29,18 @@ constexpr double kLeastGrowth = 1.5;
 
 Term constant(int64_t value) { return Term::constant(value); }
 
+/// A signed product that steps backwards wraps below zero, at the sizes at which its mirror image does above.
+Term magnitudeOf(Thread &thread, const Dataflow &flow, const Candidate &candidate, OpId id) {
+  const Term value = thread.value(id);
+  const bool isMirrored = candidate.kind == Candidate::Kind::Product &&
+                          flow.kernel.ops[candidate.op].has(model::kSigned) && value.range().hi <= 0;
+  return isMirrored ? thread.terms.scale(value, -1) : value;
+}
+
 Term factorOf(Thread &thread, const Dataflow &flow, const Candidate &candidate) {
   if (candidate.factor == kNone)
     return constant(1);
-  const Term factor = thread.value(candidate.factor);
+  const Term factor = magnitudeOf(thread, flow, candidate, candidate.factor);
   const auto shifts = [&](OpId user) {
     const Op &op = flow.kernel.ops[user];
     return op.kind == OpKind::Shl && op.left() == candidate.index && op.right() == candidate.factor;
@@ -246,7 +254,8 @@ void WitnessSearch::addGoals(Query &query, int64_t limit) const {
   // The operands have not wrapped already.
   query.goals.push_back(terms.inRange(factorOf(thread, flow, candidate), {1, limit - 1}));
   if (candidate.index != kNone && !candidate.narrows())
-    query.goals.push_back(terms.inRange(thread.value(candidate.index), {1, limit - 1}));
+    query.goals.push_back(
+        terms.inRange(magnitudeOf(thread, flow, candidate, candidate.index), {1, limit - 1}));
   if (candidate.plane.empty())
     return;
   Term plane = constant(1);
@@ -329,6 +338,11 @@ Witness WitnessSearch::witnessOf(const Query &query, unsigned bits, const smt::A
     witness.factor = valueOf(factor);
     witness.firstIndex = (limit + witness.factor - 1) / witness.factor;
   }
+  const auto isMirrored = [&](OpId id) {
+    return id != kNone && magnitudeOf(thread, flow, candidate, id) != thread.value(id);
+  };
+  witness.firstIndex *= isMirrored(candidate.index) ? -1 : 1;
+  witness.factor *= isMirrored(candidate.factor) ? -1 : 1;
   if (const auto sizes = smt::variablesOf(factor);
       sizes.size() > 1 && thread.restsOnInputsAlone(factor) && !contains(factor, smt::Kind::Div))
     for (const smt::Node *size : sizes)
@@ -378,7 +392,7 @@ Answer WitnessSearch::findIn(Query query, const model::Launch *launch, Witness &
                         : route.zeroExtended && !op.has(model::kSigned) ? 32
                                                                         : 31;
   const int64_t limit = int64_t{1} << bits;
-  const Term value = query.value = thread.value(candidate.value);
+  const Term value = query.value = magnitudeOf(thread, flow, candidate, candidate.value);
   if (value.range().hi < limit)
     return Answer::Unsat;
   if (static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes)) {

@@ -5,40 +5,84 @@
 namespace warpcheck::triton {
 namespace {
 
-bool isProperty(const Function &method) {
-  return llvm::any_of(method.decorators,
-                      [](Node decorator) { return decorator.text().ends_with("property"); });
-}
+llvm::StringRef unquoted(Node string) { return string.text().trim("'\""); }
 
-bool binds(Node target, llvm::StringRef name) {
-  return target.isSequence() ? llvm::any_of(target.children(), [&](Node item) { return binds(item, name); })
-                             : target["attribute"].text() == name;
+bool isInClassBody(Node statement) {
+  const Node scope = statement.enclosing("class_definition");
+  return scope && statement.enclosing("function_definition") == scope.enclosing("function_definition");
 }
 
 } // namespace
 
-std::vector<Node> valuesOfAttribute(Node type, llvm::StringRef name) {
-  std::vector<Node> values;
-  if (const Function *method = methodOf(type, name); method != nullptr && isProperty(*method))
-    method->definition.walk([&](Node node) {
-      if (node.is("return_statement"))
-        values.push_back(node.child(0));
+Attributes::Attributes(Node root) {
+  root.walk([&](Node node) {
+    if (node.is("assignment"))
+      readAssignment(node["left"], node["right"]);
+    else if (node.is("function_definition"))
+      readMethod(node);
+    else if (node.is("call"))
+      readCall(node);
+    return true;
+  });
+}
+
+void Attributes::add(llvm::StringRef name, Node value, bool isOfSelf) {
+  if (value.is("none"))
+    return;
+  Attribute &attribute = byName[name];
+  attribute.values.push_back(value);
+  if (isOfSelf)
+    attribute.owners.push_back(value.enclosing("class_definition"));
+}
+
+/// A field that a class declares gets its value from a constructor that is not written out.
+void Attributes::readAssignment(Node target, Node value) {
+  if (target.is("attribute") && value)
+    add(target["attribute"].text(), value, target["object"].text() == "self");
+  else if (target.is("identifier") && isInClassBody(target))
+    byName[target.text()].isOpen = true;
+  else if (target.isSequence())
+    target.walk([&](Node item) {
+      if (item.is("attribute"))
+        byName[item["attribute"].text()].isOpen = true;
       return true;
     });
-  bool isWhole = true;
-  // Any object of the file may be of this class.
-  type.module().root.walk([&](Node node) {
-    if (node.is("assignment") && node["right"] && binds(node["left"], name)) {
-      isWhole &= !node["left"].isSequence();
-      values.push_back(node["right"]);
-    } else if (node.is("call") && node["function"]["attribute"].text() == "register_buffer" &&
-               Arguments(node).get(0, "name").text().trim("'\"") == name) {
-      values.push_back(Arguments(node).get(1, "tensor"));
-    }
-    return node.text().contains(name);
-  });
-  std::erase_if(values, [](Node value) { return value.is("none"); });
-  return isWhole ? values : std::vector<Node>();
+}
+
+void Attributes::readMethod(Node definition) {
+  const auto makesProperty = [](Node part) {
+    return part.is("decorator") && part.text().rtrim().ends_with("property");
+  };
+  if (definition.parent().is("decorated_definition") &&
+      llvm::any_of(definition.parent().children(), makesProperty))
+    definition.walk([&](Node node) {
+      if (node.is("return_statement") && node.child(0))
+        add(definition["name"].text(), node.child(0), /*isOfSelf=*/true);
+      return true;
+    });
+}
+
+void Attributes::readCall(Node call) {
+  const Node callee = call["function"];
+  if (callee.text() == "setattr")
+    byName[unquoted(Arguments(call).get(1, "name"))].isOpen = true;
+  else if (const Node tensor =
+               callee["attribute"].text() == "register_buffer" ? Arguments(call).get(1, "tensor") : Node())
+    add(unquoted(Arguments(call).get(0, "name")), tensor, callee["object"].text() == "self");
+}
+
+std::optional<Element> Attributes::elementOf(Node type, llvm::StringRef name, ElementOf evaluate) {
+  const auto found = byName.find(name);
+  if (found == byName.end() || found->second.isOpen || !llvm::is_contained(found->second.owners, type))
+    return std::nullopt;
+  Attribute &attribute = found->second;
+  if (std::exchange(attribute.isEvaluated, true))
+    return attribute.element;
+  const std::optional<Element> first = evaluate(attribute.values.front());
+  const auto agrees = [&](Node value) { return evaluate(value) == first; };
+  if (first && !first->isFloat && llvm::all_of(llvm::drop_begin(attribute.values), agrees))
+    attribute.element = first;
+  return attribute.element;
 }
 
 } // namespace warpcheck::triton

@@ -71,7 +71,6 @@ private:
   State state;
   std::vector<std::pair<smt::Term, Object *>> returns; ///< of the current call, with their conditions
   std::vector<State> callers;
-  std::map<llvm::StringRef, std::optional<Element>> attributeElements; ///< of `self`
   unsigned nesting = 0;
   unsigned steps = 0;
 };

@@ -1,6 +1,5 @@
 // Expressions of the Python functions that launch kernels.
 
-#include "analyzer/triton/Attributes.h"
 #include "analyzer/triton/Builtins.h"
 #include "analyzer/triton/Host.h"
 #include "analyzer/triton/Numbers.h"
@@ -221,19 +220,20 @@ Object *Host::member(Object *object, StringRef name) {
   return entry;
 }
 
-/// Only integers count, since a module's `half()` or `to()` converts all its other tensors.
+/// Its values stand in other functions, whose variables are not known here.
 std::optional<Element> Host::elementOfAttribute(Node attribute) {
-  const Node type = attribute.enclosing("class_definition");
-  const StringRef name = attribute["attribute"].text();
-  if (const auto [known, isNew] = attributeElements.try_emplace(attribute.text()); !isNew || !type)
-    return known->second;
-  std::vector<std::optional<Element>> elements;
-  for (const Node value : valuesOfAttribute(type, name)) {
+  const auto elementOf = [&](Node value) {
     const llvm::SaveAndRestore elsewhere(state, State());
-    elements.push_back(evaluate(value)->element);
-  }
-  const bool isKnown = !elements.empty() && llvm::all_equal(elements) && elements[0] && !elements[0]->isFloat;
-  return attributeElements[attribute.text()] = isKnown ? elements[0] : std::nullopt;
+    for (Node scope = value; (scope = scope.enclosing("function_definition"));) {
+      for (const Parameter &parameter : parametersOf(scope))
+        state.variables[parameter.name] = objects.unknown(parameter.name);
+      for (const StringRef name : assignedNames(scope["body"]))
+        state.variables[name] = objects.unknown(name);
+    }
+    return evaluate(value)->element;
+  };
+  return modules.attributesOf(attribute.module())
+      .elementOf(attribute.enclosing("class_definition"), attribute["attribute"].text(), elementOf);
 }
 
 Object *Host::evaluateName(Node name) {

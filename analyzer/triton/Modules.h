@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/triton/Attributes.h"
 #include "analyzer/triton/Syntax.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -62,6 +63,9 @@ public:
   }
   /// The other modules of the same package, or else folder, that mention one of `names`.
   std::vector<const Module *> neighboursWith(const Module &module, llvm::ArrayRef<std::string> names);
+  Attributes &attributesOf(const Module &module) {
+    return attributes.try_emplace(&module, module.root).first->second;
+  }
   std::vector<const Module *> loaded() const;
   /// See UnitResult::inputs.
   std::vector<std::string> paths() const;
@@ -80,6 +84,7 @@ private:
   std::map<std::string, std::vector<std::string>> packages; ///< the files around each module
   std::set<std::string> folders;                            ///< that were listed for those
   std::map<std::pair<const Module *, std::string>, Meaning> meanings;
+  std::map<const Module *, Attributes> attributes;
 };
 
 } // namespace warpcheck::triton

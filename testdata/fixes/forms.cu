@@ -381,3 +381,9 @@ __global__ void end_is_met_in_a_difference(float *x, int slab, unsigned seed) {
   for (int at = first + threadIdx.x; end - at > 0; at += 128)
     x[at] = mixed - at > 0;
 }
+
+__global__ void step_is_a_negative_product(float *x, unsigned cols) {
+  unsigned at = blockIdx.x * cols + threadIdx.x;
+  for (unsigned row = blockIdx.x; row > 0; --row, at += cols * -1)
+    x[at] = 0;
+}

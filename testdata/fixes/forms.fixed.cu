@@ -383,3 +383,9 @@ __global__ void end_is_met_in_a_difference(float *x, int slab, unsigned seed) {
   for (int64_t at = first + threadIdx.x; end - at > 0; at += 128)
     x[at] = mixed - at > 0;
 }
+
+__global__ void step_is_a_negative_product(float *x, unsigned cols) {
+  size_t at = static_cast<size_t>(blockIdx.x) * cols + threadIdx.x;
+  for (unsigned row = blockIdx.x; row > 0; --row, at += cols * static_cast<size_t>(-1))
+    x[at] = 0;
+}

@@ -189,3 +189,10 @@ __global__ void walks_on_from_a_margin(float *x, int margin, int rows, int cols)
   for (int row = 0; row < rows; ++row, at += cols)
     *at = 0;
 }
+
+__global__ void shifted_within_a_row(float *x, const long *shifts, long cols) {
+  const int shift = shifts[blockIdx.x];
+  for (long column = threadIdx.x; column < cols; column += blockDim.x)
+    if (column + shift < cols)
+      x[blockIdx.x * cols + column + shift] = 0;
+}

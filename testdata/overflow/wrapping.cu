@@ -297,3 +297,12 @@ __global__ void record_size_from_the_launch(const char *records, float *out, int
 void read_records(const char *records, float *out, int count) {
   record_size_from_the_launch<<<(count + 127) / 128, 128>>>(records, out, count, 20);
 }
+
+__global__ void rows_before_the_last(float *last, int rows, int cols) {
+  for (int row = 0; row < rows; ++row)
+    last[-row * cols + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void rows_by_a_negated_stride(float *last, int cols) {
+  last[int(blockIdx.x) * -cols + int(threadIdx.x)] = 0; // wraps
+}

@@ -506,6 +506,12 @@ TEST(StrideOverflow, NorDoesItBesideAFlatIndexOf64Bits) {
               HasSubstr("4 GiB; the kernel's tensors then take about 8 GiB"));
 }
 
+TEST(StrideOverflow, AWrapBelowZeroKeepsItsSigns) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, int cols) { const int step = -cols; x[int(blockIdx.x) * step + int(threadIdx.x)] = 0; })");
+  EXPECT_THAT(findings.at(0).notes.at(0).message, HasSubstr("blockIdx.x = 131072 when step = -16384"));
+}
+
 TEST(StrideOverflow, AQuotientGivesNoCountOfElements) {
   const auto findings = findingsIn(R"(
     __global__ void k(short *scales, int cols) { scales[int(blockIdx.x) * cols / 128 + threadIdx.x] = 0; })");

@@ -157,6 +157,12 @@ TEST_F(TritonForms, AnAttributeHasTheTypeThatAllItsValuesHave) {
   EXPECT_FALSE(
       wrapsWith("self.all = " + wide + "\n    @property\n    def ids(self):\n        return self.all[1:]"));
   EXPECT_TRUE(wrapsWith("self.ids = torch.zeros(n, dtype=torch.int32)"));
+  EXPECT_TRUE(wrapsWith("self.ids = torch.zeros(4, dtype=n)\nn = torch.long"));
+  EXPECT_TRUE(wrapsWith("pass\nclass Other:\n    def __init__(self, n):\n        self.ids = " + wide));
+  EXPECT_TRUE(wrapsWith("self.ids = " + wide + "\n    ids: torch.Tensor"));
+  EXPECT_TRUE(wrapsWith("self.ids = " + wide + "\n        setattr(self, 'ids', n)"));
+  EXPECT_TRUE(wrapsWith("self.ids = " + wide +
+                        "\nclass Sub(Pool):\n    @property\n    def ids(self):\n        return self.n"));
   EXPECT_TRUE(wrapsWith("self.ids = " + wide + "\ndef reset(pool, ids):\n    pool.ids = ids"));
   EXPECT_TRUE(wrapsWith("self.ids = " + wide + "\n        self.ids, rest = n.split(2)"));
 }

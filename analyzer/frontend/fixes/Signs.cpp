@@ -175,6 +175,7 @@ private:
         flow.constantOf(*binary->getRHS()) <= INT32_MAX)
       return true;
     bool told = false;
+    bool isMixed = false;
     for (const Expr *operand : flow.operandsOf(expression)) {
       const Role role = flow.useOf(*operand).role;
       const bool divides = role == Role::Divided || role == Role::Reduced || role == Role::HighBits;
@@ -183,8 +184,11 @@ private:
         visit(*operand, isFactor);
         continue;
       }
-      if (role == Role::Other && binary != nullptr && !binary->isAssignmentOp())
-        return false;
+      // The constant that makes it so may itself be negative, on either side.
+      if (role == Role::Other && binary != nullptr && !binary->isAssignmentOp()) {
+        isMixed = true;
+        continue;
+      }
       if (role == Role::Clamped && expression.getType()->isUnsignedIntegerType()) {
         visitUnsignedClamp(cast<CallExpr>(expression), isFactor);
         return true;
@@ -201,7 +205,7 @@ private:
         told = true;
       }
     }
-    return told;
+    return told && !isMixed;
   }
 
   const ValueFlow &flow;
