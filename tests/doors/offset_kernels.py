@@ -165,6 +165,17 @@ class Kernel:
                 f"see({end} {self.pick('/', '>>', '<')} 3);",
             ]
 
+    def add_walk_back(self) -> None:
+        """It starts some rows on, so that it ends in the block's own."""
+        if self.random.randrange(4) != 0:
+            return
+        name, step, kind = self.fresh("back"), self.fresh("by"), self.pick(*TYPES)
+        back = self.pick("-cols", "cols * -1", "-1 * cols", "0 - cols", "~cols + 1", "cols * -2 + cols", "cols * ~0")
+        self.body.append(f"const {self.pick(*TYPES, 'auto')} {step} = {back};")
+        update = self.pick(f"{name} += {back}", f"{name} += {step}", f"{name} = {name} + {step}", f"{name} -= cols")
+        self.body.append(f"for ({kind} r = 0, {name} = {self.offsets[0]} + 2 * cols; r < 3; ++r, {update})")
+        self.body.append(f"  x[{name}] = 1;")
+
     def text(self) -> str:
         self.body += [
             f"const {self.pick(*TYPES)} row = blockIdx.x;",
@@ -188,5 +199,6 @@ class Kernel:
         # New forms come last, so that the rest of a seed's kernel does not depend on them.
         self.add_neighbours()
         self.add_remainder_of_range()
+        self.add_walk_back()
         lines = [f"namespace in_{self.name} {{", *self.outside, f"__global__ void {self.name}({parameters}) {{"]
         return "\n".join([*lines, *(f"  {line}" for line in self.body), "}", "}", ""])
