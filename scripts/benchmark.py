@@ -31,6 +31,7 @@ from lsp_client import Client, Json
 BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
 WARPCHECK = str(BIN / "warpcheck")
 EDITS = 5
+REPEATS = 5
 COSTLY = """
 __global__ void costly(int *x, int n, int m) {
   __shared__ int s[1024];
@@ -73,6 +74,10 @@ def measure(command: list[str], folder: str = ".", good: tuple[int, ...] = (0,))
 
 def warpcheck(*arguments: str) -> Cost:
     return measure([WARPCHECK, *arguments], good=(0, 1))
+
+
+def middle_of(costs: list[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
 
 
 def row(name: str, cost: Cost, base: Cost | None = None, base_name: str = "") -> None:
@@ -187,8 +192,7 @@ def edit(args: argparse.Namespace, scratch: str) -> None:
     for number in range(EDITS):
         with appended(file, f"__global__ void edited(int *data) {{ data[threadIdx.x] = {number}; }}\n"):
             costs.append(warpcheck(*inputs))
-    middle = sorted(costs, key=lambda cost: cost.seconds)[EDITS // 2]
-    row(f"warpcheck after an edit, median of {EDITS}", middle, parse, "the parse")
+    row(f"warpcheck after an edit, median of {EDITS}", middle_of(costs), parse, "the parse")
 
 
 def edits_of(text: str) -> dict[str, list[str]]:
@@ -299,9 +303,13 @@ def generated_template(instantiations: int) -> str:
 
 
 def scaling(_: argparse.Namespace, scratch: str) -> None:
+    def repeated(*arguments: str) -> Cost:
+        """The smaller inputs take so little time that one run's noise would decide the ratio."""
+        return middle_of([warpcheck(*arguments, "--no-cache") for _ in range(REPEATS)])
+
     def cost(kernels: int, steps: int) -> Cost:
         Path(scratch, "generated.cu").write_text(generated(kernels, steps))
-        return warpcheck(f"{scratch}/generated.cu", "--no-cache", "-j1", "--fail-on-partial")
+        return repeated(f"{scratch}/generated.cu", "-j1", "--fail-on-partial")
 
     empty = cost(0, 0)
     row("an empty file, subtracted below", empty)
@@ -314,13 +322,13 @@ def scaling(_: argparse.Namespace, scratch: str) -> None:
     base = None
     for kernels in (200, 2000):
         Path(scratch, "generated.py").write_text(generated_triton(kernels))
-        total = warpcheck(f"{scratch}/generated.py", "--no-cache")
+        total = repeated(f"{scratch}/generated.py")
         row(f"{kernels} Triton kernels", total, base, "the first")
         base = base or total
     base = None
     for count in (100, 1000):
         Path(scratch, "generated.cu").write_text(generated_template(count))
-        total = warpcheck(f"{scratch}/generated.cu", "--no-cache", "-j1")
+        total = repeated(f"{scratch}/generated.cu", "-j1")
         row(f"a kernel with a fix and {count} instantiations", total, base, "the first")
         base = base or total
 
