@@ -298,7 +298,7 @@ def generated_template(instantiations: int) -> str:
         "  if (plane < limit) x[plane] = moved;\n"
         "  const unsigned start = blockIdx.x * cols, end = (blockIdx.x + 1) * cols;\n"
         "  for (unsigned at = start + threadIdx.x; at < end; at += blockDim.x) x[at] = min(K, int(end - at));\n}\n"
-        + "".join(f"template __global__ void k<{number}>(float *, unsigned, unsigned);\n" for number in range(instantiations))
+        + "".join(f"template __global__ void k<{n}>(float *, unsigned, unsigned);\n" for n in range(instantiations))
     )
 
 
