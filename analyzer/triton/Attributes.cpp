@@ -1,11 +1,11 @@
 #include "analyzer/triton/Attributes.h"
 
+#include "analyzer/triton/Modules.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warpcheck::triton {
 namespace {
-
-llvm::StringRef unquoted(Node string) { return string.text().trim("'\""); }
 
 bool isInClassBody(Node statement) {
   const Node scope = statement.enclosing("class_definition");
@@ -14,12 +14,14 @@ bool isInClassBody(Node statement) {
 
 } // namespace
 
-Attributes::Attributes(Node root) {
-  root.walk([&](Node node) {
+Attributes::Attributes(const Module &module) {
+  const auto makesProperty = [](Node decorator) { return decorator.text().ends_with("property"); };
+  for (const Function &function : module.functions)
+    if (llvm::any_of(function.decorators, makesProperty))
+      readProperty(function);
+  module.root.walk([&](Node node) {
     if (node.is("assignment"))
       readAssignment(node["left"], node["right"]);
-    else if (node.is("function_definition"))
-      readMethod(node);
     else if (node.is("call"))
       readCall(node);
     return true;
@@ -49,17 +51,12 @@ void Attributes::readAssignment(Node target, Node value) {
     });
 }
 
-void Attributes::readMethod(Node definition) {
-  const auto makesProperty = [](Node part) {
-    return part.is("decorator") && part.text().rtrim().ends_with("property");
-  };
-  if (definition.parent().is("decorated_definition") &&
-      llvm::any_of(definition.parent().children(), makesProperty))
-    definition.walk([&](Node node) {
-      if (node.is("return_statement") && node.child(0))
-        add(definition["name"].text(), node.child(0), /*isOfSelf=*/true);
-      return true;
-    });
+void Attributes::readProperty(const Function &getter) {
+  getter.definition.walk([&](Node node) {
+    if (node.is("return_statement") && node.child(0))
+      add(getter.name(), node.child(0), /*isOfSelf=*/true);
+    return true;
+  });
 }
 
 void Attributes::readCall(Node call) {

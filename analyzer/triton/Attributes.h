@@ -7,11 +7,13 @@
 
 namespace warpcheck::triton {
 
+struct Function;
+
 /// What one file gives the attributes of its objects. It goes by names, since any object of the file may be
 /// of any of its classes.
 class Attributes {
 public:
-  explicit Attributes(Node root);
+  explicit Attributes(const Module &module);
 
   using ElementOf = llvm::function_ref<std::optional<Element>(Node value)>;
   /// The integer type that all values of `self.name` have, if `type` itself gives it one of them. Other types
@@ -28,7 +30,7 @@ private:
   };
 
   void readAssignment(Node target, Node value);
-  void readMethod(Node definition);
+  void readProperty(const Function &getter);
   void readCall(Node call);
   void add(llvm::StringRef name, Node value, bool isOfSelf);
 

@@ -113,7 +113,7 @@ Object *Host::evaluateNode(Node expression) {
     dictionary->isWhole = true;
     for (const Node entry : expression.children()) {
       if (entry["key"].is("string"))
-        dictionary->members[entry["key"].text().trim("'\"").str()] = evaluate(entry["value"]);
+        dictionary->members[unquoted(entry["key"]).str()] = evaluate(entry["value"]);
       else
         dictionary->forgetContents(); // any of them may be replaced
     }
@@ -297,7 +297,7 @@ Object *Host::evaluateSubscript(Node subscript) {
     return launcher;
   }
   if (key.is("string"))
-    return member(whole, key.text().trim("'\""));
+    return member(whole, unquoted(key));
   for (Object *entry : llvm::make_second_range(whole->members))
     if (entry->isKernel)
       return mergeKernels(truthOf(objects.unknown(subscript.text())), entry,

@@ -16,8 +16,6 @@ namespace {
 constexpr unsigned kMaxNesting = 200;
 constexpr int64_t kLargestTuned = 1 << 20; // the most elements that Triton allows in a block
 
-StringRef unquoted(Node string) { return string.text().trim("'\""); }
-
 /// Whether a loop's body launches nothing, and does no more than to test its variables.
 bool onlyChecks(Node body) {
   return llvm::all_of(body.children(), [](Node statement) {

@@ -64,7 +64,7 @@ public:
   /// The other modules of the same package, or else folder, that mention one of `names`.
   std::vector<const Module *> neighboursWith(const Module &module, llvm::ArrayRef<std::string> names);
   Attributes &attributesOf(const Module &module) {
-    return attributes.try_emplace(&module, module.root).first->second;
+    return attributes.try_emplace(&module, module).first->second;
   }
   std::vector<const Module *> loaded() const;
   /// See UnitResult::inputs.

@@ -85,6 +85,8 @@ inline bool isOneOf(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> names)
   return llvm::is_contained(names, name);
 }
 
+inline llvm::StringRef unquoted(Node string) { return string.text().trim("'\""); }
+
 /// Whether `name` stands in `text` as a whole word.
 bool mentions(llvm::StringRef text, llvm::StringRef name);
 

@@ -496,7 +496,7 @@ TEST(StrideOverflow, ACoordinatesStrideDoesNotSizeATensorBesideItsFlatIndex) {
               HasSubstr("4 GiB; the kernel's tensors then take about 8 GiB"));
 }
 
-TEST(StrideOverflow, NorDoesItBesideAFlatIndexOf64Bits) {
+TEST(StrideOverflow, ACoordinatesStrideDoesNotSizeATensorBesideAWideFlatIndex) {
   const auto findings = findingsIn(R"(
     __global__ void k(short *out, const short *x, int rows, int cols) {
       if (const long i = long(blockIdx.x) * blockDim.x + threadIdx.x; i < rows * cols)

@@ -184,7 +184,7 @@ private:
         visit(*operand, isFactor);
         continue;
       }
-      // The constant that makes it so may itself be negative, on either side.
+      // In `cols * -1` the constant passes for the factor of a hash, but its own sign still counts.
       if (role == Role::Other && binary != nullptr && !binary->isAssignmentOp()) {
         isMixed = true;
         continue;

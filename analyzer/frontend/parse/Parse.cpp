@@ -223,19 +223,19 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
   }
   compilation.readInstead(edited);
   bool retry = false;
-  bool hasEnded = false;
+  bool isParsed = false;
   auto parsed = [&](clang::ASTContext &context) {
     double seconds = support::cpuSeconds() - started;
     llvm::append_range(errors.repairs, takePendingRepairs().repairs);
     llvm::erase_if(errors.repairs, [&](const Repair &repair) {
       return !wants(repair) || llvm::is_contained(repairs, repair);
     });
-    hasEnded = !errors.stopped;
-    retry = hasEnded && !errors.repairs.empty();
+    isParsed = true;
+    retry = !errors.stopped && !errors.repairs.empty();
     errors.readLosses(context);
     if (compilation.hasOwnPrecompiledHeader)
       leaveLibrariesUnloaded(context, compilation.compiler->getPreprocessor());
-    if (!retry && hasEnded)
+    if (!retry && !errors.stopped)
       result = visit(context, compilation.compiler->getPreprocessor());
     result.timings.parse = seconds;
     compilation.compiler->getFrontendOpts().DisableFree = !retry && errors.empty() && support::inWorker();
@@ -247,7 +247,7 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
     return std::nullopt;
   }
   // Another run may have taken the header out of the cache.
-  if (compilation.hasOwnPrecompiledHeader && (!hasEnded || errors.stopped)) {
+  if (compilation.hasOwnPrecompiledHeader && (!isParsed || errors.stopped)) {
     repairs.push_back({Repair::Kind::FromSource});
     return std::nullopt;
   }

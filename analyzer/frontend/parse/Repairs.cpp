@@ -218,14 +218,16 @@ std::optional<Repair> repairFor(const clang::Diagnostic &error, const clang::Sem
 
 void applyRepairs(clang::CompilerInstance &compiler, std::vector<Repair> repairs) {
   clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+  const auto defineFirst = [&](llvm::StringRef name) {
+    preprocessor.setPredefines("#define " + name.str() + " 1\n" + preprocessor.getPredefines());
+  };
   if (llvm::is_contained(repairs, Repair{Kind::RelocatableCode})) {
     compiler.getLangOpts().GPURelocatableDeviceCode = true;
-    preprocessor.setPredefines("#define __CLANG_RDC__ 1\n" + preprocessor.getPredefines());
+    defineFirst("__CLANG_RDC__");
   }
   for (const Repair &repair : repairs)
     if (repair.kind == Kind::Macros)
-      for (const llvm::StringRef name : llvm::split(repair.text, ' '))
-        preprocessor.setPredefines("#define " + name.str() + " 1\n" + preprocessor.getPredefines());
+      llvm::for_each(llvm::split(repair.text, ' '), defineFirst);
   std::erase_if(repairs, std::mem_fn(&Repair::comesFirst));
   std::vector<Placeholder> placeholders;
   for (const Repair &repair : repairs)

@@ -43,11 +43,10 @@ bool Determinants::isClamped(OpId address) const {
 }
 
 const model::Loop *Determinants::loopLeftBetween(const Op &writer, const Op &load) const {
-  const model::Loop *left = nullptr;
-  for (uint32_t loop = kernel.blocks[writer.block].loop;
-       loop != kNone && !kernel.loops[loop].contains(load.block); loop = left->parent)
-    left = &kernel.loops[loop];
-  return left;
+  for (const uint32_t loop : model::loopsAround(kernel, writer.block))
+    if (!kernel.loops[loop].contains(load.block))
+      return &kernel.loops[loop];
+  return nullptr;
 }
 
 bool Determinants::fillsAlike(const model::Loop &loop, const Op &writer) const {
