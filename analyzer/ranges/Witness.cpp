@@ -393,8 +393,15 @@ Answer WitnessSearch::findIn(Query query, const model::Launch *launch, Witness &
                                                                         : 31;
   const int64_t limit = int64_t{1} << bits;
   const Term value = query.value = magnitudeOf(thread, flow, candidate, candidate.value);
-  if (value.range().hi < limit)
+  // Only a wrap above zero is sought, so one below it is still open where none is found.
+  const auto recordWrapBelow = [&] {
+    if (op.has(model::kSigned) && value.range().lo < -limit)
+      ledger.record(model::Reason::SmallOffset, op.site);
+  };
+  if (value.range().hi < limit) {
+    recordWrapBelow();
     return Answer::Unsat;
+  }
   if (static_cast<double>(limit) * route.bytes >= static_cast<double>(options.maxTensorBytes)) {
     ledger.record(model::Reason::TensorSize, op.site);
     return Answer::Unsat;
@@ -415,6 +422,8 @@ Answer WitnessSearch::findIn(Query query, const model::Launch *launch, Witness &
   smt::Assignment assignment;
   const int64_t least = limit + (fixedFactor ? kRounding : 0);
   const Answer answer = solve(query, least, assignment);
+  if (answer == Answer::Unsat)
+    recordWrapBelow();
   // The goals hold the approximated parts still, so this proves nothing of their other values.
   if (answer == Answer::Unsat && value.has(smt::kApproximate))
     ledger.record(model::Reason::OffsetsSampled, op.site);

@@ -30,6 +30,17 @@ TEST(StrideOverflow, AnOffsetThatStepsUnevenlyIsInTheLedger) {
   EXPECT_FALSE(coverageIf("").has(model::Reason::OffsetsSampled));
 }
 
+TEST(StrideOverflow, AWrapBelowZeroThatIsNotSoughtIsInTheLedger) {
+  const auto stepsTo = [](const std::string &row) {
+    return takesAsSmall("__global__ void k(short *x, int rows, int cols) { const int at = blockIdx.x;"
+                        "  if (at < rows) x[(" +
+                        row + ") * cols + int(threadIdx.x)] = 0; }");
+  };
+  EXPECT_TRUE(stepsTo("1 - at"));
+  EXPECT_TRUE(stepsTo("at - rows"));
+  EXPECT_FALSE(stepsTo("at % 2 - 1"));
+}
+
 TEST(StrideOverflow, ASubscriptIntoAFixedArrayIsTrustedToFit) {
   const auto after = [](const std::string &use) {
     return analyze(R"(
