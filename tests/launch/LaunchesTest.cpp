@@ -83,6 +83,24 @@ TEST_F(Launches, APointerThatWasReadThroughIsNotNull) {
   EXPECT_EQ(only("optional").arguments[0].value.base->kind, smt::Kind::Ite);
 }
 
+TEST_F(Launches, OneThatMayOverlapStandsForItsSerialTwin) {
+  run(R"(__global__ void other(int n, int *p) {}
+         template <class Kernel> static void start(Kernel kernel, bool serial, int threads, int n, int *p) {
+           if (serial) {
+             kernel<<<1, threads>>>(n, p);
+             return;
+           }
+           cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+           early.val.programmaticStreamSerializationAllowed = 1;
+           cudaLaunchConfig_t config{dim3(1), dim3(32), 0, nullptr, &early, 1};
+           cudaLaunchKernelEx(&config, kernel, n, p);
+         }
+         void same(bool serial, int n, int *p) { start(k, serial, 32, n, p); }
+         void wider(bool serial, int n, int *p) { start(other, serial, 64, n, p); })");
+  EXPECT_NE(only().overlap, model::Launch::Overlap::Never);
+  EXPECT_THAT(widths("other"), ElementsAre(32, 64));
+}
+
 TEST_F(Launches, UnrollsDoublingLoops) {
   run("void go(long cols) { int t = 32; while (t < cols && t < 512) t *= 2; k<<<1, t>>>(cols, 0); }");
   EXPECT_THAT(widths(), ElementsAre(32, 64, 128, 256, 512));

@@ -234,26 +234,42 @@ std::vector<int64_t> identityOf(Launch &launch, llvm::ArrayRef<Term> more = {}) 
     print.words.push_back(argument.bitsKept);
   for (const Launch::TensorMap &map : launch.tensorMaps)
     print.words.push_back(map.bytes);
-  print.words.push_back(static_cast<int64_t>(launch.overlap));
-  for (const Launch::PendingUse &use : launch.pendingUses)
-    for (const auto [position, argument] : llvm::enumerate(launch.arguments))
-      if (argument.buffer == use.buffer)
-        llvm::append_values(print.words, position, use.place.line, use.writes);
   return std::move(print.words);
 }
 
+std::vector<int64_t> overlapOf(const Launch &launch) {
+  std::vector<int64_t> words{static_cast<int64_t>(launch.overlap)};
+  for (const Launch::PendingUse &use : launch.pendingUses)
+    for (const auto [position, argument] : llvm::enumerate(launch.arguments))
+      if (argument.buffer == use.buffer)
+        llvm::append_values(words, position, use.place.line, use.writes);
+  return words;
+}
+
+/// A launch that may overlap the kernel before it need not do so, and stands for its twin that never does.
 std::vector<Launch> distinctAmong(llvm::ArrayRef<Launch> seen, smt::Terms &terms) {
+  const auto isSerial = [](const Launch &launch) { return launch.overlap == Launch::Overlap::Never; };
   std::vector<Launch> distinct;
-  std::map<std::vector<int64_t>, size_t> positions;
+  std::map<std::vector<int64_t>, llvm::SmallVector<size_t, 1>> positions;
   for (Launch launch : seen) {
     if (!simplify(launch, terms))
       continue;
-    const auto [known, isNew] = positions.try_emplace(identityOf(launch), distinct.size());
-    if (isNew)
+    auto &alike = positions[identityOf(launch)];
+    const auto *known = llvm::find_if(alike, [&](size_t position) {
+      const Launch &other = distinct[position];
+      return isSerial(launch) || overlapOf(launch) == overlapOf(other) ||
+             (isSerial(other) && other.isByOtherCaller == launch.isByOtherCaller);
+    });
+    if (known == alike.end()) {
+      alike.push_back(distinct.size());
       distinct.push_back(std::move(launch));
+      continue;
+    }
+    Launch &twin = distinct[*known];
+    if (isSerial(twin) && !isSerial(launch))
+      std::swap(twin, launch);
     // One launch stands for both, so it cannot claim what only one of them computes.
-    else if (Launch &twin = distinct[known->second];
-             identityOf(twin, twin.sizesFit) != identityOf(launch, launch.sizesFit))
+    if (identityOf(twin, twin.sizesFit) != identityOf(launch, launch.sizesFit))
       twin.sizesFit.clear();
   }
   return distinct;

@@ -152,7 +152,7 @@ public:
     for (clang::Decl *decl : parsed)
       finish(*decl, damaged);
     if (sema->TUKind == clang::TU_Prefix)
-      prepareLazyLoading(*sema, parsed);
+      prepareLazyLoading(*sema);
   }
 
 private:

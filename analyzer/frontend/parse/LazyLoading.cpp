@@ -9,8 +9,31 @@
 namespace warpcheck::frontend {
 namespace {
 
-// A macro, since a precompiled header keeps those, and hands them on to the ones built on top of it.
-constexpr llvm::StringLiteral kHasOwnCode = "__warpcheck_precompiled_own_code";
+/// Clang can list a precompiled header's declarations only by loading them all. So each header with code of
+/// the user's declares a list of that code, under a numbered name. A pack is the one declaration that can.
+clang::IdentifierInfo &nameOfList(clang::ASTContext &context, size_t number) {
+  return context.Idents.get("__warpcheck_own_code" + std::to_string(number));
+}
+
+std::vector<const clang::UsingPackDecl *> precompiledLists(clang::ASTContext &context) {
+  std::vector<const clang::UsingPackDecl *> lists;
+  while (const auto *list = context.getTranslationUnitDecl()
+                                ->lookup(&nameOfList(context, lists.size()))
+                                .find_first<clang::UsingPackDecl>())
+    lists.push_back(list);
+  return lists;
+}
+
+void addOwnCode(const clang::DeclContext &scope, Libraries &libraries, std::vector<clang::NamedDecl *> &own) {
+  for (clang::Decl *decl : scope.noload_decls()) {
+    if (decl->isFromASTFile() || decl->getLocation().isInvalid() || libraries.contain(decl->getLocation()))
+      continue;
+    if (auto *named = llvm::dyn_cast<clang::NamedDecl>(decl))
+      own.push_back(named);
+    else if (const auto *linkage = llvm::dyn_cast<clang::LinkageSpecDecl>(decl))
+      addOwnCode(*linkage, libraries, own);
+  }
+}
 
 } // namespace
 
@@ -21,26 +44,31 @@ void instantiateVirtualFunctions(clang::Sema &sema) {
     sema.PerformPendingInstantiations();
 }
 
-void prepareLazyLoading(clang::Sema &sema, llvm::ArrayRef<clang::Decl *> parsed) {
+void prepareLazyLoading(clang::Sema &sema) {
   // Every user would load all these functions, for errors that the header lacks and warnings that none shows.
   sema.DeclsToCheckForDeferredDiags.clear();
   sema.UnusedFileScopedDecls = {};
 
-  clang::Preprocessor &preprocessor = sema.getPreprocessor();
-  Libraries libraries(preprocessor);
-  const auto *own = llvm::find_if(parsed, [&](const clang::Decl *decl) {
-    return decl->getLocation().isValid() && !libraries.contain(decl->getLocation());
-  });
-  if (own != parsed.end())
-    preprocessor.appendDefMacroDirective(
-        preprocessor.getIdentifierInfo(kHasOwnCode),
-        preprocessor.AllocateMacroInfo(sema.getSourceManager().getFileLoc((*own)->getLocation())));
+  clang::ASTContext &context = sema.getASTContext();
+  clang::TranslationUnitDecl *unit = context.getTranslationUnitDecl();
+  Libraries libraries(sema.getPreprocessor());
+  std::vector<clang::NamedDecl *> own;
+  addOwnCode(*unit, libraries, own);
+  if (own.empty())
+    return;
+  // A pack takes its name from another declaration.
+  auto *name =
+      clang::LabelDecl::Create(context, unit, {}, &nameOfList(context, precompiledLists(context).size()));
+  unit->addDecl(clang::UsingPackDecl::Create(context, unit, name, own));
 }
 
-void leaveLibrariesUnloaded(clang::ASTContext &context, clang::Preprocessor &preprocessor) {
-  const clang::DeclContext::decl_range loaded = context.getTranslationUnitDecl()->noload_decls();
-  if (!preprocessor.isMacroDefined(kHasOwnCode))
-    context.setTraversalScope({loaded.begin(), loaded.end()});
+void leaveLibrariesUnloaded(clang::ASTContext &context) {
+  std::vector<clang::Decl *> scope;
+  for (const clang::UsingPackDecl *list : precompiledLists(context))
+    llvm::append_range(scope, list->expansions());
+  llvm::copy_if(context.getTranslationUnitDecl()->noload_decls(), std::back_inserter(scope),
+                std::not_fn(&clang::Decl::isFromASTFile));
+  context.setTraversalScope(scope);
 }
 
 } // namespace warpcheck::frontend

@@ -234,7 +234,7 @@ std::optional<report::UnitResult> attempt(Source &source, const Texts &edited, U
     retry = !errors.stopped && !errors.repairs.empty();
     errors.readLosses(context);
     if (compilation.hasOwnPrecompiledHeader)
-      leaveLibrariesUnloaded(context, compilation.compiler->getPreprocessor());
+      leaveLibrariesUnloaded(context);
     if (!retry && !errors.stopped)
       result = visit(context, compilation.compiler->getPreprocessor());
     result.timings.parse = seconds;
