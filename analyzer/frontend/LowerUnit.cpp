@@ -66,7 +66,7 @@ private:
   };
   using Turn = std::pair<Pending *, const Instantiation *>;
 
-  /// Few units overlap their launches, so a predecessor is lowered on its own.
+  /// Few units overlap their launches, so a predecessor is lowered on its own, and its model kept.
   std::optional<std::vector<model::Launch::PendingUse>> pendingUsesOf(const FunctionDecl &function,
                                                                       const model::Launch &launch) {
     const auto [entry, isNew] = predecessors.try_emplace(function.getCanonicalDecl());
@@ -75,6 +75,11 @@ private:
       entry->second = llvm::expectedToOptional(
           Lowering(context, preprocessor, reach, definition, options.budget).lower(*definition));
     return entry->second ? model::pendingUsesOf(*entry->second, launch) : std::nullopt;
+  }
+
+  const model::Kernel *keptModelOf(const Instantiation &instantiation) const {
+    const auto known = predecessors.find(instantiation.function->getCanonicalDecl());
+    return known != predecessors.end() && known->second ? &*known->second : nullptr;
   }
 
   Pending declare(const KernelDefinition &definition) {
@@ -154,7 +159,8 @@ private:
         continue;
       batch.push_back(&kernel);
       for (const Instantiation *instantiation : kernel.chosen)
-        functions.push_back(instantiation->function);
+        if (keptModelOf(*instantiation) == nullptr)
+          functions.push_back(instantiation->function);
       size += kernel.chosen.front()->needs.front()->size;
     }
     if (batch.empty())
@@ -194,23 +200,26 @@ private:
 
   void take(Turn turn, Lowering &lowering) {
     const auto [kernel, instantiation] = turn;
-    if (!kernel->onlyProves || sink.isProvedSoFar(kernel->definition))
-      handOver(*kernel, *instantiation, lowering.lower(*instantiation->function));
+    if (kernel->onlyProves && !sink.isProvedSoFar(kernel->definition))
+      return;
+    if (const model::Kernel *kept = keptModelOf(*instantiation)) {
+      handOver(*kernel, *instantiation, *kept);
+    } else if (llvm::Expected<model::Kernel> lowered = lowering.lower(*instantiation->function)) {
+      handOver(*kernel, *instantiation, *lowered);
+    } else {
+      model::Ledger ledger;
+      ledger.record(Reason::NoModel, {}, llvm::toString(lowered.takeError()));
+      sink.record(kernel->definition, ledger);
+    }
   }
 
-  void handOver(Pending &pending, const Instantiation &instantiation, llvm::Expected<model::Kernel> kernel) {
-    if (!kernel) {
-      model::Ledger ledger;
-      ledger.record(Reason::NoModel, {}, llvm::toString(kernel.takeError()));
-      sink.record(pending.definition, ledger);
-      return;
-    }
+  void handOver(Pending &pending, const Instantiation &instantiation, const model::Kernel &kernel) {
     const auto attach = [&](report::Finding &finding) {
-      return attachToSource(instantiation, *kernel, finding);
+      return attachToSource(instantiation, kernel, finding);
     };
     if (pending.onlyProves)
-      sink.prove(pending.definition, {*kernel, instantiation.launches, attach});
-    else if (!sink.analyse(pending.definition, {*kernel, instantiation.launches, attach}))
+      sink.prove(pending.definition, {kernel, instantiation.launches, attach});
+    else if (!sink.analyse(pending.definition, {kernel, instantiation.launches, attach}))
       pending.choice.discard(instantiation);
   }
 
