@@ -185,6 +185,11 @@ class MissingHeaders(Workspace):
         self.assertIn("block (128,1,1)", output.stdout)
         self.assertNotIn("error", output.stderr)
 
+    def test_absent_function_may_return_a_tuple(self):
+        launcher = "void run(int *p) { auto order = std::get<1>(absent::sort(p)); stage<64><<<1, 128>>>(order, 1); }\n"
+        self.write("k.cu", "#include <tuple>\n#include <absent.h>\n" + OVERRUN + launcher)
+        self.assertNotIn("error", self.warpcheck("k.cu", status=1).stderr)
+
     def test_kernel_is_analysed_with_placeholders(self):
         self.write("k.cu", MIRROR.replace("BARRIER", ""))
         self.assertIn("'row' is written while", self.warpcheck("k.cu", status=1).stdout)

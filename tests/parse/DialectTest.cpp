@@ -104,6 +104,15 @@ TEST(Repairs, FindAStaticMemberThroughAnyObject) {
   EXPECT_EQ(racesWith("false"), kRace);
 }
 
+TEST(Restrict, MayQualifyThePointee) {
+  const std::string source = R"(
+    __device__ void put(int __restrict__ tile[], const int __restrict__ *from) { tile[threadIdx.x] = *from; }
+    __global__ void k(int *data) { __shared__ int tile[32]; put(tile, data); }
+    void run(int *data) { k<<<1, BLOCK>>>(data); })";
+  EXPECT_THAT(rulesOf(source, {"-DBLOCK=32"}), IsEmpty());
+  EXPECT_EQ(rulesOf(source, {"-DBLOCK=33"}), kOverrun);
+}
+
 TEST(Templates, HaveErrorsOnlyOnceInstantiated) {
   const std::string source = R"(
     template <class T> struct Box { __device__ T get() { return absent(); } };

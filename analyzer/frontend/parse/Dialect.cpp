@@ -37,6 +37,7 @@ constexpr auto kRecoveredErrors = std::to_array<unsigned>({
     clang::diag::err_member_extra_qualification,
     clang::diag::err_switch_into_protected_scope,
     clang::diag::err_template_param_shadow,
+    clang::diag::err_typecheck_invalid_restrict_not_pointer, // int __restrict__ *p, in older toolkits
 });
 
 /// To Clang every lambda may run on the device; to nvcc only one that says so or lies in device code.

@@ -14,7 +14,7 @@ bool isLoaded(const smt::Node &node) {
   if (node.kind != smt::Kind::Mod)
     return node.kind == smt::Kind::Load;
   const Term value = node.operands[0];
-  return value.offset == 0 && value.base->kind == smt::Kind::Load &&
+  return !value.isConstant() && value.offset == 0 && value.base->kind == smt::Kind::Load &&
          node.operands[1].is(value.range().hi - value.range().lo + 1);
 }
 

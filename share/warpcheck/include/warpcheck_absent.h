@@ -125,6 +125,11 @@ __warpcheck_arithmetic(+) __warpcheck_arithmetic(-) __warpcheck_arithmetic(*) __
 
 } // namespace __warpcheck
 
+namespace std {
+template <size_t __Index>
+__warpcheck_both ::__warpcheck::Value &get(const ::__warpcheck::Value &);
+}
+
 template <class __A, class __B,
           std::enable_if_t<__warpcheck::isValue<__A> || __warpcheck::isValue<__B>, int> = 0>
 __warpcheck_both __warpcheck::Value min(const __A &__a, const __B &__b) {
