@@ -41,14 +41,17 @@ Mentions mentionsInPython(StringRef path, StringRef text) {
     if (!isAllUsed && runsOnlyByName(statement, definition))
       found.definitions.push_back(user = textOf(definition["name"]));
     statement.walk([&](Node node) {
-      if (!isAllUsed && statement.is("import_from_statement") && node.is("aliased_import")) {
-        found.add(node["name"].text(), textOf(node["alias"]));
+      if (!isAllUsed && node.is("import_from_statement")) {
+        // An import passes its name on to the modules that import from this one.
+        for (const Node name : node.children())
+          if (name.is("aliased_import"))
+            found.add(name["name"].text(), textOf(name["alias"]));
+          else
+            support::forEachWord(textOf(name), [&](StringRef word) { found.add(word, word); });
         return false;
       }
-      // An import passes its name on to the modules that import from this one.
-      const bool passesOn = !isAllUsed && statement.is("import_from_statement");
       if ((node.is("identifier") && node.text() != user) || node.is("string_content"))
-        support::forEachWord(textOf(node), [&](StringRef word) { found.add(word, passesOn ? word : user); });
+        support::forEachWord(textOf(node), [&](StringRef word) { found.add(word, user); });
       return true;
     });
   }

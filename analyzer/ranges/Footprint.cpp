@@ -108,9 +108,11 @@ Footprint::Outside Footprint::outsideOf(Thread &thread, const Candidate &candida
   const Monomial *own = layout.leading(candidate.value);
   if (own == nullptr)
     return outside;
-  // What steps by a multiple of the factor, and is no part of the product, steps over all of it.
+  // What steps by a multiple of the factor, and is no part of the product, steps over all of it, unless the
+  // product's own longest step is a multiple of that.
   const auto stepsOver = [&](const Monomial &other) {
-    return llvm::none_of(layout.expand(candidate.value),
+    return !std::ranges::includes(own->extents, other.extents) &&
+           llvm::none_of(layout.expand(candidate.value),
                          [&](const Monomial &part) { return part.extents == other.extents; }) &&
            llvm::any_of(layout.expand(candidate.value), [&](const Monomial &part) {
              return !part.extents.empty() && std::ranges::includes(other.extents, part.extents);

@@ -20,6 +20,9 @@ constexpr unsigned kMaxCopies = 4;
 constexpr double kUsualTile = 64;
 constexpr int64_t kWidestAlignment = 4096;
 
+/// Half of an unsigned number fits a signed one.
+bool isHalved(const Route &route) { return route.dividedUnsigned && route.bytes > 0 && route.bytes <= 0.5; }
+
 class Tracer {
 public:
   Tracer(const Dataflow &flow, Layout &layout) : flow(flow), kernel(flow.kernel), layout(layout) {}
@@ -85,7 +88,8 @@ private:
     const auto constant = static_cast<double>(constantOf(kernel, op.right()).value_or(0));
     const bool shifts = op.kind == OpKind::LShr || op.kind == OpKind::AShr;
     route.bytes = constant <= 0 ? 0 : route.bytes / (shifts ? std::exp2(constant) : constant);
-    route.divided = true;
+    if (!std::exchange(route.divided, true))
+      route.dividedUnsigned = op.kind == OpKind::UDiv || op.kind == OpKind::LShr;
     return op.left() == value;
   }
 
@@ -132,7 +136,7 @@ private:
     switch (op.kind) {
     case OpKind::ZExt:
     case OpKind::SExt:
-      route.zeroExtended |= !route.widened && op.kind == OpKind::ZExt;
+      route.zeroExtended |= !route.widened && (op.kind == OpKind::ZExt || isHalved(route));
       route.widened = true;
       return true;
     case OpKind::Trunc: return op.width >= 32;

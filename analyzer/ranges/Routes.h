@@ -11,8 +11,9 @@ struct Route {
   OpId address = kNone;
   double bytes = 1;    ///< that one unit of the value moves the address by; 0 if a run-time divisor decides
   bool scaled = false; ///< `bytes` has the size of an element in it
-  bool zeroExtended = false;
+  bool zeroExtended = false; ///< or as good as that: its top bit is no sign on the way
   bool divided = false;
+  bool dividedUnsigned = false;
   bool widened = false;
   bool isInner = false; ///< another addend of the address steps over all that this value spans
   Contents contents = Contents::Data;

@@ -7,6 +7,7 @@
 namespace warpcheck::ranges {
 namespace {
 
+constexpr int64_t kHead = 128;
 constexpr int64_t kRow = 1 << 14; // also as heads times their width
 constexpr int64_t kMatrix = 1 << 22;
 constexpr int64_t kSample = 1 << 26; // 16,384 tokens by 4,096
@@ -40,18 +41,37 @@ std::map<llvm::SmallVector<OpId, 3>, Axis> axesInside(const Dataflow &flow, Layo
   return axes;
 }
 
+/// Whether `width`, one of several extents in the stride `own`, is that of a head or a tile and not of a row.
+bool isHead(const Dataflow &flow, Layout &layout, const Monomial &own, const Monomial &width, OpId address) {
+  const auto axes = axesInside(flow, layout, width, address);
+  if (width.extents.size() != 1 || own.extents.size() < 2 || axes.size() > 1)
+    return false;
+  // A stride has room for two long extents, tokens and a row, and for one if its index counts tokens.
+  if (own.extents.size() > 2 || own.lane || flow.has(own.index, kLoadedIndex))
+    return true;
+  // A block that holds many rows whole has short ones.
+  return llvm::none_of(axes, [](const auto &axis) { return axis.second.isLong(); }) &&
+         llvm::any_of(layout.expand(address),
+                      [&](const Monomial &other) { return other.lane && other.extents == width.extents; });
+}
+
 } // namespace
 
 int64_t usualFactor(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
   if (candidate.factorKind == Candidate::Factor::Tile)
     return kTileSize;
   const Monomial *own = layout.leading(candidate.value);
-  // An index that is loaded, or taken in tiles, counts rows or tokens.
   if (own == nullptr || own->extents.empty() || candidate.factor == kNone || candidate.index == kNone ||
-      layout.expand(candidate.factor).empty() || flow.has(candidate.index, kLane | kLoadedIndex))
+      layout.expand(candidate.factor).empty())
+    return kRow;
+  const Monomial &factor = layout.expand(candidate.factor).front();
+  if (isHead(flow, layout, *own, factor, route.address))
+    return kHead;
+  // An index that is loaded, or taken in tiles, counts rows or tokens.
+  if (flow.has(candidate.index, kLane | kLoadedIndex))
     return kRow;
   const auto axes = axesInside(flow, layout, *own, route.address);
-  const size_t spanned = std::max(axes.size(), layout.expand(candidate.factor).front().extents.size());
+  const size_t spanned = std::max(axes.size(), factor.extents.size());
   const bool hasLongAxis = llvm::any_of(axes, [](const auto &axis) { return axis.second.isLong(); });
   if (spanned < 2 || (spanned == 2 && !hasLongAxis))
     return kRow;

@@ -7,8 +7,8 @@ namespace warpcheck::ranges {
 /// Above any vocabulary or width, and as much as the longest context.
 inline constexpr int64_t kLongestRow = 1 << 20;
 
-/// The stride at which the candidate's index is as modest as real shapes have it: a row, a matrix or a whole
-/// sample, by the dimensions that the address shows inside it.
+/// The stride at which the candidate's index is as modest as real shapes have it: a head, a row, a matrix or
+/// a whole sample, by the dimensions that the address shows inside it.
 int64_t usualFactor(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route);
 
 /// Holds the lengths of rows to what models have. A stride that is no bound, or spans more than a row, can be

@@ -122,6 +122,15 @@ class Callers(Workspace):
             self.write("all.py", use)
             self.assertEqual(self.unused("pkg/ops.py"), set(), use)
 
+    def test_an_import_with_a_fallback_is_no_use(self):
+        self.write("ops.py", triton("called", "in_function", "imported"))
+        self.write(
+            "train.py",
+            "try:\n    from .ops import called, imported\nexcept ImportError:\n    from ops import called, imported\n"
+            "def step():\n    from ops import in_function as f\n    f(called(0))\nstep()\n",
+        )
+        self.assertEqual(self.unused("ops.py"), {"imported"})
+
     def test_a_left_over_module_of_a_package_in_use(self):
         self.write("pkg/old.py", triton("before"))
         self.write("pkg/new.py", triton("now"))

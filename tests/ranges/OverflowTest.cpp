@@ -415,6 +415,33 @@ TEST(StrideOverflow, TakesARowOfHeadsForARow) {
   EXPECT_THAT(findings[0].notes[0].message, HasSubstr("= 131072 when token = 16384"));
 }
 
+TEST(StrideOverflow, TakesTheLastOfSeveralExtentsForAHead) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, int tokens, int heads, int width) {
+      const int sample = blockIdx.y / heads, head = blockIdx.y % heads;
+      const int token = blockIdx.x * blockDim.y + threadIdx.y;
+      x += (sample * tokens * heads + head) * width;
+      x[size_t(token) * heads * width + threadIdx.x] = 0;
+    })");
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].level, report::Level::Warning);
+  EXPECT_THAT(findings[0].notes[0].message,
+              testing::EndsWith("= 16777216 when width = 128: a tensor of 2^31 elements, 4 GiB"));
+}
+
+TEST(StrideOverflow, AnUnsignedProductThatIsHalvedLastsUntilItsOwnLimit) {
+  const auto witnessOf = [](const std::string &start) {
+    return findingsIn("__global__ void k(short2 *x, int cols) { const int start = " + start +
+                      "; x[start + int(threadIdx.x)] = {}; }")
+        .at(0)
+        .notes.at(0)
+        .message;
+  };
+  EXPECT_THAT(witnessOf("blockIdx.x * cols / 2"), HasSubstr("= 262144 when cols = 16384"));
+  EXPECT_THAT(witnessOf("int(blockIdx.x) * cols / 2"), HasSubstr("= 131072 when cols = 16384"));
+  EXPECT_THAT(witnessOf("blockIdx.x * cols / 2 * 2"), HasSubstr("= 131072 when cols = 16384"));
+}
+
 TEST(StrideOverflow, WhatAProgramNeverLaunchesIsANote) {
   const auto findings = findingsIn(std::string(kRows) + R"(
     void clear(short *x, int rows, int stride) { k<<<rows, 32>>>(x, stride); }
