@@ -64,16 +64,12 @@ std::vector<std::string> Cache::filesOf(const std::string &input) {
   return files;
 }
 
-uint64_t Cache::hashOf(llvm::ArrayRef<std::string> inputs) {
-  std::string all;
-  for (const std::string &path : inputs) {
-    auto [known, isNew] = fileHashes.try_emplace(path);
-    if (isNew)
-      known->second = command::TreeSearch::of(path) ? llvm::xxh3_64bits(llvm::join(filesOf(path), "\n"))
-                                                    : hashOfFile(path);
-    all += hex(known->second);
-  }
-  return llvm::xxh3_64bits(all);
+uint64_t Cache::hashOf(const std::string &input) {
+  auto [known, isNew] = fileHashes.try_emplace(input);
+  if (isNew)
+    known->second = command::TreeSearch::of(input) ? llvm::xxh3_64bits(llvm::join(filesOf(input), "\n"))
+                                                   : hashOfFile(input);
+  return known->second;
 }
 
 bool Cache::owns(llvm::StringRef path) const { return path.starts_with(folder + kPrefix); }
@@ -94,16 +90,27 @@ void Cache::storeBytes(llvm::StringRef request, llvm::StringRef bytes) const {
         support::writeAtomically(pathOf(request), hex(llvm::xxh3_64bits(bytes)) + bytes.str()));
 }
 
-// A result follows a hash of its inputs' contents.
-std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
+// A result follows a line with the hashes of its inputs.
+std::optional<Cache::Entry> Cache::findEvenIfStale(llvm::StringRef request) {
   const std::optional<std::string> bytes = findBytes(request);
   if (!bytes)
     return std::nullopt;
-  auto result = llvm::expectedToOptional(report::deserialize(llvm::StringRef(*bytes).substr(kDigits)));
-  if (!result || !bytes->starts_with(hex(hashOf(result->inputs))))
+  const auto [hashes, serialized] = llvm::StringRef(*bytes).split('\n');
+  auto result = llvm::expectedToOptional(report::deserialize(serialized));
+  if (!result)
     return std::nullopt;
-  result->timings = {};
-  return result;
+  Entry entry{*std::move(result)};
+  entry.result.timings = {};
+  for (const auto [index, input] : llvm::enumerate(entry.result.inputs))
+    if (uint64_t earlier = 0;
+        !llvm::to_integer(hashes.substr(index * kDigits, kDigits), earlier, 16) || earlier != hashOf(input))
+      entry.changes.emplace(input, earlier);
+  return entry;
+}
+
+std::optional<report::UnitResult> Cache::find(llvm::StringRef request) {
+  std::optional<Entry> entry = findEvenIfStale(request);
+  return entry && entry->changes.empty() ? std::optional(std::move(entry->result)) : std::nullopt;
 }
 
 void Cache::store(llvm::StringRef request, const report::UnitResult &result) {
@@ -114,12 +121,14 @@ void Cache::store(llvm::StringRef request, const report::UnitResult &result) {
       fileHashes.erase(path);
       storedFile = true;
     }
-  const std::string contents = hex(hashOf(result.inputs));
+  std::string hashes;
+  for (const std::string &input : result.inputs)
+    hashes += hex(hashOf(input));
   // A file that was saved during the run may have been hashed in one state and analysed in another.
   const auto isNew = [&](const std::string &path) { return !owns(path) && modifiedSince(path, opened); };
   if (llvm::none_of(result.inputs,
                     [&](const std::string &input) { return llvm::any_of(filesOf(input), isNew); }))
-    storeBytes(request, contents + report::serialize(result));
+    storeBytes(request, hashes + '\n' + report::serialize(result));
 }
 
 std::optional<std::string> Cache::fileFor(llvm::StringRef request) const {

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Chrono.h>
 
+#include <map>
 #include <optional>
 
 namespace warpcheck::project {
@@ -22,6 +23,15 @@ public:
   std::optional<report::UnitResult> find(llvm::StringRef request);
   void store(llvm::StringRef request, const report::UnitResult &result);
 
+  struct Entry {
+    report::UnitResult result;
+    std::map<std::string, uint64_t> changes; ///< the inputs that have changed, with their earlier hashes
+  };
+  std::optional<Entry> findEvenIfStale(llvm::StringRef request);
+  /// Of the input's contents as this run first saw them.
+  uint64_t hashOf(const std::string &input);
+  bool owns(llvm::StringRef path) const;
+
   /// For what depends on its request alone.
   std::optional<std::string> findBytes(llvm::StringRef request) const;
   void storeBytes(llvm::StringRef request, llvm::StringRef bytes) const;
@@ -34,10 +44,8 @@ public:
   void prune() const;
 
 private:
-  bool owns(llvm::StringRef path) const;
   std::string pathOf(llvm::StringRef request) const;
   std::vector<std::string> filesOf(const std::string &input);
-  uint64_t hashOf(llvm::ArrayRef<std::string> inputs);
 
   std::string folder;
   std::string build;

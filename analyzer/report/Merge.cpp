@@ -141,26 +141,33 @@ FixingUnits unitsWhoseFixesCount(llvm::ArrayRef<UnitResult> units) {
   return counting;
 }
 
+void forEachLine(UnitResult &result, llvm::function_ref<void(std::string &file, uint32_t &line)> visit) {
+  const auto visitPlace = [&](Location &place) { visit(place.file, place.line); };
+  const auto visitSpan = [&](KernelVerdict::Span &span) {
+    visit(span.file, span.firstLine);
+    visit(span.file, span.lastLine);
+  };
+  for (MacroUse &use : result.macroUses) {
+    visitPlace(use.place);
+    visitSpan(use.definition);
+  }
+  for (Finding &finding : result.findings)
+    forEachLocation(finding, visitPlace);
+  for (KernelVerdict &kernel : result.kernels) {
+    visitPlace(kernel.location);
+    kernel.coverage.updatePlaces(visitPlace);
+    llvm::for_each(llvm::concat<KernelVerdict::Span>(kernel.spans, kernel.surroundings), visitSpan);
+  }
+}
+
 void canonicalizePaths(UnitResult &result, llvm::StringRef directory) {
   std::map<std::string, std::string> known{{"", ""}};
-  auto visit = [&](std::string &path) {
+  forEachLine(result, [&](std::string &path, uint32_t) {
     auto [entry, isNew] = known.try_emplace(path);
     if (isNew)
       entry->second = support::canonicalPath(path, directory);
     path = entry->second;
-  };
-  for (MacroUse &use : result.macroUses) {
-    visit(use.place.file);
-    visit(use.definition.file);
-  }
-  for (Finding &finding : result.findings)
-    forEachLocation(finding, [&](Location &location) { visit(location.file); });
-  for (KernelVerdict &kernel : result.kernels) {
-    visit(kernel.location.file);
-    kernel.coverage.updatePlaces([&](Location &place) { visit(place.file); });
-    for (KernelVerdict::Span &span : llvm::concat<KernelVerdict::Span>(kernel.spans, kernel.surroundings))
-      visit(span.file);
-  }
+  });
 }
 
 std::vector<const Finding *> byUrgency(llvm::ArrayRef<Finding> findings) {

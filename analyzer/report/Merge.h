@@ -23,6 +23,7 @@ void unite(Fix &fix, const Fix &other);
 UnitResult merge(llvm::ArrayRef<UnitResult> units);
 
 void forEachLocation(Finding &finding, llvm::function_ref<void(Location &)> visit);
+void forEachLine(UnitResult &result, llvm::function_ref<void(std::string &file, uint32_t &line)> visit);
 
 /// Makes the path of every location absolute and free of links, so that units agree on it.
 void canonicalizePaths(UnitResult &result, llvm::StringRef directory = {});

@@ -176,6 +176,40 @@ class Cache(Workspace):
         self.write("inner.cuh", RACE)
         self.assertEqual(self.hits(".", status=1), 0)
 
+    def is_kept_after(self, header, edited):
+        """Whether a unit's result outlasts this edit. Its report is that of a run with no cache either way."""
+        self.write("k.cu", '#include "k.cuh"\n')
+        self.write("k.cuh", header)
+        self.warpcheck("k.cu", status=None)
+        self.write("k.cuh", edited)
+        report = ("k.cu", "--format", "json")
+        kept = self.warpcheck(*report, "--stats", status=None)
+        self.assertEqual(kept.stdout, self.warpcheck(*report, "--no-cache", status=None).stdout)
+        return "1 from the cache" in kept.stderr
+
+    def test_result_follows_its_lines_past_comments(self):
+        header = RACE + OVERFLOW + "#define FAIL() fail(__FILE__, __LINE__)\n"
+        for edited in (
+            "/* A header.\n */\n\n" + header,
+            header.replace("\n", "  // NOLINT(warpcheck-shared-race)\n"),
+            header.replace("\n", "\n  // more\n"),
+        ):
+            self.assertTrue(self.is_kept_after(header, edited), edited)
+
+    def test_what_only_looks_like_a_comment_is_a_change(self):
+        synced = NO_RACE.replace("__syncthreads();", "\n__syncthreads();\n")
+        macro = "#define SYNC \\\n  __syncthreads()\n" + NO_RACE.replace("__syncthreads()", "SYNC")
+        by_line = "#define SYNC if (__LINE__ < 20) __syncthreads()\n" + NO_RACE.replace("__syncthreads()", "SYNC")
+        for header, edited in [
+            (synced, synced.replace("__syncthreads", "// wait \\\n__syncthreads")),
+            (macro, macro.replace("\\\n", "\n")),
+            (by_line, "\n" * 20 + by_line),
+            (RACE, RACE.replace("\n", "\r\n")),
+            (RACE, RACE.replace("\n", "\n/* indented */")),
+            (OVERFLOW, OVERFLOW.replace(" * columns", " /* pitch */ * columns")),
+        ]:
+            self.assertFalse(self.is_kept_after(header, edited), edited)
+
     def test_concurrent_runs_and_a_corrupt_entry(self):
         self.write("k.cu", RACE)
         options = {"cwd": self.root, "env": self.environment, "stdout": subprocess.PIPE, "text": True}

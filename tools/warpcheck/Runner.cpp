@@ -70,6 +70,10 @@ void keepWhatConcerns(const std::set<std::string> &headers, UnitResult &result) 
   });
 }
 
+std::string rootOf(const Unit &unit) {
+  return command::projectRootOf(support::canonicalPath(unit.file, unit.directory));
+}
+
 double totalOf(const report::Timings &timings) {
   return timings.parse + timings.lower + timings.run + timings.solve;
 }
@@ -81,8 +85,10 @@ Runner::Runner(const Arguments &arguments, const Options &options)
       jobs(llvm::hardware_concurrency(arguments.jobs).compute_thread_count()) {
   const std::string folder =
       arguments.cacheFolder.empty() ? project::defaultCacheFolder() : arguments.cacheFolder;
-  if (arguments.cache && !folder.empty())
-    memo = project::KernelMemo(&cache.emplace(folder, project::runningBuild()));
+  if (!arguments.cache || folder.empty())
+    return;
+  memo = project::KernelMemo(&cache.emplace(folder, project::runningBuild()));
+  unitCache.emplace(*cache);
 }
 
 void Runner::run(const Inputs &inputs, Share share) {
@@ -160,7 +166,7 @@ std::string Runner::requestOf(const Unit &unit) const {
   if (!command::isTriton(unit))
     words = llvm::expectedToOptional(command::devicePassCommand(unit)).value_or(words);
   llvm::append_range(words, unit.instantiations);
-  words.push_back(command::projectRootOf(support::canonicalPath(unit.file, unit.directory)));
+  words.push_back(rootOf(unit));
   words.push_back(project::describe(options));
   if (!arguments.revision.empty())
     words.emplace_back("with surroundings");
@@ -171,7 +177,8 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
   std::vector<Unit> units;
   std::vector<size_t> slots;
   for (const Unit &unit : given) {
-    std::optional<UnitResult> known = cache ? cache->find(requestOf(unit)) : std::nullopt;
+    std::optional<UnitResult> known =
+        unitCache ? unitCache->find(requestOf(unit), rootOf(unit)) : std::nullopt;
     if (!known) {
       units.push_back(unit);
       slots.push_back(results.size());
@@ -198,8 +205,8 @@ void Runner::analyse(llvm::ArrayRef<Unit> given) {
     const Unit &unit = units[index];
     UnitResult &result = results[slots[index]] =
         resultOf(unit, memo.unpack(std::move(output)), std::exchange(salvage, {}));
-    if (cache)
-      cache->store(requestOf(unit), result);
+    if (unitCache)
+      unitCache->store(requestOf(unit), rootOf(unit), result);
     showProgress(
         llvm::formatv("[{0}/{1}] {2}", ++finished, units.size(), llvm::sys::path::filename(unit.file)).str());
   };
@@ -231,7 +238,8 @@ void Runner::checkFixes(llvm::ArrayRef<Unit> given, const PrecompiledHeaders &he
     if (command::isPython(given[index].file) && command::isCuda(given[index]))
       continue;
     if (std::optional<UnitResult> known =
-            cache ? cache->find(checkedRequestOf(first + index)) : std::nullopt) {
+            unitCache ? unitCache->find(checkedRequestOf(first + index), rootOf(given[index]))
+                      : std::nullopt) {
       known->timings = results[first + index].timings;
       results[first + index] = *std::move(known);
     } else {
@@ -250,8 +258,8 @@ void Runner::checkFixes(llvm::ArrayRef<Unit> given, const PrecompiledHeaders &he
     UnitResult &result = results[slots[index]];
     if (llvm::Error error = memo.unpack(std::move(output)).moveInto(result))
       driver::withdrawOverflowFixes(result, "the worker that checks it " + llvm::toString(std::move(error)));
-    else if (cache)
-      cache->store(checkedRequestOf(slots[index]), result);
+    else if (unitCache)
+      unitCache->store(checkedRequestOf(slots[index]), rootOf(given[slots[index] - first]), result);
   };
   showProgress("checking fixes");
   support::runInWorkers(slots.size(), jobs, arguments.limits, job, done);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyzer/project/Cache.h"
 #include "analyzer/project/KernelMemo.h"
+#include "analyzer/project/UnitCache.h"
 #include "tools/warpcheck/Inputs.h"
 #include "tools/warpcheck/PrecompiledHeaders.h"
 #include "tools/warpcheck/Shards.h"
@@ -44,6 +44,7 @@ private:
   const Options &options;
   unsigned jobs;
   std::optional<project::Cache> cache;
+  std::optional<project::UnitCache> unitCache; ///< if there is a cache
   project::KernelMemo memo;
   std::vector<std::string> files;
   std::vector<report::UnitResult> results; ///< of each of those files
