@@ -125,9 +125,9 @@ def compile_with_nvcc(entry: Json, scratch: str) -> Cost:
 
 
 @contextmanager
-def appended(file: Path, text: str) -> Iterator[None]:
+def edited(file: Path, before: str = "", after: str = "") -> Iterator[None]:
     original = file.read_bytes()
-    file.write_bytes(original + text.encode())
+    file.write_bytes(before.encode() + original + after.encode())
     try:
         yield
     finally:
@@ -156,9 +156,11 @@ def project(args: argparse.Namespace, scratch: str) -> None:
     print_units(cold, {path.name: cost.seconds for path, cost in parses.items()})
     row("warpcheck, unchanged rerun", warpcheck(*inputs, "--cache-dir", scratch), cold, "the cold run")
     if args.comment:
-        with appended(args.comment, "// a comment\n"):
-            again = warpcheck(*inputs, "--cache-dir", scratch)
-        row(f"warpcheck after a comment in {args.comment.name}", again, cold, "the cold run")
+        edits = {"comment": ("// moves every line\n", ""), "declaration": ("", "struct warpcheck_edit;\n")}
+        for name, (before, after) in edits.items():
+            with edited(args.comment, before, after):
+                again = warpcheck(*inputs, "--cache-dir", scratch)
+            row(f"warpcheck after a {name} in {args.comment.name}", again, cold, "the cold run")
     if args.without:
         checks = ",".join(f"-{rule}" for rule in args.without.split(","))
         without = warpcheck(*inputs, "--cache-dir", f"{scratch}/without", f"--checks={checks}")
@@ -190,7 +192,7 @@ def edit(args: argparse.Namespace, scratch: str) -> None:
     row("warpcheck, cold cache", warpcheck(*inputs), parse, "the parse")
     costs = []
     for number in range(EDITS):
-        with appended(file, f"__global__ void edited(int *data) {{ data[threadIdx.x] = {number}; }}\n"):
+        with edited(file, after=f"__global__ void edited(int *data) {{ data[threadIdx.x] = {number}; }}\n"):
             costs.append(warpcheck(*inputs))
     row(f"warpcheck after an edit, median of {EDITS}", middle_of(costs), parse, "the parse")
 
@@ -345,7 +347,7 @@ def main() -> None:
     parsers[project].add_argument("--nvcc", type=int, default=2, help="units to compile with nvcc (default 2)")
     parsers[project].add_argument("--without", metavar="RULES", help="also time a cold run without these rules")
     parsers[project].add_argument("--report", type=Path, help="keep the findings of the cold run in this file")
-    parsers[project].add_argument("--comment", type=Path, help="also time a run with a comment added to this header")
+    parsers[project].add_argument("--comment", type=Path, help="also time runs with a comment or code added here")
     parsers[edit].add_argument("file", type=Path)
     parsers[edit].add_argument("flags", nargs="*")
     parsers[folder].add_argument("paths", nargs="+")

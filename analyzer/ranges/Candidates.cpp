@@ -100,10 +100,20 @@ private:
                                        flow.has(outermost->index, kSplit));
   }
 
+  /// `(i - i % n) / n` is `i / n`.
+  OpId dividendOf(const Op &quotient) const {
+    const Op &left = kernel.ops[quotient.left()];
+    const bool isRoundedDown =
+        left.kind == OpKind::Sub &&
+        llvm::is_contained({OpKind::SRem, OpKind::URem}, kernel.ops[left.right()].kind) &&
+        kernel.ops[left.right()].left() == left.left();
+    return isRoundedDown ? left.left() : quotient.left();
+  }
+
   /// What a flat index was divided by, if `coordinate` is its outermost one.
   std::optional<Monomial> divisorOf(OpId coordinate) {
     Monomial all;
-    for (; flow.has(coordinate, kSplit); coordinate = kernel.ops[coordinate].left()) {
+    for (; flow.has(coordinate, kSplit); coordinate = dividendOf(kernel.ops[coordinate])) {
       const Op &op = kernel.ops[coordinate];
       if ((op.kind != OpKind::SDiv && op.kind != OpKind::UDiv) || layout.expand(op.right()).size() != 1)
         return std::nullopt;

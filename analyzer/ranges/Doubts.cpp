@@ -55,24 +55,31 @@ bool walksRowOfBlock(const Dataflow &flow, Layout &layout, const Candidate &cand
   });
 }
 
-/// Inputs and outputs have the caller's type, which the launcher does not show.
-bool isScratch(const Dataflow &flow, Layout &layout, const Route &route) {
-  const auto sizeOf = [&](OpId access) { return flow.kernel.ops[access].size; };
-  return flow.kernel.language == model::Language::Triton && sizeOf(route.access) >= 4 &&
-         llvm::any_of(layout.accesses(), [&](const TensorAccess &other) {
-           return other.contents == Contents::Data && sizeOf(other.access) == 0;
-         });
+/// Whether a block takes a tile of the rows of an operand in a batch of matrix products: the stride that is
+/// listed before theirs picks the matrix, and a loop walks the one after it.
+bool tilesOneOperand(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route) {
+  const Monomial *own = layout.leading(candidate.value);
+  const int64_t position = own != nullptr && own->extents.size() == 1 ? layout.lastArgumentIn(*own) : -1;
+  const auto growsAt = [&](int64_t place, bool inLoop) {
+    return llvm::any_of(layout.expand(route.address), [&](const Monomial &other) {
+      return other.grows() && other.extents.size() == 1 && layout.lastArgumentIn(other) == place &&
+             flow.isLoopVariable(other.index) == inLoop;
+    });
+  };
+  return position > 0 && candidate.index != kNone && flow.has(candidate.index, kLane) &&
+         !flow.has(candidate.index, kLoadedIndex) && growsAt(position - 1, false) &&
+         growsAt(position + 1, true);
 }
 
 } // namespace
 
-Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route,
-                 Term factor) {
+Doubt doubtAbout(const Dataflow &flow, Layout &layout, Footprint &footprint, Thread &thread,
+                 const Candidate &candidate, const Route &route, Term factor) {
   if (flow.kernel.isUnused)
     return Doubt::Unused;
   if (isStridedVector(flow, layout, candidate, route))
     return Doubt::StridedVector;
-  if (route.isInner)
+  if (route.isInner || tilesOneOperand(flow, layout, candidate, route))
     return Doubt::InnerMatrix;
   if (candidate.isPickedByArgument)
     return Doubt::PickedByArgument;
@@ -95,7 +102,7 @@ Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidat
     return Doubt::Indices;
   if (route.contents == Contents::PackedWords && route.bytes >= 4)
     return Doubt::PackedWords;
-  if (isScratch(flow, layout, route))
+  if (footprint.isScratch(thread, candidate, route))
     return Doubt::Scratch;
   const bool isSizeOfRecord = route.bytes == 1 && stepsOverRecords(flow, route);
   if (!isSizeOfRecord && hasShortRows(layout, candidate, factor))

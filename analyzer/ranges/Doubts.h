@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/ranges/Candidates.h"
+#include "analyzer/ranges/Footprint.h"
 
 namespace warpcheck::ranges {
 
@@ -24,7 +24,7 @@ enum class Doubt : uint8_t {
 };
 
 /// The doubts that need no solver. `factor` is the candidate's, in the launch at hand.
-Doubt doubtAbout(const Dataflow &flow, Layout &layout, const Candidate &candidate, const Route &route,
-                 Term factor);
+Doubt doubtAbout(const Dataflow &flow, Layout &layout, Footprint &footprint, Thread &thread,
+                 const Candidate &candidate, const Route &route, Term factor);
 
 } // namespace warpcheck::ranges

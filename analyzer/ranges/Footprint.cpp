@@ -59,6 +59,17 @@ double elementRatioOf(const TensorAccess &other, const TensorAccess &own) {
   return static_cast<double>(other.elementSize) / static_cast<double>(own.elementSize);
 }
 
+/// A loaded index has at most one value for each entry of its table, so it counts as that table's dimensions.
+double elementsBeyond(const TensorAccess &more, const TensorAccess &fewer) {
+  const auto resolved = [](const TensorAccess &access) {
+    Dimensions all = access.dimensions;
+    all.insert(access.underlying.begin(), access.underlying.end());
+    std::erase_if(all, [](const Dimension &dimension) { return dimension.kind == Dimension::Kind::Loaded; });
+    return all;
+  };
+  return sizeBeyond(resolved(more), resolved(fewer)) / sizeBeyond(resolved(fewer), resolved(more));
+}
+
 /// The bytes of `other` for each byte of `own`, given the steps that they take along one root.
 double ratioOf(const Dataflow &flow, Thread &thread, const TensorAccess &other, const Monomial &theirs,
                const TensorAccess &own, const Monomial &mine) {
@@ -66,8 +77,7 @@ double ratioOf(const Dataflow &flow, Thread &thread, const TensorAccess &other, 
   const Variables usual = variablesOf(thread, mine);
   const Variables others = variablesOf(thread, theirs);
   if (!std::ranges::includes(others, usual) && !std::ranges::includes(usual, others))
-    return elements * sizeBeyond(other.dimensions, own.dimensions) /
-           sizeBeyond(own.dimensions, other.dimensions);
+    return elements * elementsBeyond(other, own);
   const double steps = strideOf(flow, thread, theirs, usual) / strideOf(flow, thread, mine, usual);
   // An axis of the grid may lie outside the root's, where the strides do not show it.
   const bool covers = std::ranges::includes(other.dimensions, own.dimensions) && steps >= 1;
@@ -77,13 +87,7 @@ double ratioOf(const Dataflow &flow, Thread &thread, const TensorAccess &other, 
 /// Where a block gathers many rows for each of its own, they are taken to be different ones. A table with one
 /// row looked up for each can be of any size, and does not count.
 double gatheredRatioOf(const TensorAccess &gathered, const TensorAccess &own) {
-  const auto isLoaded = [](const Dimension &dimension) { return dimension.kind == Dimension::Kind::Loaded; };
-  Dimensions theirs = gathered.underlying;
-  Dimensions mine = own.dimensions;
-  mine.insert(own.underlying.begin(), own.underlying.end());
-  std::erase_if(theirs, isLoaded);
-  std::erase_if(mine, isLoaded);
-  const double rows = sizeBeyond(theirs, mine) / sizeBeyond(mine, theirs);
+  const double rows = elementsBeyond(gathered, own);
   return rows <= 1 ? 0 : rows * elementRatioOf(gathered, own);
 }
 
@@ -119,8 +123,14 @@ Footprint::Outside Footprint::outsideOf(Thread &thread, const Candidate &candida
            });
   };
 
+  const auto isPartOfIt = [&](const Monomial &other) {
+    return (other.grows() && other.index == own->index) ||
+           llvm::any_of(layout.expand(candidate.value), [&](const Monomial &part) {
+             return part.index == other.index && part.lane == other.lane && part.extents == other.extents;
+           });
+  };
   for (const Monomial &other : layout.expand(address)) {
-    if ((!other.grows() && !other.lane) || (other.grows() && other.index == own->index) ||
+    if ((!other.grows() && !other.lane) || isPartOfIt(other) ||
         (!isOuter(thread, other, *own) && !stepsOver(other)))
       continue;
     outside.isTiled |= !other.grows();
@@ -155,11 +165,9 @@ bool Footprint::isSideTable(const TensorAccess &own) {
          (llvm::any_of(layout.expand(own.address), isDense) && layout.expand(own.address).size() > 1);
 }
 
-double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess own, const Monomial *step) {
+std::map<OpId, double> Footprint::ratiosAlong(Thread &thread, const Dimension &root, const TensorAccess &own,
+                                              const Monomial *step) {
   const auto movesAlong = [&](const TensorAccess &access) { return access.dimensions.contains(root); };
-  for (const TensorAccess &access : llvm::make_filter_range(layout.accesses(), movesAlong))
-    if (access.tensor == own.tensor)
-      own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
   std::map<OpId, double> ratios;
   for (const TensorAccess &access : layout.accesses()) {
     double &ratio = ratios[access.tensor];
@@ -173,8 +181,21 @@ double Footprint::sumAlong(Thread &thread, const Dimension &root, TensorAccess o
       ratio = std::max(ratio, gatheredRatioOf(access, own));
   }
   ratios[own.tensor] = 1;
+  return ratios;
+}
+
+TensorAccess Footprint::wholeAlong(const Dimension &root, TensorAccess own) {
+  for (const TensorAccess &access : layout.accesses())
+    if (access.tensor == own.tensor && access.dimensions.contains(root))
+      own.dimensions.insert(access.dimensions.begin(), access.dimensions.end());
+  return own;
+}
+
+double Footprint::sumAlong(Thread &thread, const Dimension &root, const TensorAccess &part,
+                           const Monomial *step) {
+  const TensorAccess own = wholeAlong(root, part);
   double sum = 0;
-  for (const double ratio : llvm::make_second_range(ratios))
+  for (const auto &[tensor, ratio] : ratiosAlong(thread, root, own, step))
     sum += ratio;
   // What the blocks along some axis share, such as weights, is rarely the largest tensor.
   const bool isShared = llvm::any_of(layout.accesses(), [&](const TensorAccess &other) {
@@ -190,6 +211,26 @@ std::optional<double> Footprint::growthOverFlatIndex(Thread &thread, const Candi
   if (own.empty() != flat.empty() || (!std::ranges::includes(own, flat) && !std::ranges::includes(flat, own)))
     return std::nullopt;
   return strideOf(flow, thread, term, flat) / strideOf(flow, thread, *candidate.divisor, flat);
+}
+
+bool Footprint::isScratch(Thread &thread, const Candidate &candidate, const Route &route) {
+  const model::Op &access = flow.kernel.ops[route.access];
+  if (flow.kernel.language != model::Language::Triton || access.size < 4)
+    return false;
+  // Integers are counts or indices, whatever their shape. The model has no use for any other value.
+  const bool movesIntegers = access.has(model::Role::Value) || !flow.users(route.access).empty();
+  const TensorAccess &own = layout.accessAt(route.access, route.address);
+  const std::optional<Dimension> root = dimensionOf(flow, candidate.root);
+  auto inputs = llvm::make_filter_range(layout.accesses(), [&](const TensorAccess &other) {
+    return other.contents == Contents::Data && flow.kernel.ops[other.access].size == 0;
+  });
+  const auto growsToo = [&](const TensorAccess &input) { return input.underlying.contains(*root); };
+  if (!root || movesIntegers || llvm::none_of(inputs, growsToo))
+    return !inputs.empty();
+  auto ratios = ratiosAlong(thread, *root, wholeAlong(*root, own), stepOf(own.address, *root));
+  return llvm::any_of(inputs, [&](const TensorAccess &input) {
+    return growsToo(input) && (ratios[input.tensor] == 0 || ratios[input.tensor] > 1 / kLanes);
+  });
 }
 
 double Footprint::multipleFor(Thread &thread, const Candidate &candidate, const Route &route) {

@@ -18,6 +18,9 @@ public:
   /// As a multiple of the bytes that the candidate's own offset spans along `route`. At least 1.
   double multipleFor(Thread &thread, const Candidate &candidate, const Route &route);
 
+  /// In Triton, whether the launcher gives the route's tensor a wide type, beside one of the caller's type
+  /// that is not plainly far smaller.
+  bool isScratch(Thread &thread, const Candidate &candidate, const Route &route);
   /// For a candidate with a divisor: how many times as fast as the flat index it grows. Nothing if neither
   /// the kernel nor the launch relates their sizes.
   std::optional<double> growthOverFlatIndex(Thread &thread, const Candidate &candidate);
@@ -29,8 +32,12 @@ private:
     bool isTiled = false;
   };
 
-  /// The bytes of all tensors for each byte of `own`, which takes `step` along `root`.
-  double sumAlong(Thread &thread, const Dimension &root, TensorAccess own, const Monomial *step);
+  /// The bytes of each tensor for each byte of `own`, which takes `step` along `root`; 0 if nothing tells.
+  std::map<OpId, double> ratiosAlong(Thread &thread, const Dimension &root, const TensorAccess &own,
+                                     const Monomial *step);
+  /// With the dimensions of all accesses to its tensor that move along `root`.
+  TensorAccess wholeAlong(const Dimension &root, TensorAccess own);
+  double sumAlong(Thread &thread, const Dimension &root, const TensorAccess &part, const Monomial *step);
   Outside outsideOf(Thread &thread, const Candidate &candidate, OpId address);
   bool isOuter(Thread &thread, const Monomial &other, const Monomial &own) const;
   const Monomial *stepOf(OpId address, const Dimension &root);

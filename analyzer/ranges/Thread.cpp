@@ -165,6 +165,8 @@ Term Thread::compute(OpId id) {
   case OpKind::Popcount:
   case OpKind::LeadingZeros: return terms.symbol("", {0, kernel.ops[op.input()].width}, smt::kData);
   default:
+    if (const std::optional<Term> test = fidelity == Fidelity::Value ? std::nullopt : computeSignTest(op))
+      return *test;
     return op.is(model::kInteger) || op.kind == OpKind::PointerAdd ? computeArithmetic(op)
                                                                    : unknown(op.width);
   }
@@ -174,6 +176,24 @@ Term Thread::computeArithmetic(const Op &op) {
   const Term first = value(op.operands.front());
   const std::optional<Term> result = arithmetic.compute(op, first, value(op.operands.back()));
   return result ? *result : unknown(op.width);
+}
+
+/// A loaded number counts by its magnitude, but one that the kernel tests for a negative value can be such a
+/// mark, as for a padded row. Only those tests see that.
+std::optional<Term> Thread::computeSignTest(const Op &op) {
+  const std::optional<int64_t> left = op.is(model::kCompares) ? constantOf(kernel, op.left()) : std::nullopt;
+  const std::optional<int64_t> bound =
+      left || !op.is(model::kCompares) ? left : constantOf(kernel, op.right());
+  if (!bound || *bound > 0 || op.kind == OpKind::ULt || op.kind == OpKind::ULe)
+    return std::nullopt;
+  const OpId tested = left ? op.right() : op.left();
+  const OpId load = model::withoutCasts(kernel, tested);
+  const Term usual = computeArithmetic(op);
+  if (!usual.isConstant() || kernel.ops[load].kind != OpKind::Load || !flow.readsGlobal(load) ||
+      kernel.ops[tested].kind == OpKind::ZExt)
+    return std::nullopt;
+  const Term isMark = terms.opaque(-1, value(kernel.ops[load].address()), {0, 1}, smt::kData);
+  return usual.isTrue() ? terms.negate(isMark) : isMark;
 }
 
 /// A coordinate that is scaled or moved as a float can come back as large as the integers that went into it.

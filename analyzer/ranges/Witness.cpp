@@ -300,7 +300,8 @@ Doubt WitnessSearch::findDoubt(Query query, int64_t least, smt::Assignment &assi
   const Candidate &candidate = query.candidate;
   Thread &thread = query.thread;
   const Term factor = factorOf(thread, flow, candidate);
-  if (const Doubt doubt = doubtAbout(flow, layout, candidate, query.route, factor); doubt != Doubt::None)
+  if (const Doubt doubt = doubtAbout(flow, layout, footprint, thread, candidate, query.route, factor);
+      doubt != Doubt::None)
     return doubt;
   if (candidate.divisor && !footprint.growthOverFlatIndex(thread, candidate))
     return Doubt::LikeFlatIndex;

@@ -228,3 +228,9 @@ void launch_count_survives_a_cut(short *x, int rows, int cols) {
   if (count == static_cast<int>(count))
     count_survives_a_cut<<<rows, 1>>>(x, cols);
 }
+
+__global__ void a_byte_without_a_sign_is_no_mark(const unsigned char *flags, short *out, int cols) {
+  const int row = blockIdx.x, flag = flags[row];
+  if (flag < 0)
+    out[row * cols + int(threadIdx.x)] = 0;
+}

@@ -105,8 +105,8 @@ void launch_weak_check(float *x, int rows, int cols) {
 }
 
 __global__ void narrow_grid_stride(char *x, int64_t n) {
-  const int first = blockIdx.x * blockDim.x + threadIdx.x; // wraps
-  for (int i = first; i < n; i += gridDim.x * blockDim.x)
+  const int first = blockIdx.x * blockDim.x + threadIdx.x; // wraps too
+  for (int i = first; i < n; i += gridDim.x * blockDim.x)  // wraps
     x[i] = 0;
 }
 
@@ -305,4 +305,26 @@ __global__ void rows_before_the_last(float *last, int rows, int cols) {
 
 __global__ void rows_by_a_negated_stride(float *last, int cols) {
   last[int(blockIdx.x) * -cols + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void clears_the_padded_rows(const int *slots, short *out, int cols) {
+  const int row = blockIdx.x;
+  if (slots[row] < 0)
+    out[row * cols + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void clears_the_marked_rows(const long long *labels, short *out, int cols) {
+  const int row = blockIdx.x, label = labels[row];
+  if (label != -100)
+    return;
+  out[row * cols + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void coordinates_by_exact_division(float *hits, int images, int height, int width, int depth) {
+  int at = blockIdx.x * blockDim.x + threadIdx.x;
+  const int x = at % width;
+  at = (at - x) / width;
+  const int y = at % height, image = (at - y) / height;
+  for (int hit = 0; image < images && hit < depth; ++hit)
+    hits[((image * height + y) * width + x) * depth + hit] = 0; // wraps
 }

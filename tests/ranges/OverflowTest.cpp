@@ -429,6 +429,25 @@ TEST(StrideOverflow, TakesTheLastOfSeveralExtentsForAHead) {
               testing::EndsWith("= 16777216 when width = 128: a tensor of 2^31 elements, 4 GiB"));
 }
 
+TEST(StrideOverflow, TheRoundsOfAGridStrideLoopAreNoOuterDimension) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(short *x, int rows, int cols) {
+      for (int row = blockIdx.x * blockDim.x + threadIdx.x; row < rows; row += blockDim.x * gridDim.x)
+        for (int col = 0; col < cols; ++col) x[row * cols + col] = 0;
+    })");
+  EXPECT_THAT(findings.at(0).notes.at(0).message, testing::EndsWith("a tensor of 2^31 elements, 4 GiB"));
+}
+
+TEST(StrideOverflow, ATensorIsNoLargerForBeingReadThroughLoadedCoordinates) {
+  const auto findings = findingsIn(R"(
+    __global__ void k(const short *image, const short2 *places, short *out, int height, int width, int taps) {
+      const int sample = blockIdx.x, at = sample * taps + threadIdx.x;
+      const int y = places[at].y, x = places[at].x;
+      out[at] = image[long(sample) * height * width + long(y) * width + x];
+    })");
+  EXPECT_THAT(findings.at(0).notes.at(0).message, HasSubstr("the kernel's tensors then take about 16 GiB"));
+}
+
 TEST(StrideOverflow, AnUnsignedProductThatIsHalvedLastsUntilItsOwnLimit) {
   const auto witnessOf = [](const std::string &start) {
     return findingsIn("__global__ void k(short2 *x, int cols) { const int start = " + start +

@@ -67,6 +67,43 @@ TEST_F(TritonForms, OneMatrixOfABatchIsANoteUnlessTheKernelIsCompiledForItsSize)
   EXPECT_THAT(findingsWith("M: tl.constexpr, N: tl.constexpr"), testing::IsEmpty());
 }
 
+TEST_F(TritonForms, TheRowsOfOneOperandInABatchOfProductsAreANote) {
+  const auto levelWith = [&](const std::string &columns) {
+    return analyzeText(kImports + (R"(@triton.jit
+def k(w, depth, by_expert, by_row, by_column):
+    w += tl.program_id(1).to(tl.int64) * by_expert
+    rows = tl.program_id(0) * 64 + tl.arange(0, 64)
+    for step in range(0, depth, 64):
+        tl.store(w + rows[:, None] * by_row + ()" +
+                                   columns + ").to(tl.int64)[None, :] * by_column, 0)\n"))
+        .findings.at(0)
+        .level;
+  };
+  EXPECT_EQ(levelWith("step + tl.arange(0, 64)"), report::Level::Note);
+  EXPECT_EQ(levelWith("tl.arange(0, 64)"), report::Level::Warning);
+}
+
+TEST_F(TritonForms, AWideTensorThatDwarfsTheInputsIsNoScratch) {
+  const auto levelWith = [&](const std::string &input) {
+    return analyzeText(kImports + (R"(import torch
+@triton.jit
+def k(x, out, cols):
+    row = tl.program_id(0)
+    for start in range(0, cols, 64):
+        col = start + tl.arange(0, 64)
+        tl.store(out + row * cols + col, tl.load(x + )" +
+                                   input + R"().to(tl.float32))
+
+def run(x, rows, cols):
+    k[(rows,)](x, torch.empty(rows, cols, dtype=torch.float32), cols)
+)"))
+        .findings.at(0)
+        .level;
+  };
+  EXPECT_EQ(levelWith("row"), report::Level::Warning);
+  EXPECT_EQ(levelWith("row.to(tl.int64) * cols + col"), report::Level::Note);
+}
+
 TEST_F(TritonForms, WhatABlockWalksLiesInsideTheMatrixThatItPicks) {
   const report::UnitResult result = analyzeText(kImports + std::string(R"(@triton.jit
 def k(x, ids, cols, stride):
