@@ -4,6 +4,7 @@
 #include "analyzer/report/Merge.h"
 #include "analyzer/support/Files.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 #include <nlohmann/json.hpp>
@@ -82,10 +83,11 @@ std::optional<report::UnitResult> UnitCache::find(llvm::StringRef request, llvm:
   if (!entry->changes.empty() && !(result.remarks.empty() && result.dump.empty()))
     return std::nullopt;
   bool movesLines = false;
+  llvm::StringSet<> followed; // a unit may reach one file by several paths
   for (const auto &[input, earlierContents] : entry->changes) {
     const CodeLines *from = codeOf(earlierContents);
     const CodeLines *to = from != nullptr ? codeOf(input, root) : nullptr;
-    if (to == nullptr || !follow(result, paths[input], *from, *to))
+    if (to == nullptr || (followed.insert(paths[input]).second && !follow(result, paths[input], *from, *to)))
       return std::nullopt;
     movesLines |= from->numbers != to->numbers;
   }

@@ -196,6 +196,18 @@ class Cache(Workspace):
         ):
             self.assertTrue(self.is_kept_after(header, edited), edited)
 
+    def test_header_that_is_reached_by_two_paths_moves_once(self):
+        self.write("k.cuh", "#pragma once\n" + RACE)
+        self.write("first.cuh", '#pragma once\n#include "k.cuh"\n')
+        self.write("sub/k.cu", '#include "../k.cuh"\n#include <first.cuh>\n')
+        for name in "abc":
+            self.write(f"{name}.cu", '#include "k.cuh"\n')
+        run = (".", "--", "-I.")
+        self.warpcheck(*run, status=1)
+        self.write("k.cuh", "// Reverses.\n#pragma once\n" + RACE)
+        self.assertEqual(self.hits(*run, status=1), 4)
+        self.assertEqual(self.warpcheck(*run, status=1).stdout, self.warpcheck("--no-cache", *run, status=1).stdout)
+
     def test_what_only_looks_like_a_comment_is_a_change(self):
         synced = NO_RACE.replace("__syncthreads();", "\n__syncthreads();\n")
         macro = "#define SYNC \\\n  __syncthreads()\n" + NO_RACE.replace("__syncthreads()", "SYNC")
