@@ -3,6 +3,7 @@
 #include "analyzer/ranges/Thread.h"
 
 #include "analyzer/model/Operands.h"
+#include "analyzer/ranges/Marks.h"
 #include "analyzer/ranges/Products.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -165,8 +166,8 @@ Term Thread::compute(OpId id) {
   case OpKind::Popcount:
   case OpKind::LeadingZeros: return terms.symbol("", {0, kernel.ops[op.input()].width}, smt::kData);
   default:
-    if (const std::optional<Term> test = fidelity == Fidelity::Value ? std::nullopt : computeSignTest(op))
-      return *test;
+    if (op.is(model::kCompares) && fidelity == Fidelity::Magnitude)
+      return computeComparison(id);
     return op.is(model::kInteger) || op.kind == OpKind::PointerAdd ? computeArithmetic(op)
                                                                    : unknown(op.width);
   }
@@ -178,21 +179,19 @@ Term Thread::computeArithmetic(const Op &op) {
   return result ? *result : unknown(op.width);
 }
 
-/// A loaded number counts by its magnitude, but one that the kernel tests for a negative value can be such a
-/// mark, as for a padded row. Only those tests see that.
-std::optional<Term> Thread::computeSignTest(const Op &op) {
-  const std::optional<int64_t> left = op.is(model::kCompares) ? constantOf(kernel, op.left()) : std::nullopt;
-  const std::optional<int64_t> bound =
-      left || !op.is(model::kCompares) ? left : constantOf(kernel, op.right());
-  if (!bound || *bound > 0 || op.kind == OpKind::ULt || op.kind == OpKind::ULe)
-    return std::nullopt;
-  const OpId tested = left ? op.right() : op.left();
-  const OpId load = model::withoutCasts(kernel, tested);
-  const Term usual = computeArithmetic(op);
-  if (!usual.isConstant() || kernel.ops[load].kind != OpKind::Load || !flow.readsGlobal(load) ||
-      kernel.ops[tested].kind == OpKind::ZExt)
-    return std::nullopt;
-  const Term isMark = terms.opaque(-1, value(kernel.ops[load].address()), {0, 1}, smt::kData);
+/// Inputs and data count by their magnitudes, but one that the kernel tests for a negative or a huge value
+/// can be that mark. Only such tests see it.
+Term Thread::computeComparison(OpId id) {
+  const Term usual = computeArithmetic(kernel.ops[id]);
+  const OpId tested = usual.isConstant() ? markTestedBy(kernel, id, usual.isTrue()) : kNone;
+  if (tested == kNone ||
+      (kernel.ops[tested].is(model::kInteger) && kernel.ops[tested].kind != OpKind::Select))
+    return usual;
+  const Term number = value(tested);
+  const Range free{0, std::min(nonNegative(kernel.ops[tested].width).hi, Range::ofUnsigned(31).hi)};
+  if (!number.has(smt::kData | smt::kArgument | smt::kApproximate) || !free.within(number.range()))
+    return usual;
+  const Term isMark = terms.opaque(-1, number, {0, 1}, smt::kData);
   return usual.isTrue() ? terms.negate(isMark) : isMark;
 }
 

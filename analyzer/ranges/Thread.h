@@ -82,7 +82,7 @@ private:
   Term computeUninterpreted(OpId id);
   std::optional<Term> computeGeometric(OpId phi);
   Term computeArithmetic(const model::Op &op);
-  std::optional<Term> computeSignTest(const model::Op &op);
+  Term computeComparison(OpId id);
   Term computeSpecial(const model::Op &op);
   Term computePhi(OpId id);
   Term computeLoad(OpId id);

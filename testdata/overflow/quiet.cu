@@ -234,3 +234,12 @@ __global__ void a_byte_without_a_sign_is_no_mark(const unsigned char *flags, sho
   if (flag < 0)
     out[row * cols + int(threadIdx.x)] = 0;
 }
+
+__global__ void window_that_the_host_checks(short *out, int cols, int window) {
+  if (window == -1)
+    out[int(blockIdx.x) * cols + int(threadIdx.x)] = 0;
+}
+void with_a_window(short *out, int rows, int cols, int window) {
+  if (window > 0)
+    window_that_the_host_checks<<<rows, 32>>>(out, cols, window);
+}

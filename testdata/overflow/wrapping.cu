@@ -328,3 +328,22 @@ __global__ void coordinates_by_exact_division(float *hits, int images, int heigh
   for (int hit = 0; image < images && hit < depth; ++hit)
     hits[((image * height + y) * width + x) * depth + hit] = 0; // wraps
 }
+
+__global__ void all_rows_when_there_is_no_window(short *out, int cols, int window) {
+  if (window == -1)
+    out[int(blockIdx.x) * cols + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void rows_whose_top_bit_is_set(const unsigned *entries, short *out, int cols) {
+  __shared__ unsigned entry;
+  if (threadIdx.x == 0)
+    entry = entries[blockIdx.x];
+  __syncthreads();
+  if (entry >> 31)
+    out[int(blockIdx.x) * cols + int(threadIdx.x)] = 0; // wraps
+}
+
+__global__ void first_to_claim_a_row(int *owners, short *out, int cols) {
+  if (atomicCAS(&owners[blockIdx.x], -1, 1) == -1)
+    out[int(blockIdx.x) * cols + int(threadIdx.x)] = 0; // wraps
+}
