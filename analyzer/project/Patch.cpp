@@ -104,11 +104,12 @@ std::optional<Patch> Patch::extend(Patch part, const Patch &later) const {
       part.replacements.insert({one.file, offset, one.length, one.text});
       continue;
     }
-    if (!part.replacements.contains(*within) || (one.length > 0 && offset < within->text.size()))
+    if (!part.replacements.contains(*within))
       return std::nullopt;
     Replacement &grown = changed.try_emplace(within, *within).first->second;
-    grown.text.insert(offset, one.text);
-    grown.length += one.length;
+    const size_t rewritten = std::min<size_t>(one.length, within->text.size() - offset);
+    grown.text.replace(offset, rewritten, one.text);
+    grown.length += one.length - rewritten;
   }
   for (const auto &[old, grown] : changed) {
     part.replacements.erase(*old);

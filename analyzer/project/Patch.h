@@ -27,7 +27,7 @@ public:
                           support::Sources &edited) const;
 
   /// Adds to `part`, a part of this patch, edits of the text that this patch gives. Nothing if one of them
-  /// would replace new text, or adjoins an edit outside `part`.
+  /// touches an edit outside `part`.
   std::optional<Patch> extend(Patch part, const Patch &later) const;
 
   bool operator==(const Patch &) const = default;

@@ -39,6 +39,13 @@ const Function *ownMethodOf(Node callee) {
              : nullptr;
 }
 
+/// Any object is taken to be of the kernel's class, if nothing else in its file has the kernel's name.
+bool isMember(const Function &kernel, Node name) {
+  const Module &home = kernel.definition.module();
+  return name.is("attribute") && name["attribute"].text() == kernel.name() && &name.module() == &home &&
+         kernel.definition.enclosing("class_definition") && home.namesakes.lookup(kernel.name()).size() == 1;
+}
+
 } // namespace
 
 Object *Host::evaluate(Node expression) {
@@ -242,7 +249,7 @@ Object *Host::evaluateName(Node name) {
   const std::string dotted = name.dottedName();
   const bool isLocal = dotted.empty() || state.variables.contains(StringRef(dotted).split('.').first);
   const Meaning meaning = isLocal ? Meaning{} : modules.resolve(name);
-  if (meaning.function == &kernel) {
+  if (meaning.function == &kernel || (meaning.function == nullptr && isMember(kernel, name))) {
     Object *named = objects.unknown(name.text());
     named->isKernel = smt::kTrue;
     named->depth = callers.size();

@@ -57,7 +57,8 @@ class FixOracle(Workspace):
 
     def test_rare_kernels(self) -> None:
         """Clamps, extended sums, shifts and scaled negative offsets, in forms that come up once in thousands."""
-        self.assertTrue(self.check_batch([787, 2298, 21877, 40162, 40370, 51105, 51494, 62689, 71788, 300274, 400494]))
+        seeds = [787, 2298, 21877, 40162, 40370, 51105, 51494, 62689, 71788, 300274, 400494, 600937]
+        self.assertTrue(self.check_batch(seeds))
 
     def test_random_kernels(self) -> None:
         end = FIRST_SEED + COUNT

@@ -104,6 +104,22 @@ def run(x, rows, cols):
   EXPECT_EQ(levelWith("row.to(tl.int64) * cols + col"), report::Level::Note);
 }
 
+TEST_F(TritonForms, AKernelThatIsAMemberIsLaunchedThroughAnyObject) {
+  const auto findingsWith =
+      [&](const std::string &rows) {
+        return analyzeText(kImports + (R"(class Kernels:
+    @triton.jit
+    def clear(x, COLS: tl.constexpr):
+        tl.store(x + tl.program_id(0) * COLS + tl.arange(0, COLS), 0)
+
+def run(state, x):
+    state.kernels.clear[()" + rows + ",)](x, x.shape[1])\n"))
+            .findings;
+      };
+  EXPECT_EQ(findingsWith("x.shape[0]").size(), 1U);
+  EXPECT_THAT(findingsWith("16"), testing::IsEmpty());
+}
+
 TEST_F(TritonForms, WhatABlockWalksLiesInsideTheMatrixThatItPicks) {
   const report::UnitResult result = analyzeText(kImports + std::string(R"(@triton.jit
 def k(x, ids, cols, stride):
