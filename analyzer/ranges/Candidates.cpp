@@ -12,6 +12,7 @@ using model::OpKind;
 namespace {
 
 constexpr unsigned kMaxStepsToLoop = 4;
+constexpr unsigned kMaxStepsToAddress = 6;
 constexpr int64_t kSmallestExtent = 32; // below it, a constant counts the parts of one element
 
 constexpr int64_t kSmallestRow = 128; // in bytes; below it, a constant is the size of a record
@@ -310,6 +311,22 @@ private:
                });
   }
 
+  /// Whether it is compared or multiplied again, as the place of a tile along some dimension is.
+  bool isPosition(OpId value, unsigned depth = 0) const {
+    return depth == kMaxStepsToAddress || llvm::any_of(flow.users(value), [&](OpId user) {
+             const Op &op = kernel.ops[user];
+             const bool passesOn = op.kind == OpKind::Add || op.is(model::kCasts);
+             return passesOn ? isPosition(user, depth + 1) : op.kind != OpKind::PointerAdd;
+           });
+  }
+
+  bool isStride(OpId value) const {
+    return llvm::any_of(flow.users(value), [&](OpId user) {
+      const Op &op = kernel.ops[user];
+      return op.kind == OpKind::Mul && flow.has(otherOperand(op, value), kGrowing | kLane);
+    });
+  }
+
   bool classifyFixedFactor(Candidate &candidate, const Monomial &term) const {
     // A loop that steps by a constant walks along one row.
     if (flow.isLoopVariable(candidate.root) || meetsNarrowCount(candidate.value) ||
@@ -328,6 +345,9 @@ private:
     else
       candidate.factorKind = Candidate::Factor::Constant;
     candidate.startsGridStrideLoop = startsGridStrideLoop(candidate.value);
+    candidate.picksWholeRow = kernel.language == model::Language::Triton &&
+                              kernel.ops[candidate.root].kind == OpKind::Load && !isStride(candidate.root) &&
+                              !isPosition(candidate.value);
     return candidate.factorKind != Candidate::Factor::Constant || term.coefficient >= kSmallestExtent;
   }
 

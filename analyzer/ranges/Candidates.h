@@ -42,6 +42,7 @@ struct Candidate {
   OpId root = kNone;
   int64_t coefficient = 1; ///< the constant part of all factors
   bool startsGridStrideLoop = false;
+  bool picksWholeRow = false; ///< a loaded index picks a row that is one tile long
   std::vector<Route> routes;
   /// Where the index only picks one of a few planes: the extents of a plane.
   llvm::SmallVector<OpId, 3> plane;

@@ -152,10 +152,13 @@ bool WitnessSearch::isEvident(const Query &query) const {
   }
   if (candidate.factorKind == Candidate::Factor::ElementSize)
     return bounded && !isLoaded;
-  // The launch makes a tile as long as a row of its tensor.
-  if (candidate.factorKind == Candidate::Factor::Tile && bounded &&
-      thread.isSizeOfTensor(thread.value(candidate.factor)))
-    return true;
+  // The kernel or its launch makes a tile as long as a row of its tensor.
+  if (candidate.factorKind == Candidate::Factor::Tile && bounded) {
+    const Term tile = thread.value(candidate.factor);
+    if (thread.isSizeOfTensor(tile) ||
+        (candidate.picksWholeRow && tile.range().hi >= kSmallestEvidentConstant))
+      return true;
+  }
   const bool isExtent =
       candidate.factorKind == Candidate::Factor::Constant &&
       candidate.coefficient >= kSmallestEvidentConstant &&

@@ -38,6 +38,11 @@ constexpr auto kFactories = std::to_array<Factory>({
     {"searchsorted", kIndex},
 });
 
+/// PyTorch adds up integers of any width in 64 bits.
+std::optional<Element> elementOfSums(const Object *tensor) {
+  return tensor->element && !tensor->element->isFloat ? kIndex : tensor->element;
+}
+
 } // namespace
 
 Object *permute(Objects &objects, Object *tensor, StringRef name, llvm::ArrayRef<Object *> arguments) {
@@ -133,6 +138,8 @@ Object *TorchCall::ofMethod(Object *tensor, StringRef name) {
   Object *result = objects.unknown(call.text());
   if (isOneOf(name, {"argsort", "argmax", "argmin", "nonzero"}))
     result->element = kIndex;
+  else if (name == "cumsum")
+    result->element = elementGiven(elementOfSums(tensor));
   else if (isOneOf(name, {"transpose", "permute", "t", "squeeze", "unsqueeze", "flatten", "expand"}))
     result->element = tensor->element;
   return result;
@@ -152,7 +159,7 @@ Object *TorchCall::ofFunction(StringRef name) {
   const auto *known = std::ranges::find(kFactories, name, &Factory::name);
   const Factory factory = known != kFactories.end() ? *known : Factory{};
   Object *result = objects.unknown(call.text());
-  result->element = elementGiven(factory.element);
+  result->element = elementGiven(name == "cumsum" ? elementOfSums(values[0]) : factory.element);
   if (factory.isVector)
     objects.setRank(result, 1);
   return result;

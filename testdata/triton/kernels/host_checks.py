@@ -136,6 +136,35 @@ def gathers(x, scores, ids):
 
 
 @triton.jit
+def whole_row(table, ids, WIDTH: tl.constexpr):
+    tl.store(table + tl.load(ids + tl.program_id(0)) * WIDTH + tl.arange(0, WIDTH), 0)  # wraps
+
+
+@triton.jit
+def listed_tile(x, tiles, length, BLOCK: tl.constexpr):
+    at = tl.load(tiles + tl.program_id(0)) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(x + at, 0, mask=at < length)
+
+
+@triton.jit
+def row_after_sums(table, starts, WIDTH: tl.constexpr):
+    tl.store(table + tl.load(starts + tl.program_id(0)) * WIDTH + tl.arange(0, WIDTH), 0)
+
+
+@triton.jit
+def row_after_narrow_sums(table, starts, WIDTH: tl.constexpr):
+    tl.store(table + tl.load(starts + tl.program_id(0)) * WIDTH + tl.arange(0, WIDTH), 0)  # wraps
+
+
+def rows_of_one_tile(table, ids, lengths, width):
+    whole_row[(64,)](table, ids.int(), width)
+    listed_tile[(64,)](table, ids.int(), width, 128)
+    row_after_sums[(64,)](table, lengths.int().cumsum(0), width)
+    row_after_sums[(64,)](table, torch.cumsum(lengths.int(), 0), width)
+    row_after_narrow_sums[(64,)](table, lengths.long().cumsum(0, dtype=torch.int32), width)
+
+
+@triton.jit
 def behind_a_shape(x, rows, cols, stride):
     tl.store(x + tl.program_id(0) * stride + tl.arange(0, 64), 0)
 
