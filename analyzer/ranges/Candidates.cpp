@@ -104,10 +104,8 @@ private:
   /// `(i - i % n) / n` is `i / n`.
   OpId dividendOf(const Op &quotient) const {
     const Op &left = kernel.ops[quotient.left()];
-    const bool isRoundedDown =
-        left.kind == OpKind::Sub &&
-        llvm::is_contained({OpKind::SRem, OpKind::URem}, kernel.ops[left.right()].kind) &&
-        kernel.ops[left.right()].left() == left.left();
+    const bool isRoundedDown = left.kind == OpKind::Sub && isRemainder(kernel.ops[left.right()]) &&
+                               kernel.ops[left.right()].left() == left.left();
     return isRoundedDown ? left.left() : quotient.left();
   }
 

@@ -140,11 +140,8 @@ bool Dataflow::splitsFlatIndex(OpId value) const {
   const Op &op = kernel.ops[value];
   if (op.width != 32 || !dividesAtRunTime(value) || !has(op.left(), kFlat) || !has(op.right(), kExtent))
     return false;
-  const auto isRemainder = [&](OpId id) {
-    return kernel.ops[id].kind == OpKind::SRem || kernel.ops[id].kind == OpKind::URem;
-  };
   return llvm::any_of(users(op.left()), [&](OpId user) {
-    return dividesAtRunTime(user) && !isRemainder(user) && !onlyMakesRemainder(user, op.left());
+    return dividesAtRunTime(user) && !isRemainder(kernel.ops[user]) && !onlyMakesRemainder(user, op.left());
   });
 }
 

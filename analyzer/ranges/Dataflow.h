@@ -78,6 +78,10 @@ private:
   llvm::DenseSet<OpId> searches;
 };
 
+inline bool isRemainder(const model::Op &op) {
+  return op.kind == model::OpKind::SRem || op.kind == model::OpKind::URem;
+}
+
 inline OpId otherOperand(const model::Op &op, OpId one) { return op.left() == one ? op.right() : op.left(); }
 
 } // namespace warpcheck::ranges

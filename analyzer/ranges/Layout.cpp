@@ -48,8 +48,7 @@ Polynomial number(int64_t value) {
 }
 
 bool areQuotientAndRemainder(const Op &quotient, const Op &remainder) {
-  return llvm::is_contained({OpKind::SDiv, OpKind::UDiv}, quotient.kind) &&
-         llvm::is_contained({OpKind::SRem, OpKind::URem}, remainder.kind) &&
+  return llvm::is_contained({OpKind::SDiv, OpKind::UDiv}, quotient.kind) && isRemainder(remainder) &&
          quotient.operands == remainder.operands;
 }
 
